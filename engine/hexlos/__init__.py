@@ -1,0 +1,80 @@
+"""Exact line of sight between every pair of hexes on a map.
+
+hexmap = hexlos.load("ridge.csv")
+with hexlos.build(hexmap, "ridge.h5") as los:
+    los.sees("12.34", "20.05")
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from hexlos.errors import (
+    BuildError,
+    FileError,
+    HexlosError,
+    MapError,
+    MapWarning,
+    MissingExtra,
+    QueryError,
+    RulesError,
+    UnknownHex,
+)
+
+if TYPE_CHECKING:
+    from hexlos import jit
+    from hexlos.lookup import LineOfSight, Overlay, open, verify
+    from hexlos.precompute import Changes, Estimate, build, estimate, update
+    from hexlos.rules import Rules, Sight
+    from hexlos.sources import load
+    from hexlos.terrain import HexMap
+
+__version__ = "1.0.0"
+
+__all__ = [
+    "BuildError",
+    "Changes",
+    "Estimate",
+    "FileError",
+    "HexMap",
+    "HexlosError",
+    "LineOfSight",
+    "MapError",
+    "MapWarning",
+    "MissingExtra",
+    "Overlay",
+    "QueryError",
+    "Rules",
+    "RulesError",
+    "Sight",
+    "UnknownHex",
+    "build",
+    "estimate",
+    "jit",
+    "load",
+    "open",
+    "update",
+    "verify",
+]
+
+# Loaded on first use, so that a program which only looks answers up never pays for numba.
+_LAZY = {
+    "lookup": ("LineOfSight", "Overlay", "open", "verify"),
+    "precompute": ("Changes", "Estimate", "build", "estimate", "update"),
+    "rules": ("Rules", "Sight"),
+    "sources": ("load",),
+    "terrain": ("HexMap",),
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in ("jit", "tactics"):
+        return import_module(f"hexlos.{name}")
+    for module, names in _LAZY.items():
+        if name in names:
+            globals()[name] = value = getattr(import_module(f"hexlos.{module}"), name)
+            return value
+    raise AttributeError(f"module 'hexlos' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

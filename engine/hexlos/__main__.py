@@ -1,0 +1,3 @@
+from hexlos.cli import main
+
+main(prog_name="hexlos")

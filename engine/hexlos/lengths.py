@@ -1,0 +1,51 @@
+"""Lengths with a unit, such as "330ft"."""
+
+import re
+from decimal import Decimal
+from numbers import Real
+
+from hexlos.errors import MapError
+
+FOOT = 0.3048
+
+_UNITS = {
+    "1": ("m", "metre", "metres", "meter", "meters"),
+    "1000": ("km", "kilometre", "kilometres", "kilometer", "kilometers"),
+    "0.01": ("cm",),
+    "0.001": ("mm",),
+    "0.3048": ("ft", "foot", "feet", "'"),
+    "0.0254": ("in", "inch", "inches"),
+    "0.9144": ("yd", "yds", "yard", "yards"),
+    "1609.344": ("mi", "mile", "miles"),
+}
+_METRES_IN = {name: Decimal(metres) for metres, names in _UNITS.items() for name in names}
+_LENGTH = re.compile(r"([-+]?(?:\d{1,30}\.?\d{0,30}|\.\d{1,30})(?:e[-+]?\d{1,3})?)\s*([a-z']*)")
+_SHORTEST, _LONGEST = 1e-6, 1e7
+
+
+def parse_length(length: object, name: str, *, signed: bool = False) -> float:
+    """A length in metres, from text with a unit or from a number of metres.
+
+    `name` is what messages call it. It must be above zero unless `signed`.
+    """
+    if isinstance(length, Real) and not isinstance(length, bool):
+        metres = float(length) if -_LONGEST <= length <= _LONGEST else float("inf")  # type: ignore[operator]
+    else:
+        match = _LENGTH.fullmatch(length.strip().lower()) if isinstance(length, str) else None
+        if match and signed and Decimal(match[1]) == 0:
+            return 0.0
+        if not match or match[2] not in _METRES_IN:
+            raise MapError(f"{name} is {length!r}; give a length with a unit, as in 330ft or 100m")
+        # In decimal, so that 330ft and 110yd are the very same float.
+        metres = float(Decimal(match[1]) * _METRES_IN[match[2]])
+    shortest = -_LONGEST if signed else _SHORTEST
+    if not shortest <= metres <= _LONGEST:
+        raise MapError(f"{name} is {length!r}; it must be from {shortest:g} m to {_LONGEST:g} m")
+    return metres
+
+
+def format_length(metres: float) -> str:
+    """Text that parses back to the same length: feet where that is the rounder number."""
+    in_feet, in_metres = f"{metres / FOOT:.6g}ft", f"{metres!r}".removesuffix(".0") + "m"
+    exact = parse_length(in_feet, "length", signed=True) == metres
+    return in_feet if exact and len(in_feet) <= len(in_metres) else in_metres

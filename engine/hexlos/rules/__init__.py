@@ -1,0 +1,5 @@
+"""The sight rule: its options, its slope tables, and the plain test of one line."""
+
+from hexlos.rules.options import CLOSE_RANGE, HEXSIDES, RULE_SETS, SIGHTLINES, Rules
+
+__all__ = ["CLOSE_RANGE", "HEXSIDES", "RULE_SETS", "SIGHTLINES", "Rules"]

@@ -1,0 +1,323 @@
+"""HexMap: a grid of hexes with their heights."""
+
+import dataclasses
+from collections.abc import Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from hexlos.errors import MapError, QueryError, UnknownHex
+from hexlos.grid import NEIGHBOURS, NOWHERE, Grid, Ints, Labels, line_steps
+from hexlos.lengths import format_length, parse_length
+from hexlos.limits import MAX_HEIGHT
+from hexlos.rules import Rules
+from hexlos.terrain import arrays
+from hexlos.terrain.fine import FineGround
+from hexlos.terrain.names import TerrainNames
+from hexlos.terrain.placement import Floats, Placement
+
+Hex = str | int | np.integer[Any]
+"""A label or an id."""
+Hexes = Hex | Iterable[Hex] | ArrayLike
+"""One hex, or any number of them."""
+Edit = ArrayLike | Mapping[Any, int | bool] | None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class HexMap:
+    """An immutable hex map. Make one with `hexlos.load` or `HexMap.from_arrays`.
+
+    `level`, `obstacle`, `crest` and `present` are flat, read-only and indexed by id; they
+    reshape to `shape`. At a hole the first three are 0. Lengths are in metres.
+    """
+
+    labels: Labels
+    level: NDArray[np.int16]
+    obstacle: NDArray[np.int16]
+    crest: NDArray[np.bool_]
+    present: NDArray[np.bool_]
+    _: KW_ONLY
+    hex_size: float
+    level_height: float
+    terrain: TerrainNames | None = None
+    placement: Placement | None = None
+    """Where the hexes lie on the source raster."""
+    fine: FineGround | None = None
+    """The raster cells under the hexes, where peak-to-peak lines are possible."""
+    why_no_fine: str = "it has one height a hex, and no finer ground"
+    rules: Rules | None = None
+    """The rules that the scenario file names."""
+    notes: tuple[str, ...] = ()
+    """What the loader assumed or worked out, for a summary."""
+
+    def __post_init__(self) -> None:
+        present = arrays.flags(arrays.by_id(self.present, "present", self.shape), "present")
+        if not present.any():
+            raise MapError("the map has no hexes: every position is a hole")
+
+        def without_holes(name: str) -> NDArray[Any]:
+            values = arrays.by_id(getattr(self, name), name, self.shape)
+            return np.where(present, values, values.dtype.type(0))
+
+        checked = {
+            "present": present,
+            "level": arrays.levels(without_holes("level"), "level", -MAX_HEIGHT, MAX_HEIGHT),
+            "obstacle": arrays.levels(without_holes("obstacle"), "obstacle", 0, 2 * MAX_HEIGHT),
+            "crest": arrays.flags(without_holes("crest"), "crest"),
+            "hex_size": parse_length(self.hex_size, "the hex size"),
+            "level_height": parse_length(self.level_height, "the level height"),
+        }
+        for name, value in checked.items():
+            object.__setattr__(self, name, value)
+        tops = self.level.astype(np.int32) + self.crest + self.obstacle
+        arrays.require_height(int(tops.max()), "the highest obstacle top")
+
+    @classmethod
+    def from_arrays(
+        cls,
+        level: ArrayLike,
+        *,
+        obstacle: ArrayLike | None = None,
+        crest: ArrayLike | None = None,
+        present: ArrayLike | None = None,
+        layout: str = "odd-q",
+        hex_size: str | float = "330ft",
+        level_height: str | float = "20ft",
+    ) -> "HexMap":
+        """A map from 2-D arrays, rows by columns, numbered from 0. Masked levels are holes."""
+        levels = arrays.numeric(level, "level")
+        if levels.ndim != 2:
+            raise MapError(f"level has shape {levels.shape}; it must be 2-D, rows by columns")
+        grid = Grid(levels.shape[0], levels.shape[1], layout)
+        nothing = np.zeros(grid.size, np.bool_)
+        unmasked = ~np.ma.getmaskarray(level) if np.ma.isMaskedArray(level) else ~nothing  # type: ignore[no-untyped-call]
+        return cls(
+            Labels(grid),
+            levels,
+            arrays.numeric(nothing if obstacle is None else obstacle, "obstacle"),
+            arrays.numeric(nothing if crest is None else crest, "crest"),
+            arrays.numeric(unmasked if present is None else present, "present"),
+            hex_size=parse_length(hex_size, "the hex size"),
+            level_height=parse_length(level_height, "the level height"),
+        )
+
+    def replace(
+        self, *, level: Edit = None, obstacle: Edit = None, crest: Edit = None, present: Edit = None
+    ) -> "HexMap":
+        """An edited copy. Each argument is a whole array, or `{hex: value}`."""
+        new_present = self._edited("present", present, np.ones_like(self.present))
+        edited = dataclasses.replace(
+            self,
+            present=new_present,
+            level=self._edited("level", level, new_present),
+            obstacle=self._edited("obstacle", obstacle, new_present),
+            crest=self._edited("crest", crest, new_present),
+        )
+        if self.fine is None:
+            return edited
+        moved = edited.present & ((edited.level != self.level) | ~self.present)
+        return dataclasses.replace(edited, fine=self.fine.flattened(moved, edited.level))
+
+    def _edited(self, name: str, edit: Edit, allowed: NDArray[Any]) -> NDArray[Any]:
+        current: NDArray[Any] = getattr(self, name)
+        if edit is None:
+            return current
+        if not isinstance(edit, Mapping):
+            return arrays.by_id(edit, name, self.shape)
+        values = current.astype(np.float64)
+        for hex_, value in edit.items():
+            hex_id = self._position(hex_)
+            if not allowed[hex_id]:
+                raise self._hole(hex_id)
+            number = arrays.numeric(value, name)
+            if number.ndim:
+                raise MapError(f"{name} for hex {hex_} is {value!r}; it must be one number")
+            values[hex_id] = number
+        return values
+
+    @property
+    def grid(self) -> Grid:
+        return self.labels.grid
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """(rows, columns)."""
+        return self.grid.shape
+
+    @property
+    def layout(self) -> str:
+        return self.grid.layout
+
+    @property
+    def first_col(self) -> int:
+        return self.grid.first_col
+
+    @property
+    def first_row(self) -> int:
+        return self.grid.first_row
+
+    @cached_property
+    def hex_count(self) -> int:
+        """How many positions are not holes."""
+        return int(np.count_nonzero(self.present))
+
+    @cached_property
+    def ground(self) -> NDArray[np.int16]:
+        """By id: level + crest. An end stands on this, and so does an obstacle."""
+        return arrays.levels(self.level + self.crest, "ground", -MAX_HEIGHT, MAX_HEIGHT)
+
+    @cached_property
+    def top(self) -> NDArray[np.int16]:
+        """By id: level + crest + obstacle."""
+        return arrays.levels(self.ground + self.obstacle, "top", -MAX_HEIGHT, MAX_HEIGHT)
+
+    def id(
+        self,
+        label: Hex | None = None,
+        *,
+        col: int | None = None,
+        row: int | None = None,
+        q: int | None = None,
+        r: int | None = None,
+        x: float | None = None,
+        y: float | None = None,
+    ) -> int:
+        """The id of a hex given by label (or id), `col` and `row`, `q` and `r`, or `x` and `y`.
+
+        Raises UnknownHex for a hole or a place off the map.
+        """
+        if col is row is q is r is x is y is None:
+            hex_id = self._position(label)
+        else:
+            hex_id = self._position_at(label=label, col=col, row=row, q=q, r=r, x=x, y=y)
+        if not self.present[hex_id]:
+            raise self._hole(hex_id)
+        return hex_id
+
+    def ids(self, hexes: Hexes) -> Ints:
+        """Checked ids, in the shape of `hexes`, which holds labels, ids or both."""
+        if isinstance(hexes, Iterable) and not isinstance(hexes, str | bytes | np.ndarray):
+            hexes = list(hexes)
+            if any(type(item) is not int for item in hexes):
+                hexes = np.array(hexes, dtype=object)  # or NumPy would make ids into labels
+        given = np.asarray(hexes)
+        if given.dtype.kind not in "iu":
+            return np.array([self.id(item) for item in given.flat], np.int64).reshape(given.shape)
+        if given.size and not 0 <= given.min() <= given.max() < self.grid.size:
+            self._position(given[(given < 0) | (given >= self.grid.size)].flat[0])
+        ids = given.astype(np.int64, copy=False)
+        if self.hex_count < self.grid.size and not self.present.take(ids).all():
+            raise self._hole(int(ids[~self.present[ids]].flat[0]))
+        return ids
+
+    def label(self, hex_id: Hex) -> str:
+        """The label of a hex, as it was typed in the map's source."""
+        return self.labels.label(self.id(hex_id))
+
+    @overload
+    def distance(self, a: Hex, b: Hex) -> int: ...
+    @overload
+    def distance(self, a: Hexes, b: Hexes) -> Any: ...
+    def distance(self, a: Hexes, b: Hexes) -> Any:
+        """The range between two hexes, or between arrays of them, broadcast as in NumPy."""
+        if isinstance(a, str | int | np.integer) and isinstance(b, str | int | np.integer):
+            return self.grid.distance(self.id(a), self.id(b))
+        return self.grid.distance(*self.pairs(a, b))
+
+    def pairs(self, a: Hexes, b: Hexes) -> tuple[Ints, Ints]:
+        """Checked ids of two sets of hexes, whose shapes broadcast against each other."""
+        first, second = self.ids(a), self.ids(b)
+        try:
+            np.broadcast_shapes(first.shape, second.shape)
+        except ValueError:
+            raise QueryError(
+                f"hexes of shape {first.shape} cannot be paired with hexes of shape {second.shape}"
+            ) from None
+        return first, second
+
+    def neighbours(self, a: Hex) -> Ints:
+        """The ids of the hexes next to `a`."""
+        return np.array(self._beside(self.id(a), NEIGHBOURS), np.int64)
+
+    def line(self, a: Hex, b: Hex) -> Ints:
+        """The ids of the hexes between the centres of `a` and `b`, in order from `a`.
+
+        Both hexes of a hexside that the line runs along are there; the ends and holes are not.
+        """
+        return np.array([hex_id for step in self.steps(a, b) for hex_id in step], np.int64)
+
+    def steps(self, a: Hex, b: Hex) -> list[list[int]]:
+        """`line`, grouped: each step is one id, or the two of a hexside."""
+        start = self.id(a)
+        (aq, ar), (bq, br) = self.grid.axial(start), self.grid.axial(self.id(b))
+        steps = (self._beside(start, step) for step in line_steps(bq - aq, br - ar))
+        return [step for step in steps if step]
+
+    def xy(self, ids: Hexes) -> tuple[Floats, Floats]:
+        """Hex centres in the source raster's coordinates."""
+        return self._placed().to_source(*self.grid.centres(self.ids(ids)))
+
+    def _beside(self, hex_id: int, offsets: Iterable[tuple[int, int]]) -> list[int]:
+        q, r = self.grid.axial(hex_id)
+        ids = (self.grid.id_at_axial(q + dq, r + dr) for dq, dr in offsets)
+        return [other for other in ids if other != NOWHERE and self.present[other]]
+
+    def _placed(self) -> Placement:
+        if self.placement is None:
+            raise MapError("this map did not come from a raster, so it has no x and y")
+        return self.placement
+
+    def _position(self, hex_: object) -> int:
+        """The id of a hex or a hole."""
+        if isinstance(hex_, str):
+            hex_id = self.labels.find(hex_)
+            if hex_id == NOWHERE:
+                first, last = (
+                    self.labels.label(int(i)) for i in self.present.nonzero()[0][[0, -1]]
+                )
+                raise UnknownHex(
+                    f"there is no hex {str(hex_)[:40]!r}; this map runs from {first} to {last}"
+                )
+            return hex_id
+        if not isinstance(hex_, int | np.integer) or isinstance(hex_, bool):
+            raise UnknownHex(f"{hex_!r:.40} is not a hex; give a label as a string, or a whole id")
+        if not 0 <= hex_ < self.grid.size:
+            raise UnknownHex(
+                f"there is no hex with id {hex_}; ids run from 0 to {self.grid.size - 1}"
+            )
+        return int(hex_)
+
+    def _position_at(self, **place: Any) -> int:
+        given = {name: value for name, value in place.items() if value is not None}
+        whole = all(isinstance(value, int | np.integer) for value in given.values())
+        if tuple(given) == ("col", "row") and whole:
+            hex_id = self.grid.id_at(int(given["col"]), int(given["row"]))
+        elif tuple(given) == ("q", "r") and whole:
+            hex_id = self.grid.id_at_axial(int(given["q"]), int(given["r"]))
+        elif tuple(given) == ("x", "y"):
+            hex_id = int(self.grid.id_at_point(*self._placed().to_page(given["x"], given["y"])))
+        else:
+            raise QueryError("name a hex by a label, whole col and row, whole q and r, or x and y")
+        if hex_id == NOWHERE:
+            where = ", ".join(f"{name}={value}" for name, value in given.items())
+            raise UnknownHex(f"there is no hex at {where}: that is off the map")
+        return hex_id
+
+    def _hole(self, hex_id: int) -> UnknownHex:
+        return UnknownHex(f"{self.labels.label(hex_id)} (id {hex_id}) is a hole in the map")
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        for value in state.values():
+            if isinstance(value, np.ndarray):
+                value.flags.writeable = False  # pickling forgets this
+
+    def __repr__(self) -> str:
+        return (
+            f"<HexMap of {self.hex_count:,} hexes, {self.grid.cols} columns by {self.grid.rows} "
+            f"rows, {self.layout}, {format_length(self.hex_size)} a hex, "
+            f"{format_length(self.level_height)} a level>"
+        )

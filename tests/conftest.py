@@ -1,0 +1,37 @@
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+from hexlos.cli import main
+
+ROOT = Path(__file__).resolve().parent.parent
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def sample_maps():
+    """The folder of maps that ship with the project."""
+    return ROOT / "maps"
+
+
+@pytest.fixture(scope="session")
+def real_maps():
+    """Other people's rasters and boards, which are not ours to ship."""
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the third-party test maps are not on this machine")
+    return folder
+
+
+@pytest.fixture
+def cli():
+    """Runs `hexlos ARGS...` in this process. An error that would print a traceback is raised."""
+
+    def run(*args, **options):
+        return CliRunner().invoke(main, [str(a) for a in args], catch_exceptions=False, **options)
+
+    return run
