@@ -1,15 +1,36 @@
 """What stands in each hex, by name. Sight depends only on the heights; names are for people."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from types import MappingProxyType
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hexlos.errors import MapError
+
 TERRAIN_HEIGHTS: Mapping[str, int] = MappingProxyType(
     {"clear": 0, "orchard": 1, "town": 2, "woods": 3}
 )
+CREST = "crest"
+HARMLESS = frozenset(
+    {
+        *("bridge", "creek", "field", "fields", "ford", "grass", "lake", "marsh", "meadow", "mud"),
+        *("none", "open", "pavement", "pond", "railroad", "river", "road", "rough", "rubble"),
+        *("sand", "sea", "stream", "swamp", "track", "trail", "water"),
+    }
+)
+"""Names that add no height, and are too common to warn about."""
+
+MAX_KINDS = 1 << 16
+"""The most different combinations of names on a map."""
+
+
+def split_names(text: str) -> list[str]:
+    """The different names in "Woods + crest", in lower case."""
+    names = (" ".join(name.split()) for name in text.lower().split("+"))
+    return list(dict.fromkeys(name for name in names if name))
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,5 +45,35 @@ class TerrainNames:
     heights: dict[str, int] = field(default_factory=lambda: dict(TERRAIN_HEIGHTS))
     """Obstacle height in levels for each name."""
 
+    @classmethod
+    def parse(
+        cls, texts: Sequence[str], codes: NDArray[Any], heights: Mapping[str, int] | None
+    ) -> tuple["TerrainNames", NDArray[np.int16], NDArray[np.bool_]]:
+        """The names, obstacles and crests of hexes, where hex `i` was typed as `texts[codes[i]]`.
+
+        `heights` add to the usual ones, or replace them.
+        """
+        kinds = {"": 0}
+        kind_of, crested = [], []
+        for names in map(split_names, texts):
+            kind = "+".join(name for name in names if name != CREST)
+            kind_of.append(kinds.setdefault(kind, len(kinds)))
+            crested.append(CREST in names)
+        if len(kinds) > MAX_KINDS:
+            raise MapError(
+                f"the map has {len(kinds):,} kinds of terrain; the limit is {MAX_KINDS:,}"
+            )
+        terrain = cls(
+            tuple(kinds),
+            np.array(kind_of, np.uint16)[codes],
+            {**TERRAIN_HEIGHTS, **(heights or {})},
+        )
+        obstacle = np.array([terrain.height(kind) for kind in kinds], np.int16)[terrain.codes]
+        return terrain, obstacle, np.array(crested, np.bool_)[codes]
+
     def name(self, hex_id: int) -> str:
         return self.kinds[self.codes[hex_id]]
+
+    def height(self, kind: str) -> int:
+        """The tallest of the names counts."""
+        return max(self.heights.get(name, 0) for name in kind.split("+"))

@@ -1,0 +1,92 @@
+"""MegaMek boards: their terrain, not BattleTech's rules of sight."""
+
+import re
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from hexlos.errors import MapError
+from hexlos.grid import Labels
+from hexlos.limits import MAX_HEIGHT
+from hexlos.sources import values
+from hexlos.sources.options import CSV_ONLY, RASTER_ONLY, MapOptions
+from hexlos.sources.remarks import Remarks, naming, shown
+from hexlos.sources.text import read_text
+from hexlos.terrain import HexMap, TerrainNames
+
+_DEFAULTS = MapOptions(layout="even-q", first_col=1, first_row=1, hex_size=30.0, level_height=6.0)
+_KEYWORD = re.compile(r"^[ \t]*(size|hex)[ \t]+(.*)", re.MULTILINE | re.IGNORECASE)
+_HEX = re.compile(r'\S+\s+(\S+)\s*(?:"([^"]*)"(?:\s*"[^"]*")?)?\s*(?:#.*)?')
+_STANDING = {
+    # name: (the entry that gives its height, its usual height)
+    "woods": ("foliage_elev", 2),
+    "jungle": ("foliage_elev", 2),
+    "building": ("bldg_elev", 1),
+    "fuel_tank": ("fuel_tank_elev", 1),
+}
+_FLAT = ("water", "road", "pavement", "rough", "rubble", "swamp", "sand", "mud", "bridge")
+
+
+def read_board(path: Path, options: MapOptions, remarks: Remarks) -> HexMap:
+    options.refuse((*CSV_ONLY, *RASTER_ONLY, "size", "base_height", "letters"), "a board")
+    options = options.over(_DEFAULTS)
+    text = read_text(path, remarks)
+    grid = None
+    hexes: list[tuple[int, int, int]] = []
+    kinds: dict[str, int] = {}
+    line, counted_to = 1, 0
+    for found in _KEYWORD.finditer(text):
+        line, counted_to = line + text.count("\n", counted_to, found.start()), found.start()
+        with naming(f"line {line}"):
+            if (found[1].lower() == "size") != (grid is None):
+                raise MapError("a board has one 'size W H' line, before its hexes")
+            if grid is None:
+                cols, rows = values.size("x".join(found[2].partition("#")[0].split()), "the size")
+                grid = options.grid(cols=cols, rows=rows)
+                continue
+            level, standing = _hex(found[2])
+        heights = ((options.terrain or {}).get(name, height) for name, height in standing)
+        kind = "+".join(name for name, _ in standing)
+        hexes.append((level, max(heights, default=0), kinds.setdefault(kind, len(kinds))))
+    if grid is None:
+        raise MapError("there is no 'size W H' line, so this is not a MegaMek board")
+    if len(hexes) != grid.size:
+        raise MapError(
+            f"the size is {grid.cols} by {grid.rows}, which is {grid.size:,} hexes, but there are "
+            f"{len(hexes):,} hex lines; save the board again from MegaMek's editor"
+        )
+    levels, obstacles, codes = np.array(hexes).T
+    usual = {name: height for name, (_, height) in _STANDING.items()}
+    terrain, _, crest = TerrainNames.parse(list(kinds), codes, usual | (options.terrain or {}))
+    return HexMap(
+        Labels(grid),
+        levels,
+        obstacles,
+        crest,
+        np.ones(grid.size, np.bool_),
+        hex_size=options.metres_a_hex,
+        level_height=options.metres_a_level,
+        terrain=terrain,
+    )
+
+
+def _hex(text: str) -> tuple[int, tuple[tuple[str, int], ...]]:
+    """The level, and the terrain with its heights. The label is ambiguous past 99, and unused."""
+    match = _HEX.fullmatch(text.strip()) if len(text) < 2000 else None
+    if not match:
+        raise MapError(f'{shown(text)} is not a hex; write: hex 0101 2 "woods:1" ""')
+    return values.whole(match[1], "the level", -MAX_HEIGHT, MAX_HEIGHT), _terrain(match[2] or "")
+
+
+@lru_cache(maxsize=4096)
+def _terrain(text: str) -> tuple[tuple[str, int], ...]:
+    parts = (part.split(":") for part in text.lower().split(";"))
+    entries = {name.strip(): rest[0].strip() if rest else "" for name, *rest in parts}
+    standing = []
+    for name, (height_entry, usual) in _STANDING.items():
+        if name in entries:
+            ultra_heavy = height_entry == "foliage_elev" and entries[name] == "3"
+            height = entries.get(height_entry, 3 if ultra_heavy else usual)
+            standing.append((name, values.obstacle_height(height, height_entry)))
+    return (*standing, *((name, 0) for name in _FLAT if name in entries))

@@ -1,0 +1,168 @@
+"""List form: a header, then a hex a line."""
+
+import re
+from array import array
+from itertools import islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hexlos.errors import MapError
+from hexlos.grid import Ints
+from hexlos.lengths import FOOT
+from hexlos.limits import MAX_HEIGHT, MAX_SIDE
+from hexlos.sources.csv.cells import Column, Row, cleaned, is_comment, rows
+from hexlos.sources.csv.header import Header
+from hexlos.sources.csv.numbers import NumberReader
+from hexlos.sources.csv.positions import on_sheet, read_positions
+from hexlos.sources.heights import require_in_limits, to_levels
+from hexlos.sources.hexlist import FROM_TERRAIN, HexList
+from hexlos.sources.options import MapOptions
+from hexlos.sources.printed import SheetChoice
+from hexlos.sources.remarks import LISTED, Remarks, listed, shown
+
+MAX_LINES = MAX_SIDE * MAX_SIDE + 100_000
+"""The largest map, with room for titles and seams."""
+
+WHOLE_LEVELS = (
+    "levels are whole numbers. For metres or feet, name the column elevation_m or elevation_ft"
+)
+_NO_DATA = (-9999, -32767, -32768, 32767, -99999)
+_YES = {"1": True, "true": True, "yes": True, "y": True, "x": True, "crest": True}
+_YES_OR_NO = _YES | dict.fromkeys(("", "0", "false", "no", "n"), False)
+
+
+def read_list(
+    text: str, header: Header, options: MapOptions, remarks: Remarks, sheet: SheetChoice | None
+) -> tuple[HexList, MapOptions]:
+    if (count := text.count("\n")) > MAX_LINES:
+        raise MapError(f"the file has {count:,} lines; the size limit is {MAX_LINES:,}")
+    columns = _columns(text, header)
+    height = header.heights[0]
+    keep = _with_heights(columns, height, remarks)
+    if sheet and "hex" in columns:
+        keep &= on_sheet(columns["hex"], sheet)
+    columns = {role: column.only(keep) for role, column in columns.items()}
+    lines = columns[height].lines
+    if not lines.size:
+        which = f"of sheet {sheet.name} " if sheet else ""
+        raise MapError(f"the map has no hexes: no line {which}under the header gives a height")
+
+    numbers = NumberReader(header.separator, options.decimal)
+    level = _levels(columns[height], height, numbers, options)
+    col, row, labels, options = read_positions(columns, header, numbers, options, remarks)
+    hexes = HexList(
+        col,
+        row,
+        level,
+        *_terrain(columns, lines.size),
+        where=lambda first, second: f"lines {lines[first]} and {lines[second]}",
+        obstacle=_obstacles(columns["obstacle"], numbers) if "obstacle" in columns else None,
+        labels=labels,
+    )
+    return hexes, options
+
+
+def checked_levels(column: Column, numbers: NumberReader, fix: str) -> NDArray[np.int16]:
+    levels = numbers.wholes(column, fix)
+    _refuse(column, np.abs(levels) > MAX_HEIGHT, f"is past the limit of ±{MAX_HEIGHT:,} levels")
+    _refuse(column, levels == -9999, "looks like a mark for no data; leave the cell empty")
+    return levels.astype(np.int16)
+
+
+def _columns(text: str, header: Header) -> dict[str, Column]:
+    """The columns that have a role, without the rows that hold no hex."""
+    width = max(index for index, title in enumerate(header.titles) if title) + 1
+    first_is_used = 0 in header.columns.values()
+
+    def holds_a_hex(row: Row) -> bool:
+        line, cells = row
+        if line <= header.line or not cells:
+            return False
+        if "#" in cells[0] and is_comment(cells[0]) and (first_is_used or not any(cells[1:])):
+            return False
+        if len(cells) < width:
+            cells += [""] * (width - len(cells))
+        elif len(cells) > width and (extra := "".join(cells[width:]).strip()):
+            raise MapError(
+                f"line {line}: {shown(extra)} is beyond the last column; "
+                f"put quotes round a cell that holds {header.separator!r}, or name the column"
+            )
+        return True
+
+    known: dict[str, dict[str, int]] = {role: {} for role in header.columns}
+    codes = {role: array("i") for role in header.columns}
+    lines = array("i")
+    body = filter(holds_a_hex, rows(text, header.separator))
+    while batch := list(islice(body, 256)):
+        lines.extend([line for line, _ in batch])
+        for role, index in header.columns.items():
+            seen = known[role]
+            codes[role].extend([seen.setdefault(cells[index], len(seen)) for _, cells in batch])
+    return {
+        role: Column(
+            header.titles[index][:40],
+            [cleaned(cell) for cell in known.pop(role)],
+            np.asarray(codes[role], np.int32),
+            np.asarray(lines, np.int32),
+        )
+        for role, index in header.columns.items()
+    }
+
+
+def _with_heights(columns: dict[str, Column], height: str, remarks: Remarks) -> NDArray[np.bool_]:
+    """Which rows give a height. The others are blank, or holes, or the header again."""
+    heights = columns[height]
+    keep = heights.filled()
+    for role in {"terrain", "obstacle"} & set(columns):
+        _refuse(
+            heights,
+            columns[role].filled() & ~keep,
+            f"is empty, but the hex has {role}; give it a height",
+        )
+    holes = heights.lines[~keep & np.any([c.filled() for c in columns.values()], axis=0)]
+    if holes.size:
+        lines = listed(holes[:LISTED].tolist(), holes.size)
+        remarks.doubts.append(f"no height on line {lines}, so no hex; write 0 for level ground")
+    title = heights.name.lstrip("# ").casefold()
+    repeats = [code for code, text in enumerate(heights.texts) if text.casefold() == title]
+    return keep & ~np.isin(heights.codes, repeats)
+
+
+def _levels(
+    column: Column, unit: str, numbers: NumberReader, options: MapOptions
+) -> NDArray[np.int16]:
+    if unit == "level":
+        options.refuse(("base_height",), "heights in levels")
+        return checked_levels(column, numbers, WHOLE_LEVELS)
+    heights = numbers.floats(column, unit)
+    marks = np.isin(heights, _NO_DATA)[column.codes]
+    _refuse(column, marks, "looks like a mark for no data; leave the cell empty")
+    levels = to_levels(heights * (FOOT if unit == "ft" else 1), options)
+    require_in_limits(levels, options)
+    return levels.astype(np.int16)[column.codes]
+
+
+def _terrain(columns: dict[str, Column], count: int) -> tuple[list[str], NDArray[np.int32]]:
+    terrain, crest = columns.get("terrain"), columns.get("crest")
+    texts, codes = (terrain.texts, terrain.codes) if terrain else ([""], np.zeros(count, np.int32))
+    if crest is None:
+        return texts, codes
+    answers = [_YES_OR_NO.get(re.sub(r"[.,]0+$", "", text[:20].lower())) for text in crest.texts]
+    if None in answers:
+        raise crest.fault(answers.index(None), "is neither yes nor no; use 1 or 0")
+    crested = np.array(answers, np.int32)[crest.codes]
+    return [*texts, *(f"{text}+crest" for text in texts)], codes + crested * len(texts)
+
+
+def _obstacles(column: Column, numbers: NumberReader) -> Ints:
+    heights = numbers.wholes(column, "an obstacle is a whole number of levels", FROM_TERRAIN)
+    beyond = column.filled() & ((heights < 0) | (heights > 2 * MAX_HEIGHT))
+    _refuse(column, beyond, f"is not from 0 to {2 * MAX_HEIGHT:,} levels")
+    return heights
+
+
+def _refuse(column: Column, faulty: NDArray[np.bool_], problem: str) -> None:
+    if faulty.any():
+        cell = int(faulty.argmax())
+        raise MapError(f"{column.place(cell)}: {shown(column.texts[column.codes[cell]])} {problem}")

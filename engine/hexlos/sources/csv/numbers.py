@@ -1,0 +1,83 @@
+"""Numbers as people type them: decimal commas, grouped thousands, a unit, a true minus sign."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hexlos.grid import Ints
+from hexlos.sources.csv.cells import Column
+
+
+def _pattern(point: str, group: str) -> re.Pattern[str]:
+    whole = rf"[1-9][0-9]{{0,2}}(?:[{group} '’][0-9]{{3}})+|[0-9]+"
+    return re.compile(rf"[-+]?(?:(?:{whole})(?:[{point}][0-9]*)?|[{point}][0-9]+)(?:e[-+]?[0-9]+)?")
+
+
+_WRITTEN = {"point": _pattern(".", ","), "comma": _pattern(",", ".")}
+_TO_PYTHON = {"point": str.maketrans("", "", ", '’"), "comma": str.maketrans(",", ".", ". '’")}
+_UNIT = {"m": re.compile(r" ?(m|metres?|meters?)$"), "ft": re.compile(r" ?(ft|feet|')$")}
+
+
+@dataclass(frozen=True)
+class NumberReader:
+    separator: str
+    decimal: str | None
+
+    def floats(self, column: Column, unit: str | None = None) -> NDArray[np.float64]:
+        """By code, not by cell; NaN for an empty text."""
+        texts = [_plain(text, unit) for text in column.texts]
+        decimal = self.decimal or self._decimal_mark(column, texts)
+        written, to_python = _WRITTEN[decimal], _TO_PYTHON[decimal]
+        values = np.full(len(texts), np.nan)
+        for code, text in enumerate(texts):
+            if written.fullmatch(text):
+                values[code] = float(text.translate(to_python))
+            elif column.texts[code]:
+                other = any(pattern.fullmatch(text) for pattern in _WRITTEN.values())
+                fix = f"this file has a decimal {decimal}" if other else "correct it"
+                raise column.fault(code, f"is not a number; {fix}")
+        if (huge := np.abs(values) > 1e15).any():
+            raise column.fault(int(huge.argmax()), "is far too large; correct it")
+        return values
+
+    def wholes(self, column: Column, fix: str = "", empty: int | None = None) -> Ints:
+        """By cell. An empty cell is an error unless `empty` stands in for it."""
+        values = self.floats(column)
+        if (blank := np.isnan(values)).any():
+            if empty is None:
+                raise column.fault(int(blank.argmax()), "is empty; give a whole number")
+            values[blank] = empty
+        if (fraction := np.abs(values - np.rint(values)) > 1e-9).any():
+            raise column.fault(
+                int(fraction.argmax()), f"is a fraction; {fix or 'give a whole number'}"
+            )
+        return np.rint(values).astype(np.int64)[column.codes]
+
+    def _decimal_mark(self, column: Column, texts: list[str]) -> str:
+        """12,5 and 0,125 settle it. 1,234 alone does not."""
+        unsettled = None
+        for code, text in enumerate(texts):
+            if "," in text or "." in text:
+                fits = [mark for mark, pattern in _WRITTEN.items() if pattern.fullmatch(text)]
+                if len(fits) == 1:
+                    return fits[0]
+                # Where commas separate the cells, nobody groups thousands with a point.
+                if fits and unsettled is None and ("," in text or self.separator != ","):
+                    unsettled = code
+        if unsettled is not None:
+            raise column.fault(
+                unsettled, "may be a decimal or thousands; add --decimal point or --decimal comma"
+            )
+        return "point"
+
+
+def _plain(text: str, unit: str | None) -> str:
+    if len(text) > 60:
+        return "?"
+    if not text.isascii():
+        text = re.sub("[−–‐‑]", "-", re.sub(r"\s", " ", text))
+        text = "".join(str(unicodedata.decimal(c, c)) for c in text)
+    return _UNIT[unit].sub("", text.lower()) if unit else text.lower()

@@ -1,0 +1,167 @@
+"""Where each hex of a list lies: by label, by column and row, by axial coordinates or by id."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hexlos.errors import MapError
+from hexlos.grid import Ints, from_axial, label_key, plain_label
+from hexlos.sources.csv.cells import Column
+from hexlos.sources.csv.header import POSITIONS, Header
+from hexlos.sources.csv.numbers import NumberReader
+from hexlos.sources.options import MapOptions
+from hexlos.sources.printed import (
+    SheetChoice,
+    letter_number,
+    letter_style,
+    parse_labels,
+)
+from hexlos.sources.remarks import Remarks, listed, shown
+
+_PREFIX = re.compile(r"([^\W\d_]{0,9})\s*(?:-?\d+\s*[-–.,:/_\s]\s*-?\d+|\d{4}|\d{6})")
+_DECIMAL = re.compile(r"-?[0-9]{1,10}(?:[.,][0-9]{1,10})?")
+
+
+def read_positions(
+    columns: dict[str, Column],
+    header: Header,
+    numbers: NumberReader,
+    options: MapOptions,
+    remarks: Remarks,
+) -> tuple[Ints, Ints, list[str] | None, MapOptions]:
+    """Columns, rows, labels unless they are all CC.RR, and the options with what they imply."""
+    ways = header.positions
+    if options.position:
+        if options.position not in ways:
+            needed = " and ".join(POSITIONS[options.position])
+            raise MapError(f"position is {options.position}, but the header has no {needed}")
+        ways = [options.position]
+    named = columns.get("hex")
+    labels = [named.texts[code] for code in named.codes.tolist()] if named else None
+    if ways[0] != "label":
+        col, row, options = _numbered(ways[0], columns, numbers, options)
+        return col, row, _as_names(named, labels, col, row, remarks), options
+
+    assert named is not None and labels is not None
+    try:
+        col, row = _labelled(named, labels, options, remarks)
+    except MapError:
+        if len(ways) == 1 or (ways[1] == "id" and not options.size):
+            raise
+        remarks.notes.append(f"hexes placed by {' and '.join(POSITIONS[ways[1]])}, not by label")
+        col, row, options = _numbered(ways[1], columns, numbers, options)
+        return col, row, _as_names(named, labels, col, row, remarks), options
+    if "col-row" in ways and columns["col"].filled().all() and columns["row"].filled().all():
+        other_col, other_row, _ = _numbered("col-row", columns, numbers, options)
+        if not (np.array_equal(col, other_col) and np.array_equal(row, other_row)):
+            if _were_numbers(labels, other_col, other_row):
+                return (
+                    other_col,
+                    other_row,
+                    _as_names(named, labels, other_col, other_row, remarks),
+                    options,
+                )
+            _require_one_shift(named, labels, col - other_col, row - other_row)
+    return col, row, None if _are_plain(labels, col, row) else labels, options
+
+
+def on_sheet(labels: Column, sheet: SheetChoice) -> NDArray[np.bool_]:
+    """Which rows belong to the sheet. In a file without prefixes, all do."""
+    matches = (_PREFIX.fullmatch(text[:60]) for text in labels.texts)
+    prefixes = [match[1].upper() if match else "" for match in matches]
+    for code, prefix in enumerate(prefixes):
+        if prefix and prefix not in sheet.placed:
+            raise labels.fault(code, f"is on no sheet of the scenario; add [sheets.{prefix}]")
+    return np.isin(prefixes, ["", sheet.name])[labels.codes]
+
+
+def _labelled(
+    column: Column, labels: list[str], options: MapOptions, remarks: Remarks
+) -> tuple[Ints, Ints]:
+    printed = parse_labels(labels, options.letters, lambda cell: f"line {column.lines[cell]}")
+    sheets = sorted(set(printed.sheet))
+    if len(sheets) > 1:
+        raise MapError(
+            f"the labels are on several sheets ({listed([s or 'none' for s in sheets])}); "
+            "place each under [sheets] in a scenario file"
+        )
+    if printed.note:
+        remarks.notes.append(printed.note)
+    return printed.col, printed.row
+
+
+def _numbered(
+    way: str, columns: dict[str, Column], numbers: NumberReader, options: MapOptions
+) -> tuple[Ints, Ints, MapOptions]:
+    if way == "col-row":
+        return _columns(columns["col"], numbers, options), numbers.wholes(columns["row"]), options
+    if way == "axial":
+        q, r = numbers.wholes(columns["q"]), numbers.wholes(columns["r"])
+        col, row = from_axial(options.layout or "odd-q", q, r)
+        return col, -row if options.rows_from == "bottom" else row, options
+    if options.size is None:
+        raise MapError("ids do not say how wide the map is; add --size COLSxROWS")
+    grid = options.grid(cols=options.size[0], rows=options.size[1])
+    ids = numbers.wholes(columns["id"])
+    if (outside := (ids < 0) | (ids >= grid.size)).any():
+        code = int(columns["id"].codes[outside.argmax()])
+        raise columns["id"].fault(code, f"is off the map; ids run from 0 to {grid.size - 1}")
+    return *grid.numbers(ids), replace(options, first_col=grid.first_col, first_row=grid.first_row)
+
+
+def _columns(column: Column, numbers: NumberReader, options: MapOptions) -> Ints:
+    if not all(re.fullmatch("[A-Za-z]{1,9}", text) for text in column.texts):
+        return numbers.wholes(column)
+    names = [text.upper() for text in column.texts]
+    style = options.letters or letter_style(set(names))
+    return np.array([letter_number(name, style) for name in names], np.int64)[column.codes]
+
+
+def _as_names(
+    column: Column | None, labels: list[str] | None, col: Ints, row: Ints, remarks: Remarks
+) -> list[str] | None:
+    """Labels that only name hexes placed by other columns. No two hexes may share one."""
+    if column is None or labels is None or _are_plain(labels, col, row):
+        return None
+    if _were_numbers(labels, col, row):
+        remarks.notes.append("labels that were saved as numbers are CC.RR again")
+        return None
+    places = list(zip(col.tolist(), row.tolist(), strict=True))
+    owners: dict[str, int] = {}
+    for cell, (label, place) in enumerate(zip(labels, places, strict=True)):
+        first = owners.setdefault(label_key(label or plain_label(*place)), cell)
+        if places[first] != place:
+            raise MapError(
+                f"lines {column.lines[first]} and {column.lines[cell]}: two hexes have the label "
+                f"{shown(label or labels[first])}; change one, or delete the column"
+            )
+    return labels
+
+
+def _are_plain(labels: list[str], col: Ints, row: Ints) -> bool:
+    return all(map(str.__eq__, labels, map(plain_label, col.tolist(), row.tolist())))
+
+
+def _were_numbers(labels: list[str], col: Ints, row: Ints) -> bool:
+    """Whether the labels are what a spreadsheet leaves of CC.RR, with zeros lost from the end."""
+    lost_zeros = False
+    for label, c, r in zip(labels, col.tolist(), row.tolist(), strict=True):
+        if r >= 0 and not (
+            _DECIMAL.fullmatch(label) and float(label.replace(",", ".")) == float(plain_label(c, r))
+        ):
+            return False
+        lost_zeros |= r >= 0 and not label.endswith((f".{r:02d}", f",{r:02d}"))
+    return lost_zeros
+
+
+def _require_one_shift(column: Column, labels: list[str], across: Ints, down: Ints) -> None:
+    """Columns and rows may count from elsewhere than the labels, but must show the same map."""
+    odd_one = (across != np.median(across)) | (down != np.median(down))
+    if odd_one.any():
+        cell = int(odd_one.argmax())
+        raise MapError(
+            f"line {column.lines[cell]}: the label {shown(labels[cell])} disagrees with its col "
+            "and row; correct it, or choose with --position label or --position col-row"
+        )

@@ -1,0 +1,31 @@
+"""Heights in metres as levels."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hexlos.errors import MapError
+from hexlos.lengths import format_length
+from hexlos.limits import MAX_HEIGHT
+from hexlos.sources.options import MapOptions
+
+EXACT = 1e-12
+"""The relative error of a height that was typed, or stored as a whole number."""
+
+
+def to_levels(
+    metres: NDArray[np.float64], options: MapOptions, error: float = EXACT
+) -> NDArray[np.float64]:
+    """Counts contours. A height within its relative `error` of one belongs to the upper level."""
+    base = options.base_height or 0.0
+    slack = error * np.abs(metres) + EXACT * (abs(base) + options.metres_a_level)
+    levels: NDArray[np.float64] = np.floor((metres - base + slack) / options.metres_a_level)
+    return levels
+
+
+def require_in_limits(levels: NDArray[np.float64], options: MapOptions) -> None:
+    furthest = max(levels.min(initial=0), levels.max(initial=0), key=abs)
+    if abs(furthest) > MAX_HEIGHT:
+        raise MapError(
+            f"the ground reaches level {furthest:,.0f} at {format_length(options.metres_a_level)} "
+            f"a level; the limit is ±{MAX_HEIGHT:,}, so raise --level-height or set --base-height"
+        )

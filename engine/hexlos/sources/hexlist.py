@@ -1,0 +1,117 @@
+"""A list of hexes in any order, and how it becomes a HexMap."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hexlos.errors import MapError
+from hexlos.grid import Grid, Ints, Labels, label_key, plain_label
+from hexlos.sources.options import MapOptions
+from hexlos.sources.remarks import one_line
+from hexlos.terrain import HexMap, TerrainNames
+
+FROM_TERRAIN = -1
+"""In place of an obstacle height: take the terrain's."""
+
+
+@dataclass(frozen=True)
+class HexList:
+    """An entry a hex. Entry `i` has the terrain `terrain_texts[terrain[i]]`."""
+
+    col: Ints
+    row: Ints
+    level: NDArray[Any]
+    terrain_texts: Sequence[str]
+    terrain: NDArray[Any]
+    where: Callable[[int, int], str]
+    """Where two entries came from, such as "lines 15 and 46"."""
+    obstacle: NDArray[Any] | None = None
+    labels: Sequence[str] | None = None
+
+    def label(self, entry: int) -> str:
+        if self.labels is None:
+            return plain_label(int(self.col[entry]), int(self.row[entry]))
+        return one_line(self.labels[entry])
+
+
+def assemble(hexes: HexList, options: MapOptions) -> HexMap:
+    """The map of these hexes. A position may be listed again, but only with the same values."""
+    grid = _grid(hexes, options)
+    ids = grid.id_at(hexes.col, hexes.row)
+    first = np.full(grid.size, ids.size, np.int32)  # by id: the entry that first names it
+    np.minimum.at(first, ids, np.arange(ids.size, dtype=np.int32))
+    present = first < ids.size
+    original = first[ids]
+
+    terrain, obstacle, crest = TerrainNames.parse(
+        hexes.terrain_texts, hexes.terrain, options.terrain
+    )
+    if hexes.obstacle is not None:
+        obstacle = np.where(hexes.obstacle == FROM_TERRAIN, obstacle, hexes.obstacle)
+    for name, values in (("levels", hexes.level), ("terrain", obstacle), ("terrain", crest)):
+        _require_agreement(hexes, original, values, name)
+
+    def by_id(values: NDArray[Any]) -> NDArray[Any]:
+        placed = np.zeros(grid.size, values.dtype)
+        placed[present] = values[first[present]]
+        return placed
+
+    return HexMap(
+        _labels(hexes, grid, ids),
+        by_id(hexes.level),
+        by_id(obstacle),
+        by_id(crest),
+        present,
+        hex_size=options.metres_a_hex,
+        level_height=options.metres_a_level,
+        terrain=replace(terrain, codes=by_id(terrain.codes)),
+    )
+
+
+def _grid(hexes: HexList, options: MapOptions) -> Grid:
+    """The smallest that holds the hexes, and the frame that `size` gives if there is one."""
+    if not hexes.col.size:
+        raise MapError("the map has no hexes: no line gives a level")
+    spans = []
+    for axis, (numbers, name) in enumerate(((hexes.col, "col"), (hexes.row, "row"))):
+        low, high = int(numbers.min()), int(numbers.max())
+        given = getattr(options, f"first_{name}")
+        if options.size:
+            start = low if given is None else given
+            low, high = min(low, start), max(high, start + options.size[axis] - 1)
+        elif given not in (None, low):
+            raise MapError(
+                f"the file has its own numbers, with {name} {low} first; leave out --first-{name}"
+            )
+        spans.append((low, high - low + 1))
+    (first_col, cols), (first_row, rows) = spans
+    return replace(options, first_col=first_col, first_row=first_row).grid(cols=cols, rows=rows)
+
+
+def _require_agreement(
+    hexes: HexList, original: NDArray[np.int32], values: NDArray[Any], name: str
+) -> None:
+    differing = np.flatnonzero(values != values[original])
+    if differing.size:
+        again = int(differing[0])
+        first = int(original[again])
+        raise MapError(
+            f"{hexes.where(first, again)}: hex {hexes.label(first)} is there twice, "
+            f"with different {name}; keep one, or make them agree"
+        )
+
+
+def _labels(hexes: HexList, grid: Grid, ids: Ints) -> Labels:
+    """A position's first label is its own, and any other is an alias."""
+    if hexes.labels is None:
+        return Labels(grid)
+    typed, aliases = [""] * grid.size, {}
+    for hex_id, label in zip(ids.tolist(), hexes.labels, strict=True):
+        if not typed[hex_id]:
+            typed[hex_id] = label
+        elif label and label_key(label) != label_key(typed[hex_id]):
+            aliases[label] = hex_id
+    return Labels(grid, typed, aliases)

@@ -1,0 +1,206 @@
+"""The labels printed on maps, as columns and rows."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from hexlos.errors import MapError
+from hexlos.grid import Grid, Ints
+from hexlos.sources.remarks import one_line, shown
+
+_SEPARATED = re.compile(r"([^\W\d_]{0,9})\s*(-?[0-9]{1,10})\s*([-–.,:/_\s])\s*(-?[0-9]{1,10})")
+_UNSEPARATED = re.compile(r"([A-Za-z]{0,9})\s*([0-9]{1,10})")
+_AS_TEXT = "format the column as text and type the labels again, or add col and row columns"
+
+Place = Callable[[int], str]
+"""Where the label with this index stands, such as "line 12"."""
+
+
+class SheetChoice(NamedTuple):
+    """The sheet to read from a file, and all that the scenario places."""
+
+    name: str
+    placed: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Printed:
+    """What each of some labels says. `sheet` is upper case, and "" for no prefix."""
+
+    col: Ints
+    row: Ints
+    sheet: Sequence[str]
+    note: str | None = None
+
+
+def parse_labels(labels: Sequence[str], letters: str | None, place: Place) -> Printed:
+    """Reads a map's labels together: some styles can only be told from the whole set."""
+    if _SEPARATED.fullmatch(labels[0]):
+        sheets, cols, marks, rows = _split(_SEPARATED, labels, place)
+        if set(marks) <= {".", ","}:
+            _refuse_decimals(labels, cols, rows, place)
+        return Printed(_numbers(cols), _numbers(rows), _upper(sheets))
+    prefixes, digits = _split(_UNSEPARATED, labels, place)
+    if any(prefixes) and not all(prefixes):
+        raise _other_style(labels, [bool(p) for p in prefixes].index(not prefixes[0]), place)
+    if not prefixes[0] or (letters is None and {len(d) for d in digits} in ({4}, {6})):
+        half = _half_width(labels, digits, place)
+        col, row = np.divmod(_numbers(digits), 10**half)
+        return Printed(col, row, _upper(prefixes), f"labels read as {'C' * half}{'R' * half}")
+    names = _upper(prefixes)
+    style = letters or letter_style(set(names))
+    numbers = {name: letter_number(name, style) for name in set(names)}
+    past_z = "AA, BB" if style == "doubled" else "AA, AB"
+    note = f"columns after Z read as {past_z} (--letters)" if max(numbers.values()) > 26 else None
+    col = np.array([numbers[name] for name in names], np.int64)
+    return Printed(col, _numbers(digits), [""] * len(labels), note)
+
+
+def letter_style(names: set[str]) -> str:
+    """Only a spreadsheet mixes letters, and it reaches BB only by way of AB and BA."""
+    doubled = any(len(name) > 1 and name != "AA" for name in names)
+    return "doubled" if doubled and all(len(set(name)) == 1 for name in names) else "spreadsheet"
+
+
+def letter_number(name: str, style: str) -> int:
+    """Column A is column 1."""
+    places = [ord(letter) - ord("A") + 1 for letter in name]
+    if style == "spreadsheet":
+        return sum(place * 26**power for power, place in enumerate(reversed(places)))  # type: ignore[no-any-return]
+    if len(set(places)) > 1:
+        raise MapError(f"column {name} does not fit AA, BB, CC; use --letters spreadsheet")
+    return 26 * (len(name) - 1) + places[0]
+
+
+def number_letters(number: int, style: str) -> str:
+    """The inverse of `letter_number`."""
+    laps, place = divmod(number - 1, 26)
+    letter = chr(ord("A") + place)
+    if style == "doubled":
+        return letter * (laps + 1)
+    return (number_letters(laps, style) if laps else "") + letter
+
+
+def labels_like(example: str, grid: Grid, letters: str) -> list[str] | None:
+    """Every position's label in the style of `example`, or None where that is CC.RR."""
+    cols, rows = range(grid.first_col, grid.first_col + grid.cols), grid.numbers(0)[1]
+    down = 1 if grid.rows_from == "top" else -1
+    if match := _SEPARATED.fullmatch(example):
+        sheet, col, mark, row = match.groups()
+        if not sheet and mark == "." and min(len(col), len(row)) > 1:
+            return None
+        starts = [f"{sheet}{c:0{len(col) if col[0] == '0' else 1}d}{mark}" for c in cols]
+        width = len(row) if row[0] == "0" or mark in ".," else 1
+    else:
+        (prefix,), (digits,) = _split(_UNSEPARATED, [example], lambda _: "anchor")
+        if prefix and len(digits) not in (4, 6):
+            starts = [number_letters(c, letters) for c in cols]
+            width, fits = len(digits) if digits[0] == "0" else 1, 1 <= cols[0] <= cols[-1] <= 234
+            fits |= letters == "spreadsheet" and cols[0] >= 1
+        else:
+            width = (len(digits) + 1) // 2
+            starts = [f"{prefix}{c:0{width}d}" for c in cols]
+            fits = cols[0] >= 0 and max(cols[-1], grid.first_row + grid.rows - 1) < 10**width
+        if not fits or grid.first_row < 0:
+            raise MapError(f"labels like {example} cannot name every hex; write it as CC.RR")
+    ends = [f"{rows + down * step:0{width}d}" for step in range(grid.rows)]
+    return [start + end for end in ends for start in starts]
+
+
+def _split(style: re.Pattern[str], labels: Sequence[str], place: Place) -> list[list[str]]:
+    parts: list[list[str]] = [[] for _ in range(style.groups)]
+    shared: dict[str, str] = {}  # a million labels have few different parts
+    for start in range(0, len(labels), 4096):
+        matches = [style.fullmatch(label) for label in labels[start : start + 4096]]
+        if None in matches:
+            raise _other_style(labels, start + matches.index(None), place)
+        for part, texts in zip(
+            parts, zip(*(m.groups() for m in matches if m), strict=True), strict=True
+        ):
+            part.extend(map(shared.setdefault, texts, texts))
+    return parts
+
+
+def _other_style(labels: Sequence[str], index: int, place: Place) -> MapError:
+    label = labels[index]
+    if not (_SEPARATED.fullmatch(label) or _UNSEPARATED.fullmatch(label)):
+        dated = re.fullmatch(r"\d+[-/. ]+\w+([-/. ]+\d+)?[ :\d]*|[^\W\d]{3}-\d+", label[:40])
+        fix = f"if a spreadsheet made it a date, {_AS_TEXT}" if dated else "use 12.34, 1234 or B7"
+        return MapError(f"{place(index)}: {shown(label)} is not a hex label; {fix}")
+    clash = f"{place(index)}: the label {shown(label)} is not in the style of {shown(labels[0])}"
+    if all(re.fullmatch(r"[-\d.,]+", text) for text in (label, labels[0])):
+        return MapError(
+            f"{clash}; a spreadsheet probably turned the labels into numbers: {_AS_TEXT}"
+        )
+    return MapError(f"{clash}; use one style throughout")
+
+
+def _refuse_decimals(labels: Sequence[str], cols: list[str], rows: list[str], place: Place) -> None:
+    """A spreadsheet that takes 1.10 for a number saves it as 1.1, which is another hex."""
+    counts = Counter(rows)
+    padded = [len(row) for row in counts if row[0] == "0" and len(row) > 1]
+    longest = max(map(len, counts))
+    if padded:
+        width = max(padded)
+        cut = {row for row in counts if len(row) < width}
+    elif any(row.endswith("0") and row != "0" for row in counts):
+        return
+    elif longest > 1:  # 1.19, 1.2, 1.21
+        width, full = longest, {int(row) for row in counts if len(row) == longest}
+        restored = {row: int(row.ljust(width, "0")) for row in counts if len(row) < width}
+        cut = {row for row, number in restored.items() if {number - 1, number + 1} & full}
+    else:  # 1.8, 1.9, 1.1
+        width, cut = 2, {"1"} if counts["1"] >= 2 * counts["9"] > 0 else set()
+        ones = [col for col, row in zip(cols, rows, strict=True) if row == "1"]
+        cut = cut if len(set(ones)) * 2 <= len(ones) else set()
+    if set(counts) == {"0"} and min(map(len, cols)) >= 3 and cols[0][0] != "0":
+        numbers = np.unique(_numbers(cols))
+        if numbers[-1] - numbers[0] >= numbers.size:
+            raise MapError(f"{place(0)}: the label {labels[0]} was saved as a number; {_AS_TEXT}")
+    if not cut:
+        return
+    index = next(i for i, row in enumerate(rows) if row in cut)
+    label = one_line(labels[index])
+    same = np.flatnonzero(
+        (_numbers(cols) == int(cols[index])) & (_numbers(rows) == int(rows[index]))
+    )
+    fault = f"{place(index)}: the label {label} has fewer digits than others"
+    if same.size > 1:
+        fault = f"hex {label} is there twice, at {place(int(same[0]))} and {place(int(same[1]))}"
+    raise MapError(
+        f"{fault}; a spreadsheet probably turned the label "
+        f"{label}{'0' * (width - len(rows[index]))} into a number.\nTo mend it, {_AS_TEXT}"
+    )
+
+
+def _half_width(labels: Sequence[str], digits: list[str], place: Place) -> int:
+    """How many of the digits are the row. A spreadsheet may have dropped zeros from the front."""
+    lengths = set(map(len, digits))
+    half = (max(lengths) + 1) // 2
+    if lengths == {2 * half}:
+        return half
+    numbers = np.unique(_numbers(digits))
+    col, row = np.divmod(numbers, 10**half)
+    kept_zeros = any(text[0] == "0" and len(text) > 1 for text in digits)
+    counted = numbers[0] <= 1 and numbers[-1] - numbers[0] < numbers.size  # 1, 2, 3: not places
+    scattered = half > 2 and numbers.size * 2 < (np.ptp(col) + 1) * (np.ptp(row) + 1)
+    if half == 1 or counted or scattered or (kept_zeros and max(lengths) % 2):
+        index = max(range(len(digits)), key=lambda i: len(digits[i]))
+        raise MapError(
+            f"{place(index)}: it is not clear where the column ends in {shown(labels[index])}; "
+            "write the labels with a separator, as in 12.34, or add col and row columns"
+        )
+    return half
+
+
+def _numbers(texts: list[str]) -> Ints:
+    return np.fromiter(map(int, texts), np.int64, len(texts))
+
+
+def _upper(texts: list[str]) -> list[str]:
+    upper = {text: text.upper() for text in set(texts)}
+    return [upper[text] for text in texts]

@@ -1,0 +1,77 @@
+"""Local files, and their bytes as text."""
+
+import codecs
+import re
+import stat
+from pathlib import Path
+
+from hexlos.errors import MapError
+from hexlos.sources.remarks import Remarks, shown
+
+MAX_TEXT_BYTES = 1 << 30
+"""The largest CSV file or board: 64 bytes a hex on the largest map."""
+
+REMOTE_FIX = "if you trust it and want it to use the network, add --allow-remote"
+
+# A URL, a GDAL virtual path or connection string, or a Windows share. A drive has one letter.
+_REMOTE = re.compile(r"\s*(?:[a-z][\w+.-]+:|[/\\]vsi|[/\\]{2}|\\\?\?\\)", re.IGNORECASE)
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8"),
+)
+
+
+def is_remote(name: str) -> bool:
+    return bool(_REMOTE.match(name))
+
+
+def read_start(path: Path, count: int) -> bytes:
+    """Up to `count` bytes of an ordinary file; a device or a pipe might never end."""
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise MapError("this is a folder or a device; name a map file")
+        with path.open("rb") as file:
+            data = file.read(min(count, status.st_size))
+    except FileNotFoundError:
+        raise MapError("no such file") from None
+    except (OSError, ValueError) as error:
+        raise MapError(f"the file cannot be read: {getattr(error, 'strerror', error)}") from error
+    if not data:
+        raise MapError("the file is empty")
+    return data
+
+
+def read_text(
+    path: Path, remarks: Remarks, encoding: str | None = None, most: int = MAX_TEXT_BYTES
+) -> str:
+    """A whole file, with "\\n" for every kind of line end."""
+    read_start(path, 1)
+    if (size := path.stat().st_size) > most:
+        raise MapError(f"the file has {size:,} bytes; the size limit is {most:,}")
+    text = _decoded(read_start(path, size), encoding, remarks)
+    text = text.lstrip("\ufeff").rstrip("\x1a\0")  # DOS ends a file with Ctrl-Z
+    if "\0" in text:
+        raise MapError("this is not a text file; save it as plain text, in UTF-8")
+    if not text or text.isspace():
+        raise MapError("the file is empty")
+    return re.sub(r"\r+\n?", "\n", text) if "\r" in text else text
+
+
+def _decoded(data: bytes, given: str | None, remarks: Remarks) -> str:
+    encoding = given or next((name for mark, name in _MARKS if data.startswith(mark)), None)
+    if encoding is None and data[:2].count(0) == 1:
+        encoding = "utf-16-le" if data[0] else "utf-16-be"
+    try:
+        return data.decode(encoding or "utf-8")
+    except LookupError:
+        raise MapError(f"encoding is {shown(encoding)}; name one such as cp1250") from None
+    except ValueError:
+        if encoding:
+            raise MapError(f"the file is not valid {encoding}; save it again as UTF-8") from None
+    # Numbers and keywords are ASCII in every code page, so a wrong guess only misspells names.
+    remarks.notes.append("text read as Windows-1252 (--encoding)")
+    return data.decode("cp1252", errors="replace")

@@ -1,0 +1,167 @@
+"""Checks on single option values, which come as text or as Python and TOML values."""
+
+import math
+import os
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hexlos.errors import MapError
+from hexlos.lengths import parse_length
+from hexlos.limits import MAX_HEIGHT, MAX_NUMBER
+from hexlos.sources.remarks import shown
+from hexlos.terrain.names import CREST, split_names
+
+
+class Anchor(NamedTuple):
+    label: str
+    x: float
+    y: float
+
+
+class Height(NamedTuple):
+    """Metres if it was given with a unit; otherwise a number of the raster's height unit."""
+
+    value: float
+    has_unit: bool
+
+
+def wrong(name: str, value: object, fix: str) -> MapError:
+    return MapError(f"{name} is {shown(value)}; {fix}")
+
+
+def text(value: object, name: str) -> str:
+    given = os.fspath(value) if isinstance(value, os.PathLike) else value
+    if not isinstance(given, str) or not given.strip() or "\0" in given:
+        raise wrong(name, value, "it must be text, in quotes")
+    return given.strip()
+
+
+def choice(value: object, name: str, choices: tuple[str, ...]) -> str:
+    word = re.sub(r"[_ ]", "-", value.strip().lower()) if isinstance(value, str) else ""
+    word = word.replace("center", "centre")
+    if word not in choices:
+        raise wrong(name, value, f"use one of {', '.join(choices)}")
+    return word
+
+
+def switch(value: object, name: str) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise wrong(name, value, "it must be true or false, without quotes")
+    return bool(value)
+
+
+def whole(value: object, name: str, least: int, most: int) -> int:
+    typed = isinstance(value, str) and re.fullmatch(r"\s*[-+]?[0-9]{1,18}\s*", value)
+    number = int(typed[0].strip()) if typed else value
+    if isinstance(number, float) and number.is_integer():
+        number = int(number)
+    if isinstance(number, Integral) and not isinstance(number, bool):  # noqa: SIM102
+        if least <= int(number) <= most:
+            return int(number)
+    raise wrong(name, value, f"it must be a whole number from {least:,} to {most:,}")
+
+
+def obstacle_height(value: object, name: str) -> int:
+    return whole(value, name, 0, 2 * MAX_HEIGHT)
+
+
+def size(value: object, name: str) -> tuple[int, int]:
+    match = isinstance(value, str) and re.fullmatch(
+        r"0*([1-9][0-9]{0,11}) *[x×] *0*([1-9][0-9]{0,11})", value.strip().lower()
+    )
+    if not match:
+        raise wrong(name, value, 'give columns by rows, as in "62x34"')
+    return int(match[1]), int(match[2])
+
+
+def bounds(value: object, name: str) -> tuple[float, ...]:
+    edges = tuple(_finite(edge, name) for edge in _items(value, name, 4, "W S E N"))
+    if edges[0] >= edges[2] or edges[1] >= edges[3]:
+        raise wrong(name, value, "give W S E N, with west below east and south below north")
+    return edges
+
+
+def anchors(value: object, name: str) -> tuple[Anchor, ...]:
+    """One (label, x, y), or a list of one or two."""
+    several = isinstance(value, list | tuple) and all(isinstance(v, list | tuple) for v in value)
+    given: Any = value if several else [value]
+    if not 1 <= len(given) <= 2:
+        raise MapError(f"{name} is given {len(given)} times; one or two fix the grid")
+    return tuple(
+        Anchor(text(label, f"{name}'s label"), _finite(x, name), _finite(y, name))
+        for label, x, y in (_items(anchor, name, 3, "LABEL X Y") for anchor in given)
+    )
+
+
+def nodata(value: Any, name: str) -> float | str:
+    if isinstance(value, str) and value.strip().lower() == "none":
+        return "none"
+    if not isinstance(value, bool):
+        with suppress(TypeError, ValueError, OverflowError):
+            return float(value)
+    raise wrong(name, value, "give the number that marks missing cells, or none")
+
+
+def crs(value: Any, name: str) -> str:
+    if isinstance(value, Integral):
+        return f"EPSG:{whole(value, name, 1, MAX_NUMBER)}"
+    return text(value.to_wkt() if hasattr(value, "to_wkt") else value, name)
+
+
+def height_range(value: object, name: str) -> tuple[Height, ...]:
+    return tuple(
+        Height(parse_length(end, name, signed=True), True)
+        if isinstance(end, str) and end.strip()[-1:].isalpha()
+        else Height(_finite(end, name), False)
+        for end in _items(value, name, 2, "LOW HIGH")
+    )
+
+
+def band(value: object, name: str) -> int | str:
+    if isinstance(value, str) and not value.strip().isdigit():
+        return text(value, name)
+    return whole(value, name, 1, 65535)
+
+
+def terrain_heights(value: object, name: str) -> dict[str, int]:
+    heights = {}
+    for given, height in _table(value, name, '{"woods": 2}').items():
+        names = split_names(text(given, "a terrain name"))
+        if len(names) != 1 or names == [CREST]:
+            raise MapError(f"terrain {shown(given)} cannot have a height; give one name, not crest")
+        heights[names[0]] = obstacle_height(height, f"the height of {shown(given)}")
+    return heights
+
+
+def cover_classes(value: object, name: str) -> dict[int, str]:
+    return {
+        whole(number, "a cover class", -MAX_NUMBER, MAX_NUMBER): text(
+            names, f"cover class {shown(number)}"
+        )
+        for number, names in _table(value, name, '{41: "woods"}').items()
+    }
+
+
+def _table(value: object, name: str, example: str) -> Mapping[object, object]:
+    if not isinstance(value, Mapping):
+        raise wrong(name, value, f"give a table, such as {example}")
+    return value
+
+
+def _items(value: object, name: str, count: int, form: str) -> list[object]:
+    items = value.tolist() if isinstance(value, np.ndarray) else value
+    if not isinstance(items, list | tuple) or len(items) != count:
+        raise wrong(name, value, f"give {count} values: {form}")
+    return list(items)
+
+
+def _finite(value: Any, name: str) -> float:
+    with suppress(TypeError, ValueError, OverflowError):
+        if not isinstance(value, bool) and math.fabs(float(value)) < 1e15:
+            return float(value)
+    raise MapError(f"{name} holds {shown(value)}, where a number belongs")
