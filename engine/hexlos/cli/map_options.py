@@ -54,7 +54,7 @@ _FLAGS: dict[str, dict[str, Any]] = {
     "nodata": _takes("VALUE", "Raster: the value of missing cells, or none."),
     "crs": _takes("CRS", "Raster: its coordinate system, as in EPSG:4326."),
     "cell_size": _takes("LENGTH", "Raster: a cell's width, where there is no CRS."),
-    "z_range": _takes("LOW HIGH", "Heightmap: the lowest and highest ground.", nargs=2),
+    "z_range": _takes("LOW HIGH", "Heightmap: the heights of black and of white.", nargs=2),
     "band": _takes("N|NAME", "Raster: the band, or netCDF variable, with the heights."),
     "cover": _takes("RASTER", "Raster: land-cover classes, for terrain."),
     "cover_classes": _takes(

@@ -25,6 +25,8 @@ class SheetChoice(NamedTuple):
 
     name: str
     placed: tuple[str, ...]
+    shares_file: bool
+    """Whether the file is the scenario's one source, where only prefixes tell the sheets apart."""
 
 
 @dataclass(frozen=True)
@@ -76,39 +78,43 @@ def letter_number(name: str, style: str) -> int:
     return 26 * (len(name) - 1) + places[0]
 
 
-def number_letters(number: int, style: str) -> str:
-    """The inverse of `letter_number`."""
-    laps, place = divmod(number - 1, 26)
-    letter = chr(ord("A") + place)
-    if style == "doubled":
-        return letter * (laps + 1)
-    return (number_letters(laps, style) if laps else "") + letter
+def column_letters(grid: Grid, style: str) -> list[str]:
+    """The names of a grid's columns: the inverse of `letter_number`."""
+
+    def name(number: int) -> str:
+        laps, place = divmod(number - 1, 26)
+        letter = chr(ord("A") + place)
+        return letter * (laps + 1) if style == "doubled" else (name(laps) if laps else "") + letter
+
+    cols = range(grid.first_col, grid.first_col + grid.cols)
+    last = letter_number("Z" * (9 if style == "doubled" else 3), style)
+    if cols[0] < 1 or cols[-1] > last:
+        raise MapError(f"lettered columns run from 1, which is A, to {last:,}; see --first-col")
+    return [name(col) for col in cols]
 
 
 def labels_like(example: str, grid: Grid, letters: str) -> list[str] | None:
     """Every position's label in the style of `example`, or None where that is CC.RR."""
-    cols, rows = range(grid.first_col, grid.first_col + grid.cols), grid.numbers(0)[1]
-    down = 1 if grid.rows_from == "top" else -1
+    cols = range(grid.first_col, grid.first_col + grid.cols)
+    rows = grid.numbers(np.arange(0, grid.size, grid.cols))[1].tolist()
     if match := _SEPARATED.fullmatch(example):
         sheet, col, mark, row = match.groups()
-        if not sheet and mark == "." and min(len(col), len(row)) > 1:
+        if not sheet and mark == ".":
             return None
-        starts = [f"{sheet}{c:0{len(col) if col[0] == '0' else 1}d}{mark}" for c in cols]
-        width = len(row) if row[0] == "0" or mark in ".," else 1
+        width = max(len(col) * (col[0] == "0"), len(row) * (row[0] == "0"), 2)
+        starts = [f"{sheet}{number:0{width}d}{mark}" for number in cols]
     else:
         (prefix,), (digits,) = _split(_UNSEPARATED, [example], lambda _: "anchor")
         if prefix and len(digits) not in (4, 6):
-            starts = [number_letters(c, letters) for c in cols]
-            width, fits = len(digits) if digits[0] == "0" else 1, 1 <= cols[0] <= cols[-1] <= 234
-            fits |= letters == "spreadsheet" and cols[0] >= 1
+            width, starts = len(digits) * (digits[0] == "0"), column_letters(grid, letters)
+            fits = min(rows) >= 0
         else:
             width = (len(digits) + 1) // 2
-            starts = [f"{prefix}{c:0{width}d}" for c in cols]
-            fits = cols[0] >= 0 and max(cols[-1], grid.first_row + grid.rows - 1) < 10**width
-        if not fits or grid.first_row < 0:
+            starts = [f"{prefix}{number:0{width}d}" for number in cols]
+            fits = min(cols[0], *rows) >= 0 and max(cols[-1], *rows) < 10**width
+        if not fits:
             raise MapError(f"labels like {example} cannot name every hex; write it as CC.RR")
-    ends = [f"{rows + down * step:0{width}d}" for step in range(grid.rows)]
-    return [start + end for end in ends for start in starts]
+    return [f"{start}{number:0{width}d}" for number in rows for start in starts]
 
 
 def _split(style: re.Pattern[str], labels: Sequence[str], place: Place) -> list[list[str]]:

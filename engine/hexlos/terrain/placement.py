@@ -7,6 +7,8 @@ from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 
+_MOST_TRIES = 200
+
 
 @dataclass(frozen=True)
 class Placement:
@@ -21,28 +23,55 @@ class Placement:
     """The raster's CRS as WKT, if it has one."""
     plane_crs: str | None = None
     """The plane's CRS as WKT, or None where the raster's own coordinates serve."""
+    central_longitude: float | None = None
+    """For a raster in degrees: longitudes are given within 180 of this, as the raster has them."""
 
     def to_source(self, x: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
         """The raster's coordinates of page points."""
         a, b, c, d, e, f = self.affine
         x, y = np.asarray(x, dtype=np.float64), np.asarray(y, dtype=np.float64)
-        return self._reproject(self.plane_crs, self.crs, a * x + b * y + c, d * x + e * y + f)
+        x, y = a * x + b * y + c, d * x + e * y + f
+        if self.plane_crs is not None:
+            x, y = reproject(self.plane_crs, self.crs, x, y)
+        if self.central_longitude is not None:
+            x = wrapped(x, self.central_longitude)
+        return x, y
 
     def to_page(self, x: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
         """The page coordinates of points in the raster's coordinates."""
         a, b, c, d, e, f = self.affine
         x, y = np.asarray(x, dtype=np.float64), np.asarray(y, dtype=np.float64)
-        x, y = self._reproject(self.crs, self.plane_crs, x, y)
+        if self.plane_crs is not None:
+            x, y = reproject(self.crs, self.plane_crs, x, y)
         determinant = a * e - b * d
         return (e * (x - c) - b * (y - f)) / determinant, (a * (y - f) - d * (x - c)) / determinant
 
-    def _reproject(
-        self, source: str | None, target: str | None, x: Floats, y: Floats
-    ) -> tuple[Floats, Floats]:
-        if self.plane_crs is None:
-            return x, y
-        from rasterio.warp import transform  # slow to import, and lookups never need it
 
-        x, y = np.broadcast_arrays(x, y)
-        xs, ys = transform(source, target, x.ravel(), y.ravel())
-        return np.reshape(xs, x.shape), np.reshape(ys, y.shape)
+def wrapped(longitude: Floats, centre: float) -> Floats:
+    """The same longitudes, within 180 degrees of `centre`."""
+    return longitude - 360 * np.rint((longitude - centre) / 360)
+
+
+def reproject(
+    source: str | None, target: str | None, x: Floats, y: Floats
+) -> tuple[Floats, Floats]:
+    """Points from one CRS in another, and NaN for those that have no place there."""
+    # Slow to import, and lookups never need it.
+    import rasterio
+    from rasterio._err import CPLE_BaseError
+    from rasterio.warp import transform
+
+    x, y = np.broadcast_arrays(x, y)
+    moved = np.full((2, x.size), np.nan)
+    pending = [np.flatnonzero(np.isfinite(x) & np.isfinite(y))]
+    with rasterio.Env():  # or GDAL prints its errors
+        for _ in range(_MOST_TRIES):
+            if not pending:
+                break
+            some = pending.pop(0)
+            try:
+                moved[:, some] = transform(source, target, x.ravel()[some], y.ravel()[some])
+            except CPLE_BaseError:  # one bad point fails them all
+                pending += np.array_split(some, 2) if some.size > 1 else []
+    moved[~np.isfinite(moved)] = np.nan
+    return moved[0].reshape(x.shape), moved[1].reshape(y.shape)

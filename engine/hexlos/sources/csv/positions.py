@@ -68,12 +68,14 @@ def read_positions(
 
 
 def on_sheet(labels: Column, sheet: SheetChoice) -> NDArray[np.bool_]:
-    """Which rows belong to the sheet. In a file without prefixes, all do."""
+    """Which rows belong to the sheet. In a file of its own, those without a prefix do."""
     matches = (_PREFIX.fullmatch(text[:60]) for text in labels.texts)
     prefixes = [match[1].upper() if match else "" for match in matches]
     for code, prefix in enumerate(prefixes):
         if prefix and prefix not in sheet.placed:
             raise labels.fault(code, f"is on no sheet of the scenario; add [sheets.{prefix}]")
+        if not prefix and sheet.shares_file and re.search(r"\d", labels.texts[code]):
+            raise labels.fault(code, "does not say which sheet it is on; write it as A12.34")
     return np.isin(prefixes, ["", sheet.name])[labels.codes]
 
 

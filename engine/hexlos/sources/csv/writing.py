@@ -1,7 +1,12 @@
 """Maps as CSV files that load again."""
 
+import codecs
 import csv
-from collections.abc import Iterator
+import os
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from hexlos.errors import FileError
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from typing import TextIO
 from urllib.parse import quote
@@ -12,13 +17,26 @@ from hexlos.grid import Grid
 from hexlos.lengths import format_length
 from hexlos.rules import Rules
 from hexlos.sources.options import MapOptions
-from hexlos.sources.printed import number_letters
+from hexlos.sources.printed import column_letters
 from hexlos.terrain import TERRAIN_HEIGHTS, HexMap, TerrainNames
 from hexlos.terrain.names import CREST
 
 
-def write_list(hexmap: HexMap, file: TextIO) -> None:
+def check_target(path: Path, force: bool) -> None:
+    """A CSV file that is there may hold hours of typing."""
+    if path.suffix.lower() != ".csv":
+        raise FileError(f"{path}: the name must end in .csv, or the file would not load again")
+    if not force and os.path.lexists(path):
+        raise FileError(f"{path} is there already; add --force to replace it")
+
+
+def write_list(hexmap: HexMap, path: Path) -> None:
     """A hex a line. A hex with a second label, as on a seam, has a second line."""
+    with _replacing(path) as file:
+        _write_list(hexmap, file)
+
+
+def _write_list(hexmap: HexMap, file: TextIO) -> None:
     terrain = hexmap.terrain or TerrainNames(("",), np.zeros(hexmap.grid.size, np.uint16))
     _write_options(file, _list_options(hexmap, terrain))
     writer = csv.writer(file, lineterminator="\n")
@@ -53,16 +71,35 @@ def write_list(hexmap: HexMap, file: TextIO) -> None:
     write(list(aliases.values()), list(aliases))
 
 
-def write_blank_grid(grid: Grid, options: MapOptions, cell: str, file: TextIO) -> None:
+def write_blank_grid(grid: Grid, options: MapOptions, cell: str, path: Path) -> None:
     """A grid with numbered edges, and `cell` in every hex."""
-    _write_options(file, _shared_options(grid, options))
-    cols = range(grid.first_col, grid.first_col + grid.cols)
-    heads = [number_letters(col, options.letters) if options.letters else col for col in cols]
-    writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(["", *heads])
-    writer.writerows(
-        [grid.numbers(i * grid.cols)[1], *[cell] * grid.cols] for i in range(grid.rows)
-    )
+    heads: Sequence[object] = range(grid.first_col, grid.first_col + grid.cols)
+    if options.letters:
+        heads = column_letters(grid, options.letters)
+    with _replacing(path) as file:
+        _write_options(file, _shared_options(grid, options))
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(["", *heads])
+        for first_id in range(0, grid.size, grid.cols):
+            writer.writerow([grid.numbers(first_id)[1], *[cell] * grid.cols])
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[TextIO]:
+    """A file that takes the place of `path` only once it is whole."""
+    partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
+    try:
+        with partial.open("w", encoding="utf-8", newline="") as file:
+            yield file
+        data = partial.read_bytes()
+        if not data.isascii():  # without the mark, Excel reads UTF-8 in a local code page
+            partial.write_bytes(codecs.BOM_UTF8 + data)
+        partial.replace(path)
+    except OSError as error:
+        raise FileError(f"{path} cannot be written: {error.strerror}") from error
+    finally:
+        with suppress(OSError):
+            partial.unlink()
 
 
 def _shared_options(grid: Grid, options: MapOptions) -> Iterator[tuple[str, object]]:

@@ -1,0 +1,150 @@
+"""A raster's stored values as heights in metres."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from rasterio.enums import ColorInterp
+
+from hexlos.errors import MapError
+from hexlos.lengths import FOOT, format_length, parse_length
+from hexlos.sources.heights import EXACT
+from hexlos.sources.options import MapOptions
+from hexlos.sources.raster import cells
+from hexlos.sources.raster.frame import Frame
+from hexlos.sources.raster.local import Dataset
+from hexlos.sources.remarks import Remarks, shown
+
+LOWEST, HIGHEST = -11_500.0, 9_000.0
+"""No ground on Earth is outside this range, in metres."""
+
+_NEVER_A_HEIGHT = 1e30
+_USUAL_MARKS = (-999, -9999, -32767, -32768, 32767, 65535)
+_MARK_GAP = 400
+"""A usual mark is a real height only where other cells come this close to it."""
+
+
+@dataclass(frozen=True)
+class HeightBand:
+    """metres = stored value * scale + offset."""
+
+    dataset: Dataset
+    index: int
+    scale: float
+    offset: float
+    nodata: float | str | None
+    checked: bool
+    """Whether heights that no terrain has are refused."""
+    grey_from_colours: bool
+
+    @classmethod
+    def of(
+        cls, dataset: Dataset, frame: Frame, options: MapOptions, remarks: Remarks
+    ) -> "HeightBand":
+        index = _chosen(dataset, options, remarks)
+        dtype = dataset.dtypes[index - 1]
+        if dtype.startswith("complex"):
+            raise MapError("the band holds complex numbers, not heights; choose one with --band")
+        if options.z_range:
+            unit = FOOT if options.z_unit == "ft" else 1.0
+            low, high = (end.value * (1 if end.has_unit else unit) for end in options.z_range)
+            scale, offset = (high - low) / _white(dataset, index), low
+            remarks.notes.append(f"black is {format_length(low)}, white {format_length(high)}")
+        else:
+            unit = _unit(dataset.units[index - 1], frame, options, remarks)
+            scale, offset = dataset.scales[index - 1] * unit, dataset.offsets[index - 1] * unit
+            if frame.is_picture and dtype == "uint8":
+                remarks.doubts.append("grey values are taken as heights; set them with --z-range")
+        if not (0 < abs(scale) < 1e15 and abs(offset) < 1e15):
+            raise MapError(f"the heights have scale {scale:g} and offset {offset:g}; see --z-range")
+        coloured = options.band is None and dataset.colorinterp[0] == ColorInterp.red
+        checked = not options.z_range and options.nodata != "none"
+        return cls(dataset, index, scale, offset, options.nodata, checked, coloured)
+
+    @property
+    def error(self) -> float:
+        """The relative error of a stored height."""
+        single = self.dataset.dtypes[self.index - 1] == "float32"
+        rounded_scale = self.scale not in (1, FOOT) and np.float32(self.scale) == self.scale
+        return float(np.finfo(np.float32).eps) if single or rounded_scale else EXACT
+
+    def read(self, area: cells.Area) -> NDArray[np.float64]:
+        """NaN where there is no data."""
+        stored, valid = cells.read(self.dataset, self.index, area, use_nodata=self.nodata != "none")
+        if stored.dtype.kind == "f":
+            valid &= np.abs(stored) < _NEVER_A_HEIGHT
+        if isinstance(self.nodata, float):
+            valid &= ~cells.equal(stored, self.nodata)
+        if self.grey_from_colours:
+            for other in range(2, min(self.dataset.count, 3) + 1):
+                if (cells.read(self.dataset, other, area)[0] != stored)[valid].any():
+                    raise MapError("this is a colour picture; use a grey one, or choose a --band")
+        if self.checked and valid.any():
+            self._refuse_marks(stored[valid])
+        metres: NDArray[np.float64] = np.where(valid, stored, np.float64(np.nan))
+        metres *= self.scale
+        metres += self.offset
+        return metres
+
+    def _refuse_marks(self, stored: NDArray[Any]) -> None:
+        for extreme in (stored.min().item(), stored.max().item()):
+            possible = LOWEST <= extreme * self.scale + self.offset <= HIGHEST
+            if extreme in _USUAL_MARKS:
+                others = stored[stored != extreme].astype(np.float64)
+                possible &= bool((np.abs(others - extreme) < _MARK_GAP).any())
+            if not possible:
+                raise MapError(
+                    f"some cells hold {extreme:.9g}, which is not a likely height; if it marks "
+                    f"missing data, add --nodata {extreme:.9g}.\nIf it is a height, set --z-unit "
+                    "or --z-range, or add --nodata none"
+                )
+
+
+def _chosen(dataset: Dataset, options: MapOptions, remarks: Remarks) -> int:
+    if isinstance(options.band, int):
+        if options.band > dataset.count:
+            raise MapError(f"band is {options.band}, but the raster has {dataset.count}")
+        return options.band
+    kinds = dataset.colorinterp
+    if kinds[0] == ColorInterp.palette:
+        greys = [colour[:3] for colour in dataset.colormap(1).values()]
+        if greys != [(value,) * 3 for value in range(len(greys))]:
+            raise MapError("this picture has a palette; save it in greys, or add --band 1")
+    elif kinds[0] != ColorInterp.red and sum(kind != ColorInterp.alpha for kind in kinds) > 1:
+        remarks.doubts.append(f"band 1 of {dataset.count} is read; choose one with --band")
+    return 1
+
+
+def _white(dataset: Dataset, index: int) -> float:
+    dtype = np.dtype(dataset.dtypes[index - 1])
+    if dtype.kind == "f":
+        return 1.0
+    bits = dataset.tags(index, ns="IMAGE_STRUCTURE").get("NBITS", "")
+    return float(2 ** int(bits) - 1 if bits.isdecimal() and len(bits) < 3 else np.iinfo(dtype).max)
+
+
+def _unit(declared: str | None, frame: Frame, options: MapOptions, remarks: Remarks) -> float:
+    """Metres in one unit of height."""
+    name = (declared or "").strip().lower()
+    if options.z_unit:
+        metres, why = FOOT if options.z_unit == "ft" else 1.0, "as --z-unit says"
+    elif name not in ("", "unknown", "unspecified", "none", "1"):
+        metres, why = _declared(name), "as the band says"
+    elif frame.in_feet:
+        metres, why = FOOT, "assumed from the CRS (--z-unit)"
+    else:
+        metres, why = 1.0, "assumed (--z-unit)"
+    word = {1.0: "metres", FOOT: "feet", 1000.0: "kilometres"}.get(metres, name)
+    remarks.notes.append(f"heights in {word}, {why}")
+    return metres
+
+
+def _declared(name: str) -> float:
+    # The survey foot is 2 parts in a million longer, but its contours are the same round numbers.
+    if "foot" in name or "feet" in name or name in ("us-ft", "ftus", "ft_us"):
+        return FOOT
+    try:
+        return parse_length("1" + name.split()[0], "the unit")
+    except MapError:
+        raise MapError(f"the band's unit is {shown(name)}; say which it is with --z-unit") from None

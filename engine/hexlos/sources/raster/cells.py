@@ -1,0 +1,106 @@
+"""A window of one band, read a piece at a time so that memory does not follow its size."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from rasterio.enums import MaskFlags
+from rasterio.windows import Window
+
+from hexlos.errors import MapError
+from hexlos.sources.raster.local import Dataset
+
+MAX_CELLS = 1 << 32
+"""The most cells that are read from one raster."""
+
+PIECE_CELLS = 1 << 20
+_MAX_BLOCK_CELLS = 1 << 28
+
+
+@dataclass(frozen=True)
+class Area:
+    """A rectangle of cells; `right` and `bottom` are just outside it."""
+
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return max(self.bottom - self.top, 0), max(self.right - self.left, 0)
+
+    @property
+    def size(self) -> int:
+        return self.shape[0] * self.shape[1]
+
+    def around(self, x: NDArray[np.float64], y: NDArray[np.float64], margin: float) -> "Area":
+        """The part whose cell centres are within `margin` cells of these points' bounding box."""
+        if not (np.isfinite(x).all() and np.isfinite(y).all()):
+            return self
+        return Area(
+            max(self.left, int(np.ceil(x.min() - margin - 0.5))),
+            max(self.top, int(np.ceil(y.min() - margin - 0.5))),
+            min(self.right, int(np.floor(x.max() + margin + 0.5))),
+            min(self.bottom, int(np.floor(y.max() + margin + 0.5))),
+        )
+
+    def holds(self, x: NDArray[np.float64], y: NDArray[np.float64]) -> NDArray[np.bool_]:
+        return (x >= self.left) & (x < self.right) & (y >= self.top) & (y < self.bottom)
+
+    def split(self, rows: int, cols: int) -> Iterator["Area"]:
+        """Pieces that are cut at multiples of `rows` and `cols`, as a file's blocks are."""
+        for top in range(self.top - self.top % rows, self.bottom, rows):
+            for left in range(self.left - self.left % cols, self.right, cols):
+                yield Area(
+                    max(left, self.left),
+                    max(top, self.top),
+                    min(left + cols, self.right),
+                    min(top + rows, self.bottom),
+                )
+
+
+def whole(dataset: Dataset) -> Area:
+    return Area(0, 0, dataset.width, dataset.height)
+
+
+def pieces(dataset: Dataset, band: int, area: Area) -> Iterator[Area]:
+    block_rows, block_cols = dataset.block_shapes[band - 1]
+    if area.size > MAX_CELLS:
+        raise MapError(
+            f"the raster has {area.size:,} cells; the size limit is {MAX_CELLS:,}, "
+            "so choose a part with --bounds"
+        )
+    if block_rows * block_cols > _MAX_BLOCK_CELLS:
+        raise MapError("the raster is stored in one huge block; save it as a tiled GeoTIFF")
+    rows = min(block_rows, 1024)
+    cols = PIECE_CELLS // rows
+    if cols >= area.shape[1]:
+        return area.split(rows * (cols // area.shape[1]), area.right)
+    return area.split(rows, cols // block_cols * block_cols or cols)
+
+
+def read(
+    dataset: Dataset, band: int, area: Area, *, use_nodata: bool = True
+) -> tuple[NDArray[Any], NDArray[np.bool_]]:
+    """The stored values, and which of them the file calls data."""
+    window = Window(area.left, area.top, area.shape[1], area.shape[0])
+    values = dataset.read(band, window=window)
+    valid = np.isfinite(values)
+    flags = dataset.mask_flag_enums[band - 1]
+    if MaskFlags.all_valid not in flags and MaskFlags.nodata not in flags:
+        valid &= dataset.read_masks(band, window=window) != 0
+    if use_nodata and dataset.nodatavals[band - 1] is not None:
+        valid &= ~equal(values, dataset.nodatavals[band - 1])
+    return values, valid
+
+
+def equal(values: NDArray[Any], mark: float) -> NDArray[np.bool_]:
+    """Compares in the band's own precision, in which -9999.9 is not quite that."""
+    with np.errstate(over="ignore"):
+        same: NDArray[np.bool_] = values == (
+            values.dtype.type(mark) if values.dtype.kind == "f" else mark
+        )
+    return same

@@ -1,0 +1,178 @@
+"""Laying the hex grid on the raster: to cover it, or to fit a printed map."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hexlos.errors import MapError
+from hexlos.grid import NOWHERE, Grid, Labels
+from hexlos.lengths import format_length, parse_length
+from hexlos.limits import MAX_SIDE
+from hexlos.sources.options import MapOptions
+from hexlos.sources.printed import labels_like, letter_style, parse_labels
+from hexlos.sources.raster.cells import Area
+from hexlos.sources.raster.frame import Frame, smallest_hex
+from hexlos.sources.raster.plane import Plane, Points, true_plane
+from hexlos.sources.remarks import Remarks
+from hexlos.terrain.placement import Floats, Placement
+
+_NARROW = math.sqrt(3) / 2
+
+
+@dataclass(frozen=True)
+class Fit:
+    labels: Labels
+    placement: Placement
+    hex_size: float
+    area: Area
+    """The cells to read."""
+
+
+def fit_grid(frame: Frame, area: Area, options: MapOptions, remarks: Remarks) -> Fit:
+    if options.bounds:
+        area = _within(frame, area, options.bounds)
+    x, y = frame.coordinates(*_outline(area.left, area.top, area.right, area.bottom))
+    if frame.unit is None and np.abs(y).max() < 100:
+        y = np.clip(y, -90, 90)  # the cells of a whole globe may overhang the poles
+    if options.bounds:
+        x, y = np.clip(x, *options.bounds[::2]), np.clip(y, *options.bounds[1::2])
+    if options.anchor:
+        labels, placement, hex_size = _anchored(frame, x, y, options, remarks)
+    else:
+        labels, placement, hex_size = _covering(true_plane(frame, x, y, remarks), x, y, options)
+    rim = placement.to_source(*rim_of(labels.grid))
+    area = area.around(*frame.positions(*rim), margin=1)
+    if not area.size:
+        raise MapError(
+            "the hex grid lies off the raster; give --anchor in its coordinates, X first"
+        )
+    return Fit(labels, placement, hex_size, area)
+
+
+def rim_of(grid: Grid) -> tuple[Floats, Floats]:
+    """Page points along a rectangle that holds every hex."""
+    x, y = grid.centres(grid.size - 1)
+    return _outline(-1.2, -1.2, float(x) + 1.2, float(y) + 1.2)
+
+
+def _outline(left: float, top: float, right: float, bottom: float) -> tuple[Floats, Floats]:
+    """Points along a rectangle's sides, which may bend in another CRS."""
+    steps = np.linspace(0, 4, 257)
+    x = np.interp(steps, range(5), [left, right, right, left, left])
+    return x, np.interp(steps, range(5), [top, top, bottom, bottom, top])
+
+
+def _within(frame: Frame, area: Area, bounds: tuple[float, float, float, float]) -> Area:
+    window = area.around(*frame.positions(*_outline(*bounds)), margin=0)
+    if not window.size:
+        x, y = frame.coordinates(*_outline(area.left, area.top, area.right, area.bottom))
+        extent = " ".join(f"{edge:.9g}" for edge in (x.min(), y.min(), x.max(), y.max()))
+        raise MapError(f"--bounds holds no cell; the raster's own W S E N are {extent}")
+    return window
+
+
+def _covering(
+    plane: Plane, x: Floats, y: Floats, options: MapOptions
+) -> tuple[Labels, Placement, float]:
+    """North up, with the first hex half a hex in from the top left corner."""
+    size = options.metres_a_hex
+    outline = _on_plane(plane, x, y)
+    corner = complex(outline.real.min(), outline.imag.min())
+    extent = complex(outline.real.max(), outline.imag.max()) - corner
+    across, down = _spacing(options)
+    cols, rows = options.size or _within_limits(
+        extent.real / size / across, extent.imag / size / down, size
+    )
+    grid = options.grid(cols=cols, rows=rows)
+    return Labels(grid), plane.placement(corner + size * (0.5 + 0.5j), size), size
+
+
+def _anchored(
+    frame: Frame, x: Floats, y: Floats, options: MapOptions, remarks: Remarks
+) -> tuple[Labels, Placement, float]:
+    anchors = options.anchor or ()
+    names = [anchor.label for anchor in anchors]
+    printed = parse_labels(names, options.letters, lambda _: "anchor")
+    lettered = names[0][0].isalpha() and not printed.sheet[0]
+    if lettered and options.first_col is None:
+        options = replace(options, first_col=1)
+    at = np.array([a.x for a in anchors]), np.array([a.y for a in anchors])
+    # A printed map may be a small part of a vast raster.
+    plane = true_plane(frame, *(at if options.size else (x, y)), remarks)
+    points = _on_plane(plane, *at)
+
+    def on_page(grid: Grid) -> Points:
+        ids = grid.id_at(printed.col, printed.row)
+        if (ids == NOWHERE).any():
+            raise MapError(
+                f"the anchor {names[int(ids.argmin())]} is not on a grid that is numbered from "
+                f"column {grid.first_col}, row {grid.first_row}; see --size, --first-col, --first-row"
+            )
+        across, down = grid.centres(ids)
+        return across + 1j * down
+
+    cols, rows = options.size or (MAX_SIDE, MAX_SIDE)
+    grid = options.grid(cols=cols, rows=rows)
+    step = _step(on_page(grid), points, options, remarks)
+    if options.size is None:
+        # From the anchor to the raster's far edges, in hexes.
+        reach = (_on_plane(plane, x, y) - points[0]) / step
+        across, down = _spacing(options)
+        upward = options.rows_from == "bottom"
+        cols, rows = _within_limits(
+            printed.col[0] - grid.first_col + max(reach.real.max(), 0) / across + 0.5,
+            printed.row[0]
+            - grid.first_row
+            + max((-reach if upward else reach).imag.max(), 0) / down
+            + 0.5,
+            abs(step),
+        )
+        grid = options.grid(cols=cols, rows=rows)
+    letters = options.letters or letter_style({n.rstrip("0123456789 ").upper() for n in names})
+    return (
+        Labels(grid, labels_like(names[0], grid, letters)),
+        plane.placement(points[0] - step * on_page(grid)[0], step),
+        abs(step),
+    )
+
+
+def _step(page: Points, points: Points, options: MapOptions, remarks: Remarks) -> complex:
+    """One hex to the right on the page, as a move on the plane."""
+    if page.size == 1:
+        return options.metres_a_hex
+    if page[0] == page[1] or points[0] == points[1]:
+        raise MapError("the two anchors are the same hex or the same point; choose two far apart")
+    step = complex((points[1] - points[0]) / (page[1] - page[0]))
+    size = parse_length(abs(step), "the hex size that the anchors give")
+    turn = math.degrees(math.atan2(step.imag, step.real))
+    remarks.notes.append(f"anchors give {size:.6g} m a hex, turned {turn:.1f} degrees clockwise")
+    if options.hex_size and not math.isclose(size, options.hex_size, rel_tol=0.01):
+        remarks.doubts.append(
+            f"the anchors make a hex {size:.6g} m, not {format_length(options.hex_size)}; "
+            "check them, and --layout"
+        )
+    return step
+
+
+def _on_plane(plane: Plane, x: Floats, y: Floats) -> Points:
+    points = plane.points(x, y)
+    if not np.isfinite(points).all():
+        raise MapError("the map's edge or an anchor is not on the Earth; check --crs and --anchor")
+    return points
+
+
+def _spacing(options: MapOptions) -> tuple[float, float]:
+    """Between columns and between rows, in hexes."""
+    return (_NARROW, 1) if (options.layout or "q").endswith("q") else (1, _NARROW)
+
+
+def _within_limits(cols: float, rows: float, hex_size: float) -> tuple[int, int]:
+    cols, rows = (max(1, math.ceil(count - 1e-6)) for count in (cols, rows))
+    if max(cols, rows) > MAX_SIDE:
+        raise MapError(
+            f"at {format_length(hex_size)} a hex the map would have {cols:,} columns and {rows:,} "
+            f"rows; the size limit is {MAX_SIDE:,} of each.\nUse --hex-size "
+            f"{smallest_hex(max(cols, rows) * hex_size):g}m or more, or a part with --bounds"
+        )
+    return cols, rows

@@ -1,0 +1,123 @@
+"""A raster's own coordinates: its CRS and transform, with what the options add."""
+
+import math
+import re
+from dataclasses import dataclass
+
+import numpy as np
+from rasterio.crs import CRS
+
+from hexlos.errors import MapError
+from hexlos.lengths import FOOT
+from hexlos.limits import MAX_SIDE
+from hexlos.sources.options import MapOptions
+from hexlos.sources.raster.local import Dataset
+from hexlos.sources.remarks import Remarks, shown
+from hexlos.sources.text import REMOTE_FIX
+from hexlos.terrain.placement import Floats
+
+_AUTHORITY_CODE = re.compile(r"(?!https?:|ftp:)[A-Z_0-9]+:{1,2}[A-Z_0-9.+]+|[0-9]{1,9}", re.I)
+_DEFINITION = re.compile(r"\+?(proj|init)=|[A-Z_]{5,}\[")
+_REMOTE_GRID = re.compile(r'(grids=|PROJ4_GRIDS"|PARAMETERFILE\[)[^\]]*(://|//)', re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A cell position (column, row), where cell 0's centre is at 0.5, has these coordinates."""
+
+    matrix: Floats
+    """2 by 3: coordinates = matrix @ (column, row, 1)."""
+    crs: str | None
+    """WKT, or None where the coordinates are not tied to the Earth."""
+    unit: float | None
+    """Metres in one unit of the coordinates; None where they are angles."""
+    is_picture: bool = False
+    """Without a transform, the coordinates are the cell positions, and y runs down."""
+
+    @property
+    def in_feet(self) -> bool:
+        return self.crs is not None and math.isclose(self.unit or 0, FOOT, rel_tol=1e-4)
+
+    def coordinates(self, col: Floats, row: Floats) -> tuple[Floats, Floats]:
+        (a, b, c), (d, e, f) = self.matrix
+        return a * col + b * row + c, d * col + e * row + f
+
+    def positions(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+        (a, b), (d, e) = np.linalg.inv(self.matrix[:, :2])
+        x, y = x - self.matrix[0, 2], y - self.matrix[1, 2]
+        return a * x + b * y, d * x + e * y
+
+
+def transform_of(dataset: Dataset) -> Floats:
+    matrix = np.reshape(tuple(dataset.transform)[:6], (2, 3)).astype(np.float64)
+    if not (np.abs(matrix) < 1e15).all() or abs(np.linalg.det(matrix[:, :2])) < 1e-30:
+        raise MapError("the raster's transform gives its cells no size; georeference it again")
+    return matrix
+
+
+def checked_crs(crs: CRS | None, allow_remote: bool) -> str | None:
+    """The WKT of a CRS that is tied to the Earth."""
+    if not crs or not (crs.is_geographic or crs.is_projected):
+        return None
+    wkt: str = crs.to_wkt(version="WKT2_2019")
+    if _REMOTE_GRID.search(wkt) and not allow_remote:
+        raise MapError(f"its CRS names a remote grid, which could reach the network; {REMOTE_FIX}")
+    return wkt
+
+
+def read_frame(dataset: Dataset, options: MapOptions, remarks: Remarks) -> Frame:
+    matrix = transform_of(dataset)
+    crs = _given_crs(options.crs) if options.crs else dataset.crs
+    wkt = checked_crs(crs, bool(options.allow_remote))
+    width = math.hypot(*matrix[:, 0])
+    if np.array_equal(matrix, np.eye(2, 3)):
+        if options.cell_size is None:
+            also = "" if options.z_range else ", and for a heightmap --z-range LOW HIGH"
+            raise MapError(f"the raster does not say how large a cell is; add --cell-size{also}")
+        options.refuse(("crs",), "a picture that is not placed on the Earth")
+        return Frame(matrix, None, options.cell_size, is_picture=True)
+    if wkt:
+        options.refuse(("cell_size",), "a raster with a CRS")
+        return Frame(matrix, wkt, None if crs.is_geographic else crs.linear_units_factor[1])
+    if options.cell_size:
+        return Frame(matrix, None, options.cell_size / width)
+    if crs:  # a local survey: a unit, but no place
+        return Frame(matrix, None, crs.units_factor[1])
+    _refuse_degrees(dataset, width, options)
+    remarks.notes.append(f"no CRS, so cells are taken as {width:g} m wide (--crs, --cell-size)")
+    return Frame(matrix, None, 1.0)
+
+
+def _given_crs(text: str) -> CRS:
+    # GDAL would also take a URL or a file's name.
+    problem = MapError(f"crs is {shown(text)}; give a code such as EPSG:4326, PROJ text or WKT")
+    if not (_AUTHORITY_CODE.fullmatch(text) or _DEFINITION.match(text)):
+        raise problem
+    try:
+        if "[" in text:
+            return CRS.from_wkt(text)
+        return CRS.from_user_input(f"EPSG:{text}" if text.isdigit() else text)
+    except ValueError:
+        raise problem from None
+
+
+def _refuse_degrees(dataset: Dataset, width: float, options: MapOptions) -> None:
+    west, south, east, north = dataset.bounds
+    on_the_globe = max(abs(west), abs(east)) <= 361 and max(abs(south), abs(north)) <= 91
+    if width >= (1 if on_the_globe else 0.01):
+        return
+    # Were these degrees, say now what the next refusal would be.
+    across = 111_320 * max(abs(east - west), abs(north - south))
+    needed = smallest_hex(across)
+    too_wide = on_the_globe and needed > options.metres_a_hex and not options.bounds
+    raise MapError(
+        f"there is no CRS, and cells are {width:.3g} units wide; if those are degrees, add "
+        f"--crs EPSG:4326{f' --hex-size {needed:g}m' * too_wide}, and if not, --cell-size"
+    )
+
+
+def smallest_hex(metres_across: float) -> float:
+    """A round hex size at which this much ground fits the size limit, in either direction."""
+    least = metres_across / (MAX_SIDE - 1) / (math.sqrt(3) / 2)
+    step = 10.0 ** math.floor(math.log10(least))
+    return math.ceil(least / step) * step

@@ -1,0 +1,207 @@
+"""Opens rasters so that a stranger's file cannot make GDAL reach the network.
+
+GDAL follows references in many formats, and in the files that it finds beside a raster. So only
+formats that hold their own cells are opened, and a VRT only once all it names has been checked.
+"""
+
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+import rasterio
+from rasterio._err import CPLE_BaseError
+from rasterio.errors import CRSError, NotGeoreferencedWarning, RasterioError
+from rasterio.io import DatasetReader
+
+from hexlos.errors import MapError
+from hexlos.sources.remarks import naming, one_line, shown
+from hexlos.sources.text import REMOTE_FIX, is_remote, read_start
+
+Dataset = Any
+"""An open rasterio dataset; rasterio has no type stubs."""
+
+# GDAL picks the driver itself for a VRT's sources and for sidecars. It tries these before any
+# that follows references, or else knows them by their first bytes.
+_INNER_DRIVERS = ("GTiff", "HFA", "AAIGrid", "DTED", "PNG", "JPEG", "SRTMHGT", "netCDF", "USGSDEM")
+_DRIVERS = (
+    *_INNER_DRIVERS,
+    *("GRASSASCIIGrid", "ISG", "JDEM", "GIF", "BMP", "PCRaster", "Leveller", "Terragen", "BT"),
+    *("JP2OpenJPEG", "GRIB", "RST", "GSAG", "GSBG", "GS7BG", "WEBP", "PNM", "GTX", "ACE2", "GXF"),
+    *("BAG", "HDF5", "HDF5Image", "NWT_GRD", "SAGA", "XYZ", "HF2", "ZMap", "SIGDEM", "RRASTER"),
+    *("GPKG", "AIG", "ENVI", "EHdr"),
+)
+_DESCRIPTION = re.compile(
+    rb"<(?:VRTDataset|GDAL|WCS_|WMT_|WMS_|(?:wmts:)?Capabilities|TileMap|Services|kml)|stac_version",
+    re.IGNORECASE,
+)
+_VRT_ELEMENTS = {
+    *("vrtdataset", "srs", "geotransform", "metadata", "mdi", "vrtrasterband", "description"),
+    *("nodatavalue", "hidenodatavalue", "colorinterp", "unittype", "offset", "scale", "nodata"),
+    *("simplesource", "complexsource", "averagedsource", "sourcefilename", "sourceband"),
+    *("sourceproperties", "srcrect", "dstrect", "scaleoffset", "scaleratio", "usemaskband"),
+    *("colortable", "entry", "categorynames", "category", "overviewlist", "maskband", "lut"),
+    *("histograms", "histitem", "histmin", "histmax", "bucketcount", "includeoutofrange"),
+    *("approximate", "histcounts"),
+}
+_MAX_VRT_BYTES, _MAX_VRT_DEPTH = 1 << 24, 8
+# A second line of defence: no URL has this name.
+_OFFLINE = {"CPL_VSIL_CURL_ALLOWED_FILENAME": "none", "GDAL_VRT_ENABLE_PYTHON": "NO"}
+_CACHE_BYTES = 96 << 20
+
+
+@contextmanager
+def open_raster(name: str, allow_remote: bool, variable: str | None = None) -> Iterator[Dataset]:
+    """The open raster. Any GDAL error while it is open becomes a MapError."""
+    settings = {} if allow_remote else _OFFLINE
+    try:
+        with rasterio.Env(GDAL_CACHEMAX=_CACHE_BYTES, **settings):
+            dataset = _allowed(name, allow_remote)
+            with dataset, _variable(dataset, variable) as chosen:
+                yield chosen
+    except (RasterioError, CRSError, CPLE_BaseError, UnicodeError) as error:
+        cause = one_line(str(error.__cause__ or error), 160)
+        raise MapError(f"the raster cannot be read, and may be damaged: {cause}") from error
+
+
+def _allowed(name: str, allow_remote: bool) -> Dataset:
+    if is_remote(name):
+        if not allow_remote:
+            raise MapError(f"this is not a local file; {REMOTE_FIX}")
+        return _opened(name, None)
+    path = Path(name).absolute()
+    if not allow_remote:
+        return _opened(path, ("VRT",) if _Checker().check(path, _DRIVERS) else _DRIVERS)
+    if not _exists(path):
+        raise MapError("no such file")
+    return _opened(path, None)
+
+
+def _start(path: Path) -> bytes:
+    # An ArcInfo grid is a folder.
+    folder = path / "hdr.adf"
+    return read_start(folder if _exists(folder) else path, 1 << 14)
+
+
+def _exists(path: Path) -> bool:
+    try:
+        return path.exists()
+    except OSError:
+        return False
+
+
+def _opened(path: Path | str, drivers: tuple[str, ...] | None) -> Dataset:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", NotGeoreferencedWarning)
+        try:
+            # rasterio.open takes only one driver.
+            return DatasetReader(str(path), driver=drivers and list(drivers))
+        except RasterioError as error:
+            if "not recognized" not in str(error):
+                raise
+    hint = f"\nIf it is a raster in a format that refers to other files: {REMOTE_FIX}"
+    raise MapError(
+        "this is not a raster that hexlos knows, nor a .csv, .board or .toml file"
+        + hint * bool(drivers)
+    )
+
+
+@contextmanager
+def _variable(dataset: Dataset, name: str | None) -> Iterator[Dataset]:
+    """A netCDF file of several variables has no band of its own."""
+    if dataset.count:
+        if name is not None and name != dataset.tags(1).get("NETCDF_VARNAME"):
+            raise MapError(f"there is no variable {shown(name)}; give --band a band's number")
+        yield dataset
+        return
+    tags = dataset.tags(ns="SUBDATASETS")
+    parts = {v.rpartition(":")[2].lstrip("/"): v for k, v in tags.items() if k.endswith("_NAME")}
+    if name not in parts:
+        choice = one_line(", ".join(parts), 120) or "none"
+        raise MapError(f"choose the variable that holds the heights with --band: {choice}")
+    with _opened(parts[name], ("netCDF", "HDF5Image", "GPKG")) as part:
+        yield part
+
+
+class _Checker:
+    """Follows a raster's references, as GDAL would, and refuses any that might not be local."""
+
+    def __init__(self) -> None:
+        self._checked: set[Path] = set()
+        self._folders: dict[Path, dict[str, list[Path]]] = {}
+
+    def check(self, path: Path, drivers: tuple[str, ...], depth: int = 0) -> bool:
+        """Whether the file is a VRT."""
+        if depth > _MAX_VRT_DEPTH:
+            raise MapError("its files refer to each other in a circle, or too deeply")
+        start = _start(path)
+        # GDAL reads a description only as far as the first NUL, and a TIFF has one at once.
+        is_vrt = bool(_DESCRIPTION.search(start.partition(b"\0")[0]))
+        if "<" in str(path):
+            raise MapError("GDAL may take a name with '<' for a description; rename the file")
+        inner = _vrt_sources(path) if is_vrt else []
+        for other in (*inner, *self._sidecars(path)):
+            if other not in self._checked:
+                with naming(other.name):
+                    self.check(other, _INNER_DRIVERS, depth + 1)
+                self._checked.add(other)
+        with _opened(path, ("VRT",) if is_vrt else drivers) as dataset:
+            if dataset.tags(ns="OVERVIEWS"):
+                raise _refusal("its metadata names a file of overviews")
+        return is_vrt
+
+    def _sidecars(self, path: Path) -> list[Path]:
+        """The files beside a raster that GDAL opens as rasters, whatever their letter case."""
+        if path.parent not in self._folders:
+            files = self._folders[path.parent] = {}
+            try:
+                for file in path.parent.iterdir():
+                    files.setdefault(file.name.lower(), []).append(file)
+            except OSError as error:
+                raise _refusal("its folder cannot be listed") from error
+        files, name = self._folders[path.parent], path.name.lower()
+        return [file for end in (".msk", ".ovr") for file in files.get(name + end, [])]
+
+
+def _vrt_sources(path: Path) -> list[Path]:
+    """The files of a plain mosaic. Anything that GDAL might parse differently is refused."""
+    data = read_start(path, _MAX_VRT_BYTES)
+    try:
+        text = re.sub(r"^\s*<\?xml[^<>]*\?>", "", data.decode("utf-8-sig"))
+        root = None if re.search(r"<[!?]|xmlns|&#", text) else ElementTree.fromstring(text)
+    except (UnicodeError, ElementTree.ParseError):
+        root = None
+    if root is None or root.tag != "VRTDataset":
+        raise _refusal("it describes data that is kept elsewhere")
+    sources = []
+    for element in root.iter():
+        tag, content = element.tag.lower(), element.text or ""
+        settings = {key.lower(): value for key, value in element.attrib.items()}
+        plain = settings.get("subclass", "VRTSourcedRasterBand") == "VRTSourcedRasterBand"
+        # GDAL takes an attribute in place of an element.
+        hidden = len(settings) < len(element.attrib) or any(
+            key.startswith(("source", "open", "srs")) for key in settings
+        )
+        if tag not in _VRT_ELEMENTS or hidden or not plain:
+            raise _refusal(f"it is a VRT with more than a plain mosaic, at <{one_line(tag)}>")
+        if tag in ("srs", "sourcefilename") and is_remote(content) and content[:5] != "EPSG:":
+            raise _refusal(f"it refers to {shown(content)}")
+        if tag == "sourcefilename":
+            sources.append(_source(path, content, settings.get("relativetovrt", "0")))
+    return sources
+
+
+def _source(vrt: Path, name: str, relative: str) -> Path:
+    odd = name != name.strip() or re.search(r"[<>\r\n]|..:|^\\", name) or relative not in ("0", "1")
+    if odd or is_remote(name):
+        raise _refusal(f"it refers to {shown(name)}")
+    # GDAL follows a link to the VRT, but leaves the links among its folders as they are.
+    folder = vrt.resolve().parent if vrt.is_symlink() else vrt.parent
+    return folder / name if relative == "1" else Path(name).absolute()
+
+
+def _refusal(cause: str) -> MapError:
+    return MapError(f"{cause}, so reading it could reach the network; {REMOTE_FIX}")

@@ -1,0 +1,149 @@
+"""Scenario files: a source, its options, the rules, and edits, in TOML."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from hexlos.errors import MapError
+from hexlos.sources import values
+from hexlos.sources.edits import apply_edits
+from hexlos.sources.files import read_map
+from hexlos.sources.options import OPTION_NAMES, MapOptions, checked_rules
+from hexlos.sources.printed import SheetChoice
+from hexlos.sources.remarks import Remarks, naming, one_line, shown, unknown
+from hexlos.sources.sheets import Sheet, join_sheets
+from hexlos.sources.text import REMOTE_FIX, is_remote, read_text
+from hexlos.terrain import HexMap
+
+MAX_SCENARIO_BYTES = 1 << 24
+MAX_SHEETS = 256
+
+_TABLES = ("map", "terrain", "cover", "rules", "sheets", "edits")
+_MAP_KEYS = ("source", *(n for n in OPTION_NAMES if n not in ("terrain", "cover_classes")))
+_SHEET_KEYS = ("source", "layout", "hex", "col", "row")
+_LENGTHS = ("hex_size", "level_height", "base_height", "cell_size")
+
+Table = Mapping[str, Any]
+
+
+def read_scenario(path: Path, given: MapOptions, remarks: Remarks) -> HexMap:
+    """`given` options override the file's."""
+    if is_remote(str(path)) and not given.allow_remote:
+        raise MapError(f"this is not a local file; {REMOTE_FIX}")
+    tables = _tables(path, remarks)
+    with naming("[map]"):
+        settings = _keyed(tables["map"], _MAP_KEYS)
+        source = settings.pop("source", None)
+        options = _options(settings, path, given)
+    for table, option in (("terrain", "terrain"), ("cover", "cover_classes")):
+        with naming(f"[{table}]"):
+            options = options.over(MapOptions.checked({option: tables[table] or None}))
+    options = given.over(options)
+    with naming("[rules]"):
+        rules = checked_rules(_keyed(tables["rules"], None)) if tables["rules"] else None
+
+    if tables["sheets"]:
+        hexmap = _joined(tables["sheets"], source, path, options, remarks)
+    else:
+        hexmap = _source(source, path, options, remarks)
+    if tables["edits"]:
+        with naming("[edits]"):
+            hexmap = apply_edits(hexmap, tables["edits"])
+    return replace(hexmap, rules=rules) if rules else hexmap
+
+
+def _tables(path: Path, remarks: Remarks) -> dict[str, Table]:
+    text = read_text(path, remarks, most=MAX_SCENARIO_BYTES)
+    try:
+        document = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        hint = "; write a Windows path with / or in 'single quotes'" * ("\\" in text)
+        raise MapError(f"this is not valid TOML: {one_line(str(error), 120)}{hint}") from None
+    for name, table in document.items():
+        if name in _MAP_KEYS and not isinstance(table, dict):
+            raise MapError(f"{name} belongs under a [map] line")
+    tables = _keyed(document, _TABLES)
+    for name, table in tables.items():
+        if not isinstance(table, dict):
+            raise MapError(f"{name} must be a table: start it with a [{name}] line")
+    return {name: tables.get(name, {}) for name in _TABLES}
+
+
+def _keyed(table: object, known: tuple[str, ...] | None) -> dict[str, Any]:
+    """The table with its keys in one spelling, so that hex-size is hex_size."""
+    if not isinstance(table, dict):
+        raise MapError(f"{shown(table)} is not a table; write it as {{ key = value }}")
+    keyed = {}
+    for name, value in table.items():
+        key = name.strip().lower().replace("-", "_")
+        if known and key not in known:
+            raise unknown("key", name, known)
+        if key in keyed:
+            raise MapError(f"{shown(name)} is there twice; keep one")
+        keyed[key] = value
+    return keyed
+
+
+def _options(settings: dict[str, Any], scenario: Path, given: MapOptions) -> MapOptions:
+    if "allow_remote" in settings:
+        raise MapError("a file cannot allow remote data; only the --allow-remote flag can")
+    for name in _LENGTHS:
+        if name in settings and not isinstance(settings[name], str) and settings[name] != 0:
+            raise values.wrong(name, settings[name], 'give a length with a unit, as in "330ft"')
+    if "cover" in settings and not given.cover:
+        settings["cover"] = _beside(scenario, settings["cover"], "cover", given)
+    return MapOptions.checked(settings)
+
+
+def _beside(scenario: Path, value: object, key: str, options: MapOptions) -> str:
+    """A file that the scenario names, relative to itself."""
+    name = values.text(value, key)
+    if not is_remote(name):
+        return str(scenario.parent / name.replace("\\", "/"))
+    if not options.allow_remote:
+        raise MapError(f"{key} is {shown(name)}, which is not a local file; {REMOTE_FIX}")
+    return name
+
+
+def _source(
+    source: object,
+    scenario: Path,
+    options: MapOptions,
+    remarks: Remarks,
+    sheet: SheetChoice | None = None,
+) -> HexMap:
+    if source is None:
+        raise MapError('no map is named; add source = "FILE" under [map]')
+    name = _beside(scenario, source, "source", options)
+    if name.lower().endswith(".toml"):
+        raise MapError("source is another scenario; name a CSV file, a raster or a board")
+    doubts_before = len(remarks.doubts)
+    with naming(name):
+        hexmap = read_map(name, options, remarks, sheet)
+    remarks.doubts[doubts_before:] = [f"{name}: {d}" for d in remarks.doubts[doubts_before:]]
+    return hexmap
+
+
+def _joined(
+    tables: Table, source: object, scenario: Path, options: MapOptions, remarks: Remarks
+) -> HexMap:
+    options.refuse(("size",), "joined sheets")
+    names = tuple(name.strip().upper() for name in tables)
+    if len(names) > MAX_SHEETS or len(set(names)) < len(names):
+        raise MapError(f"[sheets]: there may be {MAX_SHEETS} sheets, each with its own name")
+    sheets = []
+    for name, table in zip(names, tables.values(), strict=True):
+        with naming(f"[sheets.{name}]"):
+            if not name.isalpha() or len(name) > 9:
+                raise MapError("a sheet's name is the letters in front of its labels")
+            settings = _keyed(table, _SHEET_KEYS)
+            own = MapOptions.checked({"layout": settings.get("layout")}).over(options)
+            choice = SheetChoice(name, names, "source" not in settings)
+            hexmap = _source(settings.get("source", source), scenario, own, remarks, choice)
+            if choice.shares_file and len(names) > 1 and hexmap.labels.typed is None:
+                raise MapError("the labels of the map's source name no sheets; give each a source")
+            sheets.append(Sheet.placed(name, hexmap, settings))
+    with naming("[sheets]"):
+        return join_sheets(sheets, options)

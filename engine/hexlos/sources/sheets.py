@@ -1,0 +1,110 @@
+"""Several printed sheets, joined into one map."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hexlos.errors import MapError
+from hexlos.grid import NOWHERE, Grid, Ints, from_axial, to_axial
+from hexlos.limits import MAX_NUMBER
+from hexlos.sources import values
+from hexlos.sources.hexlist import HexList, assemble
+from hexlos.sources.options import MapOptions
+from hexlos.sources.remarks import shown
+from hexlos.terrain import HexMap
+from hexlos.terrain.names import CREST
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """The hex with the id `pin` lies at `col` and `row` of the joined map."""
+
+    name: str
+    hexmap: HexMap
+    pin: int
+    col: int
+    row: int
+
+    @classmethod
+    def placed(cls, name: str, hexmap: HexMap, settings: Mapping[str, object]) -> "Sheet":
+        """A sheet that is not pinned keeps its own numbers."""
+        given = {"hex", "col", "row"} & set(settings)
+        if not given:
+            return cls(name, hexmap, 0, *hexmap.grid.numbers(0))
+        if len(given) < 3:
+            raise MapError(f'place the sheet with all three: hex = "{name}01.01", col and row')
+        label = values.text(settings["hex"], "hex")
+        spellings = (label, label.upper().removeprefix(name), name + label)
+        pin = next((i for i in map(hexmap.labels.find, spellings) if i != NOWHERE), None)
+        if pin is None:
+            raise MapError(f"the sheet has no hex {shown(label)}")
+        col, row = (values.whole(settings[k], k, -MAX_NUMBER, MAX_NUMBER) for k in ("col", "row"))
+        return cls(name, hexmap, pin, col, row)
+
+    @property
+    def ids(self) -> Ints:
+        return np.flatnonzero(self.hexmap.present)
+
+    def numbers(self, joined: Grid) -> tuple[Ints, Ints]:
+        """Moved in axial coordinates, so that a sheet keeps its shape wherever it lands."""
+        down = 1 if joined.rows_from == "top" else -1
+        own = self.hexmap.grid
+        (q, r), (pin_q, pin_r) = own.axial(self.ids), own.axial(self.pin)
+        to_q, to_r = to_axial(joined.layout, self.col, self.row * down)
+        col, row = from_axial(joined.layout, q - pin_q + to_q, r - pin_r + to_r)
+        return col, row * down
+
+    def labels(self) -> list[str]:
+        own = map(self.hexmap.labels.label, self.ids.tolist())
+        if self.hexmap.labels.typed is None:
+            return [self.name + label for label in own]
+        return [label if _has_prefix(label, self.name) else self._prefixed(label) for label in own]
+
+    def _prefixed(self, label: str) -> str:
+        # Without the dash, column B of sheet A would be column AB.
+        return f"{self.name}-{label}" if label[0].isalpha() else self.name + label
+
+
+def join_sheets(sheets: list[Sheet], options: MapOptions) -> HexMap:
+    """A hex that two sheets share answers to both labels, and must be the same on both."""
+    first = sheets[0].hexmap
+    for sheet in sheets:
+        other = sheet.hexmap
+        if (other.hex_size, other.level_height) != (first.hex_size, first.level_height):
+            raise MapError(f"sheet {sheet.name} has another scale; set one for all under [map]")
+        if other.grid.flat_topped != first.grid.flat_topped:
+            raise MapError(f"the hexes of sheet {sheet.name} point another way; check its layout")
+    joined = Grid(1, 1, options.layout or first.layout, rows_from=first.grid.rows_from)
+    if joined.flat_topped != first.grid.flat_topped:
+        raise MapError("the sheets' hexes point another way than the map's; check the layouts")
+    texts: list[str] = []
+    heights: dict[str, int] = {}
+    parts = []
+    for sheet in sheets:
+        hexmap, ids = sheet.hexmap, sheet.ids
+        assert hexmap.terrain is not None
+        kinds = hexmap.terrain.kinds
+        codes = len(texts) + hexmap.crest[ids] * len(kinds) + hexmap.terrain.codes[ids].astype(int)
+        texts += [*kinds, *(f"{kind}+{CREST}" for kind in kinds)]
+        heights |= hexmap.terrain.heights
+        parts.append((*sheet.numbers(joined), hexmap.level[ids], codes, hexmap.obstacle[ids]))
+    col, row, level, codes, obstacle = map(np.concatenate, zip(*parts, strict=True))
+    labels = [label for sheet in sheets for label in sheet.labels()]
+    hexes = HexList(
+        col, row, level, texts, codes, lambda a, b: f"{labels[a]} and {labels[b]}", obstacle, labels
+    )
+    shared = MapOptions(
+        layout=joined.layout,
+        rows_from=joined.rows_from,
+        hex_size=first.hex_size,
+        level_height=first.level_height,
+        terrain=heights,
+    )
+    return replace(assemble(hexes, shared), rules=first.rules)
+
+
+def _has_prefix(label: str, name: str) -> bool:
+    """A12.34 and A1234 are on sheet A; A7 is in column A."""
+    rest = label[len(name) :].strip()
+    return label.upper().startswith(name) and len(rest) > 2 and not rest[0].isalpha()
