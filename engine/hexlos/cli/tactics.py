@@ -1,0 +1,142 @@
+"""`hexlos tactics`. The calculators are imported only when one of them runs."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from hexlos.cli.output import echo_json, json_option
+from hexlos.errors import FileError
+
+if TYPE_CHECKING:
+    from hexlos.tactics import Move, Phase, Table
+    from hexlos.tactics.reports import Verdict
+
+_situation = click.argument("situation", type=click.Path(path_type=Path))
+_draw = click.option(
+    "--draw", metavar="OUT.png", type=click.Path(path_type=Path), help="Also draw the situation."
+)
+_SEEDS = click.IntRange(0, 2**63 - 1)
+
+
+@click.group("tactics")
+def command() -> None:
+    """Check a move or a charge, or work out melee odds.
+
+    An illegal order is an answer, not an error, so the exit status is 0.
+
+    \b
+    Example:
+      hexlos tactics charge examples/tactics/charge-flank.toml --draw charge.png
+    """
+
+
+@command.command()
+@_situation
+@_draw
+@json_option
+def move(situation: Path, draw: Path | None, as_json: bool) -> None:
+    """Cost a unit's orders, and say whether they are legal.
+
+    \b
+    Example:
+      hexlos tactics move examples/tactics/move-wheel.toml --draw move.png
+    """
+    from hexlos.tactics import files, load_move
+
+    given = load_move(situation)
+    with files.naming(situation):
+        verdict = given.resolve()
+    _save_picture(given.table, verdict, draw)
+    _report(verdict, as_json)
+
+
+@command.command()
+@_situation
+@_draw
+@click.option("--events", is_flag=True, help="Also list what happens at each stage of the phase.")
+@click.option("--seed", metavar="N", type=_SEEDS, help="Settle tied zones by this seed.")
+@json_option
+def charge(
+    situation: Path, draw: Path | None, events: bool, seed: int | None, as_json: bool
+) -> None:
+    """Play a charge phase: who reaches, and on which face.
+
+    \b
+    Example:
+      hexlos tactics charge examples/tactics/charge-phase.toml --events
+    """
+    from hexlos.tactics import files, load_charge, reports
+
+    given = load_charge(situation)
+    with files.naming(situation):
+        verdict = (given if seed is None else replace(given, seed=seed)).resolve()
+    _save_picture(given.table, verdict, draw)
+    if events and not as_json:
+        click.echo(reports.describe_events(verdict) + "\n")
+    _report(verdict, as_json)
+
+
+@command.command()
+@_situation
+@click.option("--system", metavar="NAME|FILE", help="Use this system instead of the situation's.")
+@click.option("--compare", is_flag=True, help="Best-unit shifts beside proportional strengths.")
+@click.option("--seed", metavar="N", type=_SEEDS, help="Also roll the dice, from this seed.")
+@json_option
+def melee(
+    situation: Path, system: str | None, compare: bool, seed: int | None, as_json: bool
+) -> None:
+    """Find a fight's odds column, and the chance of each outcome.
+
+    \b
+    Example:
+      hexlos tactics melee examples/tactics/melee-elite.toml --compare
+    """
+    from hexlos.tactics import files, load_melee, load_system
+
+    given = load_melee(situation)
+    given = given if system is None else replace(given, system=load_system(system))
+    given = given if seed is None else replace(given, seed=seed)
+    with files.naming(situation):
+        _report(given.compare() if compare else given.resolve(), as_json)
+
+
+@command.command()
+@click.argument("name", required=False)
+@json_option
+def system(name: str | None, as_json: bool) -> None:
+    """List the melee systems, or print one to copy and change.
+
+    \b
+    Example:
+      hexlos tactics system waterloo-1815 > house-rules.toml
+    """
+    from hexlos import tactics
+
+    if as_json:
+        echo_json(tactics.to_json(tactics.load_system(name) if name else tactics.SYSTEMS))
+    else:
+        click.echo(tactics.system_text(name).rstrip() if name else "\n".join(tactics.SYSTEMS))
+
+
+def _report(verdict: "Verdict", as_json: bool) -> None:
+    from hexlos.tactics import describe, to_json
+
+    if as_json:
+        echo_json(to_json(verdict))
+    else:
+        click.echo(describe(verdict))
+
+
+def _save_picture(table: "Table", verdict: "Move | Phase", path: Path | None) -> None:
+    from hexlos.tactics import draw
+
+    if path is None:
+        return
+    if path.suffix.lower() != ".png":
+        raise FileError(f"{path}: pictures are PNG; end the name with .png")
+    try:
+        draw(table, verdict).save(path)
+    except OSError as error:
+        raise FileError(f"{path}: cannot write it ({error.strerror}); choose another") from None

@@ -1,0 +1,166 @@
+"""Does this charge reach, and on which face?"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hexlos.tactics import dice, outlines, zones
+from hexlos.tactics.approach import best_path
+from hexlos.tactics.battlefield import Battlefield
+from hexlos.tactics.manoeuvre import carry_out
+from hexlos.tactics.records import TacticsError, checked, refuse
+from hexlos.tactics.sweeps import TOUCH
+from hexlos.tactics.table import Table
+from hexlos.tactics.units import Unit
+from hexlos.tactics.verdicts import Step, Violation, cm, figure
+from hexlos.tactics.zones import Face
+
+SIGHT_RULES = ("front-arc", "line-of-sight")
+
+
+@dataclass(frozen=True)
+class View:
+    """A line of sight between two hexes, by label: a clear one, or else the shortest tried."""
+
+    clear: bool
+    from_hex: str
+    to_hex: str
+    blocker: str | None
+
+
+@dataclass(frozen=True)
+class Charge:
+    """The verdict on one charge.
+
+    zones    the charger's models wholly in each zone that it stands in
+    tied     the faces that tied for the most models, if any did
+    view     None without a battlefield, or when the target is outside the front arc
+    steps    the best path, even if it is too long; `cost` is None when there is none
+    final    the charger in contact, or where it stood if the charge fails
+    """
+
+    legal: bool
+    start: Unit
+    target: Unit
+    view: View | None
+    zones: dict[Face, int]
+    tied: tuple[Face, ...]
+    face: Face
+    allowance: float
+    cost: float | None
+    steps: tuple[Step, ...]
+    contact: tuple[float, float] | None
+    final: Unit
+    violations: tuple[Violation, ...]
+
+    @property
+    def visible(self) -> bool:
+        return not any(violation.rule in SIGHT_RULES for violation in self.violations)
+
+
+def charge(
+    table: Table,
+    charger: str,
+    target: str,
+    *,
+    choice: Face | None = None,
+    seed: int = 0,
+    may_wheel: bool = True,
+) -> Charge:
+    """Measure one charge. Tied zones are settled by `choice`, or else by a roll from `seed`."""
+    unit, enemy = table.unit(charger, "charger"), table.unit(target, "target")
+    if unit.side == enemy.side:
+        raise refuse("target", target, f"it is on the same side as {charger}; name an enemy")
+    counts = zones.count_models(unit, enemy, table.settings.zone_angle)
+    fullest = tuple(face for face, count in counts.items() if count == max(counts.values()))
+    view, unseen = _look(table, unit, enemy)
+    declared = Charge(
+        legal=False,
+        start=unit,
+        target=enemy,
+        view=view,
+        zones=counts,
+        tied=fullest if len(fullest) > 1 else (),
+        face=_settle(fullest, checked(choice, Face | None, "choice"), seed),
+        allowance=2 * unit.move,
+        cost=None,
+        steps=(),
+        contact=None,
+        final=unit,
+        violations=(unseen,) if unseen else (),
+    )
+    return declared if unseen else measure(table, declared, may_wheel=may_wheel)
+
+
+def measure(table: Table, declared: Charge, *, may_wheel: bool = True) -> Charge:
+    """Find the path to the declared face, on the table as it now stands."""
+    unit, target, face = declared.start, declared.target, declared.face
+    failed = replace(declared, legal=False, cost=None, steps=(), contact=None, final=unit)
+    edge = zones.face_edge(target, face)
+    what = f"the {face}{' flank' if face in ('left', 'right') else ''} of {target.name}"
+
+    gap = outlines.gap(unit.corners[:2], edge)
+    if gap > 2 * declared.allowance + TOUCH:  # so far off that the best path is of no interest
+        excess = gap - declared.allowance
+        message = f"{what} is {cm(gap)} away, so the charge is at least {cm(excess)} short"
+        return replace(failed, violations=(Violation("reach", message, excess, "cm"),))
+    path = best_path(table, unit, target, edge, may_wheel=may_wheel)
+    if path is None:
+        how = "with one wheel" if may_wheel else "straight ahead"
+        message = f"no path {how} reaches {what}, and a charge may not switch to another face"
+        return replace(failed, violations=(Violation("face-blocked", message),))
+
+    steps: list[Step] = []
+    for order in path.orders:
+        steps.append(carry_out(table, steps[-1].after if steps else unit, order)[0])
+    cost, final = sum((step.cost for step in steps), 0.0), steps[-1].after if steps else unit
+    measured = replace(failed, cost=cost, steps=tuple(steps), violations=())
+    if (excess := cost - declared.allowance) > TOUCH:
+        message = f"reaching {what} takes {cm(cost)}, so the charge is {cm(excess)} short"
+        return replace(measured, violations=(Violation("reach", message, excess, "cm"),))
+    contact = outlines.nearest_point(edge, final.corners[:2])
+    return replace(measured, legal=True, contact=contact, final=final)
+
+
+def _settle(fullest: tuple[Face, ...], choice: Face | None, seed: int) -> Face:
+    rolled = fullest[dice.roll(1, len(fullest), seed)[0] - 1]
+    if choice is None or len(fullest) == 1:
+        return rolled
+    if choice not in fullest:
+        raise refuse("choice", choice, f"the tie is between {' and '.join(fullest)}; choose one")
+    return choice
+
+
+def _look(table: Table, unit: Unit, target: Unit) -> tuple[View | None, Violation | None]:
+    half_arc = table.settings.front_arc / 2
+    if (excess := zones.bearing_of(unit, target) - half_arc) > 0:
+        message = f"{target.name} is {figure(excess)}° outside the front arc of {unit.name}"
+        return None, Violation("front-arc", message, excess, "degrees")
+    if table.battlefield is None:
+        return None, None
+    view, why = _line_of_sight(table.battlefield, unit, target, half_arc)
+    message = f"{unit.name} cannot see {target.name}: from {view.from_hex} to {view.to_hex}, {why}"
+    return view, None if view.clear else Violation("line-of-sight", message)
+
+
+def _line_of_sight(
+    battlefield: Battlefield, unit: Unit, target: Unit, half_arc: float
+) -> tuple[View, str]:
+    """From the hexes under the front rank, to those under the target's models in the arc."""
+    models = target.model_centres
+    bearings = zones.bearings(unit, models)
+    in_arc = models[bearings <= max(half_arc, bearings.min() + 1e-9)]
+    eyes, seen = battlefield.hexes_under(unit.front_rank), battlefield.hexes_under(in_arc)
+    if not eyes or not seen:
+        name = target.name if eyes else unit.name
+        raise TacticsError(f"units[{name!r}].at is off the map, so sight is unknown; move it on")
+
+    los, pairs = battlefield.los, np.meshgrid(eyes, seen, indexing="ij")
+    clear, ranges = los.sees_many(*pairs), los.map.distance(*pairs)
+    pick = np.lexsort((ranges.ravel(), ~clear.ravel()))[0]
+    ends = [los.map.label(int(ids.flat[pick])) for ids in pairs]
+    if clear.any():
+        return View(True, ends[0], ends[1], None), ""
+    sight = los.explain(*ends)
+    why = f"hex {sight.blocker} is in the way" if sight.blocker else f"it is {sight.reason}"
+    return View(False, ends[0], ends[1], sight.blocker), why

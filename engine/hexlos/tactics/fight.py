@@ -1,0 +1,81 @@
+"""Who fights in a melee, and where."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Annotated, Literal
+
+from hexlos.tactics.records import Between, Record, TacticsError, item_key, refuse, suggest
+from hexlos.tactics.system import Columns, Strength, System
+
+
+@dataclass(frozen=True)
+class Combatant(Record):
+    """One counter. Those with the same `stack` share a hex, and the first listed is on top.
+
+    `armour` is the shift printed on an armoured unit. `soft` is false for a hard target.
+    """
+
+    name: str
+    strength: Strength
+    _: KW_ONLY
+    kind: Literal["infantry", "cavalry", "artillery", "armour"] = "infantry"
+    morale: Annotated[int, Between(0, 100)] | None = None
+    formation: str | None = None
+    armour: Annotated[int, Between(0, 100)] = 0
+    soft: bool = True
+    stack: str | None = None
+    corps: str | None = None
+
+    @property
+    def armoured(self) -> bool:
+        return self.kind == "armour" or self.armour > 0
+
+
+Side = Annotated[tuple[Combatant, ...], Between(1, 200)]
+
+
+@dataclass(frozen=True)
+class Fight(Record):
+    """Both sides, and the defenders' ground: one terrain, or several joined by "+".
+
+    `shifts` holds any further column shifts by name. `roll_modifier` is added to the dice.
+    """
+
+    attackers: Side
+    defenders: Side
+    _: KW_ONLY
+    terrain: str = "clear"
+    fortified: bool = False
+    shifts: Mapping[str, Columns] = field(default_factory=dict)
+    roll_modifier: Annotated[int, Between(-100, 100)] = 0
+
+    @property
+    def terrains(self) -> list[str]:
+        return [name.strip() or "clear" for name in self.terrain.split("+")]
+
+    def require_fits(self, system: System) -> None:
+        """Raises TacticsError unless the system knows and allows everything in this fight."""
+        for name in self.terrains:
+            if name not in system.terrains:
+                raise refuse("terrain", name, suggest(name, system.terrains))
+        rated = any(unit.morale is not None for _, _, unit in self._keyed())
+        corps_of: dict[tuple[str, str], str] = {}
+        for side, key, unit in self._keyed():
+            if system.formations and unit.formation not in (None, *system.formations):
+                fix = suggest(unit.formation, system.formations)
+                raise refuse(f"{key}.formation", unit.formation, fix)
+            if system.morale and rated and unit.morale is None:
+                raise TacticsError(f"{key}.morale is missing; give it for every unit, or for none")
+            if system.morale and (unit.morale or 0) > system.morale.highest:
+                fix = f"morale in {system.name} runs from 0 to {system.morale.highest}"
+                raise refuse(f"{key}.morale", unit.morale, fix)
+            if unit.stack and unit.corps and not system.mixed_corps:
+                corps = corps_of.setdefault((side, unit.stack), unit.corps)
+                if corps != unit.corps:
+                    fix = f"it holds corps {corps}, and different corps may not stack; split it"
+                    raise refuse(f"{key}.stack", unit.stack, fix)
+
+    def _keyed(self) -> Iterator[tuple[str, str, Combatant]]:
+        for side, units in (("attackers", self.attackers), ("defenders", self.defenders)):
+            for number, unit in enumerate(units, 1):
+                yield side, item_key(side, number, unit), unit

@@ -1,0 +1,191 @@
+"""Is this move legal, what does it cost, and where does it end?"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hexlos.grid.layout import Floats
+from hexlos.tactics import outlines
+from hexlos.tactics.assignment import longest_walk
+from hexlos.tactics.orders import (
+    Advance,
+    ChangeFormation,
+    Order,
+    Orders,
+    Rally,
+    Reform,
+    Turn,
+    Wheel,
+)
+from hexlos.tactics.records import TacticsError, checked
+from hexlos.tactics.sweeps import TOUCH, Block, Spans, covered, pooled
+from hexlos.tactics.table import Table, Things
+from hexlos.tactics.units import Unit
+from hexlos.tactics.verdicts import Step, Violation, cm, figure
+from hexlos.tactics.wheels import wheel_cost
+
+SMALL_CHANGE, LARGE_CHANGE = 5, 10
+"""The most models that the front rank can gain or lose for M/2, and for M."""
+
+_QUARTERS = {"right": 1, "about": 2, "left": 3}
+
+_Done = tuple[Step, list[Violation]]
+
+
+@dataclass(frozen=True)
+class Move:
+    """The verdict on a list of orders. `final` is where they lead, legal or not."""
+
+    legal: bool
+    march: bool
+    allowance: float
+    cost: float
+    may_shoot: bool
+    start: Unit
+    final: Unit
+    steps: tuple[Step, ...]
+    violations: tuple[Violation, ...]
+
+
+def move(table: Table, unit: str, orders: Sequence[Order], *, march: bool = False) -> Move:
+    """Carry out the orders for the named unit, and report every rule that they break."""
+    start = now = table.unit(unit)
+    march = checked(march, bool, "march")
+    steps: list[Step] = []
+    violations: list[Violation] = []
+    for number, order in enumerate(checked(orders, Orders, "orders"), 1):
+        try:
+            step, broken = carry_out(table, now, order, march=march)
+        except TacticsError as error:
+            raise TacticsError(f"orders[{number}]: {error}") from None
+        steps.append(step)
+        violations += [replace(violation, step=number) for violation in broken]
+        now = step.after
+
+    if march:
+        violations += _enemies_near(table, start, steps)
+    allowance, cost = start.move * (2 if march else 1), sum(step.cost for step in steps)
+    if (excess := cost - allowance) > TOUCH:
+        message = f"the orders cost {cm(cost)}, {cm(excess)} over the allowance of {cm(allowance)}"
+        violations.append(Violation("allowance", message, excess, "cm"))
+    return Move(
+        legal=not violations,
+        march=march,
+        allowance=allowance,
+        cost=cost,
+        may_shoot=not any(isinstance(step.order, Reform) for step in steps),
+        start=start,
+        final=now,
+        steps=tuple(steps),
+        violations=tuple(violations),
+    )
+
+
+def carry_out(table: Table, unit: Unit, order: Order, *, march: bool = False) -> _Done:
+    """One order, and the rules that it breaks by itself."""
+    if isinstance(order, Advance | Wheel):
+        return _travel(table, unit, order, march)
+    if isinstance(order, Turn):
+        after = unit.turned_by(_QUARTERS[order.direction])
+        step, broken = Step(order, unit.move / 4, 0, after, unit.corners), list[Violation]()
+    else:
+        step, broken = (
+            _reform(unit, order) if isinstance(order, Reform) else _change_formation(unit, order)
+        )
+        broken += _no_room(table, step.after)
+    if march:
+        message = f"a march allows only advances and wheels, so the {order.order} is one too many"
+        broken.append(Violation("march-orders", message, 1, "orders"))
+    return step, broken
+
+
+def _travel(table: Table, unit: Unit, order: Advance | Wheel, march: bool) -> _Done:
+    block = Block(unit.frontage, unit.depth)
+    if isinstance(order, Advance):
+        extent = plain_cost = order.distance
+        after, swept = unit.advanced(extent), outlines.advance_outline(unit, extent)
+        near, slack = table.around(unit, extent), TOUCH
+    else:
+        extent, angle = order.degrees, order.sign * order.degrees
+        plain_cost = wheel_cost(unit.frontage, extent, table.settings.wheel)
+        after, swept = unit.wheeled(angle), outlines.wheel_outline(unit, angle)
+        near, slack = table.around(unit, unit.diagonal), 0
+
+    def spans_in(things: Things) -> Spans:
+        pieces = unit.to_own(things.pieces)
+        if isinstance(order, Advance):
+            return block.advance_spans(pieces[:, None])
+        return block.wheel_spans(pieces, order.sign)
+
+    def overruns(rule: str, verb: str, things: Things, starts: Floats) -> Iterator[Violation]:
+        for name, first in _first_meetings(things, starts, extent - slack).items():
+            show = cm if isinstance(order, Advance) else lambda angle: f"{figure(angle)}°"
+            message = f"the {order.order} {verb} {name} after {show(first)}"
+            message += f", and goes {show(extent - first)} too far"
+            yield Violation(rule, message, extent - first, "cm" if slack else "degrees")
+
+    broken = list(overruns("collision", "runs into", near.solid, spans_in(near.solid)[0]))
+    slow = spans_in(near.slow)
+    if march:
+        broken += overruns("march-ground", "marches into", near.slow, slow[0])
+    slowed_share = float(covered(pooled(slow), extent)) / extent if extent else 0
+    hindrance = plain_cost * slowed_share * (1 / table.settings.hindered_speed - 1)
+    return Step(order, plain_cost + hindrance, hindrance, after, swept), broken
+
+
+def _first_meetings(things: Things, starts: Floats, before: float) -> dict[str, float]:
+    """How far into a move each thing is met, soonest first."""
+    firsts = np.maximum(starts.min(axis=1), 0)
+    met: dict[str, float] = {}
+    for index in np.argsort(firsts, kind="stable"):
+        if firsts[index] < before:
+            met.setdefault(things.names[index], float(firsts[index]))
+    return met
+
+
+def _change_formation(unit: Unit, order: ChangeFormation) -> _Done:
+    formed = replace(unit, files=order.files, turned=0)
+    growth = formed.frontage - unit.frontage
+    after = formed.placed(({"left": -growth, "both": 0, "right": growth}[order.flank] / 2, 0))
+    change = abs(order.files - unit.abreast)
+    cost = 0 if after == unit else unit.move / 2 if change <= SMALL_CHANGE else unit.move
+    broken = []
+    if (excess := change - LARGE_CHANGE) > 0:
+        message = f"the front rank changes by {change} models, {excess} more than a change allows"
+        broken.append(Violation("formation-change", message, excess, "models"))
+    return Step(order, cost, 0, after, after.corners), broken
+
+
+def _reform(unit: Unit, order: Reform) -> _Done:
+    x, y = unit.to_table((0, -unit.place[1] / 2))
+    after = replace(
+        unit,
+        at=(x, y),
+        facing=unit.facing if order.facing is None else order.facing,
+        files=order.files or unit.abreast,
+        turned=0,
+        fleeing=unit.fleeing and not isinstance(order, Rally),
+    ).advanced(unit.base[1] / 2)
+    walk = longest_walk(unit.model_centres, after.model_centres)
+    broken = []
+    if (excess := walk - 2 * unit.move) > TOUCH:
+        message = f"a model must move {cm(walk)}, {cm(excess)} more than twice the allowance"
+        broken.append(Violation("reform-distance", message, excess, "cm"))
+    return Step(order, unit.move, 0, after, after.corners), broken
+
+
+def _no_room(table: Table, unit: Unit) -> Iterator[Violation]:
+    for name, depth in table.overlaps(unit).items():
+        message = f"the new formation stands {cm(depth)} into {name}"
+        yield Violation("collision", message, depth, "cm")
+
+
+def _enemies_near(table: Table, unit: Unit, steps: Sequence[Step]) -> Iterator[Violation]:
+    limit = table.settings.march_distance
+    path = [step.swept for step in steps] if table.settings.march_whole_path else []
+    for enemy in table.enemies(unit):
+        gap = min(outlines.gap(shape, enemy.corners) for shape in (unit.corners, *path))
+        if (excess := limit - gap) > TOUCH:
+            message = f"{enemy.name} is {cm(gap)} away, {cm(excess)} too near for a march"
+            yield Violation("march-enemy", message, excess, "cm")

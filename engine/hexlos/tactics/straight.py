@@ -1,0 +1,50 @@
+"""Going straight ahead for as long as the ground and the other units allow."""
+
+import math
+
+import numpy as np
+
+from hexlos.tactics.sweeps import TOUCH, Block, pooled
+from hexlos.tactics.table import Table
+from hexlos.tactics.units import Unit
+
+
+def run_ahead(
+    table: Table, unit: Unit, allowance: float, *, short_of_enemies: float = 0
+) -> tuple[Unit, float]:
+    """The unit after spending the allowance or meeting something, and the distance gone."""
+    enemies = {enemy.name for enemy in table.enemies(unit)}
+    stops = [
+        distance - (short_of_enemies if name in enemies else 0)
+        for distance, name in _in_the_way(table, unit, allowance + short_of_enemies)
+    ]
+    distance = max(min([_distance_for(table, unit, allowance), *stops]), 0)
+    return unit.advanced(distance), distance
+
+
+def enemy_ahead(table: Table, unit: Unit) -> Unit | None:
+    """The enemy that a straight charge would run into first, if it is an enemy that it meets."""
+    reach = _distance_for(table, unit, 2 * unit.move)
+    distance, name = min(_in_the_way(table, unit, reach + TOUCH), default=(math.inf, ""))
+    met = (enemy for enemy in table.enemies(unit) if enemy.name == name)
+    return next(met, None) if distance <= reach + TOUCH else None
+
+
+def _in_the_way(table: Table, unit: Unit, reach: float) -> list[tuple[float, str]]:
+    solid = table.around(unit, reach).solid
+    starts, _ = Block(unit.frontage, unit.depth).advance_spans(unit.to_own(solid.pieces))
+    return list(zip(np.round(starts, 9).tolist(), solid.names, strict=True))
+
+
+def _distance_for(table: Table, unit: Unit, allowance: float) -> float:
+    """How far an allowance goes, with slow ground."""
+    slow = unit.to_own(table.around(unit, allowance).slow.pieces)
+    speed = table.settings.hindered_speed
+    distance = allowance
+    for start, end in zip(
+        *pooled(Block(unit.frontage, unit.depth).advance_spans(slow)), strict=True
+    ):
+        start = max(start, 0)
+        slowed = min(end - start, max(distance - start, 0) * speed)
+        distance -= slowed * (1 / speed - 1)
+    return float(distance)

@@ -1,0 +1,134 @@
+"""A melee system: one game's odds table and modifiers, as data."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from importlib import resources
+from importlib.resources.abc import Traversable
+from typing import Annotated, Literal
+
+from hexlos.tactics.files import FilePath, naming, read_toml
+from hexlos.tactics.odds import require_ascending
+from hexlos.tactics.records import Between, Record, TacticsError, refuse, suggest
+
+SYSTEMS = ("waterloo-1815", "bitwy-ii-ws", "ostroleka-1831")
+"""The names of the systems that ship."""
+
+Method = Literal["best-unit", "proportional"]
+Columns = Annotated[int, Between(-100, 100)]
+Percent = Annotated[float, Between(-100, 1000)]
+Strength = Annotated[float, Between(0.001, 1_000_000)]
+
+
+@dataclass(frozen=True)
+class Modifier(Record):
+    """What something is worth: columns by the best-unit method, or a share of a unit's strength."""
+
+    shift: Columns = 0
+    percent: Percent = 0
+
+
+@dataclass(frozen=True)
+class Morale(Modifier):
+    """The worth of each point of morale above the other side's."""
+
+    highest: Annotated[int, Between(1, 100)] = 100
+
+
+@dataclass(frozen=True)
+class Armour(Record):
+    """When attackers may use their armour. `percent` is the worth of each point of it."""
+
+    least_strength: Strength
+    terrain: tuple[str, ...]
+    percent: Percent = 0
+
+
+@dataclass(frozen=True)
+class System(Record):
+    """The keys of a system file. docs/tactics.md describes each."""
+
+    name: str
+    columns: Annotated[tuple[str, ...], Between(2, 100)]
+    _: KW_ONLY
+    method: Method = "best-unit"
+    lowest: str | None = None
+    highest: str | None = None
+    lowest_against: Mapping[str, str] = field(default_factory=dict)
+    mixed_corps: bool = True
+    morale: Morale | None = None
+    formations: Mapping[str, Modifier] = field(default_factory=dict)
+    armour: Armour | None = None
+    terrain: Mapping[str, Columns] = field(default_factory=dict)
+    dice: Annotated[int, Between(1, 10)] = 2
+    sides: Annotated[int, Between(2, 100)] = 6
+    results: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    legend: Mapping[str, str] = field(default_factory=dict)
+    examples: tuple[str, ...] = ()
+
+    def _check(self) -> None:
+        require_ascending(self.columns)
+        lows = {f"lowest_against.{name}": low for name, low in self.lowest_against.items()}
+        lows["lowest"] = self.lowest or self.columns[0]
+        highest = self.highest or self.columns[-1]
+        for key, column in {"highest": highest, **lows}.items():
+            if column not in self.columns:
+                raise refuse(key, column, f"use one of the columns, {', '.join(self.columns)}")
+            if self.columns.index(column) > self.columns.index(highest):
+                raise refuse(key, column, f"it must not be above highest, {highest}")
+        for name in self.lowest_against:
+            if name not in self.formations:
+                raise TacticsError(f"lowest_against.{name} is not among the formations; add it")
+        for name in self.armour.terrain if self.armour else ():
+            if name not in self.terrains:
+                raise refuse("armour.terrain", name, suggest(name, self.terrains))
+        self._check_results()
+
+    def _check_results(self) -> None:
+        for total, row in self.results.items():
+            if not re.fullmatch("0|-?[1-9][0-9]{0,3}", total):
+                raise TacticsError(f"results.{total} is not a dice total; use a whole number")
+            if len(row) != len(self.columns):
+                fix = f"give one outcome for each of the {len(self.columns)} columns"
+                raise refuse(f"results.{total}", row, fix)
+            for outcome in row:
+                if self.legend and outcome not in self.legend:
+                    raise refuse(f"results.{total}", outcome, "that is not in the legend; add it")
+        for missing in (row for row in self.rows if str(row) not in self.results):
+            raise TacticsError(f"results.{missing} is missing; leave no gap between the rows")
+
+    @property
+    def rows(self) -> range:
+        """The dice totals that the results table has."""
+        totals = [int(total) for total in self.results]
+        return range(min(totals, default=0), max(totals, default=-1) + 1)
+
+    @property
+    def terrains(self) -> dict[str, int]:
+        """The shift for each terrain. Every system knows clear ground."""
+        return {"clear": 0, **self.terrain}
+
+
+def system_text(name: str) -> str:
+    """The TOML of a shipped system, to copy and change."""
+    return _shipped(name).read_text(encoding="utf-8")
+
+
+def load_system(system: FilePath) -> System:
+    """A shipped system by its name, or your own by the path of its .toml file."""
+    if isinstance(system, os.PathLike) or is_system_file(system):
+        with naming(system):
+            return System.from_keys(read_toml(system))
+    with resources.as_file(_shipped(system)) as path:
+        return load_system(path)
+
+
+def is_system_file(system: object) -> bool:
+    return isinstance(system, str) and system.lower().endswith(".toml")
+
+
+def _shipped(name: str) -> Traversable:
+    if name not in SYSTEMS:
+        raise refuse("system", name, f"use {', '.join(SYSTEMS)}, or the path of a .toml file")
+    return resources.files("hexlos.tactics") / "systems" / f"{name}.toml"

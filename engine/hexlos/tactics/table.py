@@ -1,0 +1,146 @@
+"""The tabletop: units, ground, and the rules that can be changed."""
+
+from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import cached_property
+from typing import Annotated, Literal, Self
+
+import numpy as np
+
+from hexlos.grid.layout import Floats
+from hexlos.tactics import outlines
+from hexlos.tactics.battlefield import Battlefield
+from hexlos.tactics.records import (
+    Between,
+    Record,
+    TacticsError,
+    item_key,
+    refuse,
+    require_distinct,
+    suggest,
+)
+from hexlos.tactics.sweeps import TOUCH, Block
+from hexlos.tactics.units import Distance, Point, Unit
+from hexlos.tactics.verdicts import cm
+from hexlos.tactics.wheels import WheelMethod
+
+
+@dataclass(frozen=True)
+class Settings(Record):
+    """The rules of manoeuvre and charges that differ between tables.
+
+    wheel             how a wheel is measured
+    hindered_speed    the share of its speed that a unit keeps in hindering ground
+    march_distance    an enemy nearer than this prevents a march
+    march_whole_path  whether that holds all along the march, or only where it starts
+    front_arc         the angle within which a charger sees
+    zone_angle        between a zone's boundary and the side of the target, carried on
+    stop_short        the gap left by a charger that does not redirect
+    """
+
+    _: KW_ONLY
+    wheel: WheelMethod = "chord"
+    hindered_speed: Annotated[float, Between(0.01, 1)] = 0.5
+    march_distance: Distance = 16
+    march_whole_path: bool = False
+    front_arc: Annotated[float, Between(0, 360)] = 90
+    zone_angle: Annotated[float, Between(1, 89)] = 45
+    stop_short: Distance = 2
+
+
+@dataclass(frozen=True)
+class Area(Record):
+    """A patch of ground. An obstacle, such as a hedge, slows a unit as hindering ground does."""
+
+    name: str
+    kind: Literal["hindering", "obstacle", "impassable"]
+    outline: Annotated[tuple[Point, ...], Between(3, 100)]
+
+    def _check(self) -> None:
+        if not outlines.encloses_ground(self.outline):
+            raise TacticsError(
+                "outline crosses itself or encloses nothing; list the corners in order around it"
+            )
+
+    @cached_property
+    def pieces(self) -> Floats:
+        return outlines.convex_pieces(self.outline)
+
+
+@dataclass(frozen=True)
+class Table(Record):
+    """Everything in play. No two units overlap, and none stands on impassable ground."""
+
+    units: Annotated[tuple[Unit, ...], Between(1, 100)]
+    areas: tuple[Area, ...] = ()
+    _: KW_ONLY
+    settings: Settings = field(default_factory=Settings)
+    battlefield: Battlefield | None = None
+
+    def _check(self) -> None:
+        require_distinct("units", "name", (unit.name for unit in self.units))
+        for number, unit in enumerate(self.units, 1):
+            # A legal move may end a touch deep at a corner, which is more when measured square.
+            for name, depth in self.overlaps(unit, 2 * TOUCH).items():
+                key = item_key("units", number, unit)
+                raise TacticsError(f"{key}.at puts it {cm(depth)} into {name}; move it clear")
+
+    def unit(self, name: str, key: str = "unit") -> Unit:
+        """The unit of this name. `key` is what an error calls the name."""
+        for unit in self.units:
+            if unit.name == name:
+                return unit
+        raise refuse(key, name, suggest(name, (unit.name for unit in self.units)))
+
+    def enemies(self, unit: Unit) -> list[Unit]:
+        return [other for other in self.units if other.side != unit.side]
+
+    def with_unit(self, unit: Unit) -> Self:
+        """A copy in which `unit` takes the place of the one with its name."""
+        old = self.unit(unit.name)
+        return replace(self, units=tuple(unit if other is old else other for other in self.units))
+
+    def overlaps(self, unit: Unit, margin: float = TOUCH) -> dict[str, float]:
+        """How deep the unit stands in each other unit and each patch of impassable ground."""
+        solid = self.around(unit, 0).solid
+        depths = Block(unit.frontage, unit.depth).overlap(unit.to_own(solid.pieces))
+        deepest_last = sorted(zip(depths.tolist(), solid.names, strict=True))
+        return {name: depth for depth, name in deepest_last if depth > margin}
+
+    def around(self, unit: Unit, reach: float) -> "Surroundings":
+        """What the unit could run into, if no part of it went further than `reach` from now."""
+        low, high = unit.corners.min(axis=0) - reach, unit.corners.max(axis=0) + reach
+        solid = [(name, piece) for name, piece in self._footprints if name != unit.name]
+        slow: list[tuple[str, Floats]] = []
+        for area in self.areas:
+            named = [(area.name, piece) for piece in area.pieces]
+            (solid if area.kind == "impassable" else slow).extend(named)
+        if self.battlefield:
+            solid += self.battlefield.hexes(self.battlefield.impassable, low, high)
+            slow += self.battlefield.hexes(self.battlefield.hindering, low, high)
+        return Surroundings(Things.within(solid, low, high), Things.within(slow, low, high))
+
+    @cached_property
+    def _footprints(self) -> list[tuple[str, Floats]]:
+        return [(unit.name, outlines.as_piece(unit.corners)) for unit in self.units]
+
+
+@dataclass(frozen=True, eq=False)
+class Things:
+    """Convex pieces on the table, each with the name of what it belongs to."""
+
+    names: list[str]
+    pieces: Floats
+
+    @classmethod
+    def within(cls, named: list[tuple[str, Floats]], low: Floats, high: Floats) -> Self:
+        pieces = np.array([piece for _, piece in named]).reshape(-1, outlines.CORNERS, 2)
+        near = ((pieces.max(axis=1) >= low) & (pieces.min(axis=1) <= high)).all(axis=1)
+        return cls([named[index][0] for index in np.flatnonzero(near)], pieces[near])
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What stops a unit, and what slows it."""
+
+    solid: Things
+    slow: Things
