@@ -25,7 +25,7 @@ def enclosed_holes(grid: Grid, present: NDArray[np.bool_]) -> Ints:
         beside = grid.id_at_axial(q + dq, r + dr)
         linked = ~present[beside] & (node[beside] < node[ids])
         links.append(np.stack([node[ids[linked]], node[beside[linked]]]))
-    return ids[_roots(ids.size + 1, np.concatenate(links, axis=1))[1:] != 0]
+    return ids[np.flatnonzero(_roots(ids.size + 1, np.concatenate(links, axis=1))[1:])]
 
 
 def _roots(count: int, links: NDArray[np.int32]) -> NDArray[np.int32]:

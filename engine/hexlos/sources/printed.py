@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -72,7 +73,7 @@ def letter_number(name: str, style: str) -> int:
     """Column A is column 1."""
     places = [ord(letter) - ord("A") + 1 for letter in name]
     if style == "spreadsheet":
-        return sum(place * 26**power for power, place in enumerate(reversed(places)))  # type: ignore[no-any-return]
+        return reduce(lambda number, place: 26 * number + place, places)
     if len(set(places)) > 1:
         raise MapError(f"column {name} does not fit AA, BB, CC; use --letters spreadsheet")
     return 26 * (len(name) - 1) + places[0]

@@ -1,5 +1,6 @@
 """Scenario files: a source, its options, the rules, and edits, in TOML."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import replace
@@ -24,6 +25,8 @@ _TABLES = ("map", "terrain", "cover", "rules", "sheets", "edits")
 _MAP_KEYS = ("source", *(n for n in OPTION_NAMES if n not in ("terrain", "cover_classes")))
 _SHEET_KEYS = ("source", "layout", "hex", "col", "row")
 _LENGTHS = ("hex_size", "level_height", "base_height", "cell_size")
+
+_DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){32}""")
 
 Table = Mapping[str, Any]
 
@@ -56,8 +59,11 @@ def read_scenario(path: Path, given: MapOptions, remarks: Remarks) -> HexMap:
 
 def _tables(path: Path, remarks: Remarks) -> dict[str, Table]:
     text = read_text(path, remarks, most=MAX_SCENARIO_BYTES)
+    if _DEEP_KEY.search(text):  # tomllib's memory grows as the square of a key's depth
+        raise MapError("a key has dozens of dotted parts; no setting has more than three")
     try:
-        document = tomllib.loads(text)
+        # Text pasted from a web page has no-break spaces round its equals signs.
+        document = tomllib.loads(re.sub("\xa0(?==)|(?<==)\xa0", " ", text))
     except (ValueError, RecursionError) as error:
         hint = "; write a Windows path with / or in 'single quotes'" * ("\\" in text)
         raise MapError(f"this is not valid TOML: {one_line(str(error), 120)}{hint}") from None

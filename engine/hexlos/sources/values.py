@@ -16,6 +16,8 @@ from hexlos.limits import MAX_HEIGHT, MAX_NUMBER
 from hexlos.sources.remarks import shown
 from hexlos.terrain.names import CREST, split_names
 
+MAX_NAME_LENGTH = 80
+
 
 class Anchor(NamedTuple):
     label: str
@@ -132,8 +134,10 @@ def terrain_heights(value: object, name: str) -> dict[str, int]:
     heights = {}
     for given, height in _table(value, name, '{"woods": 2}').items():
         names = split_names(text(given, "a terrain name"))
-        if len(names) != 1 or names == [CREST]:
-            raise MapError(f"terrain {shown(given)} cannot have a height; give one name, not crest")
+        if len(names) != 1 or names == [CREST] or len(names[0]) > MAX_NAME_LENGTH:
+            raise MapError(
+                f"terrain {shown(given)} cannot have a height; give one short name, and not crest"
+            )
         heights[names[0]] = obstacle_height(height, f"the height of {shown(given)}")
     return heights
 

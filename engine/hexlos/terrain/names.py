@@ -1,5 +1,6 @@
 """What stands in each hex, by name. Sight depends only on the heights; names are for people."""
 
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from types import MappingProxyType
@@ -29,7 +30,9 @@ MAX_KINDS = 1 << 16
 
 def split_names(text: str) -> list[str]:
     """The different names in "Woods + crest", in lower case."""
-    names = (" ".join(name.split()) for name in text.lower().split("+"))
+    visible = "".join(c for c in text if c.isprintable() or c.isspace())
+    plain = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", visible).lower())
+    names = (" ".join(name.split()) for name in plain.split("+"))
     return list(dict.fromkeys(name for name in names if name))
 
 
@@ -72,7 +75,7 @@ class TerrainNames:
         return terrain, obstacle, np.array(crested, np.bool_)[codes]
 
     def name(self, hex_id: int) -> str:
-        return self.kinds[self.codes[hex_id]]
+        return self.kinds[int(self.codes[hex_id])]
 
     def height(self, kind: str) -> int:
         """The tallest of the names counts."""

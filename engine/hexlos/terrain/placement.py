@@ -49,7 +49,8 @@ class Placement:
 
 def wrapped(longitude: Floats, centre: float) -> Floats:
     """The same longitudes, within 180 degrees of `centre`."""
-    return longitude - 360 * np.rint((longitude - centre) / 360)
+    turns: Floats = np.rint((longitude - centre) / 360)
+    return longitude - 360 * turns
 
 
 def reproject(

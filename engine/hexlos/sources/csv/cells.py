@@ -18,7 +18,12 @@ SEPARATORS = "\t;|, "
 Row = tuple[int, list[str]]
 """A line number, and the cells of the row that starts there."""
 
-_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
+MAX_LINE_LENGTH = 1 << 20
+
+# Invisible marks go, and the full-width characters of East Asian keyboards become ASCII.
+_PLAINER = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff")) | {
+    code + 0xFEE0: code for code in range(0x21, 0x7F)
+}
 _FORMULA_TEXT = re.compile(r'="(.*)"')
 
 
@@ -27,6 +32,9 @@ def lines(text: str) -> Iterator[str]:
     start = 0
     while start < len(text):
         end = text.find("\n", start + (1 << 16)) + 1 or len(text)
+        if end - start > MAX_LINE_LENGTH + (1 << 16):
+            line = text.count("\n", 0, end - 1) + 1
+            raise MapError(f"line {line} is too long; the limit is {MAX_LINE_LENGTH:,} characters")
         yield from (f"{line}\n" for line in text[start:end].removesuffix("\n").split("\n"))
         start = end
 
@@ -62,7 +70,7 @@ def _refuse_swallowed_rows(line: int, cells: list[str], separator: str) -> None:
 
 def cleaned(cell: str) -> str:
     """A cell without stray spaces, and without what marks it as text to a spreadsheet."""
-    cell = cell.strip() if cell.isascii() else cell.translate(_INVISIBLE).strip()
+    cell = cell.strip() if cell.isascii() else cell.translate(_PLAINER).strip()
     if cell.startswith("'"):
         return cell[1:].removesuffix("'").strip()
     if cell.startswith("=") and (match := _FORMULA_TEXT.fullmatch(cell)):

@@ -20,6 +20,8 @@ from hexlos.sources.remarks import Remarks, listed, shown
 from hexlos.terrain.names import HARMLESS, TERRAIN_HEIGHTS, split_names
 
 _CELL = re.compile(r"([-+−–]?[\d.,]+(?:[eE][-+]?\d+)?)(?:[\s+]+([^\d\s+].*))?", re.DOTALL)
+_EDGE_NUMBER = re.compile(r"[-+−]?\d{1,10}(?:[.,]\d{1,18})?(?:[eE][-+]?0{0,2}\d)?")
+_CORNER = re.compile(r"|rows?|(row|col|column|[xy]) ?[/\\] ?(row|col|column|[xy])", re.IGNORECASE)
 _STARTS_A_NUMBER = re.compile(r"[-+−–]?\d")
 _WHOLE_LEVELS = "a grid holds whole levels. For elevation_m or elevation_ft, use list form"
 _MARGIN = 200
@@ -115,7 +117,7 @@ def _numbered(table: list[Row], options: MapOptions) -> tuple[list[Row], _Axis, 
         return None
     indent = min(next(i for i, cell in enumerate(cells) if cell) for _, cells in filled)
     (top_line, top), *body = [(line, cells[indent:]) for line, cells in filled]
-    across = None if _STARTS_A_NUMBER.match(top[0]) else _axis(top[1:], options)
+    across = _axis(top[1:], options) if _CORNER.fullmatch(top[0]) else None
     down = _axis([cells[0] for _, cells in body], options)
     if not across or not down or across.numbers[0] > across.numbers[-1]:
         return None
@@ -130,8 +132,11 @@ def _numbered(table: list[Row], options: MapOptions) -> tuple[list[Row], _Axis, 
 
 def _axis(cells: list[str], options: MapOptions) -> _Axis | None:
     """The numbers of an edge, if its cells are consecutive numbers or letters."""
-    if cells and all(re.fullmatch(r"[-+]?[0-9]{1,10}([.,]0{1,2})?", cell) for cell in cells):
-        axis = _Axis([int(re.split("[.,]", cell)[0]) for cell in cells])
+    if cells and all(_EDGE_NUMBER.fullmatch(cell) for cell in cells):
+        numbers = [float(cell.replace(",", ".").replace("−", "-")) for cell in cells]
+        if not all(number.is_integer() and abs(number) < 1e12 for number in numbers):
+            return None
+        axis = _Axis([int(number) for number in numbers])
     elif cells and all(re.fullmatch(r"([A-Za-z])\1{0,8}|[A-Za-z]{2,3}", cell) for cell in cells):
         names = [cell.upper() for cell in cells]
         style = options.letters or letter_style(set(names))
@@ -210,7 +215,8 @@ def _hexes(
     for code, cell in enumerate(column.texts):
         match = _CELL.fullmatch(cell)
         if not match or match[2] in ("m", "ft"):
-            raise column.fault(code, f"is not a level, such as 3 or 3 woods+crest;\n{EXPECTED}")
+            hint = "" if numbered else f"\nIf this is not a grid: {EXPECTED}"
+            raise column.fault(code, f"is not a level; write 3, or 3 woods+crest{hint}")
         levels.append(match[1])
         terrain.append(match[2] or "")
     labels = None

@@ -15,7 +15,7 @@ _KEYS = (
 )
 # A spreadsheet adds quotes and separators. A line that lost its "#" must not pass for a title.
 _LINE = re.compile(
-    r"""^[ \t"',;]{0,20}(\#?)[\# \t]{0,20}([A-Za-z][^=:\n,;"]{0,300})([=:])(.*)""", re.MULTILINE
+    r"""^[ \t"',;]{0,20}(\#?)[\# \t]{0,20}([A-Za-z][^=:\n,;"]{0,1000})([=:])(.*)""", re.MULTILINE
 )
 _PADDING = " \t\xa0\"',;|"
 
@@ -30,7 +30,7 @@ def read_option_lines(text: str, remarks: Remarks) -> tuple[str, MapOptions, Rul
         nonlocal options
         marked, name, value = line[1], line[2].strip(), line[4].partition("#")[0].strip(_PADDING)
         table, dot, entry = (part.strip() for part in name.lower().partition("."))
-        key = re.sub(r"[- ]", "_", name.lower())
+        key = f"{table}.{entry}" if dot else re.sub(r"[- ]", "_", table)
         if key not in _KEYS and not (dot and table in ("terrain", "rules")):
             if marked and line[3] == "=":
                 if nearest(key, _KEYS):

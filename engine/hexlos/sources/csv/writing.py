@@ -3,16 +3,16 @@
 import codecs
 import csv
 import os
-from contextlib import contextmanager, suppress
-from pathlib import Path
-from hexlos.errors import FileError
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
+from pathlib import Path
 from typing import TextIO
 from urllib.parse import quote
 
 import numpy as np
 
+from hexlos.errors import FileError
 from hexlos.grid import Grid
 from hexlos.lengths import format_length
 from hexlos.rules import Rules

@@ -1,7 +1,5 @@
 """Woods and towns from a raster of land-cover classes, in any CRS."""
 
-import os
-
 import numpy as np
 from numpy.typing import NDArray
 from rasterio.crs import CRS
@@ -11,7 +9,7 @@ from hexlos.grid import NOWHERE, Ints
 from hexlos.sources.options import MapOptions
 from hexlos.sources.raster import cells
 from hexlos.sources.raster.fitting import Fit, rim_of
-from hexlos.sources.raster.frame import Frame, checked_crs, transform_of
+from hexlos.sources.raster.frame import Frame, checked_crs, proj_is_online, transform_of
 from hexlos.sources.raster.local import Dataset, open_raster
 from hexlos.sources.raster.overlay import CellOverlay
 from hexlos.sources.remarks import Remarks, listed, naming
@@ -55,8 +53,7 @@ def _overlay(dataset: Dataset, fit: Fit, options: MapOptions, remarks: Remarks) 
     if placement.crs and crs is None:
         remarks.notes.append("the cover has no CRS, and is taken to share that of the heights")
     differs = crs is not None and CRS.from_wkt(crs) != CRS.from_wkt(placement.crs)
-    fetches_grids = os.environ.get("PROJ_NETWORK", "").upper() in ("ON", "YES", "TRUE", "1")
-    if differs and fetches_grids and not options.allow_remote:
+    if differs and proj_is_online() and not options.allow_remote:
         raise MapError(f"PROJ_NETWORK is on, so a change of CRS may fetch grids; {REMOTE_FIX}")
 
     def to_page(col: Floats, row: Floats) -> tuple[Floats, Floats]:

@@ -99,7 +99,7 @@ def _anchored(
         options = replace(options, first_col=1)
     at = np.array([a.x for a in anchors]), np.array([a.y for a in anchors])
     # A printed map may be a small part of a vast raster.
-    plane = true_plane(frame, *(at if options.size else (x, y)), remarks)
+    plane = true_plane(frame, *at, remarks) if options.size else true_plane(frame, x, y, remarks)
     points = _on_plane(plane, *at)
 
     def on_page(grid: Grid) -> Points:
@@ -107,7 +107,8 @@ def _anchored(
         if (ids == NOWHERE).any():
             raise MapError(
                 f"the anchor {names[int(ids.argmin())]} is not on a grid that is numbered from "
-                f"column {grid.first_col}, row {grid.first_row}; see --size, --first-col, --first-row"
+                f"column {grid.first_col}, row {grid.first_row}; "
+                "check --size, --first-col and --first-row"
             )
         across, down = grid.centres(ids)
         return across + 1j * down

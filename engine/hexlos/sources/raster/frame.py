@@ -1,6 +1,7 @@
 """A raster's own coordinates: its CRS and transform, with what the options add."""
 
 import math
+import os
 import re
 from dataclasses import dataclass
 
@@ -18,7 +19,7 @@ from hexlos.terrain.placement import Floats
 
 _AUTHORITY_CODE = re.compile(r"(?!https?:|ftp:)[A-Z_0-9]+:{1,2}[A-Z_0-9.+]+|[0-9]{1,9}", re.I)
 _DEFINITION = re.compile(r"\+?(proj|init)=|[A-Z_]{5,}\[")
-_REMOTE_GRID = re.compile(r'(grids=|PROJ4_GRIDS"|PARAMETERFILE\[)[^\]]*(://|//)', re.IGNORECASE)
+_GRID_FILE = re.compile(r'(?:grids=|PROJ4_GRIDS"|PARAMETERFILE\[)([^\]]*)', re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -55,13 +56,19 @@ def transform_of(dataset: Dataset) -> Floats:
     return matrix
 
 
+def proj_is_online() -> bool:
+    """PROJ fetches datum grids only when this is set, and rasterio cannot turn that off."""
+    return os.environ.get("PROJ_NETWORK", "").upper() in ("ON", "YES", "TRUE", "1")
+
+
 def checked_crs(crs: CRS | None, allow_remote: bool) -> str | None:
     """The WKT of a CRS that is tied to the Earth."""
     if not crs or not (crs.is_geographic or crs.is_projected):
         return None
     wkt: str = crs.to_wkt(version="WKT2_2019")
-    if _REMOTE_GRID.search(wkt) and not allow_remote:
-        raise MapError(f"its CRS names a remote grid, which could reach the network; {REMOTE_FIX}")
+    grids = _GRID_FILE.findall(wkt)
+    if not allow_remote and any(proj_is_online() or re.search(r"//|\\\\", name) for name in grids):
+        raise MapError(f"its CRS names a grid that could come from the network; {REMOTE_FIX}")
     return wkt
 
 

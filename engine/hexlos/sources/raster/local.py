@@ -102,7 +102,7 @@ def _opened(path: Path | str, drivers: tuple[str, ...] | None) -> Dataset:
         except RasterioError as error:
             if "not recognized" not in str(error):
                 raise
-    hint = f"\nIf it is a raster in a format that refers to other files: {REMOTE_FIX}"
+    hint = "\nA raster format that can refer to other files or to the network needs --allow-remote"
     raise MapError(
         "this is not a raster that hexlos knows, nor a .csv, .board or .toml file"
         + hint * bool(drivers)

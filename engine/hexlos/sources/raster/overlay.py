@@ -32,9 +32,10 @@ class CellOverlay:
     is_affine: bool
 
     def cells(self, piece: Area) -> Iterator[tuple[slice, Ints, Floats, Floats]]:
-        """A few of the piece's rows at a time: the hex at each cell's centre, and the page point."""
-        cols, rows = np.arange(piece.left, piece.right), np.arange(piece.top, piece.bottom)
-        centres = self._centres(cols + 0.5, rows + 0.5)
+        """A few rows of the piece at a time: each cell centre's hex, and its page point."""
+        cols = np.arange(piece.left + 0.5, piece.right, dtype=np.float64)
+        rows = np.arange(piece.top + 0.5, piece.bottom, dtype=np.float64)
+        centres = self._centres(cols, rows)
         step = max(1, BATCH // cols.size)
         for start in range(0, rows.size, step):
             some = slice(start, start + step)

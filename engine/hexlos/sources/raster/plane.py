@@ -41,7 +41,7 @@ class Plane:
         """Where the raster's coordinates lie on the plane."""
         if self.crs:
             x, y = reproject(self.frame.crs, self.crs, x, y)
-        points: Points = (x + 1j * y) * self._unit
+        points = np.asarray((x + 1j * y) * self._unit, np.complex128)
         return points if self.frame.is_picture else np.conj(points * 1j / self.up)
 
     def placement(self, origin: complex, step: complex) -> Placement:

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from rasterio.fill import fillnodata
 
 from hexlos.grid import NOWHERE, Grid, Ints
@@ -106,7 +105,8 @@ class _Mean(_Highest):
 
     def result(self) -> Floats:
         with np.errstate(invalid="ignore"):
-            return np.divide(self.metres, self.count, out=self.metres)
+            self.metres /= self.count
+        return self.metres
 
 
 class _Central(_Highest):

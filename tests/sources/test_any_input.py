@@ -1,0 +1,88 @@
+"""Whatever a parser is given, the outcome is a result or a HexlosError."""
+
+import warnings
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import hexlos
+from hexlos.grid import Grid, Labels
+from hexlos.lengths import format_length, parse_length
+from hexlos.sources.csv.writing import write_list
+from hexlos.sources.options import OPTION_NAMES
+
+SAMPLES = {
+    "list.csv": "# layout = even-q\nhex,col,row,elev_m,terrain,obstacle\n1.01,1,1,7.5,woods,\nB2,2,1,0,,4\n",
+    "labels.csv": "label;level\nA0101;1\nA0102;2\n",
+    "grid.csv": "# terrain.corn = 1\n,A,B\n1,0,2 corn+crest\n2,,-1\n",
+    "a.board": 'size 2 1\nhex 0101 1 "woods:1;foliage_elev:2" ""\nhex 0201 0 "" ""\n',
+    "s.toml": (
+        '[map]\nlayout = "odd-r"\n[sheets.A]\nsource = "a.csv"\nhex = "0.0"\ncol = 1\nrow = 2\n'
+        '[terrain]\nwoods = 1\n[edits]\n"A0.01" = { level = 3, terrain = "town" }\n[rules]\neye = 1\n'
+    ),
+}
+PIECES = st.sampled_from([*"\n\r\0\t ,;\"'#=.+-[]{}:019eAZ²٣−", "9" * 30, "9" * 5000, "nan", ""])
+EDITS = st.lists(
+    st.tuples(st.integers(0, 200), st.integers(0, 4), PIECES | st.text(max_size=3)), max_size=4
+)
+VALUES = st.recursive(
+    st.booleans() | st.integers() | st.floats() | PIECES | st.text(max_size=5),
+    lambda inner: st.lists(inner, max_size=4) | st.dictionaries(PIECES, inner, max_size=2),
+    max_leaves=4,
+)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("any_input")
+    (folder / "a.csv").write_text("1,2\n3,4\n")
+    return folder
+
+
+def loaded(path, **options):
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", hexlos.MapWarning)
+        try:
+            return hexlos.load(path, **options)
+        except hexlos.HexlosError as error:
+            assert 1 <= len(str(error).splitlines()) <= 2
+            return None
+
+
+def essence(hexmap):
+    arrays = (hexmap.level, hexmap.obstacle, hexmap.crest, hexmap.present)
+    return hexmap.grid, hexmap.hex_size, hexmap.level_height, [a.tobytes() for a in arrays]
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+@settings(max_examples=150)
+@given(edits=EDITS)
+def test_a_mangled_file_is_refused_or_loads_and_converts(folder, name, edits):
+    text = SAMPLES[name]
+    for place, removed, piece in edits:
+        place %= len(text) + 1
+        text = text[:place] + piece + text[place + removed :]
+    (folder / name).write_bytes(text.encode())
+    hexmap = loaded(folder / name)
+    assert hexmap or edits
+    if hexmap:
+        write_list(hexmap, folder / "again.csv")
+        assert essence(loaded(folder / "again.csv")) == essence(hexmap)
+
+
+@settings(max_examples=200)
+@given(name=st.sampled_from(OPTION_NAMES), value=VALUES)
+def test_any_value_of_any_option_is_refused_or_leaves_the_levels_alone(folder, name, value):
+    hexmap = loaded(folder / "a.csv", **{name: value})
+    assert hexmap is None or hexmap.level.tolist() == [1, 2, 3, 4]
+
+
+@given(st.lists(PIECES | st.sampled_from(["m", "ft", "km"]), max_size=5).map("".join))
+def test_any_text_as_a_length_or_a_label(text):
+    assert -1 <= Labels(Grid(10, 10)).find(text) < 100
+    try:
+        metres = parse_length(text, "length")
+    except hexlos.MapError:
+        return
+    assert parse_length(format_length(metres), "length") == metres

@@ -1,0 +1,45 @@
+import pytest
+
+BOARD = """# a comment
+size 4 2
+option exit_roads_to_pavement false
+tag "Woods (Auto)"
+hex 0101 0 "" ""
+hex 0201 -1 "water:2" "lunar"
+hex 0301 1 "woods:1" ""
+hex 0401 1 "woods:3;rough:1" ""
+hex 0102 2 "jungle:2;foliage_elev:1" ""
+hex 0202 0 "building:2:8;bldg_cf:40;bldg_elev:5" ""
+hex 0302 0 "fuel_tank:1;fuel_tank_elev:4;woods:1" ""
+hex 9999 3 "bridge:1;bridge_elev:6" ""
+end
+"""
+
+
+def test_a_board_gives_its_levels_and_heights_in_reading_order(load):
+    hexmap = load(BOARD.replace("\n", "\r\n"), "a.board")
+    assert (hexmap.shape, hexmap.layout, hexmap.label(7)) == ((2, 4), "even-q", "04.02")
+    assert (hexmap.hex_size, hexmap.level_height) == (30, 6)
+    assert hexmap.level.tolist() == [0, -1, 1, 1, 2, 0, 0, 3]
+    assert hexmap.obstacle.tolist() == [0, 0, 2, 3, 1, 5, 4, 0]
+    assert hexmap.terrain.name(3) == "woods+rough"
+
+
+def test_terrain_heights_override_the_boards(load):
+    hexmap = load(BOARD, "a.board", terrain={"woods": 0})
+    assert hexmap.obstacle.tolist() == [0, 0, 0, 0, 1, 5, 4, 0]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "named"),
+    [
+        ("size 4 2", "size 4 3", "12 hexes, but there are 8"),
+        ("size 4 2", "size 99999 99999", "size limit"),
+        ("size 4 2", "", "line 5"),
+        ("0301 1", "0301 x", "line 7: the level is 'x'"),
+        ('"woods:1" ""', '"woods:1', "line 7"),
+        ("bldg_elev:5", "bldg_elev:-5", "line 10: bldg_elev"),
+    ],
+)
+def test_a_faulty_board_is_refused(write, refusal, old, new, named):
+    assert named in refusal(write(BOARD.replace(old, new), "a.board"))

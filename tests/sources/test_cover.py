@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+from affine import Affine
+from rasterio.warp import transform
+
+import hexlos
+
+CLASSES = {41: "woods", 22: "town+crest", 1: "clear"}
+
+
+def test_the_commonest_class_in_a_hex_wins(raster):
+    rng = np.random.default_rng(6)
+    cover = rng.choice([0, 1, 22, 41], (60, 60)).astype("uint8")
+    dem, path = raster(np.zeros((60, 60))), raster(cover, "cover.tif", nodata=0)
+    hexmap = hexlos.load(dem, cover=path, cover_classes=CLASSES)
+    for hex_id in np.flatnonzero(hexmap.present):
+        counts = np.bincount(cover[(hexmap.fine.owner == hex_id) & (cover != 0)])
+        expected = {1: (0, False), 22: (2, True), 41: (3, False)}[counts.argmax()]
+        assert (hexmap.obstacle[hex_id], hexmap.crest[hex_id]) == expected
+
+
+@pytest.mark.parametrize("cell", [2e-4, 5e-3], ids=["finer", "coarser"])
+def test_cover_in_another_crs_lands_in_the_right_place(raster, write, cell):
+    raster(np.zeros((150, 150)))
+    count = round(0.05 / cell)
+    longitude = 8.99 + (np.arange(count) + 0.5) * cell
+    cover = np.tile(np.where(longitude < 9.015, 41, 1), (count, 1)).astype("uint8")
+    raster(cover, "cover.tif", crs="EPSG:4326", transform=Affine(cell, 0, 8.99, 0, -cell, 60))
+    scenario = '[map]\nsource = "dem.tif"\ncover = "cover.tif"\n[cover]\n41 = "woods"\n1 = "field"'
+    hexmap = hexlos.load(write(scenario, "s.toml"))
+    ids = np.flatnonzero(hexmap.present)
+    east = np.array(transform("EPSG:32632", "EPSG:4326", *hexmap.xy(ids))[0]) - 9.015
+    assert set(hexmap.obstacle[ids[east < -5e-4]].tolist()) == {3}
+    assert set(hexmap.obstacle[ids[east > 5e-4]].tolist()) == {0}
+
+
+def test_unnamed_classes_and_uncovered_hexes_give_warnings(raster):
+    dem, cover = raster(np.zeros((60, 60))), raster(np.full((20, 60), 7, "uint8"), "cover.tif")
+    with pytest.warns(hexlos.MapWarning) as caught:
+        hexlos.load(dem, cover=cover, cover_classes=CLASSES)
+    assert "has no class for" in str(caught[0].message)
+    assert str(caught[1].message).endswith("add no height: 7")
+
+
+def test_unusable_cover_is_refused(raster, refusal):
+    dem = raster(np.zeros((20, 20)))
+    elsewhere = raster(np.ones((5, 5), "uint8"), "far.tif", transform=Affine(10, 0, 0, 0, -10, 0))
+    fractions = raster(np.full((20, 20), 0.5), "half.tif")
+    assert "--cover-class" in refusal(dem, cover=elsewhere)
+    assert "no data under the map" in refusal(dem, cover=elsewhere, cover_classes=CLASSES)
+    assert "0.5" in refusal(dem, cover=fractions, cover_classes=CLASSES)
+    assert "without --cover" in refusal(dem, cover_classes=CLASSES)
