@@ -13,13 +13,16 @@ from hexlos.sources.csv.writing import write_list
 from hexlos.sources.options import OPTION_NAMES
 
 SAMPLES = {
-    "list.csv": "# layout = even-q\nhex,col,row,elev_m,terrain,obstacle\n1.01,1,1,7.5,woods,\nB2,2,1,0,,4\n",
+    "list.csv": (
+        "# layout = even-q\nhex,col,row,elev_m,terrain,obstacle\n1.01,1,1,7.5,woods,\nB2,2,1,0,,4\n"
+    ),
     "labels.csv": "label;level\nA0101;1\nA0102;2\n",
     "grid.csv": "# terrain.corn = 1\n,A,B\n1,0,2 corn+crest\n2,,-1\n",
     "a.board": 'size 2 1\nhex 0101 1 "woods:1;foliage_elev:2" ""\nhex 0201 0 "" ""\n',
     "s.toml": (
         '[map]\nlayout = "odd-r"\n[sheets.A]\nsource = "a.csv"\nhex = "0.0"\ncol = 1\nrow = 2\n'
-        '[terrain]\nwoods = 1\n[edits]\n"A0.01" = { level = 3, terrain = "town" }\n[rules]\neye = 1\n'
+        '[terrain]\nwoods = 1\n[edits]\n"A0.01" = { level = 3, terrain = "town" }\n'
+        "[rules]\neye = 1\n"
     ),
 }
 PIECES = st.sampled_from([*"\n\r\0\t ,;\"'#=.+-[]{}:019eAZ²٣−", "9" * 30, "9" * 5000, "nan", ""])
