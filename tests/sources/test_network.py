@@ -83,6 +83,7 @@ def strangers(url):
         {"s.toml": f'[map]\nsource = "dem.tif"\ncrs = "+proj=merc +nadgrids={url}/g"'},
         {"s.toml": '[map]\nsource = "dem.tif"', "dem.tif.msk": remote},
         {"s.toml": '[map]\nsource = "dem.tif"', "DEM.tif.OVR": wms},
+        {"a.vrt": vrt("dem.tif"), "dem.aux": "EHFA_HEADER_TAG" + remote},
         {"a.vrt": vrt("dem.tif"), "dem.tif.aux.xml": overviews},
     ]
 

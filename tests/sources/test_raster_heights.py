@@ -183,6 +183,7 @@ def test_unusable_rasters_are_refused(raster, write, refusal):
     whole = raster(np.ones((200, 200))).read_bytes()
     assert "damaged" in refusal(write(whole[: len(whole) // 2], "cut.tif"))
     assert "not a raster" in refusal(write("hello", "text.tif"))
+    assert "not a raster" in refusal(write("0,0,1\n1,0,1\n0,1,1\n1,1,1\n", "hexes.dat"))
     assert "empty" in refusal(write("", "empty.tif"))
     assert "no data" in refusal(raster(np.full((9, 9), np.nan)))
     assert "--z-unit" in refusal(raster(np.ones((9, 9)), band={"units": "degC"}))

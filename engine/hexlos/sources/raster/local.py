@@ -31,7 +31,7 @@ _DRIVERS = (
     *_INNER_DRIVERS,
     *("GRASSASCIIGrid", "ISG", "JDEM", "GIF", "BMP", "PCRaster", "Leveller", "Terragen", "BT"),
     *("JP2OpenJPEG", "GRIB", "RST", "GSAG", "GSBG", "GS7BG", "WEBP", "PNM", "GTX", "ACE2", "GXF"),
-    *("BAG", "HDF5", "HDF5Image", "NWT_GRD", "SAGA", "XYZ", "HF2", "ZMap", "SIGDEM", "RRASTER"),
+    *("BAG", "HDF5", "HDF5Image", "NWT_GRD", "SAGA", "HF2", "ZMap", "SIGDEM", "RRASTER"),
     *("GPKG", "AIG", "ENVI", "EHdr"),
 )
 _DESCRIPTION = re.compile(
@@ -74,7 +74,9 @@ def _allowed(name: str, allow_remote: bool) -> Dataset:
         return _opened(name, None)
     path = Path(name).absolute()
     if not allow_remote:
-        return _opened(path, ("VRT",) if _Checker().check(path, _DRIVERS) else _DRIVERS)
+        # By any other name, the XYZ driver would take a list of hexes for cells 1 m wide.
+        drivers = ("XYZ",) if path.suffix.lower() == ".xyz" else _DRIVERS
+        return _opened(path, ("VRT",) if _Checker().check(path, drivers) else drivers)
     if not _exists(path):
         raise MapError("no such file")
     return _opened(path, None)
@@ -137,13 +139,14 @@ class _Checker:
         """Whether the file is a VRT."""
         if depth > _MAX_VRT_DEPTH:
             raise MapError("its files refer to each other in a circle, or too deeply")
-        start = _start(path)
-        # GDAL reads a description only as far as the first NUL, and a TIFF has one at once.
-        is_vrt = bool(_DESCRIPTION.search(start.partition(b"\0")[0]))
-        if "<" in str(path):
-            raise MapError("GDAL may take a name with '<' for a description; rename the file")
+        is_vrt = _is_description(path)
+        if "<" in str(path) or ".gti." in path.name.lower():
+            raise _refusal("GDAL may take its name for a description or a tile index")
+        for notes in self._beside(path, f"{path.name}.aux", f"{path.stem}.aux"):
+            if notes.is_file() and notes.stat().st_size and _is_description(notes):
+                raise _refusal(f"{shown(notes.name)} describes data that is kept elsewhere")
         inner = _vrt_sources(path) if is_vrt else []
-        for other in (*inner, *self._sidecars(path)):
+        for other in (*inner, *self._beside(path, f"{path.name}.msk", f"{path.name}.ovr")):
             if other not in self._checked:
                 with naming(other.name):
                     self.check(other, _INNER_DRIVERS, depth + 1)
@@ -153,8 +156,8 @@ class _Checker:
                 raise _refusal("its metadata names a file of overviews")
         return is_vrt
 
-    def _sidecars(self, path: Path) -> list[Path]:
-        """The files beside a raster that GDAL opens as rasters, whatever their letter case."""
+    def _beside(self, path: Path, *names: str) -> list[Path]:
+        """The sidecars with these names, which GDAL finds in any letter case."""
         if path.parent not in self._folders:
             files = self._folders[path.parent] = {}
             try:
@@ -162,8 +165,13 @@ class _Checker:
                     files.setdefault(file.name.lower(), []).append(file)
             except OSError as error:
                 raise _refusal("its folder cannot be listed") from error
-        files, name = self._folders[path.parent], path.name.lower()
-        return [file for end in (".msk", ".ovr") for file in files.get(name + end, [])]
+        files = self._folders[path.parent]
+        return [file for name in names for file in files.get(name.lower(), [])]
+
+
+def _is_description(path: Path) -> bool:
+    # GDAL reads a description only as far as the first NUL, and a TIFF has one at once.
+    return bool(_DESCRIPTION.search(_start(path).partition(b"\0")[0]))
 
 
 def _vrt_sources(path: Path) -> list[Path]:
