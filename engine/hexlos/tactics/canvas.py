@@ -51,7 +51,7 @@ class Canvas:
             self.line(dash, colour, width)
 
     def dot(self, point: ArrayLike, colour: Colour, radius: float) -> None:
-        ((x, y),), r = self._pixels([point]), radius * _FINE
+        ((x, y),), r = self._pixels(point), radius * _FINE
         self._pen.ellipse((x - r, y - r, x + r, y + r), colour, INK, round(1.5 * _FINE))
 
     def text(
@@ -64,7 +64,7 @@ class Canvas:
         halo: bool = True,
     ) -> None:
         font, stroke = _font(size * _FINE), round(size * _FINE / 7) if halo else 0
-        (place,) = self._pixels([point])
+        (place,) = self._pixels(point)
         self._pen.text(place, text, colour, font, "mm", stroke_width=stroke, stroke_fill=PAPER)
 
     def finished(self, captions: Sequence[str]) -> Image.Image:
@@ -85,5 +85,5 @@ class Canvas:
         return sheet
 
     def _pixels(self, points: ArrayLike) -> list[tuple[float, float]]:
-        pixels = (np.asarray(points, np.float64) - self.low) * self.scale * _FINE
+        pixels = (np.asarray(points, np.float64).reshape(-1, 2) - self.low) * self.scale * _FINE
         return [(x, y) for x, y in np.clip(pixels, -1e6, 1e6).tolist()]

@@ -37,7 +37,7 @@ def draw(table: Table, verdict: Move | Charge | Phase) -> Image.Image:
     charges = [part for part in parts if isinstance(part, Charge)]
 
     _ground(canvas, table)
-    for charge in charges:
+    for charge in {(c.target, c.face): c for c in charges if c.visible}.values():
         _zones(canvas, charge, table.settings.zone_angle)
     for part in parts:
         _swept(canvas, part.steps, colours[part.start.side] if part.legal else _ALARM)
@@ -104,11 +104,8 @@ def _hexes(canvas: Canvas, battlefield: Battlefield) -> None:
 
 
 def _zones(canvas: Canvas, charge: Charge, zone_angle: float) -> None:
-    if not charge.visible:
-        return
-    target = charge.target
-    length = float(np.linalg.norm(charge.start.centre - target.centre))
-    lines = zones.zone_lines(target, zone_angle, length)
+    past_the_edge = 1.5 * float(np.linalg.norm(canvas.high - canvas.low))
+    lines = zones.zone_lines(charge.target, zone_angle, past_the_edge)
     first = zones.FACES.index(charge.face)
     canvas.fill(np.vstack([lines[first], lines[(first + 1) % 4][::-1]]), _YELLOW, 0.16)
     for line in lines:

@@ -18,7 +18,7 @@ from hexlos.tactics.orders import (
     Turn,
     Wheel,
 )
-from hexlos.tactics.records import TacticsError, checked
+from hexlos.tactics.records import checked, refuse
 from hexlos.tactics.sweeps import TOUCH, Block, Spans, covered, pooled
 from hexlos.tactics.table import Table, Things
 from hexlos.tactics.units import Unit
@@ -55,10 +55,10 @@ def move(table: Table, unit: str, orders: Sequence[Order], *, march: bool = Fals
     steps: list[Step] = []
     violations: list[Violation] = []
     for number, order in enumerate(checked(orders, Orders, "orders"), 1):
-        try:
-            step, broken = carry_out(table, now, order, march=march)
-        except TacticsError as error:
-            raise TacticsError(f"orders[{number}]: {error}") from None
+        if isinstance(order, ChangeFormation | Reform) and (order.files or 0) > now.models:
+            fix = f"it cannot be more than the {now.models} models"
+            raise refuse(f"orders[{number}].files", order.files, fix)
+        step, broken = carry_out(table, now, order, march=march)
         steps.append(step)
         violations += [replace(violation, step=number) for violation in broken]
         now = step.after

@@ -7,7 +7,7 @@ from fractions import Fraction
 from hexlos.tactics.fight import Combatant, Fight
 from hexlos.tactics.system import Modifier, System
 
-LEAST_PERCENT = 10
+LEAST_PERCENT = Fraction(10)
 """No modifiers take a unit below this share of its strength."""
 
 

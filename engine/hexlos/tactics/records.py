@@ -50,7 +50,8 @@ class Record:
     """Where a field takes several kinds of record, the `order` key that picks this one."""
 
     def __post_init__(self) -> None:
-        for key, hint in _hints(type(self)).items():
+        kind: type = type(self)
+        for key, hint in _hints(kind).items():
             object.__setattr__(self, key, checked(getattr(self, key), hint, key))
         self._check()
 
@@ -60,7 +61,7 @@ class Record:
     @classmethod
     def from_keys(cls, keys: Mapping[str, Any]) -> Self:
         """The record that a TOML or JSON table describes."""
-        require_known(keys, _hints(cls))
+        require_known(keys, (field.name for field in dataclasses.fields(cls)))
         for field in dataclasses.fields(cls):
             if field.name not in keys and field.default is field.default_factory is MISSING:
                 raise TacticsError(f"{field.name} is missing; add it")
@@ -134,7 +135,7 @@ def checked(value: Any, hint: Any, key: str) -> Any:
 
 
 @cache
-def _hints(cls: type[Record]) -> dict[str, Any]:
+def _hints(cls: type) -> dict[str, Any]:
     hints = get_type_hints(cls, include_extras=True)
     return {field.name: hints[field.name] for field in dataclasses.fields(cls)}
 
@@ -191,7 +192,8 @@ def _instance(value: Any, kind: type, key: str) -> Any:
         what = "true or false" if kind is bool else f"a {kind.__name__}"
         raise refuse(key, value, f"it must be {what}")
     if not isinstance(value, Mapping):
-        raise refuse(key, value, f"it must be a table with the keys {', '.join(_hints(kind))}")
+        keys = ", ".join(field.name for field in dataclasses.fields(kind))
+        raise refuse(key, value, f"it must be a table with the keys {keys}")
     try:
         return kind.from_keys(value)
     except TacticsError as error:

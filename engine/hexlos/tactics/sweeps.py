@@ -75,7 +75,8 @@ class Block:
     def after_wheels(self, pieces: Floats, degrees: Floats, sign: int) -> Floats:
         """The pieces as the block finds them after each wheel, with the wheels as a new axis."""
         pivot = np.array([sign * self.frontage / 2, 0])
-        return _rotated(pieces - pivot, sign * degrees[:, None, None]) + pivot
+        seen: Floats = _rotated(pieces - pivot, sign * degrees[:, None, None]) + pivot
+        return seen
 
     def grazing_wheels(self, points: Floats, sign: int) -> Floats:
         """The wheels after which a side of the block, going straight on, just touches a point."""
@@ -133,7 +134,8 @@ def pooled(spans: Spans) -> Spans:
 
 def _normal_angles(pieces: Floats) -> Floats:
     edges = np.roll(pieces, -1, axis=-2) - pieces
-    return np.arctan2(edges[..., 0], -edges[..., 1])
+    angles: Floats = np.arctan2(edges[..., 0], -edges[..., 1])
+    return angles
 
 
 def _rotated(points: Floats, degrees: Floats) -> Floats:

@@ -115,11 +115,13 @@ class Unit(Record):
 
     def to_table(self, points: ArrayLike) -> Floats:
         """Points in the unit's own frame, as points on the table."""
-        return np.asarray(points, np.float64) @ _axes(self.facing) + np.array(self.at)
+        on_table: Floats = np.asarray(points, np.float64) @ _axes(self.facing) + np.array(self.at)
+        return on_table
 
     def to_own(self, points: ArrayLike) -> Floats:
         """Points on the table, in the unit's own frame."""
-        return (np.asarray(points, np.float64) - np.array(self.at)) @ _axes(self.facing).T
+        own: Floats = (np.asarray(points, np.float64) - np.array(self.at)) @ _axes(self.facing).T
+        return own
 
     def advanced(self, distance: float) -> Self:
         return self.placed((0, distance))

@@ -38,5 +38,5 @@ def wheel_costs(frontage: float, degrees: ArrayLike, method: WheelMethod) -> Flo
 
 def wheel_clearance(frontage: float, depth: float) -> float:
     """How far the rear corner swings out beside a wheeling unit: its diagonal less its frontage."""
-    frontage, depth = checked(frontage, _Length, "frontage"), checked(depth, _Length, "depth")
-    return math.hypot(frontage, depth) - frontage
+    width: float = checked(frontage, _Length, "frontage")
+    return math.hypot(width, checked(depth, _Length, "depth")) - width

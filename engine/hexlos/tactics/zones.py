@@ -24,7 +24,8 @@ def bearings(unit: Unit, points: Floats) -> Floats:
     """How many degrees off straight ahead each point lies, seen from the nearest of the front."""
     across, ahead = unit.to_own(points).T
     beside = np.maximum(abs(across) - unit.frontage / 2 - TOUCH, 0)
-    return np.degrees(np.arctan2(beside, ahead + TOUCH))
+    degrees: Floats = np.degrees(np.arctan2(beside, ahead + TOUCH))
+    return degrees
 
 
 def bearing_of(unit: Unit, target: Unit) -> float:
