@@ -121,7 +121,7 @@ def _swept(canvas: Canvas, steps: Sequence[Step], colour: Colour) -> None:
 
 def _unit(canvas: Canvas, unit: Unit, colour: Colour, *, ghost: bool) -> None:
     for base in unit.model_corners:
-        canvas.fill(base, colour, 0.22 if ghost else 0.9)
+        canvas.fill(base, colour, 0.22 if ghost else 1)
         canvas.outline(base, PAPER, 0.5)
     canvas.outline(unit.corners, colour, 1.5)
     size = min(unit.frontage / 4, unit.depth / 3, 10 / canvas.scale)

@@ -6,6 +6,7 @@ key at fault, so that an enclosing record only has to put its own key in front.
 
 import dataclasses
 import difflib
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import MISSING, dataclass
 from functools import cache
@@ -28,6 +29,8 @@ import numpy as np
 from hexlos.errors import HexlosError
 
 MAX_TEXT = 200
+
+_NOT_ONE_LINE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
 class TacticsError(HexlosError):
@@ -80,8 +83,9 @@ def refuse(key: str, value: object, fix: str) -> TacticsError:
 def suggest(word: object, known: Iterable[str]) -> str:
     """The fix for a word that is not among the known ones."""
     choices = list(known)
-    close = difflib.get_close_matches(word[:60], choices, 1) if isinstance(word, str) else []
-    return f"did you mean {close[0]!r}?" if close else f"use one of {', '.join(choices)}"
+    folded = {choice.casefold(): choice for choice in choices}
+    close = isinstance(word, str) and difflib.get_close_matches(word[:60].casefold(), folded, 1)
+    return f"did you mean {folded[close[0]]!r}?" if close else f"use one of {', '.join(choices)}"
 
 
 def require_known(keys: Iterable[str], known: Iterable[str]) -> None:
@@ -128,7 +132,7 @@ def checked(value: Any, hint: Any, key: str) -> Any:
     if hint is str:
         if not isinstance(value, str):
             raise refuse(key, value, "it must be text, in quotes")
-        if len(value) > MAX_TEXT or not value.replace("\xa0", " ").isprintable():
+        if len(value) > MAX_TEXT or _NOT_ONE_LINE.search(value):
             raise refuse(key, value, f"it must be one line of up to {MAX_TEXT} characters")
         return value
     return _instance(value, hint, key)

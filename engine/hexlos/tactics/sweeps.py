@@ -154,4 +154,5 @@ def _angles_onto(points: Floats, normal: ArrayLike, offset: Floats) -> Floats:
     radius = np.maximum(np.hypot(points[..., 0], points[..., 1]), 1e-12)
     middle = np.asarray(normal) - np.arctan2(points[..., 1], points[..., 0])
     spread = np.arccos(np.clip(offset / radius, -1, 1))
-    return np.degrees(np.stack([middle - spread, middle + spread], axis=-1))
+    angles: Floats = np.degrees(np.stack([middle - spread, middle + spread], axis=-1))
+    return angles
