@@ -53,6 +53,8 @@ SAME = {
     ),
     "NumPy's header": "# " + CLEAN,
     "comments": '# the "long ridge\n' + CLEAN.replace("\n02", "\n#02.05,9,town\n02", 1),
+    "unnamed notes": listing("hex,level,terrain,", "{c:02d}.{r:02d},{level},{terrain},mill"),
+    "numbered notes": listing("n,hex,level,terrain", '# 1,{c:02d}.{r:02d},{level},"{terrain}"'),
     "pasted twice": CLEAN + CLEAN,
     "pandas index": listing(",hex,level,terrain", "7,{c:02d}.{r:02d},{level},{terrain}"),
 }

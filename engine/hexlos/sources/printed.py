@@ -17,6 +17,10 @@ _SEPARATED = re.compile(r"([^\W\d_]{0,9})\s*(-?[0-9]{1,10})\s*([-–.,:/_\s])\s*
 _UNSEPARATED = re.compile(r"([A-Za-z]{0,9})\s*([0-9]{1,10})")
 _AS_TEXT = "format the column as text and type the labels again, or add col and row columns"
 
+BATCH = 64
+"""Lines parsed at once. A larger batch's objects outlive a garbage collection, and then set off
+full collections that walk the long lists, so that time grows as the square of the file."""
+
 Place = Callable[[int], str]
 """Where the label with this index stands, such as "line 12"."""
 
@@ -121,8 +125,8 @@ def labels_like(example: str, grid: Grid, letters: str) -> list[str] | None:
 def _split(style: re.Pattern[str], labels: Sequence[str], place: Place) -> list[list[str]]:
     parts: list[list[str]] = [[] for _ in range(style.groups)]
     shared: dict[str, str] = {}  # a million labels have few different parts
-    for start in range(0, len(labels), 4096):
-        matches = [style.fullmatch(label) for label in labels[start : start + 4096]]
+    for start in range(0, len(labels), BATCH):
+        matches = [style.fullmatch(label) for label in labels[start : start + BATCH]]
         if None in matches:
             raise _other_style(labels, start + matches.index(None), place)
         for part, texts in zip(

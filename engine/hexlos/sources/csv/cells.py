@@ -40,8 +40,8 @@ def lines(text: str) -> Iterator[str]:
 
 
 def rows(text: str, separator: str) -> Iterator[Row]:
-    # Quotes mean nothing in a comment.
-    source = ("#\n" if line.startswith("# ") and '"' in line else line for line in lines(text))
+    # A lone quote in a comment opens nothing.
+    source = ("#\n" if line[:2] == "# " and line.count('"') % 2 else line for line in lines(text))
     if separator == " ":
         source = (line.replace("\t", " ").strip(" \n") + "\n" for line in source)
     reader = csv.reader(source, delimiter=separator, skipinitialspace=True)

@@ -18,7 +18,7 @@ from hexlos.sources.csv.positions import on_sheet, read_positions
 from hexlos.sources.heights import require_in_limits, to_levels
 from hexlos.sources.hexlist import FROM_TERRAIN, HexList
 from hexlos.sources.options import MapOptions
-from hexlos.sources.printed import SheetChoice
+from hexlos.sources.printed import BATCH, SheetChoice
 from hexlos.sources.remarks import LISTED, Remarks, listed, shown
 
 MAX_LINES = MAX_SIDE * MAX_SIDE + 100_000
@@ -72,7 +72,7 @@ def checked_levels(column: Column, numbers: NumberReader, fix: str) -> NDArray[n
 
 def _columns(text: str, header: Header) -> dict[str, Column]:
     """The columns that have a role, without the rows that hold no hex."""
-    width = max(index for index, title in enumerate(header.titles) if title) + 1
+    width = len(header.titles)
     first_is_used = 0 in header.columns.values()
 
     def holds_a_hex(row: Row) -> bool:
@@ -94,7 +94,7 @@ def _columns(text: str, header: Header) -> dict[str, Column]:
     codes = {role: array("i") for role in header.columns}
     lines = array("i")
     body = filter(holds_a_hex, rows(text, header.separator))
-    while batch := list(islice(body, 256)):
+    while batch := list(islice(body, BATCH)):
         lines.extend([line for line, _ in batch])
         for role, index in header.columns.items():
             seen = known[role]
