@@ -17,6 +17,7 @@ from hexlos.errors import (
     MissingExtra,
     QueryError,
     RulesError,
+    StaleFile,
     UnknownHex,
 )
 
@@ -46,6 +47,7 @@ __all__ = [
     "Rules",
     "RulesError",
     "Sight",
+    "StaleFile",
     "UnknownHex",
     "build",
     "estimate",

@@ -17,6 +17,14 @@ class FileError(HexlosError):
     """A file cannot be read or written, is damaged, or is not a hexlos file."""
 
 
+class StaleFile(FileError):
+    """A file is whole, but was not built from this map. `hexes` are the labels that differ."""
+
+    def __init__(self, message: str, hexes: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.hexes = hexes
+
+
 class BuildError(HexlosError):
     """A build cannot start or go on: a bad setting, a lost cluster."""
 

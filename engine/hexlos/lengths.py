@@ -1,4 +1,4 @@
-"""Lengths with a unit, such as "330ft"."""
+"""Quantities with a unit, such as "330ft", as people write and read them."""
 
 import re
 from decimal import Decimal
@@ -49,3 +49,10 @@ def format_length(metres: float) -> str:
     in_feet, in_metres = f"{metres / FOOT:.6g}ft", f"{metres!r}".removesuffix(".0") + "m"
     exact = parse_length(in_feet, "length", signed=True) == metres
     return in_feet if exact and len(in_feet) <= len(in_metres) else in_metres
+
+
+def format_bytes(count: float) -> str:
+    for unit, size in (("TB", 1e12), ("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
+        if count >= size:
+            return f"{count / size:.1f} {unit}"
+    return f"{count:.0f} bytes"

@@ -1,7 +1,7 @@
 """How commands report: text for people, or JSON for programs."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 import click
 
@@ -17,17 +17,18 @@ def echo_facts(facts: Iterable[tuple[str, str]]) -> None:
     rows = list(facts)
     width = max(len(name) for name, _ in rows)
     for name, value in rows:
-        click.echo(f"{name:<{width}}  {value}")
-
-
-def format_bytes(count: float) -> str:
-    for unit, size in (("TB", 1e12), ("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
-        if count >= size:
-            return f"{count / size:.1f} {unit}"
-    return f"{count:.0f} bytes"
+        click.echo(f"{name[:1].upper() + name[1:]:<{width}}  {value}")
 
 
 def format_seconds(seconds: float) -> str:
     if seconds < 100:
         return f"{seconds:.2f} s" if seconds < 10 else f"{seconds:.0f} s"
     return f"{seconds / 60:.1f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"
+
+
+def aligned_rows(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    """A table: names in the first column, then numbers, then a remark."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for name, *numbers, remark in rows:
+        cells = (cell.rjust(width) for cell, width in zip(numbers, widths[1:], strict=False))
+        yield "  ".join([name.ljust(widths[0]), *cells, remark]).rstrip()

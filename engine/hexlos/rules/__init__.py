@@ -1,5 +1,6 @@
 """The sight rule: its options, its slope tables, and the plain test of one line."""
 
 from hexlos.rules.options import CLOSE_RANGE, HEXSIDES, RULE_SETS, SIGHTLINES, Rules
+from hexlos.rules.sight import LineHex, Sight
 
-__all__ = ["CLOSE_RANGE", "HEXSIDES", "RULE_SETS", "SIGHTLINES", "Rules"]
+__all__ = ["CLOSE_RANGE", "HEXSIDES", "RULE_SETS", "SIGHTLINES", "LineHex", "Rules", "Sight"]

@@ -1,0 +1,96 @@
+"""Tiles of 8×8 hexes, and the 64×64-bit blocks that hold sight between two tiles.
+
+Tiles are numbered in reading order, and so are the 64 places in a tile. In the block for tiles
+(A, B), bit j of word i is set if place i of A sees place j of B.
+"""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hexlos.grid.layout import Whole
+
+SIDE = 8
+PLACES = SIDE * SIDE
+BLOCK_BYTES = 8 * PLACES
+
+ALL_BLOCKED, ALL_CLEAR = 0, 1
+"""The numbers of the two blocks that every uniform pair of tiles shares."""
+SHARED_BLOCKS = np.repeat(np.array([[0], [2**64 - 1]], np.uint64), PLACES, axis=1)
+
+TILE_RECORD = np.dtype(
+    [
+        ("start", "<u8"),  # where the tile's entries begin in the index
+        ("top", "<u4"),  # the rectangle of tiles that those entries cover
+        ("left", "<u4"),
+        ("height", "<u4"),
+        ("width", "<u4"),
+        ("present", "<u8"),  # a bit for each place that holds a hex
+    ]
+)
+
+Words = NDArray[np.uint64]
+
+
+class Matrix(NamedTuple):
+    """A whole block-sparse visibility matrix, as docs/format.md lays it out."""
+
+    tiles: NDArray[np.void]
+    index: NDArray[np.uint32]  # type: ignore[assignment]
+    blocks: Words
+    exposure: NDArray[np.uint32]
+
+    def frozen(self) -> "Matrix":
+        """Made read-only, as a file's is, so that compiled code sees one type for both."""
+        for array in self:
+            array.flags.writeable = False
+        return self
+
+
+@dataclass(frozen=True)
+class Tiling:
+    """How a grid of `rows` by `cols` positions divides into tiles."""
+
+    rows: int
+    cols: int
+
+    @property
+    def down(self) -> int:
+        return -(-self.rows // SIDE)
+
+    @property
+    def across(self) -> int:
+        return -(-self.cols // SIDE)
+
+    @property
+    def count(self) -> int:
+        return self.down * self.across
+
+    def locate(self, ids: Whole) -> tuple[Whole, Whole]:
+        """The tile of each id, and its place there."""
+        row, col = ids // self.cols, ids % self.cols
+        return row // SIDE * self.across + col // SIDE, row % SIDE * SIDE + col % SIDE
+
+    def by_tile(self, by_id: NDArray[Any], fill: int = 0) -> NDArray[Any]:
+        """Values by id, as an array of (tile, place), with `fill` beyond the grid's edges."""
+        padded = np.full((self.down * SIDE, self.across * SIDE), fill, by_id.dtype)
+        padded[: self.rows, : self.cols] = by_id.reshape(self.rows, self.cols)
+        return padded.reshape(self.down, SIDE, self.across, SIDE).swapaxes(1, 2).reshape(-1, PLACES)
+
+    def by_id(self, by_tile: NDArray[Any]) -> NDArray[Any]:
+        """The inverse of `by_tile`."""
+        padded = by_tile.reshape(self.down, self.across, SIDE, SIDE).swapaxes(1, 2)
+        return padded.reshape(self.down * SIDE, -1)[: self.rows, : self.cols].ravel()
+
+    def pack(self, mask: NDArray[np.bool_]) -> Words:
+        """A mask by id, as a word for each tile."""
+        return np.packbits(self.by_tile(mask), bitorder="little").view(np.uint64)
+
+    def unpack(self, words: Words) -> NDArray[np.bool_]:
+        """The inverse of `pack`."""
+        # Byte y of a word is row y of its tile, so only bytes have to be put in reading order.
+        rows = words.view(np.uint8).reshape(-1, self.across, SIDE).swapaxes(1, 2)
+        bits = np.unpackbits(rows.ravel(), bitorder="little").view(np.bool_)
+        return bits.reshape(-1, self.across * SIDE)[: self.rows, : self.cols].ravel()

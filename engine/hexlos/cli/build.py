@@ -1,0 +1,88 @@
+"""`hexlos build`."""
+
+import time
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+import click
+
+import hexlos
+from hexlos.cli.file_facts import estimate_text, file_fact_lines, file_facts, threads_text
+from hexlos.cli.map_options import load_map, map_options
+from hexlos.cli.output import echo_facts, echo_json, format_seconds, json_option
+from hexlos.cli.progress import progress_bar
+from hexlos.cli.rule_options import rule_options, take_rule_flags, threads_option
+
+_LONG_BUILD = 20_000_000
+"""Pairs of tiles from which a build starts by saying what it will take."""
+
+
+@click.command("build")
+@click.argument("source", metavar="MAP")
+@click.option("-o", "--output", metavar="FILE", help="[default: the map's name with .h5, here]")
+@click.option("--force", is_flag=True, help="Replace FILE even if it is not a hexlos file.")
+@rule_options
+@threads_option
+@click.option("--scheduler", metavar="ADDRESS", help="Sweep on this Dask cluster.")
+@map_options
+@json_option
+def command(
+    source: str,
+    output: str | None,
+    force: bool,
+    threads: int | None,
+    scheduler: str | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Work out sight between every pair of hexes on a map.
+
+    MAP is a raster, a CSV file, a MegaMek board or a scenario file. After an interruption, the
+    same command resumes.
+
+    \b
+    Example:
+      hexlos build ridge.tif -o ridge.h5 --hex-size 100m --max-range 40
+    """
+    with_flags = take_rule_flags(options)
+    hexmap = load_map(source, options)
+    rules = with_flags(hexmap.rules)
+    output = output or f"{Path(source).stem}.h5"
+    if Path(output).exists() and Path(source).exists() and Path(output).samefile(source):
+        raise hexlos.FileError(f"{output} is the map itself; name another file with -o")
+
+    from hexlos.precompute.cluster import connect
+    from hexlos.precompute.plan import Plan, thread_count
+
+    started = time.perf_counter()
+    with (
+        connect(scheduler) if scheduler else nullcontext() as cluster,
+        progress_bar("Building") as progress,
+    ):
+        plan = Plan.for_map(hexmap, rules)
+        slowness = 50 if rules.sightline == "peak" else 1
+        if plan.tiling.count * plan.tiles_in_reach * slowness > _LONG_BUILD and not cluster:
+            expected = hexlos.estimate(hexmap, rules=rules, threads=threads)
+            click.echo(f"Expect {estimate_text(expected)}.", err=True)
+        los = hexlos.build(
+            hexmap,
+            output,
+            rules=rules,
+            threads=threads,
+            executor=cluster,
+            progress=progress,
+            force=force,
+        )
+    seconds = time.perf_counter() - started
+    with los:
+        facts = file_facts(los, output)
+        if as_json:
+            echo_json({**facts, "seconds": seconds})
+        else:
+            where = (
+                f"the cluster at {scheduler}" if scheduler else threads_text(thread_count(threads))
+            )
+            echo_facts(
+                [*file_fact_lines(los, facts), ("time", f"{format_seconds(seconds)} on {where}")]
+            )

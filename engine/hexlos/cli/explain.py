@@ -1,0 +1,108 @@
+"""`hexlos explain`."""
+
+import dataclasses
+from collections.abc import Iterator
+
+import click
+
+import hexlos
+from hexlos.cli.output import aligned_rows, echo_json, json_option
+from hexlos.rules import CLOSE_RANGE, LineHex, Rules, Sight
+from hexlos.rules.tables import CHART_RISES, CHART_RUNS
+from hexlos.terrain import HexMap
+
+_FAILS = {"slope": "too steep", "overtop": "above both ends", "close-range": "in the way"}
+
+
+@click.command("explain")
+@click.argument("file")
+@click.argument("a")
+@click.argument("b")
+@json_option
+def command(file: str, a: str, b: str, as_json: bool) -> None:
+    """Work the rule for the line between hexes A and B, step by step.
+
+    \b
+    Example:
+      hexlos explain ridge.h5 12.34 20.05
+    """
+    with hexlos.open(file) as los:
+        sight = los.explain(a, b)
+        if as_json:
+            echo_json(dataclasses.asdict(sight))
+        else:
+            click.echo(
+                f"{los.map.label(a)} to {los.map.label(b)}: {'clear' if sight else 'blocked'}"
+            )
+            click.echo("\n".join(_working(sight, los.rules, los.map)))
+
+
+def _working(sight: Sight, rules: Rules, hexmap: HexMap) -> Iterator[str]:
+    climb = sight.higher_height - sight.lower_height
+    close = rules.name == "lob" and sight.range <= CLOSE_RANGE
+    yield f"Rules: {rules}"
+    yield ""
+    yield f"Lower end   {sight.lower}, {_end(hexmap, rules, sight.lower, sight.lower_height)}"
+    yield f"Higher end  {sight.higher}, {_end(hexmap, rules, sight.higher, sight.higher_height)}"
+    if climb == 0 and sight.range > 1:
+        yield "            The ends are level, so the line must be clear from both."
+    if close:
+        yield f"Range       {sight.range}: close range, so slopes play no part"
+    else:
+        angle = f"{sight.overall_degrees:.1f} degrees, {sight.overall_percent:.1f}%"
+        yield f"Overall     rise {climb} over range {sight.range}: slope {sight.overall_slope:.4g} ({angle})"
+        if rules.name == "lob" and (climb > CHART_RISES or sight.range > CHART_RUNS):
+            yield f"            The chart stops at rise {CHART_RISES} and run {CHART_RUNS}."
+    if sight.line and sight.reason != "out-of-range":
+        heading = ("hex", "run", "top", "rise", "slope", "degrees", "percent", "")
+        rows = [heading, *(_row(sight, hexmap, passed) for passed in sight.line)]
+        yield ""
+        yield from aligned_rows([(*row[:4], row[-1]) for row in rows] if close else rows)
+    yield ""
+    yield _verdict(sight, rules, hexmap, close)
+
+
+def _end(hexmap: HexMap, rules: Rules, label: str, height: int) -> str:
+    hex_id = hexmap.id(label)
+    extras = [" + crest 1"] * int(hexmap.crest[hex_id]) + [f" + eye {rules.eye}"] * bool(rules.eye)
+    return f"height {height}" + (
+        f" (level {hexmap.level[hex_id]}{''.join(extras)})" if extras else ""
+    )
+
+
+def _row(sight: Sight, hexmap: HexMap, passed: LineHex) -> tuple[str, ...]:
+    notes = []
+    if obstacle := hexmap.obstacle[passed.id]:
+        name = hexmap.terrain.name(passed.id) if hexmap.terrain else ""
+        notes.append(f"{name or 'obstacle'} +{obstacle}")
+    notes += ["crest +1"] * int(hexmap.crest[passed.id])
+    notes += [f"hexside with {passed.beside}"] if passed.beside else []
+    notes += [_FAILS[passed.blocks]] if passed.blocks else []
+    note = ", ".join(notes) + ("  <-- blocks" if passed.label == sight.blocker else "")
+    numbers = (passed.run, passed.top, passed.top - sight.lower_height)
+    angles = (f"{passed.slope:.4g}", f"{passed.degrees:.1f}", f"{passed.percent:.1f}")
+    return passed.label, *map(str, numbers), *angles, note
+
+
+def _verdict(sight: Sight, rules: Rules, hexmap: HexMap, close: bool) -> str:
+    if sight.reason == "out-of-range":
+        return f"Blocked: range {sight.range} is beyond the maximum, {rules.max_range}."
+    if sight.range <= 1:
+        return "Clear: a hex always sees itself and its neighbours."
+    if sight.clear:
+        if any(passed.blocks for passed in sight.line):
+            return "Clear: a hexside blocks only where both of its hexes do, and none does."
+        if close:
+            return "Clear: no obstacle, crest or separate rise lies between."
+        overtop = ", and no top is above the higher end" if rules.overtop else ""
+        return f"Clear: no obstacle slope is greater than {sight.overall_slope:.4g}{overtop}."
+    blocker = next(passed for passed in sight.line if passed.label == sight.blocker)
+    if sight.reason == "slope":
+        why = f"its slope, {blocker.slope:.4g}, is greater than the overall slope, {sight.overall_slope:.4g}"
+    elif sight.reason == "overtop":
+        why = f"the slopes pass, but its top, {blocker.top}, is above the higher end, {sight.higher_height}"
+    elif blocker.top > blocker.level:
+        why = "at close range any obstacle or crest blocks"
+    else:
+        why = "it is above the lower end, and not part of the higher end's hill"
+    return f"Blocked by {sight.blocker}: {why}."

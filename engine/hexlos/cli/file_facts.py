@@ -1,0 +1,51 @@
+"""What `build` and `info` report of a built file, and of a build still to come."""
+
+import dataclasses
+from typing import TYPE_CHECKING, Any
+
+from hexlos.cli.map_facts import map_fact_lines, map_facts
+from hexlos.cli.output import format_seconds
+from hexlos.lengths import format_bytes
+from hexlos.lookup import LineOfSight
+from hexlos.store import FORMAT_VERSION
+
+if TYPE_CHECKING:
+    from hexlos.precompute import Estimate
+
+
+def file_facts(los: LineOfSight, name: str) -> dict[str, Any]:
+    assert los.path is not None
+    pairs = los.map.hex_count * (los.map.hex_count - 1) // 2
+    visible = int(los.exposure().sum(dtype=int)) // 2
+    return {
+        "file": name,
+        **map_facts(los.map),
+        "rules": dataclasses.asdict(los.rules),
+        "pairs": pairs,
+        "visible_pairs": visible,
+        "visible_share": visible / pairs if pairs else 0.0,
+        "file_bytes": los.path.stat().st_size,
+        "format_version": FORMAT_VERSION,
+        "fingerprint": los.fingerprint,
+    }
+
+
+def file_fact_lines(los: LineOfSight, facts: dict[str, Any]) -> list[tuple[str, str]]:
+    visible = f"{facts['visible_share']:.2%} of {facts['pairs']:,} pairs"
+    return [
+        ("file", f"{facts['file']}, {format_bytes(facts['file_bytes'])}"),
+        *map_fact_lines(los.map),
+        ("rules", str(los.rules)),
+        ("visible", visible),
+    ]
+
+
+def threads_text(threads: int) -> str:
+    return "1 thread" if threads == 1 else f"{threads} threads"
+
+
+def estimate_text(estimate: "Estimate") -> str:
+    return (
+        f"about {format_seconds(estimate.seconds)} on {threads_text(estimate.threads)}, for a file "
+        f"of {format_bytes(estimate.file_bytes)}; up to {format_bytes(estimate.disk_bytes)} of disk"
+    )

@@ -1,0 +1,63 @@
+"""`hexlos info`."""
+
+import dataclasses
+from pathlib import Path
+from typing import Any
+
+import click
+
+import hexlos
+from hexlos.cli.file_facts import estimate_text, file_fact_lines, file_facts
+from hexlos.cli.map_facts import map_fact_lines, map_facts
+from hexlos.cli.map_options import load_map, map_options
+from hexlos.cli.output import echo_facts, echo_json, json_option
+from hexlos.cli.progress import announcing_compilation
+from hexlos.cli.rule_options import rule_options, take_rule_flags, threads_option
+from hexlos.store import is_hexlos_file
+
+
+@click.command("info")
+@click.argument("source", metavar="FILE")
+@click.option("--no-estimate", is_flag=True, help="For a map, skip the expected time and size.")
+@rule_options
+@threads_option
+@map_options
+@json_option
+def command(
+    source: str, no_estimate: bool, threads: int | None, as_json: bool, **options: Any
+) -> None:
+    """Show the facts of a built file, or how a map is understood and what building it takes.
+
+    \b
+    Example:
+      hexlos info ridge.h5
+      hexlos info ridge.tif --hex-size 100m --max-range 40
+    """
+    if is_hexlos_file(Path(source)) or Path(source).suffix.lower() == ".h5":
+        if any(value not in (None, (), False) for value in options.values()):
+            raise click.UsageError(
+                "a built file has its own map and rules, so it takes no such flags"
+            )
+        with hexlos.open(source) as los:
+            facts = file_facts(los, source)
+            lines = file_fact_lines(los, facts)
+    else:
+        with_flags = take_rule_flags(options)
+        hexmap = load_map(source, options)
+        rules = with_flags(hexmap.rules)
+        facts = {
+            "file": source,
+            **map_facts(hexmap),
+            "rules": dataclasses.asdict(rules),
+            "estimate": None,
+        }
+        lines = [("map", source), *map_fact_lines(hexmap), ("rules", str(rules))]
+        if not no_estimate:
+            with announcing_compilation():
+                estimate = hexlos.estimate(hexmap, rules=rules, threads=threads)
+            facts["estimate"] = dataclasses.asdict(estimate)
+            lines.append(("build", estimate_text(estimate)))
+    if as_json:
+        echo_json(facts)
+    else:
+        echo_facts(lines)

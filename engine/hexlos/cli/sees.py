@@ -1,0 +1,28 @@
+"""`hexlos sees`."""
+
+import click
+
+import hexlos
+from hexlos.cli.output import echo_json, json_option
+
+
+@click.command("sees")
+@click.argument("file")
+@click.argument("a")
+@click.argument("b")
+@json_option
+def command(file: str, a: str, b: str, as_json: bool) -> None:
+    """Print clear or blocked for the line between hexes A and B.
+
+    The exit status is 0 for both.
+
+    \b
+    Example:
+      hexlos sees ridge.h5 12.34 20.05
+    """
+    with hexlos.open(file) as los:
+        clear = los.sees(a, b)
+        if as_json:
+            echo_json({"from": los.map.label(a), "to": los.map.label(b), "clear": clear})
+        else:
+            click.echo("clear" if clear else "blocked")

@@ -1,0 +1,65 @@
+"""`hexlos table`."""
+
+import click
+
+from hexlos.cli.output import aligned_rows, echo_json, json_option
+from hexlos.lengths import format_length, parse_length
+from hexlos.rules import RULE_SETS
+from hexlos.rules.tables import CHART_RISES, CHART_RUNS, SlopeTable
+
+_UNITS = ("slope", "degrees", "percent")
+_SIZE = click.IntRange(1, 1000)
+
+
+@click.command("table")
+@click.option(
+    "--rules", "rule_set", type=click.Choice(RULE_SETS), default="slope", show_default=True
+)
+@click.option("--as", "unit", type=click.Choice(_UNITS), default="slope", show_default=True)
+@click.option("--hex-size", metavar="LENGTH", default="330ft", show_default=True)
+@click.option("--level-height", metavar="LENGTH", default="20ft", show_default=True)
+@click.option("--rises", type=_SIZE, default=CHART_RISES, show_default=True, help="The last row.")
+@click.option("--runs", type=_SIZE, default=CHART_RUNS, show_default=True, help="The last column.")
+@json_option
+def command(
+    rule_set: str, unit: str, hex_size: str, level_height: str, rises: int, runs: int, as_json: bool
+) -> None:
+    """Print the slope table: a row for each rise, a column for each run.
+
+    \b
+    Example:
+      hexlos table --hex-size 100m --level-height 10m --as degrees
+    """
+    across, up = parse_length(hex_size, "--hex-size"), parse_length(level_height, "--level-height")
+    table = SlopeTable.for_rules(rule_set, across, up, runs)
+    all_rises, all_runs = list(range(rises + 1)), list(range(1, runs + 1))
+    values = [
+        [
+            table.describe(table.slope(rise, run), up / across)[_UNITS.index(unit)]
+            for run in all_runs
+        ]
+        for rise in all_rises
+    ]
+    if as_json:
+        scale = {"hex_size": across, "level_height": up}
+        echo_json(
+            {
+                "rules": rule_set,
+                "as": unit,
+                **scale,
+                "rises": all_rises,
+                "runs": all_runs,
+                "values": values,
+            }
+        )
+        return
+    decimals = 1 if unit != "slope" else 2 if rule_set == "exact" else 0
+    rows = [("rise \\ run", *map(str, all_runs), "")]
+    rows += [
+        (str(rise), *(f"{v:.{decimals}f}" for v in row), "") for rise, row in enumerate(values)
+    ]
+    scale_text = f"{format_length(across)} a hex, {format_length(up)} a level"
+    click.echo(
+        f"{rule_set}: {'the printed chart, at any scale' if rule_set == 'lob' else scale_text}"
+    )
+    click.echo("\n".join(aligned_rows(rows)))

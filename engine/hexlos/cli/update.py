@@ -1,0 +1,54 @@
+"""`hexlos update`."""
+
+import dataclasses
+import time
+from typing import Any
+
+import click
+
+import hexlos
+from hexlos.cli.map_options import load_map, map_options
+from hexlos.cli.output import echo_facts, echo_json, format_seconds, json_option
+from hexlos.cli.progress import progress_bar
+from hexlos.cli.rule_options import threads_option
+
+
+@click.command("update")
+@click.argument("file")
+@click.argument("source", metavar="MAP")
+@threads_option
+@map_options
+@json_option
+def command(file: str, source: str, threads: int | None, as_json: bool, **options: Any) -> None:
+    """Bring a built file in line with an edited map, working only what the edits touch.
+
+    The file keeps its rules. Give the map options that the build had.
+
+    \b
+    Example:
+      hexlos update ridge.h5 ridge.csv
+    """
+    hexmap = load_map(source, options)
+    with hexlos.open(file) as los:
+        if hexmap.rules is not None and hexmap.rules != los.rules:
+            click.echo(
+                f"Warning: {file} keeps its rules ({los.rules}); to use those of {source} "
+                f"({hexmap.rules}), build it again",
+                err=True,
+            )
+    started = time.perf_counter()
+    with progress_bar("Updating") as progress:
+        changes = hexlos.update(file, hexmap, threads=threads, progress=progress)
+    seconds = time.perf_counter() - started
+    if as_json:
+        echo_json({"file": file, **dataclasses.asdict(changes), "seconds": seconds})
+    else:
+        echo_facts(
+            [
+                ("file", file),
+                ("hexes changed", f"{changes.hexes:,}"),
+                ("pairs opened", f"{changes.opened:,}"),
+                ("pairs closed", f"{changes.closed:,}"),
+                ("time", format_seconds(seconds)),
+            ]
+        )

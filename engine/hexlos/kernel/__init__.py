@@ -1,0 +1,1 @@
+"""The compiled heart: arrays in, blocks out. docs/kernel.md explains the method."""

@@ -1,0 +1,67 @@
+"""The one place that decides how code is compiled."""
+
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import config, event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Serial kernels that release the GIL run under a plain thread pool, which survives fork.
+# Without the runtime nothing can be allocated, and in return no array is reference counted.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+def _source_stamp() -> str:
+    """Numba's cache sees edits only in a function's own file, so its key takes in all of ours."""
+    folder = Path(__file__).parent
+    files = [*sorted(folder.glob("*.py")), folder.parent / "blocks.py"]
+    source = b"".join(file.read_bytes() for file in files if file.exists())
+    return f"{zlib.crc32(source + str(config.BOUNDSCHECK).encode()):08x}"
+
+
+_STAMP = _source_stamp()
+
+
+def kernel(function: Function) -> Function:
+    """An entry point for Python, cached on disk where a folder can be written."""
+    function.__qualname__ += f"_{_STAMP}"
+    try:
+        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:
+        return cast(Function, numba.njit(**_OPTIONS)(function))
+
+
+def routine(function: Function) -> Function:
+    """A part of a kernel that is called seldom enough to stay a function."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def step(function: Function) -> Function:
+    """A named step of a hot loop, inlined."""
+    return cast(
+        Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
+    )
+
+
+@contextmanager
+def on_compile(announce: Callable[[], None]) -> Iterator[None]:
+    """Calls `announce` once, if anything has to be compiled because the cache lacks it."""
+
+    class FirstCompile(event.Listener):  # type: ignore[misc]
+        announced = False
+
+        def on_start(self, _: object) -> None:
+            if not self.announced:
+                self.announced = True
+                announce()
+
+        def on_end(self, _: object) -> None:
+            pass
+
+    with event.install_listener("numba:compile", FirstCompile()):
+        yield

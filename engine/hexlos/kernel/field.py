@@ -1,0 +1,119 @@
+"""The map, laid out so that one load gives the hex at the same offset from 64 observers.
+
+Hexes are pointy-topped here: a flat-topped map is mirrored in its diagonal first. The hex at
+axial (q, r) has the address `origin + r * stride + q`, so an offset between hexes is the same
+difference of addresses everywhere. Holes, and a margin all round, are lower than any ground.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hexlos.blocks import SIDE
+from hexlos.grid import NEIGHBOURS
+from hexlos.kernel.compiler import step
+from hexlos.kernel.simd import Lanes, load_tile
+from hexlos.rules import Rules
+from hexlos.terrain import HexMap
+
+HOLE = -16384
+"""Below every height, and near enough to them that differences fit in int16."""
+
+SMALLEST_PATCH, LARGEST_PATCH = 4, 32
+"""The sides of the patches of offsets that are skipped whole when no observer sees into them."""
+PATCH_SIZES = 4
+
+# A tile that overlaps the map, moved across a smallest patch, stays within this of it.
+_SIDE_MARGIN = 24
+# The corner of a largest patch that overlaps the map stays within this of it.
+_END_MARGIN = 2 * LARGEST_PATCH + 3 * SIDE
+
+Heights = NDArray[np.int16]
+
+
+class Field(NamedTuple):
+    ends: Heights
+    tops: Heights
+    summits: Heights
+    """(patch size, sextant % 3, address): the highest end or top in the patch with that corner."""
+    rows: int
+    cols: int
+    origin: int
+    stride: int
+    even: int
+    """1 where even rows sit half a hex to the right, 0 where odd rows do."""
+    reach: int
+    """The longest range that is worked out."""
+    bare: bool
+    """Whether every top equals its hex's end height."""
+    both: bool
+    """Whether a hexside blocks only when both of its hexes do."""
+    mirrored: bool
+
+
+def make_field(hexmap: HexMap, rules: Rules) -> Field:
+    grid = hexmap.grid
+    rows, cols = grid.shape[::-1] if grid.flat_topped else grid.shape
+    stride = cols + _SIDE_MARGIN + 1
+    unfilled = np.empty(0, np.int16)
+    field = Field(
+        ends=unfilled,
+        tops=unfilled,
+        summits=unfilled,
+        rows=rows,
+        cols=cols,
+        origin=_END_MARGIN * (stride + 1),
+        stride=stride,
+        even=int(grid.page_layout.startswith("even")),
+        reach=min(grid.diameter, rules.max_range or grid.diameter),
+        bare=bool((hexmap.obstacle == rules.eye)[hexmap.present].all()),
+        both=rules.hexside == "both",
+        mirrored=grid.flat_topped,
+    )
+    ends = spread(field, hexmap, hexmap.ground + np.int16(rules.eye))
+    tops = ends if field.bare else spread(field, hexmap, hexmap.top)
+    return field._replace(ends=ends, tops=tops, summits=_summits(np.maximum(ends, tops), stride))
+
+
+def spread(field: Field, hexmap: HexMap, by_id: NDArray[Any]) -> Heights:
+    """Values by id, moved to their addresses."""
+    values = np.where(hexmap.present, by_id, np.int16(HOLE)).reshape(hexmap.shape)
+    spaced = np.full(2 * field.origin + field.rows * field.stride, HOLE, np.int16)
+    for row, line in enumerate(values.T if field.mirrored else values):
+        start = field.origin + row * field.stride - (row + field.even) // 2
+        spaced[start : start + field.cols] = line
+    return spaced
+
+
+def highest_within_one(heights: Heights, stride: int) -> Heights:
+    """At each address, the highest of that hex and its neighbours."""
+    highest = heights.copy()
+    for dq, dr in NEIGHBOURS:
+        np.maximum(highest, np.roll(heights, dr * stride + dq), out=highest)
+    return highest
+
+
+def _summits(heights: Heights, stride: int) -> Heights:
+    summits = np.empty((PATCH_SIZES, 3, len(heights)), np.int16)
+    for sextant in range(3):
+        highest, size = heights, 1
+        while size < LARGEST_PATCH:
+            for dq, dr in NEIGHBOURS[sextant : sextant + 2]:
+                highest = np.maximum(highest, np.roll(highest, -size * (dr * stride + dq)))
+            size *= 2
+            if size >= SMALLEST_PATCH:
+                summits[(size // SMALLEST_PATCH).bit_length() - 1, sextant] = highest
+    return summits.ravel()
+
+
+@step
+def row_start(field: Field, row: int) -> int:
+    """The address of a row's first hex, less that of row 0's."""
+    return row * field.stride - (row + field.even) // 2
+
+
+@step
+def tile_at(field: Field, heights: Heights, address: int) -> Lanes:
+    """The 64 heights of a tile whose first hex has been moved to `address`."""
+    return load_tile(heights, address, field.stride - field.even, 2 * field.stride - 1)

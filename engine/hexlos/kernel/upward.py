@@ -1,0 +1,61 @@
+"""Upward blocks: what the hexes of one tile see of another, at or above their own height.
+
+An upward block has a word for each target and a bit for each observer.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import uintp
+from numpy.typing import NDArray
+
+from hexlos.blocks import PLACES, Words
+from hexlos.kernel.compiler import step
+from hexlos.kernel.simd import Lanes, any_lane, full, load, store, where
+
+OBSERVER, TARGET, NUMBER = 0, 1, 2
+WHOLLY_SEEN = -1
+"""The NUMBER of a pair of tiles in which every observer sees every target: it needs no block."""
+
+_PLACE_BITS = np.uint64(1) << np.arange(PLACES, dtype=np.uint64)
+
+
+class Upward(NamedTuple):
+    pairs: NDArray[np.int32]
+    """Rows of OBSERVER tile, TARGET tile and the NUMBER of their block."""
+    blocks: Words
+
+
+class Harvest(NamedTuple):
+    """Room for upward blocks, and how much of it is filled."""
+
+    pairs: NDArray[np.int32]
+    blocks: Words
+    filled: NDArray[np.int64]
+    """Pairs, and blocks."""
+    present: Words
+    """By tile."""
+    stop: NDArray[np.uint8]
+    """Another thread sets its one item to end the work early."""
+
+
+@step
+def whole_block(words_present: int, bits_present: int) -> Lanes:
+    """The block in which every hex of one tile sees every hex of another."""
+    has_hex = (load(_PLACE_BITS, 0) & words_present) != 0
+    return where(has_hex, full(_PLACE_BITS, bits_present), 0)
+
+
+@step
+def keep_block(harvest: Harvest, observer: int, target: int, block: Lanes) -> None:
+    if not any_lane(block):
+        return
+    number = WHOLLY_SEEN
+    if any_lane(block ^ whole_block(harvest.present[target], harvest.present[observer])):
+        number = harvest.filled[1]
+        store(harvest.blocks, number * PLACES, block)
+        harvest.filled[1] += 1
+    pair = uintp(harvest.filled[0])
+    harvest.pairs[pair, OBSERVER], harvest.pairs[pair, TARGET] = observer, target
+    harvest.pairs[pair, NUMBER] = number
+    harvest.filled[0] += 1

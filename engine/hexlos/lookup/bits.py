@@ -1,0 +1,168 @@
+"""Reads bits out of a block-sparse matrix. Ids are trusted here; block numbers never are."""
+
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hexlos.blocks import PLACES, SIDE, Matrix, Tiling, Words
+from hexlos.grid import Ints
+
+Mask = NDArray[np.bool_]
+
+_MOST_TILES_SPREAD = 4096
+"""Up to here (64 MB), a busy reader spreads the index out to one entry for every pair of tiles."""
+_READS_BEFORE_SPREADING = 16
+_CHUNK = 1 << 14
+"""Pairs at a time: few enough that NumPy's temporaries stay in the CPU's cache."""
+
+
+class QuickTables(NamedTuple):
+    """Lists by id, None at holes, which make one lookup a single expression."""
+
+    words: Any = ()
+    block_starts: Any = ()
+    row: Any = ()
+    place: Any = ()
+    tile: Any = ()
+    bit: Any = ()
+
+
+class Compiled(NamedTuple):
+    """A matrix in the form that `hexlos.jit.sees` reads. Its fields are not a public interface."""
+
+    places: NDArray[np.int32]
+    """By id: tile row << 16 | tile column << 6 | place, or -1 at a hole."""
+    tiles: NDArray[np.int64]
+    """By tile: start, top, left, height, width."""
+    entries: NDArray[np.uint32]
+    words: Words
+    across: int
+
+
+class Bits:
+    """Every method raises IndexError if the index names a block that does not exist."""
+
+    def __init__(self, matrix: Matrix, tiling: Tiling) -> None:
+        self.matrix, self.tiling = matrix, tiling
+        self.present: Words = matrix.tiles["present"].copy()
+        self._words = matrix.blocks.reshape(-1)
+        self._reads = 0
+
+    def busy(self, reads: int) -> bool:
+        """Counts reads, and says whether there have been enough to pay for the spread index."""
+        self._reads += reads
+        return self._reads > _READS_BEFORE_SPREADING and len(self.present) <= _MOST_TILES_SPREAD
+
+    def pair(self, a: int, b: int) -> bool:
+        tile, place = self.tiling.locate(a)
+        start, top, left, height, width, _ = self.matrix.tiles.item(tile)
+        row, col = divmod(b, self.tiling.cols)
+        down, across = row // SIDE - top, col // SIDE - left
+        if not (0 <= down < height and 0 <= across < width):
+            return False
+        block = self.matrix.index.item(start + down * width + across)
+        word: int = self._words.item(block * PLACES + place)
+        return bool(word >> (row % SIDE * SIDE + col % SIDE) & 1)
+
+    def pairs(self, a: Ints, b: Ints) -> Mask:
+        """For flat arrays of the same length."""
+        read = self._spread_pairs if self.busy(len(a) // PLACES + 1) else self._sparse_pairs
+        answers = np.empty(len(a), np.bool_)
+        for start in range(0, len(a), _CHUNK):
+            part = slice(start, start + _CHUNK)
+            np.not_equal(read(a[part], b[part]), 0, out=answers[part])
+        return answers
+
+    def row(self, hex_id: int) -> Words:
+        """What one hex sees: a word for each tile. Bits at holes mean nothing."""
+        tile, place = self.tiling.locate(hex_id)
+        starts = self._block_starts[tile] if self.busy(1) else self.block_numbers(tile) * PLACES
+        words: Words = self._words[place:].take(starts)
+        return words
+
+    def rows(self, ids: Ints) -> Words:
+        """`row` for each of a few ids."""
+        tiles, places = self.tiling.locate(ids)
+        if self.busy(len(ids)):
+            starts = self._block_starts[tiles]
+        else:
+            starts = np.array([self.block_numbers(tile) for tile in tiles.tolist()]) * PLACES
+        return self._words.take(starts + places[:, None])
+
+    def block_numbers(self, tile: int) -> Ints:
+        """The block between this tile and each tile."""
+        start, top, left, height, width, _ = self.matrix.tiles.item(tile)
+        numbers = np.zeros((self.tiling.down, self.tiling.across), np.int64)
+        entries = self.matrix.index[start : start + height * width]
+        numbers[top : top + height, left : left + width] = entries.reshape(height, width)
+        return numbers.reshape(-1)
+
+    def quick_tables(self) -> QuickTables:
+        tile, place = self.tiling.locate(np.arange(self.tiling.rows * self.tiling.cols))
+        present, count = self.tiling.unpack(self.present), self.tiling.count
+
+        def by_id(values: Any, which: Ints) -> list[int | None]:
+            # Every hex shares one of a few int objects, so the lists stay small.
+            shared = np.array([*values, None], object)
+            return shared[np.where(present, which, -1)].tolist()  # type: ignore[no-any-return]
+
+        return QuickTables(
+            words=self._words.data.cast("B").cast("Q"),
+            block_starts=self._block_starts.reshape(-1).data,
+            row=by_id(range(0, count * count, count), tile),
+            place=by_id(range(PLACES), place),
+            tile=by_id(range(count), tile),
+            bit=by_id((1 << bit for bit in range(PLACES)), place),
+        )
+
+    @cached_property
+    def compiled(self) -> Compiled:
+        tile, place = self.tiling.locate(np.arange(self.tiling.rows * self.tiling.cols))
+        tile_row, tile_col = np.divmod(tile, self.tiling.across)
+        places = np.where(
+            self.tiling.unpack(self.present), tile_row << 16 | tile_col << 6 | place, -1
+        )
+        fields = [self.matrix.tiles[name] for name in ("start", "top", "left", "height", "width")]
+        tiles = np.stack(fields, axis=1).astype(np.int64)
+        return Compiled(
+            places.astype(np.int32), tiles, self.matrix.index, self._words, self.tiling.across
+        )
+
+    @cached_property
+    def _block_starts(self) -> NDArray[np.int32]:
+        """(tile, tile): the first word of their block."""
+        if self.matrix.index.max() >= min(len(self.matrix.blocks), 2**31 // PLACES):
+            raise IndexError
+        starts = np.empty((self.tiling.count, self.tiling.count), np.int32)
+        for tile, row in enumerate(starts):
+            row[:] = self.block_numbers(tile) * PLACES
+        return starts
+
+    @cached_property
+    def _codes(self) -> NDArray[np.int32]:
+        """By id: tile * PLACES + place."""
+        tile, place = self.tiling.locate(np.arange(self.tiling.rows * self.tiling.cols))
+        return (tile * PLACES + place).astype(np.int32)
+
+    def _spread_pairs(self, a: Ints, b: Ints) -> NDArray[Any]:
+        first, second = self._codes.take(a), self._codes.take(b)
+        starts = self._block_starts.reshape(-1).take(
+            (first >> 6) * self.tiling.count + (second >> 6)
+        )
+        # In halves of words, which keeps all the arithmetic in 32 bits.
+        halves = self._words.view(np.int32).take((starts + (first & 63)) * 2 + (second >> 5 & 1))
+        return halves >> (second & 31) & 1  # type: ignore[no-any-return]
+
+    def _sparse_pairs(self, a: Ints, b: Ints) -> NDArray[Any]:
+        (tile, place), (other, other_place) = self.tiling.locate(a), self.tiling.locate(b)
+        record = self.matrix.tiles.take(tile)
+        down, across = np.divmod(other, self.tiling.across)
+        down, across = down - record["top"], across - record["left"]
+        inside = (
+            (down >= 0) & (down < record["height"]) & (across >= 0) & (across < record["width"])
+        )
+        entry = record["start"].astype(np.int64) + down * record["width"] + across
+        block = (self.matrix.index.take(entry * inside) * inside).astype(np.int64)
+        return self._words.view(np.int64).take(block * PLACES + place) >> other_place & 1

@@ -1,0 +1,72 @@
+"""Checks that a file is whole, right, and built from the map in hand."""
+
+import os
+from dataclasses import dataclass
+
+import numpy as np
+
+from hexlos.errors import StaleFile
+from hexlos.lookup.line_of_sight import LineOfSight
+from hexlos.store import StoredFile
+from hexlos.store.header import damaged
+from hexlos.terrain import HexMap
+from hexlos.terrain.compare import different_frame, different_hexes
+
+_OBSERVERS, _TARGETS_EACH = 50, 10
+_LABELS_SHOWN = 8
+
+
+@dataclass(frozen=True)
+class Verified:
+    """What `verify` checked."""
+
+    bytes: int
+    pairs: int
+
+
+def verify(path: str | os.PathLike[str], hexmap: HexMap | None = None) -> Verified:
+    """Checks every byte against its checksum, and works a sample of pairs by the plain rule.
+
+    Raises FileError if the file is damaged, and StaleFile if it was not built from `hexmap`.
+    """
+    file = StoredFile(path)
+    file.check_all()
+    with LineOfSight(file, file.matrix) as los:
+        pairs = _work_sample(los, file.name)
+        if hexmap is not None:
+            _require_same(los, hexmap, file.name)
+    return Verified(file.size, pairs)
+
+
+def _work_sample(los: LineOfSight, name: str) -> int:
+    random = np.random.default_rng(int(los.fingerprint, 16))
+    hexes, exposure, pairs = np.flatnonzero(los.map.present), los.exposure(), 0
+    for observer in random.choice(hexes, min(_OBSERVERS, len(hexes)), replace=False).tolist():
+        seen = los.viewshed(observer)
+        if seen.sum() != exposure[observer] + 1:
+            raise damaged(name, f"the exposure of {los.map.label(observer)} is not what it sees")
+        # Most pairs are plainly blocked, so as many are drawn from the clear ones.
+        for pool in (hexes, np.flatnonzero(seen)):
+            for target in random.choice(
+                pool, min(_TARGETS_EACH, len(pool)), replace=False
+            ).tolist():
+                los.explain(observer, target)  # raises where the stored bit is not the rule's
+                pairs += 1
+    return pairs
+
+
+def _require_same(los: LineOfSight, hexmap: HexMap, name: str) -> None:
+    if difference := different_frame(los.map, hexmap):
+        raise StaleFile(f"{name} was built from another map: {difference}. Build it again")
+    if hexmap.rules is not None and hexmap.rules != los.rules:
+        raise StaleFile(
+            f"{name} is stale: it has the rules '{los.rules}', and the map names "
+            f"'{hexmap.rules}'. Build it again"
+        )
+    labels = tuple(hexmap.labels.label(i) for i in different_hexes(los.map, hexmap).tolist())
+    if labels:
+        shown = ", ".join(labels[:_LABELS_SHOWN]) + (", ..." if len(labels) > _LABELS_SHOWN else "")
+        count = "1 hex differs" if len(labels) == 1 else f"{len(labels):,} hexes differ"
+        raise StaleFile(
+            f"{name} is stale: {count} from the map ({shown}). Run `hexlos update`", labels
+        )

@@ -1,0 +1,32 @@
+"""A batch of tiles, swept: the unit that threads, clusters and resuming all deal in."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hexlos.blocks import Words
+from hexlos.kernel.sweeper import Sweeper
+from hexlos.kernel.upward import NUMBER, TARGET
+from hexlos.precompute.plan import Plan
+
+
+class Swept(NamedTuple):
+    """Upward blocks in order of target tile, so that each run of rows needs one slice of them."""
+
+    batch: int
+    pairs: NDArray[np.int32]
+    """As in `Upward`, but a NUMBER says only whether the pair has a block: the next in turn."""
+    blocks: Words
+
+
+def make_sweeper(plan: Plan) -> Sweeper:
+    return Sweeper(plan.contents.hexmap, plan.contents.rules, plan.contents.table)
+
+
+def sweep_batch(plan: Plan, sweeper: Sweeper, batch: int) -> Swept:
+    tiles = plan.tiles(range(batch, batch + 1))
+    pairs, blocks = sweeper.sweep(np.arange(tiles.start, tiles.stop), plan.affected(tiles))
+    pairs = pairs.take(pairs[:, TARGET].argsort(kind="stable"), axis=0)
+    numbers = pairs[:, NUMBER]
+    return Swept(batch, pairs, blocks.take(numbers[numbers >= 0], axis=0))

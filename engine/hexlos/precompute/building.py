@@ -1,0 +1,58 @@
+"""`build`: the main job."""
+
+import os
+from typing import Any
+
+from hexlos.errors import FileError
+from hexlos.lookup import LineOfSight
+from hexlos.precompute.plan import Plan, thread_count
+from hexlos.precompute.run import Progress, Run
+from hexlos.precompute.workspace import Workspace, workspace
+from hexlos.rules import Rules
+from hexlos.store import StoredFile
+from hexlos.terrain import HexMap
+
+
+def build(
+    hexmap: HexMap,
+    path: str | os.PathLike[str] | None = None,
+    *,
+    rules: Rules | None = None,
+    threads: int | None = None,
+    executor: Any = None,
+    progress: Progress | None = None,
+    force: bool = False,
+) -> LineOfSight:
+    """Works out sight between every pair of hexes, and returns the result, open.
+
+    path      the file to write; without one, the result stays in memory
+    rules     by default the map's own, else `Rules()`
+    threads   by default, one for each core
+    executor  a `concurrent.futures.Executor` or a Dask client, to sweep on instead
+    progress  called as `progress(done, total)`; an exception raised there stops the build
+    force     replace `path` even if it is not a hexlos file
+
+    An earlier file stays as it was until the new one is whole. After an interruption, the same
+    call resumes from the tiles that were finished.
+    """
+    plan = Plan.for_map(hexmap, rules)
+    run = Run(plan, thread_count(threads), executor, progress)
+    if path is None:
+        return LineOfSight(plan.contents, run.in_memory())
+    with workspace(path, force=force) as space:
+        if not _only_needs_renaming(plan, space):
+            run.to_file(space)
+        space.publish()
+        file = StoredFile(path)  # under the lock, so that it is this build's and not the next's
+    return LineOfSight(file, file.matrix)
+
+
+def _only_needs_renaming(plan: Plan, space: Workspace) -> bool:
+    try:
+        file = StoredFile(space.finished)
+        if file.header.fingerprint != plan.contents.fingerprint:
+            return False
+        file.check_all()
+    except FileError:
+        return False
+    return True

@@ -1,0 +1,169 @@
+"""Holds swept batches until they are joined: in memory at first, then on disk, to resume from."""
+
+import io
+import struct
+import time
+import zlib
+from collections.abc import Iterable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+import hexlos
+from hexlos.blocks import BLOCK_BYTES, PLACES
+from hexlos.grid import Ints
+from hexlos.kernel.upward import NUMBER, TARGET, WHOLLY_SEEN, Upward
+from hexlos.precompute.batch import Swept
+from hexlos.precompute.plan import Plan
+
+SECONDS_IN_MEMORY = 2.0
+"""A build this short is not worth resuming, and is spared the disk."""
+BYTES_IN_MEMORY = 1 << 28
+
+_RECORD = struct.Struct("<IIII")  # batch, pairs, blocks, checksum
+_PAIR_BYTES = 12
+
+
+class _Entry(NamedTuple):
+    """Where a batch is, and where in it each batch of targets begins."""
+
+    first_target: int
+    pair_starts: Ints
+    block_starts: Ints
+    place: Swept | int
+    """In memory, or the offset of its pairs in the file."""
+
+
+class Journal:
+    """One thread adds batches; once they are all in, any number may read."""
+
+    def __init__(self, plan: Plan, path: Path | None) -> None:
+        self._plan, self._path = plan, path
+        self._entries: dict[int, _Entry] = {}
+        self._held: list[Swept] = []
+        self._started = time.monotonic()
+        edits = "" if plan.edits is None else plan.edits.tolist()
+        identity = (
+            f"{hexlos.__version__} {plan.contents.fingerprint.hex()} {plan.batch_size} {edits}"
+        )
+        self._heading = f"hexlos sweeps {identity}\n".encode()
+        self.bytes = self._end = 0
+        """The size of all batches, and of the file."""
+        if path is not None and path.exists():
+            self._recover(path)
+
+    def __contains__(self, batch: int) -> bool:
+        return batch in self._entries
+
+    def add(self, swept: Swept) -> None:
+        self._enter(swept, swept)
+        self._held.append(swept)
+        long_build = time.monotonic() - self._started > SECONDS_IN_MEMORY
+        if long_build or self.bytes > BYTES_IN_MEMORY:
+            self.save()
+
+    def save(self) -> None:
+        """Moves every batch to the file, if there is one."""
+        if self._path is None or not self._held:
+            return
+        with self._path.open("r+b" if self._end else "wb") as file:
+            self._end = file.seek(self._end) or file.write(self._heading)
+            while self._held:
+                swept = self._held[-1]
+                counts = swept.batch, len(swept.pairs), len(swept.blocks)
+                start = self._end + file.write(_RECORD.pack(*counts, _checksum(swept)))
+                end = start + file.write(swept.pairs.data) + file.write(swept.blocks.data)
+                file.flush()
+                self._entries[swept.batch] = self._entries[swept.batch]._replace(place=start)
+                self._end = end
+                self._held.pop()
+
+    def bytes_by_batch(self) -> Ints:
+        """What each batch of rows draws on, as observers and as targets."""
+        sizes = np.zeros(len(self._plan.batches), np.int64)
+        for batch, (first, pair_starts, block_starts, _) in self._entries.items():
+            parts = np.diff(pair_starts * _PAIR_BYTES + block_starts * BLOCK_BYTES)
+            sizes[first : first + len(parts)] += parts
+            sizes[batch] += parts.sum()
+        return sizes
+
+    def read(self, observers: Iterable[int], targets: range) -> Upward:
+        """The upward blocks from some batches to a run of batches."""
+        slices = []
+        for entry in map(self._entries.__getitem__, observers):
+            known = len(entry.pair_starts) - 1
+            start = min(max(targets.start - entry.first_target, 0), known)
+            stop = min(max(targets.stop - entry.first_target, 0), known)
+            pairs = range(entry.pair_starts.item(start), entry.pair_starts.item(stop))
+            if pairs:
+                blocks = range(entry.block_starts.item(start), entry.block_starts.item(stop))
+                slices.append((entry, pairs, blocks))
+        found = Upward(
+            np.empty((sum(len(pairs) for _, pairs, _ in slices), 3), np.int32),
+            np.empty((sum(len(blocks) for _, _, blocks in slices), PLACES), np.uint64),
+        )
+        self._copy(slices, found)
+        has_block = found.pairs[:, NUMBER] != WHOLLY_SEEN
+        found.pairs[:, NUMBER] = np.where(has_block, has_block.cumsum() - 1, WHOLLY_SEEN)
+        return found
+
+    def _copy(self, slices: list[tuple[_Entry, range, range]], found: Upward) -> None:
+        to_pairs, to_blocks = found
+        with ExitStack() as stack:
+            # Read, not mapped: mapped pages would count as this process's memory.
+            on_disk = self._path is not None and self._end
+            file: Any = on_disk and self._path and stack.enter_context(self._path.open("rb"))
+            for entry, pairs, blocks in slices:
+                if isinstance(entry.place, Swept):
+                    to_pairs[: len(pairs)] = entry.place.pairs[pairs.start : pairs.stop]
+                    to_blocks[: len(blocks)] = entry.place.blocks[blocks.start : blocks.stop]
+                else:
+                    file.seek(entry.place + pairs.start * _PAIR_BYTES)
+                    _fill(file, to_pairs[: len(pairs)])
+                    first_block = entry.place + entry.pair_starts.item(-1) * _PAIR_BYTES
+                    file.seek(first_block + blocks.start * BLOCK_BYTES)
+                    _fill(file, to_blocks[: len(blocks)])
+                to_pairs, to_blocks = to_pairs[len(pairs) :], to_blocks[len(blocks) :]
+
+    def _enter(self, swept: Swept, place: Swept | int) -> None:
+        targets = swept.pairs[:, TARGET] // self._plan.batch_size
+        first, last = (targets.item(0), targets.item(-1)) if len(targets) else (0, -1)
+        pair_starts = targets.searchsorted(np.arange(first, last + 2, dtype=np.int32))
+        blocks_before = np.concatenate([[0], (swept.pairs[:, NUMBER] != WHOLLY_SEEN).cumsum()])
+        self._entries[swept.batch] = _Entry(first, pair_starts, blocks_before[pair_starts], place)
+        self.bytes += swept.pairs.nbytes + swept.blocks.nbytes
+
+    def _recover(self, path: Path) -> None:
+        """Takes in the whole records of an earlier run of this very build, and drops the rest."""
+        size = path.stat().st_size
+        with path.open("r+b") as file:
+            if file.read(len(self._heading)) == self._heading:
+                self._end = file.tell()
+            while self._end and len(record := file.read(_RECORD.size)) == _RECORD.size:
+                batch, pairs, blocks, checksum = _RECORD.unpack(record)
+                start = file.tell()
+                if start + pairs * _PAIR_BYTES + blocks * BLOCK_BYTES > size or batch in self:
+                    break
+                swept = Swept(
+                    batch, np.empty((pairs, 3), np.int32), np.empty((blocks, PLACES), np.uint64)
+                )
+                _fill(file, swept.pairs)
+                _fill(file, swept.blocks)
+                if _checksum(swept) != checksum:
+                    break
+                self._enter(swept, start)
+                self._end = file.tell()
+            file.truncate(self._end)
+
+
+def _checksum(swept: Swept) -> int:
+    counts = zlib.crc32(_RECORD.pack(swept.batch, len(swept.pairs), len(swept.blocks), 0))
+    return zlib.crc32(swept.blocks.data, zlib.crc32(swept.pairs.data, counts))
+
+
+def _fill(file: io.BufferedIOBase, array: NDArray[Any]) -> None:
+    if array.size and file.readinto(array.data) != array.nbytes:
+        raise OSError("a working file was cut short while the build ran")

@@ -1,0 +1,109 @@
+"""One run of a plan: sweep the batches that are missing, join them, and publish the result."""
+
+from collections.abc import Callable, Generator
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from hexlos.blocks import Matrix
+from hexlos.lookup.bits import Bits
+from hexlos.precompute.batch import Swept, make_sweeper, sweep_batch
+from hexlos.precompute.cluster import sweep_remotely
+from hexlos.precompute.estimating import require_disk, require_memory
+from hexlos.precompute.joining import Joiner, MemorySink, Sink
+from hexlos.precompute.journal import Journal
+from hexlos.precompute.plan import Plan
+from hexlos.precompute.running import in_threads
+from hexlos.precompute.workspace import Workspace
+from hexlos.store.writer import FileWriter
+
+Progress = Callable[[int, int], object]
+
+SWEEP_STEPS, JOIN_STEPS = 3, 1
+"""Progress for each tile in the two passes, about as their times compare."""
+
+
+@dataclass
+class Run:
+    plan: Plan
+    threads: int
+    executor: Any = None
+    progress: Progress | None = None
+    earlier: Bits | None = None
+    """For an update: the matrix before it."""
+    opened: int = 0
+    closed: int = 0
+    _done: int = 0
+
+    def in_memory(self) -> Matrix:
+        require_memory(self.plan)
+        journal, sink = Journal(self.plan, None), MemorySink()
+        self._sweep(journal)
+        self._join(journal, sink)
+        return sink.matrix
+
+    def to_file(self, space: Workspace) -> None:
+        """Leaves the whole new file at `space.finished`."""
+        space.finished.unlink(missing_ok=True)
+        space.draft.unlink(missing_ok=True)
+        journal = Journal(self.plan, space.sweeps)
+        require_disk(self.plan, space, journal.bytes)
+        try:
+            self._sweep(journal)
+            with closing(FileWriter(space.draft, self.plan.contents)) as writer:
+                self._join(journal, writer)
+        except BaseException as error:
+            if not isinstance(error, OSError):
+                with suppress(OSError):
+                    journal.save()
+            raise
+        space.draft.replace(space.finished)
+
+    def _advance(self, steps: int) -> None:
+        self._done += steps
+        if self.progress is not None:
+            self.progress(self._done, (SWEEP_STEPS + JOIN_STEPS) * self.plan.tiling.count)
+
+    def _sweep(self, journal: Journal) -> None:
+        plan = self.plan
+
+        def steps(batch: int) -> int:
+            return SWEEP_STEPS * len(plan.tiles(range(batch, batch + 1)))
+
+        missing = [batch for batch in plan.batches if batch not in journal]
+        results = self._sweeps(missing)
+        self._advance(sum(steps(batch) for batch in plan.batches if batch in journal))
+        with closing(results):
+            for swept in results:
+                journal.add(swept)
+                self._advance(steps(swept.batch))
+
+    def _sweeps(self, batches: list[int]) -> Generator[Swept, None, None]:
+        if self.executor is not None:
+            return sweep_remotely(self.plan, batches, self.executor, self.threads)
+        sweeper = make_sweeper(self.plan)
+        sweeper.sweep(np.arange(0))  # compiles on this thread, where Ctrl-C can stop it
+        work = partial(sweep_batch, self.plan, sweeper)
+        # With one thread nothing runs ahead, so this thread's work never overlaps the worker's.
+        return in_threads(work, batches, self.threads, sweeper.stop, ahead=2 * (self.threads - 1))
+
+    def _join(self, journal: Journal, sink: Sink) -> None:
+        joiner = Joiner(self.plan, journal, self.earlier)
+        joiner.warm_up()
+        # Few disks keep up with more, and each one holds a band in memory.
+        joiners = min(self.threads, 4)
+        bands = joiner.bands()
+        results = (
+            (joiner.join(band) for band in bands)
+            if self.threads == 1
+            else in_threads(joiner.join, bands, joiners)
+        )
+        with closing(results):
+            for band in results:
+                joiner.deliver(band, sink)
+                self._advance(JOIN_STEPS * len(band.rows.rectangles))
+        joiner.finish(sink)
+        self.opened, self.closed = joiner.opened, joiner.closed

@@ -1,0 +1,87 @@
+"""`update`: brings a file in line with an edited map, sweeping only what the edits can affect."""
+
+import os
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hexlos.blocks import Tiling
+from hexlos.errors import MapError
+from hexlos.grid import Ints
+from hexlos.lookup.bits import Bits
+from hexlos.precompute.plan import Plan, thread_count
+from hexlos.precompute.run import Progress, Run
+from hexlos.precompute.workspace import Workspace, workspace
+from hexlos.store import StoredFile
+from hexlos.store.header import BLOCKS, INDEX, damaged
+from hexlos.terrain import HexMap
+from hexlos.terrain.compare import different_frame, different_hexes
+
+_MOST_EDITED_TILES = 24
+"""Past this, most lines pass near an edit, and picking out the others costs more than it saves."""
+
+
+@dataclass(frozen=True)
+class Changes:
+    """What an update did. Pairs are unordered; those of a new or removed hex count too."""
+
+    hexes: int
+    opened: int
+    closed: int
+
+
+def update(
+    path: str | os.PathLike[str],
+    hexmap: HexMap,
+    *,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Changes:
+    """Makes the file what building `hexmap` with the file's rules would make it.
+
+    The map must have the file's shape, layout, numbering and scale. The old file stays as it was
+    until the new one is whole, and those who have it open go on reading it.
+    """
+    StoredFile(path)  # so that a missing or foreign file is refused as one that cannot be read
+    with workspace(path) as space:
+        changes, written = _write_update(space, hexmap, thread_count(threads), progress)
+        if written:
+            space.publish()  # only now is the old file unmapped, as Windows requires
+    return changes
+
+
+def _write_update(
+    space: Workspace, hexmap: HexMap, threads: int, progress: Progress | None
+) -> tuple[Changes, bool]:
+    file = StoredFile(space.name)
+    old = file.contents.hexmap
+    if isinstance(hexmap, HexMap) and (difference := different_frame(old, hexmap)):
+        raise MapError(f"{file.name} cannot be updated to this map: {difference}. Build it again")
+    plan = Plan.for_map(hexmap, file.rules)
+    # Damage must not be copied into a new file, where it would get a true checksum.
+    file.check([INDEX, BLOCKS])
+    if file.matrix.index.max() >= len(file.matrix.blocks):
+        raise damaged(file.name, "its index names a block that it does not have")
+    if plan.contents.fingerprint == file.header.fingerprint:
+        return Changes(0, 0, 0), False
+
+    edited = different_hexes(old, hexmap)
+    # Peak-to-peak lines are straight on the raster, which the test for affected tiles is not.
+    edits = None if file.rules.sightline == "peak" and len(edited) else _boxes(plan.tiling, edited)
+    run = Run(replace(plan, edits=edits), threads, None, progress, Bits(file.matrix, plan.tiling))
+    run.to_file(space)
+    # A hex sees itself, and every other pair is stored twice.
+    opened = (run.opened - np.count_nonzero(hexmap.present & ~old.present)) // 2
+    closed = (run.closed - np.count_nonzero(old.present & ~hexmap.present)) // 2
+    return Changes(len(edited), int(opened), int(closed)), True
+
+
+def _boxes(tiling: Tiling, edited: Ints) -> Ints | None:
+    """The rows and columns that the edits span in each tile, or None if there are too many."""
+    tile = tiling.locate(edited)[0]
+    edited_tiles = np.unique(tile)
+    if len(edited_tiles) > _MOST_EDITED_TILES:
+        return None
+    places = (np.divmod(edited[tile == each], tiling.cols) for each in edited_tiles)
+    boxes = [(rows.min(), rows.max(), cols.min(), cols.max()) for rows, cols in places]
+    return np.array(boxes, np.int64).reshape(-1, 4)

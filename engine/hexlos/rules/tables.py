@@ -1,0 +1,107 @@
+"""Slope tables, held as integer thresholds.
+
+    slope(rise, run) = floor(3 * degrees(atan(rise * level_height / (run * hex_size))) + 0.5)
+
+is at least s exactly when rise >= run * tan((s - 1/2) / 3 degrees) * hex_size / level_height.
+That least rise is `need[run, s]`. Everything else works from it, in integers.
+"""
+
+import math
+from decimal import Decimal, localcontext
+from fractions import Fraction
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+STEEPEST = 270
+"""The slope of a vertical line: three to a degree."""
+UNREACHABLE = 32767
+"""The threshold of a slope that no rise has."""
+
+CHART_RISES, CHART_RUNS = 10, 16
+"""Where the printed chart ends."""
+_CHART_LEVELS_A_HEX = 330 / 20
+_PI = Decimal("3.14159265358979323846264338327950288419716939937510")
+
+Slope = int | Fraction
+
+
+class SlopeTable:
+    """The slope of any rise over runs up to the length of `need`. `exact` has no thresholds."""
+
+    def __init__(self, need: NDArray[np.int16] | None) -> None:
+        self.need = need
+
+    @classmethod
+    def for_rules(cls, name: str, hex_size: float, level_height: float, runs: int) -> "SlopeTable":
+        if name == "exact":
+            return cls(None)
+        run = np.arange(runs + 1)
+        if name == "lob":
+            need = _least_rises(np.minimum(run, CHART_RUNS), _CHART_LEVELS_A_HEX)
+            need[need > CHART_RISES] = UNREACHABLE
+            return cls(need)
+        return cls(_least_rises(run, hex_size / level_height))
+
+    def slope(self, rise: int, run: int) -> Slope:
+        if rise <= 0:
+            return 0 if self.need is not None else Fraction(0)
+        if self.need is None:
+            return Fraction(rise, run)
+        return int(self.need[run].searchsorted(rise, side="right")) - 1
+
+    def describe(self, slope: Slope, gradient: float) -> tuple[float, float, float]:
+        """A slope as a plain number, in degrees and in percent, for people to read.
+
+        `gradient` is level height over hex size.
+        """
+        if self.need is None:
+            return float(slope), math.degrees(math.atan(slope * gradient)), 100 * slope * gradient
+        # The steepest value stands for everything from 89 5/6 degrees up, and has no tangent.
+        return int(slope), slope / 3 + 0.0, 100 * math.tan(math.radians(min(slope, 269.5) / 3))
+
+    def steeper(
+        self,
+        rise: NDArray[np.int32],
+        run: NDArray[np.int32],
+        than_rise: NDArray[np.int32],
+        than_run: NDArray[np.int32],
+    ) -> NDArray[np.bool_]:
+        """Whether slope(rise, run) > slope(than_rise, than_run), for arrays; than_rise >= 0."""
+        if self.need is None:
+            return rise * than_run > than_rise * run
+        # Bisect each row for the first slope that than_rise falls short of.
+        low, high = np.zeros_like(than_rise), np.full_like(than_rise, STEEPEST + 1)
+        for _ in range((STEEPEST + 1).bit_length()):
+            middle = (low + high) // 2
+            reached = self.need[than_run, middle] <= than_rise
+            low, high = np.where(reached, middle, low), np.where(reached, high, middle)
+        return (low < STEEPEST) & (rise >= self.need[run, np.minimum(low + 1, STEEPEST)])
+
+
+def _least_rises(run: NDArray[np.int64], levels_a_hex: float) -> NDArray[np.int16]:
+    need = np.ceil(run[:, None] * (_tangents() * levels_a_hex))
+    need[:, 1:] = np.clip(need[:, 1:], 1, UNREACHABLE)
+    return need.astype(np.int16)  # type: ignore[no-any-return]
+
+
+@cache
+def _tangents() -> NDArray[np.float64]:
+    """tan((s - 1/2) / 3 degrees) for each slope s, and 0 for slope 0.
+
+    Worked in decimal, since C libraries differ in the last bit of tan and answers must not.
+    """
+    with localcontext(prec=45):
+        angle = _PI / 1080  # a sixth of a degree
+        terms = [Decimal(1)]
+        for power in range(1, 20):
+            terms.append(terms[-1] * angle / power)
+        cosine = sum(terms[0::4], Decimal(0)) - sum(terms[2::4])
+        tangent = (sum(terms[1::4], Decimal(0)) - sum(terms[3::4])) / cosine
+        step = 2 * tangent / (1 - tangent * tangent)
+        tangents = [0.0]
+        for _ in range(STEEPEST):
+            tangents.append(float(tangent))
+            tangent = (tangent + step) / (1 - tangent * step)
+    return np.array(tangents)

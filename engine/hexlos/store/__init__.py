@@ -1,0 +1,7 @@
+"""The built file: the only code that knows its bytes. docs/format.md is the specification."""
+
+from hexlos.store.contents import Contents
+from hexlos.store.header import FORMAT_VERSION, is_hexlos_file
+from hexlos.store.reader import StoredFile
+
+__all__ = ["FORMAT_VERSION", "Contents", "StoredFile", "is_hexlos_file"]

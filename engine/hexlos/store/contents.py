@@ -1,0 +1,145 @@
+"""The map and the rules, as the datasets that stand beside the matrix."""
+
+import dataclasses
+import hashlib
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hexlos.grid import NOWHERE, Grid, Labels
+from hexlos.rules import Rules
+from hexlos.rules.tables import STEEPEST, SlopeTable
+from hexlos.store.header import FINGERPRINT_BYTES
+from hexlos.terrain import FineGround, HexMap, Placement, TerrainNames
+
+_MAP_TYPES = {"level": "<i2", "obstacle": "<i2", "crest": "u1", "present": "u1"}
+
+Fetch = Callable[[str], memoryview | None]
+"""Gives the bytes of the dataset with a name, if there is one."""
+
+
+@dataclass(frozen=True)
+class Contents:
+    """Everything that decides a matrix, and everything that a reader shows beside it."""
+
+    hexmap: HexMap
+    rules: Rules
+    table: SlopeTable
+
+    @cached_property
+    def datasets(self) -> dict[str, NDArray[Any]]:
+        hexmap, shape = self.hexmap, self.hexmap.shape
+        datasets = {"meta": _json_dataset(self._meta())}
+        for name, dtype in _MAP_TYPES.items():
+            datasets[f"map/{name}"] = getattr(hexmap, name).astype(dtype).reshape(shape)
+        if self.table.need is not None:
+            datasets["thresholds"] = self.table.need
+        if hexmap.labels.typed:
+            datasets["map/labels"] = _json_dataset(hexmap.labels.typed)
+        if hexmap.terrain:
+            datasets["map/terrain"] = hexmap.terrain.codes.astype("<u2").reshape(shape)
+        if fine := self._fine:
+            datasets["fine/level"] = np.ascontiguousarray(fine.level, "<i2")
+            datasets["fine/owner"] = np.ascontiguousarray(fine.owner, "<i4")
+            datasets["fine/peak"] = fine.peak.astype("<i4").reshape(shape)
+            datasets["fine/middle"] = fine.middle.astype("<i4").reshape(shape)
+        return datasets
+
+    @cached_property
+    def fingerprint(self) -> bytes:
+        digest = hashlib.blake2b(digest_size=FINGERPRINT_BYTES)
+        digest.update(json.dumps(dataclasses.astuple(self.hexmap.grid), default=int).encode())
+        for name, values in self.datasets.items():
+            digest.update(f"{name} {values.nbytes}\n".encode())
+            digest.update(values.reshape(-1).view(np.uint8).data)
+        return digest.digest()
+
+    @property
+    def _fine(self) -> FineGround | None:
+        return self.hexmap.fine if self.rules.sightline == "peak" else None
+
+    def _meta(self) -> dict[str, Any]:
+        hexmap, terrain = self.hexmap, self.hexmap.terrain
+        return {
+            "rules": dataclasses.asdict(self.rules),
+            "hex_size": hexmap.hex_size,
+            "level_height": hexmap.level_height,
+            "aliases": {label: int(hex_id) for label, hex_id in hexmap.labels.aliases.items()},
+            "terrain": terrain and {"kinds": terrain.kinds, "heights": dict(terrain.heights)},
+            "placement": hexmap.placement and dataclasses.asdict(hexmap.placement),
+            "fine_shape": self._fine and self._fine.level.shape,
+            "notes": hexmap.notes,
+        }
+
+
+def _json_dataset(value: object) -> NDArray[np.bytes_]:
+    return np.array(json.dumps(value, sort_keys=True, default=int).encode())
+
+
+# The readers below raise ValueError, TypeError, LookupError or a HexlosError on nonsense.
+
+
+def read_rules(fetch: Fetch) -> Rules:
+    return Rules(**_read_json(fetch, "meta")["rules"])
+
+
+def read_contents(fetch: Fetch, grid: Grid) -> Contents:
+    meta, rules = _read_json(fetch, "meta"), read_rules(fetch)
+    typed = _read_json(fetch, "map/labels") if fetch("map/labels") else None
+    if typed is not None and (len(typed) != grid.size or set(map(type, typed)) != {str}):
+        raise ValueError("the labels do not match the grid")
+    aliases = dict(meta["aliases"])
+    _require_within(np.array(list(aliases.values()), np.int64), 0, grid.size)
+    placement = meta["placement"]
+    hexmap = HexMap(
+        Labels(grid, typed, aliases),
+        *(_read(fetch, f"map/{name}", dtype, grid.size) for name, dtype in _MAP_TYPES.items()),
+        hex_size=meta["hex_size"],
+        level_height=meta["level_height"],
+        terrain=meta["terrain"] and _read_terrain(fetch, grid, **meta["terrain"]),
+        placement=placement and Placement(**{**placement, "affine": tuple(placement["affine"])}),
+        fine=_read_fine(fetch, grid, meta["fine_shape"]) if rules.sightline == "peak" else None,
+        why_no_fine="a file keeps the finer ground only if it was built for peak-to-peak lines",
+        rules=rules,
+        notes=tuple(map(str, meta["notes"])),
+    )
+    shape = (grid.diameter + 1, STEEPEST + 1)
+    need = None if rules.name == "exact" else _read(fetch, "thresholds", "<i2", shape)
+    return Contents(hexmap, rules, SlopeTable(need))
+
+
+def _read(fetch: Fetch, name: str, dtype: str, shape: int | tuple[int, ...]) -> NDArray[Any]:
+    # A copy, so that a map outlives its file.
+    return np.frombuffer(fetch(name) or b"", dtype).reshape(shape).copy()
+
+
+def _read_json(fetch: Fetch, name: str) -> Any:
+    return json.loads(bytes(fetch(name) or b""))
+
+
+def _require_within(values: NDArray[Any], start: int, stop: int) -> NDArray[Any]:
+    if values.size and not start <= values.min() <= values.max() < stop:
+        raise ValueError("a number points outside its table")
+    return values
+
+
+def _read_terrain(fetch: Fetch, grid: Grid, kinds: list[str], heights: Any) -> TerrainNames:
+    codes = _require_within(_read(fetch, "map/terrain", "<u2", grid.size), 0, len(kinds))
+    heights = {name: int(height) for name, height in dict(heights).items()}
+    return TerrainNames(tuple(map(str, kinds)), codes, heights)
+
+
+def _read_fine(fetch: Fetch, grid: Grid, shape: list[int]) -> FineGround:
+    rows, cols = shape
+    level = _read(fetch, "fine/level", "<i2", (rows, cols))
+    owner = _require_within(_read(fetch, "fine/owner", "<i4", (rows, cols)), NOWHERE, grid.size)
+    peak, middle = (
+        _require_within(_read(fetch, name, "<i4", grid.size), NOWHERE, level.size)
+        for name in ("fine/peak", "fine/middle")
+    )
+    return FineGround(level, owner, peak, middle)

@@ -1,0 +1,134 @@
+"""The user block: 4,096 bytes that let any reader find the datasets without an HDF5 library."""
+
+import struct
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from hexlos.errors import FileError, MapError
+from hexlos.grid import LAYOUTS, Grid
+
+MAGIC = b"\x89HEXLOS\n"
+FORMAT_VERSION = 1
+HEADER_BYTES = PAGE = 4096
+FINGERPRINT_BYTES = 16
+STAMPED_FROM = 1024
+"""A dataset of this many bytes or more starts on a page, just after a copy of the fingerprint."""
+
+TILES, INDEX, BLOCKS, EXPOSURE = MATRIX_DATASETS = tuple(
+    f"sight/0/{name}" for name in ("tiles", "index", "blocks", "exposure")
+)
+"""The first four entries of the directory, in order."""
+
+UNFINISHED = (MAGIC + struct.pack("<I", FORMAT_VERSION)).ljust(HEADER_BYTES, b"\0")
+"""What stands in a file until everything else is written."""
+
+_FACTS = struct.Struct("<8sII16sQIIIiiIIIII48x")
+_ENTRY = struct.Struct("<QQI4x40s")
+_CHECKSUM = slice(12, 16)
+_ROWS_FROM = ("top", "bottom")
+_HDF5_MAGIC = b"\x89HDF\r\n\x1a\n"
+
+
+class Region(NamedTuple):
+    offset: int
+    length: int
+    checksum: int
+
+    @property
+    def end(self) -> int:
+        return self.offset + self.length
+
+
+@dataclass(frozen=True)
+class Header:
+    fingerprint: bytes
+    file_length: int
+    grid: Grid
+    own_labels: bool
+    regions: dict[str, Region]
+    rest_checksum: int
+    """Of the `gaps`."""
+
+    def gaps(self) -> list[range]:
+        """Everything after the user block that is in no dataset: HDF5's records, and padding."""
+        ordered = sorted(self.regions.values())
+        starts = [HEADER_BYTES, *(region.end for region in ordered)]
+        stops = [*(region.offset for region in ordered), self.file_length]
+        return [range(start, stop) for start, stop in zip(starts, stops, strict=True)]
+
+    def pack(self) -> bytes:
+        grid = self.grid
+        facts = _FACTS.pack(
+            *(MAGIC, FORMAT_VERSION, 0, self.fingerprint, self.file_length),
+            *(grid.rows, grid.cols, LAYOUTS.index(grid.layout), grid.first_col, grid.first_row),
+            *(_ROWS_FROM.index(grid.rows_from), self.own_labels),
+            *(1, len(self.regions), self.rest_checksum),
+        )
+        entries = (_ENTRY.pack(*region, name.encode()) for name, region in self.regions.items())
+        block = bytearray((facts + b"".join(entries)).ljust(HEADER_BYTES, b"\0"))
+        block[_CHECKSUM] = _checksum(block)
+        return bytes(block)
+
+    @classmethod
+    def unpack(cls, block: bytes, name: str) -> "Header":
+        """Reads the start of the file called `name`, or says why it is not a usable one."""
+        _require_ours(block, name)
+        _, _, _, fingerprint, length, *numbers = _FACTS.unpack_from(block)
+        rows, cols, layout, first_col, first_row, rows_from, own_labels, _, count, rest = numbers
+        try:
+            grid = Grid(rows, cols, LAYOUTS[layout], first_col, first_row, _ROWS_FROM[rows_from])
+            entries = (
+                _ENTRY.unpack_from(block, _FACTS.size + i * _ENTRY.size) for i in range(count)
+            )
+            regions = {entry[3].rstrip(b"\0").decode(): Region(*entry[:3]) for entry in entries}
+        except (MapError, IndexError, struct.error, UnicodeDecodeError) as error:
+            raise damaged(name, "its header holds impossible values") from error
+        header = cls(fingerprint, length, grid, bool(own_labels), regions, rest)
+        if tuple(regions)[:4] != MATRIX_DATASETS or any(g.start > g.stop for g in header.gaps()):
+            raise damaged(name, "its header places the datasets wrongly")
+        return header
+
+
+def damaged(name: object, how: str) -> FileError:
+    return FileError(f"{name} is damaged: {how}. Build it again")
+
+
+def is_hexlos_file(path: Path) -> bool:
+    """Whether the file begins as ours do, whatever its state."""
+    try:
+        if not path.is_file():  # opening a pipe would wait for ever
+            return False
+        with path.open("rb") as file:
+            return file.read(len(MAGIC)) == MAGIC
+    except OSError:
+        return False
+
+
+def _checksum(block: bytes | bytearray) -> bytes:
+    return struct.pack("<I", zlib.crc32(block[_CHECKSUM.stop : HEADER_BYTES]))
+
+
+def _require_ours(block: bytes, name: str) -> None:
+    if not block:
+        raise FileError(f"{name} is empty, not a hexlos file. `hexlos build MAP` makes one")
+    if block.startswith(_HDF5_MAGIC):
+        raise FileError(
+            f"{name} is an HDF5 file, but not a hexlos file: it has no hexlos user block. "
+            "If a tool copied it from one, use the original"
+        )
+    if not MAGIC.startswith(block[: len(MAGIC)]):
+        raise FileError(f"{name} is not a hexlos file. If it is a map, run `hexlos build` on it")
+    if len(block) < HEADER_BYTES:
+        raise FileError(f"{name} is truncated: it has only {len(block):,} bytes. Copy it again")
+    version = int.from_bytes(block[len(MAGIC) : _CHECKSUM.start], "little")
+    if version > FORMAT_VERSION:
+        raise FileError(
+            f"{name} has the newer format version {version}, and this hexlos reads up to "
+            f"{FORMAT_VERSION}. Upgrade hexlos"
+        )
+    if block == UNFINISHED:
+        raise FileError(f"{name} is unfinished: its build did not end. Run the build again")
+    if version < 1 or block[_CHECKSUM] != _checksum(block):
+        raise damaged(name, "the checksum of its header is wrong")

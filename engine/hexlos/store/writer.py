@@ -1,0 +1,126 @@
+"""Streams a matrix into a new file. Errors from the disk come out as OSError."""
+
+import os
+import tempfile
+import zlib
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hexlos.blocks import BLOCK_BYTES, PLACES, SHARED_BLOCKS, Words
+from hexlos.store.contents import Contents
+from hexlos.store.hdf5 import Layout, lay_out
+from hexlos.store.header import (
+    BLOCKS,
+    EXPOSURE,
+    FINGERPRINT_BYTES,
+    INDEX,
+    MATRIX_DATASETS,
+    STAMPED_FROM,
+    TILES,
+    UNFINISHED,
+    Header,
+    Region,
+)
+
+_CHUNK = 1 << 20
+"""Small enough to be still in the CPU's cache between its checksum and its write."""
+_INDEX_IN_MEMORY = 1 << 26
+
+
+class FileWriter:
+    """Call `append` for each run of rows, then `finish`. Until then, readers refuse the file."""
+
+    def __init__(self, path: Path, contents: Contents) -> None:
+        self._contents = contents
+        self._start = lay_out({BLOCKS: (SHARED_BLOCKS.shape, SHARED_BLOCKS.dtype)}).offsets[BLOCKS]
+        with ExitStack() as stack:
+            self._file = stack.enter_context(path.open("w+b"))
+            # The index follows the blocks, so it waits until their end is known.
+            self._index = stack.enter_context(
+                tempfile.SpooledTemporaryFile(_INDEX_IN_MEMORY, dir=str(path.parent))
+            )
+            self._file.write(UNFINISHED)
+            self._blocks = self._write(Region(self._start, 0, 0), [SHARED_BLOCKS])
+            self._open_files = stack.pop_all()
+
+    def close(self) -> None:
+        with suppress(OSError):  # after `finish` nothing is unwritten; before it, nothing matters
+            self._open_files.close()
+
+    def append(self, index: NDArray[np.uint32], blocks: Words) -> None:
+        start = self._blocks.end
+        self._blocks = self._write(self._blocks, [blocks])
+        self._index.write(index.data)
+        if blocks.nbytes and hasattr(os, "posix_fadvise"):
+            # Starts the disk on these pages now, so that the last sync has little to wait for.
+            os.posix_fadvise(self._file.fileno(), start, blocks.nbytes, os.POSIX_FADV_DONTNEED)
+
+    def finish(self, tiles: NDArray[np.void], exposure: NDArray[np.uint32]) -> None:
+        contents = self._contents
+        arrays = {
+            TILES: tiles,
+            EXPOSURE: exposure.reshape(contents.hexmap.shape),
+            **contents.datasets,
+        }
+        layout = lay_out(
+            {
+                BLOCKS: ((self._blocks.length // BLOCK_BYTES, PLACES), np.dtype("<u8")),
+                INDEX: ((self._index.tell() // 4,), np.dtype("<u4")),
+                **{name: (values.shape, values.dtype) for name, values in arrays.items()},
+            }
+        )
+        self._index.seek(0)
+        index_chunks = iter(lambda: self._index.read(_CHUNK), b"")
+        regions = dict.fromkeys(MATRIX_DATASETS, self._blocks)
+        regions[INDEX] = self._write(Region(layout.offsets[INDEX], 0, 0), index_chunks)
+        for name, values in arrays.items():
+            regions[name] = self._write(Region(layout.offsets[name], 0, 0), [values])
+        own_labels = contents.hexmap.labels.typed is not None
+        header = Header(
+            contents.fingerprint, layout.length, contents.hexmap.grid, own_labels, regions, 0
+        )
+        self._write_gaps(header, layout)
+        rest = zlib.crc32(b"".join(self._read(gap) for gap in header.gaps()))
+        self._write_at(0, replace(header, rest_checksum=rest).pack())
+        self._file.flush()
+        os.fsync(self._file.fileno())
+
+    def _write(self, region: Region, parts: Iterable[NDArray[Any] | bytes]) -> Region:
+        """Extends a region."""
+        offset, length, checksum = region
+        self._file.seek(region.end)
+        for part in parts:
+            data = memoryview(
+                part if isinstance(part, bytes) else part.reshape(-1).view(np.uint8).data
+            )
+            for start in range(0, len(data), _CHUNK):
+                checksum = zlib.crc32(data[start : start + _CHUNK], checksum)
+                length += self._file.write(data[start : start + _CHUNK])
+        return Region(offset, length, checksum)
+
+    def _write_gaps(self, header: Header, layout: Layout) -> None:
+        stamped = [region for region in header.regions.values() if region.length >= STAMPED_FROM]
+        stamps = [(region.offset - FINGERPRINT_BYTES, header.fingerprint) for region in stamped]
+        taken = [(offset, offset + len(stamp)) for offset, stamp in stamps]
+        taken += [(region.offset, region.end) for region in header.regions.values()]
+        for offset, record in layout.records:
+            overlaps = any(offset < end and start < offset + len(record) for start, end in taken)
+            if overlaps or layout.offsets[BLOCKS] != self._start:
+                raise RuntimeError("this version of HDF5 lays files out in an unforeseen way")
+        for offset, data in layout.records + stamps:
+            self._write_at(offset, data)
+        self._file.truncate(layout.length)
+
+    def _write_at(self, offset: int, data: bytes) -> None:
+        self._file.seek(offset)
+        self._file.write(data)
+
+    def _read(self, span: range) -> bytes:
+        self._file.seek(span.start)
+        return self._file.read(len(span))

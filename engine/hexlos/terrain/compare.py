@@ -1,0 +1,41 @@
+"""How two maps differ, in the ways that matter to sight."""
+
+import numpy as np
+
+from hexlos.grid import NOWHERE, Grid, Ints
+from hexlos.lengths import format_length
+from hexlos.terrain.hexmap import HexMap
+
+
+def different_frame(old: HexMap, new: HexMap) -> str | None:
+    """What keeps the maps from being compared hex by hex, if anything."""
+    before, after = _frame(old), _frame(new)
+    changed = (name for name in before if before[name] != after[name])
+    return next(
+        (f"the {name} was {before[name]} and is now {after[name]}" for name in changed), None
+    )
+
+
+def different_hexes(old: HexMap, new: HexMap) -> Ints:
+    """The ids at which two maps with the same frame differ. Fine ground counts if `old` has it."""
+    differs = np.zeros(old.grid.size, np.bool_)
+    for name in ("present", "level", "obstacle", "crest"):
+        differs |= getattr(old, name) != getattr(new, name)
+    if old.fine is not None:
+        if new.fine is None or not np.array_equal(old.fine.owner, new.fine.owner):
+            return np.flatnonzero(old.present | new.present)
+        owners = old.fine.owner[old.fine.level != new.fine.level]
+        differs[owners[owners != NOWHERE]] = True
+        differs |= old.fine.peak != new.fine.peak
+    return np.flatnonzero(differs)
+
+
+def _frame(hexmap: HexMap) -> dict[str, str]:
+    grid: Grid = hexmap.grid
+    return {
+        "shape": f"{grid.cols} columns by {grid.rows} rows",
+        "layout": grid.layout,
+        "numbering": f"from column {grid.first_col} and row {grid.first_row} at the {grid.rows_from}",
+        "hex size": format_length(hexmap.hex_size),
+        "level height": format_length(hexmap.level_height),
+    }
