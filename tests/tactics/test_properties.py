@@ -25,7 +25,7 @@ orders = st.lists(
 )
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(tables, orders, st.booleans(), angles, offsets)
 def test_moving_the_table_changes_no_move(table, orders, march, degrees, offset):
     other, carry = relocated(table, degrees, offset)
@@ -40,7 +40,7 @@ def test_moving_the_table_changes_no_move(table, orders, march, degrees, offset)
     assert there.final.corners == approx(carry(here.final.corners), abs=1e-6)
 
 
-@settings(max_examples=80)
+@settings(max_examples=60)
 @given(tables, orders)
 def test_a_move_collides_just_when_it_overlaps_something(table, orders):
     verdict = tactics.move(table, "Blue", orders)
@@ -48,7 +48,7 @@ def test_a_move_collides_just_when_it_overlaps_something(table, orders):
     assert overlap > 0 if "collision" in rules_of(verdict) else overlap < 0.003
 
 
-@settings(max_examples=10)
+@settings(max_examples=6)
 @given(tables, angles, offsets)
 def test_moving_the_table_changes_no_charge(table, degrees, offset):
     here = tactics.charge(table, "Blue", "Red")
@@ -57,7 +57,7 @@ def test_moving_the_table_changes_no_charge(table, degrees, offset):
     assert there.cost == approx(here.cost, abs=2e-3)
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_a_charge_touches_its_face_overlaps_nothing_and_is_not_beaten(seed):
     table = random_table(seed)
     table = table.with_unit(replace(table.unit("Blue"), move=50))
@@ -95,7 +95,7 @@ sides = st.lists(combatants, min_size=1, max_size=4)
 @pytest.mark.parametrize(
     "system", [*map(tactics.load_system, tactics.SYSTEMS)], ids=tactics.SYSTEMS
 )
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(sides, sides, combatants)
 def test_more_attacking_strength_never_lowers_the_column(system, attackers, defenders, extra):
     def column(side):

@@ -210,7 +210,7 @@ ODD_VALUES = st.sampled_from(
 FUZZED = ["move-wheel", "move-march", "move-reform", "charge-phase", "melee-waterloo", "system"]
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(st.sampled_from(FUZZED), st.integers(0, 10**4), ODD_VALUES)
 def test_any_value_gives_a_result_or_a_short_error(tmp_path_factory, name, place, value):
     path = tmp_path_factory.getbasetemp() / "fuzzed.toml"

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
-from typing import Annotated, Any, Protocol, runtime_checkable
+from typing import Annotated
 
 import numpy as np
 
 from hexlos.grid import NOWHERE
 from hexlos.grid.layout import Floats, Ints
+from hexlos.lookup.queries import Queries
 from hexlos.tactics.records import Between, Record, TacticsError, refuse, suggest
-from hexlos.terrain import HexMap
 
 MAX_HEXES_IN_REACH = 5_000
 
@@ -17,24 +17,14 @@ _CORNER_RADIUS = 3**-0.5
 _USUAL_HINDERING = ("orchard", "town", "woods")
 
 
-@runtime_checkable
-class SightSource(Protocol):
-    """What `hexlos.open` and `hexlos.build` return, or an overlay on that, such as smoke."""
-
-    @property
-    def map(self) -> HexMap: ...
-    def sees_many(self, firers: Any, targets: Any, /) -> Any: ...
-    def explain(self, firer: str, target: str, /) -> Any: ...
-
-
 @dataclass(frozen=True)
 class Battlefield(Record):
     """The centre of the map's top left hex lies at (0, 0), and centres are `cm_per_hex` apart.
 
-    `hindering` and `impassable` name terrains of the map.
+    `los` is an open file or an overlay. `hindering` and `impassable` name terrains of the map.
     """
 
-    los: SightSource
+    los: Queries
     cm_per_hex: Annotated[float, Between(0.1, 100)]
     _: KW_ONLY
     hindering: tuple[str, ...] = _USUAL_HINDERING

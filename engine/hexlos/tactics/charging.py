@@ -156,7 +156,7 @@ def _line_of_sight(
         raise TacticsError(f"units[{name!r}].at is off the map, so sight is unknown; move it on")
 
     los, pairs = battlefield.los, np.meshgrid(eyes, seen, indexing="ij")
-    clear, ranges = los.sees_many(*pairs), los.map.distance(*pairs)
+    clear, ranges = los.sees_many(pairs[0], pairs[1]), los.map.distance(pairs[0], pairs[1])
     pick = np.lexsort((ranges.ravel(), ~clear.ravel()))[0]
     ends = [los.map.label(int(ids.flat[pick])) for ids in pairs]
     if clear.any():

@@ -7,7 +7,8 @@ from typing import Any
 
 import hexlos
 from hexlos.errors import HexlosError
-from hexlos.tactics.battlefield import Battlefield, SightSource
+from hexlos.lookup import LineOfSight
+from hexlos.tactics.battlefield import Battlefield
 from hexlos.tactics.combat import Comparison, Melee, compare, melee
 from hexlos.tactics.dice import Seed
 from hexlos.tactics.fight import Fight
@@ -143,7 +144,7 @@ def _battlefield(path: FilePath, given: object) -> Battlefield:
         raise TacticsError(f"battlefield.map: {error}") from None
 
 
-def _line_of_sight(source: Path) -> SightSource:
+def _line_of_sight(source: Path) -> LineOfSight:
     if source.suffix.lower() in (".h5", ".hdf5"):
         return hexlos.open(source)
     hexmap = hexlos.load(source)
