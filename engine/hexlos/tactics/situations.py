@@ -5,9 +5,8 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
-import hexlos
+from hexlos import lookup, sources
 from hexlos.errors import HexlosError
-from hexlos.lookup import LineOfSight
 from hexlos.tactics.battlefield import Battlefield
 from hexlos.tactics.combat import Comparison, Melee, compare, melee
 from hexlos.tactics.dice import Seed
@@ -144,13 +143,15 @@ def _battlefield(path: FilePath, given: object) -> Battlefield:
         raise TacticsError(f"battlefield.map: {error}") from None
 
 
-def _line_of_sight(source: Path) -> LineOfSight:
+def _line_of_sight(source: Path) -> lookup.LineOfSight:
     if source.suffix.lower() in (".h5", ".hdf5"):
-        return hexlos.open(source)
-    hexmap = hexlos.load(source)
+        return lookup.open(source)
+    hexmap = sources.load(source)
     if hexmap.grid.size > MAX_HEXES_TO_BUILD:
         raise TacticsError(
             f"map has {hexmap.grid.size:,} hexes, too many to build at each run; "
             "use hexlos build, and name the .h5 file"
         )
-    return hexlos.build(hexmap)
+    from hexlos.precompute import build  # loads Numba, which nothing else here needs
+
+    return build(hexmap)
