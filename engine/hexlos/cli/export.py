@@ -1,0 +1,52 @@
+"""`hexlos export`."""
+
+import click
+
+import hexlos
+from hexlos.cli.output import echo_json, json_option
+from hexlos.lengths import format_bytes
+
+_CONTENTS = {
+    "matrix": "the dense matrix",
+    "pairs": "the visible pairs",
+    "viewshed": "the viewshed",
+    "exposure": "each hex's exposure",
+    "level": "each hex's level",
+}
+
+
+@click.command("export")
+@click.argument("file")
+@click.option("-o", "--output", metavar="OUT", required=True, help="Its ending picks the format.")
+@click.option(
+    "--from", "observers", metavar="HEX", multiple=True, help="Write what it sees; repeat for more."
+)
+@click.option("--exposure", is_flag=True, help="Write how many hexes see each hex.")
+@click.option("--allow-large", is_flag=True, help="Go on even if OUT would be over 1 GB.")
+@click.option("--force", is_flag=True, help="Replace OUT if it is there.")
+@json_option
+def command(
+    file: str, output: str, observers: tuple[str, ...], as_json: bool, **flags: bool
+) -> None:
+    """Write a built file's answers in another format.
+
+    \b
+    Without --from or --exposure, the ending also picks what is written:
+      .npy, .h5       the dense matrix
+      .csv            the visible pairs
+      .tif, .geojson  each hex's level, placed as on the source raster
+
+    \b
+    Example:
+      hexlos export ridge.h5 -o pairs.csv
+      hexlos export jacksboro.h5 -o viewshed.tif --from 150.160
+    """
+    if observers and flags["exposure"]:
+        raise click.UsageError("give --from or --exposure, not both")
+    with hexlos.open(file) as los:
+        done = hexlos.export(los, output, observers=observers, **flags)
+    if as_json:
+        facts = ("format", "holds", "file_bytes")
+        echo_json({"path": output} | {name: getattr(done, name) for name in facts})
+    else:
+        click.echo(f"Wrote {_CONTENTS[done.holds]} to {output}, {format_bytes(done.file_bytes)}")

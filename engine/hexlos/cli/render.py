@@ -1,0 +1,77 @@
+"""`hexlos render`."""
+
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import click
+
+import hexlos
+from hexlos.cli.map_options import load_map, map_options
+from hexlos.cli.output import echo_json, json_option
+from hexlos.store import is_hexlos_file
+
+
+@click.command("render")
+@click.argument("source", metavar="FILE")
+@click.option("-o", "--output", metavar="OUT.png", required=True, help="The picture to write.")
+@click.option(
+    "--from", "observers", metavar="HEX", multiple=True, help="Show what it sees; repeat for more."
+)
+@click.option("--to", "target", metavar="HEX", help="Show the line to it, with its profile.")
+@click.option("--exposure", is_flag=True, help="Show how many hexes see each hex.")
+@click.option("--around", metavar="HEX", help="Show only the part of the map around it.")
+@click.option("--radius", type=int, metavar="HEXES", help="How far around.  [default: 15]")
+@click.option("--width", type=int, metavar="PIXELS", help="[default: to suit the map]")
+@click.option("--force", is_flag=True, help="Replace OUT.png even if hexlos did not draw it.")
+@json_option
+@map_options
+def command(source: str, output: str, force: bool, as_json: bool, **options: Any) -> None:
+    """Draw a map, a viewshed, a line with its profile, or exposure. FILE is a built file or a map.
+
+    \b
+    Example:
+      hexlos render ridge.csv -o map.png
+      hexlos render ridge.h5 -o viewshed.png --from 12.34
+      hexlos render ridge.h5 -o line.png --from 12.34 --to 20.05
+    """
+    from hexlos.pictures.files import refuse_input
+
+    names = ("observers", "target", "exposure", "around", "radius", "width")
+    wanted = {name: options.pop(name) for name in names}
+    _check_usage(wanted)
+    refuse_input(Path(output), source, options["cover"])
+    with ExitStack() as stack:
+        subject: hexlos.LineOfSight | hexlos.HexMap
+        if is_hexlos_file(Path(source)) or Path(source).suffix.lower() == ".h5":
+            if any(value is not None for value in options.values()):
+                raise click.UsageError("a built file has its own map, so it takes no map flags")
+            subject = stack.enter_context(hexlos.open(source))
+        elif wanted["observers"] or wanted["exposure"]:
+            raise hexlos.QueryError(
+                f"{source} is not a built file, which --from and --exposure need; "
+                "run `hexlos build` on it first"
+            )
+        else:
+            subject = load_map(source, options)
+        picture = hexlos.render(subject, output, force=force, **wanted)
+
+    width, height = picture.image.size
+    if as_json:
+        facts = ("shows", "title", "caption", "hex_pixels", "labelled")
+        size = {"path": output, "width": width, "height": height}
+        echo_json(size | {name: getattr(picture, name) for name in facts})
+    else:
+        click.echo(f"{picture.title}. {picture.caption}")
+        click.echo(f"Wrote {output}, {width} by {height} pixels")
+        if picture.shows == "map" and not picture.labelled:
+            click.echo("The hexes are too small to label; look closer with --around HEX.", err=True)
+
+
+def _check_usage(wanted: dict[str, Any]) -> None:
+    if wanted["target"] is not None and len(wanted["observers"]) != 1:
+        raise click.UsageError("--to needs exactly one --from")
+    if wanted["exposure"] and wanted["observers"]:
+        raise click.UsageError("give --from or --exposure, not both")
+    if wanted["radius"] is not None and wanted["around"] is None:
+        raise click.UsageError("--radius needs --around")
