@@ -35,12 +35,16 @@ def parse_length(length: object, name: str, *, signed: bool = False) -> float:
         if match and signed and Decimal(match[1]) == 0:
             return 0.0
         if not match or match[2] not in _METRES_IN:
-            raise MapError(f"{name} is {length!r}; give a length with a unit, as in 330ft or 100m")
+            raise MapError(
+                f"{name} is {length!r:.60}; give a length with a unit, as in 330ft or 100m"
+            )
         # In decimal, so that 330ft and 110yd are the very same float.
         metres = float(Decimal(match[1]) * _METRES_IN[match[2]])
     shortest = -_LONGEST if signed else _SHORTEST
     if not shortest <= metres <= _LONGEST:
-        raise MapError(f"{name} is {length!r}; it must be from {shortest:g} m to {_LONGEST:g} m")
+        raise MapError(
+            f"{name} is {length!r:.60}; it must be from {shortest:g} m to {_LONGEST:g} m"
+        )
     return metres
 
 

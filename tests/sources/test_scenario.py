@@ -72,6 +72,8 @@ def test_an_edited_hex_of_a_raster_is_flat_at_its_level(raster, write):
         (START + '[edits]\n"1.01" = { levle = 1 }', "did you mean level"),
         (START + '[edits]\n"2.02" = { terrain = "town" }', "give it a level"),
         (START + '[edits]\n"1.01" = { level = 1 }\n"01.01" = { level = 2 }', "same hex"),
+        (START + "[rules]\neye = 0x" + "f" * 5000, "huge number"),
+        (f'[map]\nhex_size = "{"x" * 5000}"', f"'{'x' * 59}; give a length"),
         ("a." * 5000 + "b = 1", "dotted parts"),
         ("a = " + "[" * 5000, "not valid TOML"),
     ],

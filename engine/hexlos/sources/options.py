@@ -107,7 +107,10 @@ def checked_rules(given: Mapping[str, Any]) -> Rules:
     for name in given:
         if name not in RULE_KEYS:
             raise unknown("rule", name, RULE_KEYS)
-    return Rules(**given)
+    try:
+        return Rules(**given)
+    except ValueError:  # Python will not print an integer of thousands of digits
+        raise MapError("a rule holds a huge number; correct it") from None
 
 
 _number = partial(values.whole, least=-MAX_NUMBER, most=MAX_NUMBER)
