@@ -1,0 +1,412 @@
+/* hexlos.h: reads a built hexlos file. C99 or C++11, with no library but the system's.
+ *
+ *     hexlos los;
+ *     if (hexlos_open(&los, "ridge.h5") == HEXLOS_OK) {
+ *         int a = hexlos_id(&los, "12.07"), b = hexlos_id(&los, "15.09");
+ *         if (hexlos_sees(&los, a, b) == HEXLOS_CLEAR) puts("clear");
+ *         hexlos_close(&los);
+ *     }
+ *
+ * Every error is a negative number, which hexlos_message describes. Any number of threads may
+ * query one open file. Names that begin with hexlos_private_ may change. The layout of the file
+ * is in docs/format.md.
+ */
+#ifndef HEXLOS_H
+#define HEXLOS_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#if defined(_WIN32)
+#define HEXLOS_HAS_OPEN 1
+#include <windows.h>
+#elif defined(__unix__) || defined(__APPLE__)
+#define HEXLOS_HAS_OPEN 1
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#endif
+
+enum {
+    HEXLOS_OK = 0,
+    HEXLOS_BLOCKED = 0,
+    HEXLOS_CLEAR = 1,
+
+    HEXLOS_NO_SUCH_HEX = -1,
+    HEXLOS_CANNOT_OPEN = -2,
+    HEXLOS_NO_MEMORY = -3,
+    HEXLOS_NOT_HEXLOS = -4,
+    HEXLOS_TRUNCATED = -5,
+    HEXLOS_NEWER = -6,
+    HEXLOS_UNFINISHED = -7,
+    HEXLOS_MOVED = -8,
+    HEXLOS_DAMAGED = -9,
+    HEXLOS_OWN_LABELS = -10
+};
+
+enum { HEXLOS_LABEL_SIZE = 48 };
+
+typedef struct hexlos {
+    uint32_t rows, cols;
+    uint32_t size; /* rows * cols: ids run from 0 to size - 1 */
+
+    /* The rest is private. */
+    uint32_t across, down;
+    int32_t first_col, first_row;
+    int rows_rise_up, own_labels;
+    const uint8_t *tiles, *index, *blocks;
+    uint64_t block_count;
+    uint32_t *spots; /* for each id, its tile row, tile column and place, so no query divides */
+    void *mapping;
+    size_t mapping_size;
+} hexlos;
+
+#ifdef HEXLOS_HAS_OPEN
+/* Maps the file into memory and checks it. Returns HEXLOS_OK or an error. The path is UTF-8. */
+static inline int hexlos_open(hexlos *los, const char *path);
+#endif
+
+/* The same for a file that is already in memory. The bytes must last until hexlos_close. */
+static inline int hexlos_from_bytes(hexlos *los, const void *bytes, size_t size);
+
+/* Frees what opening took. Harmless after a failed open, or twice. */
+static inline void hexlos_close(hexlos *los);
+
+/* Returns 1 if the id is a hex, and 0 if it is a hole or off the map. */
+static inline int hexlos_has(const hexlos *los, int id);
+
+/* Returns the id at a column and a row, in the map's own numbers, or HEXLOS_NO_SUCH_HEX. */
+static inline int hexlos_id_at(const hexlos *los, int64_t col, int64_t row);
+
+/* Returns the id of a CC.RR label, or an error: HEXLOS_OWN_LABELS if the map has others. */
+static inline int hexlos_id(const hexlos *los, const char *label);
+
+/* Writes the hex's CC.RR label. Returns HEXLOS_OK or an error. */
+static inline int hexlos_label(const hexlos *los, int id, char label[HEXLOS_LABEL_SIZE]);
+
+/* Returns HEXLOS_CLEAR, HEXLOS_BLOCKED or an error. An error is not 0, so compare the result. */
+static inline int hexlos_sees(const hexlos *los, int a, int b);
+
+/* Sets each of los->size bytes to 1 if a sees that id, or else 0. Returns HEXLOS_OK or an error. */
+static inline int hexlos_viewshed(const hexlos *los, int a, uint8_t *seen);
+
+/* Describes an error. */
+static inline const char *hexlos_message(int error);
+
+/* ---- Bytes ---------------------------------------------------------------------------------- */
+
+/* Right at any alignment and byte order; compilers make it one load. */
+static inline uint32_t hexlos_private_u32(const uint8_t *at) {
+    return (uint32_t)at[0] | (uint32_t)at[1] << 8 | (uint32_t)at[2] << 16 | (uint32_t)at[3] << 24;
+}
+
+static inline uint64_t hexlos_private_u64(const uint8_t *at) {
+    return hexlos_private_u32(at) | (uint64_t)hexlos_private_u32(at + 4) << 32;
+}
+
+static inline uint32_t hexlos_private_crc32(const uint8_t *bytes, uint64_t size) {
+    uint32_t table[256], crc = UINT32_MAX;
+    for (uint32_t byte = 0; byte < 256; byte++) {
+        uint32_t value = byte;
+        for (int bit = 0; bit < 8; bit++) value = value >> 1 ^ (value & 1 ? 0xEDB88320u : 0);
+        table[byte] = value;
+    }
+    for (uint64_t i = 0; i < size; i++) crc = crc >> 8 ^ table[(crc ^ bytes[i]) & 255];
+    return ~crc;
+}
+
+/* ---- Tiles ---------------------------------------------------------------------------------- */
+
+/* A spot is tile row << 15 | tile column << 6 | place, or this at a hole. */
+#define HEXLOS_PRIVATE_HOLE UINT32_MAX
+
+/* The tiles that one tile may see, and its first entry in the index. */
+typedef struct hexlos_private_rectangle {
+    uint64_t start;
+    uint32_t top, left, height, width;
+} hexlos_private_rectangle;
+
+static inline const uint8_t *hexlos_private_record(const hexlos *los, uint32_t row, uint32_t col) {
+    return los->tiles + 32 * (size_t)(row * los->across + col);
+}
+
+static inline hexlos_private_rectangle hexlos_private_reach(const uint8_t *record) {
+    hexlos_private_rectangle reach;
+    reach.start = hexlos_private_u64(record);
+    reach.top = hexlos_private_u32(record + 8);
+    reach.left = hexlos_private_u32(record + 12);
+    reach.height = hexlos_private_u32(record + 16);
+    reach.width = hexlos_private_u32(record + 20);
+    return reach;
+}
+
+/* ---- Opening -------------------------------------------------------------------------------- */
+
+static inline int hexlos_private_read_header(hexlos *los, const uint8_t *file, size_t size) {
+    if (size < 8 || memcmp(file, "\x89HEXLOS\n", 8) != 0) return HEXLOS_NOT_HEXLOS;
+    if (size < 4096) return HEXLOS_TRUNCATED;
+    uint32_t version = hexlos_private_u32(file + 8), entries = hexlos_private_u32(file + 72);
+    uint64_t length = hexlos_private_u64(file + 32);
+    if (version != 1) return version > 1 ? HEXLOS_NEWER : HEXLOS_DAMAGED;
+    if (length == 0) return HEXLOS_UNFINISHED;
+    if (hexlos_private_crc32(file + 16, 4080) != hexlos_private_u32(file + 12)) {
+        return HEXLOS_DAMAGED;
+    }
+    los->rows = hexlos_private_u32(file + 40);
+    los->cols = hexlos_private_u32(file + 44);
+    if (los->rows < 1 || los->rows > 4096 || los->cols < 1 || los->cols > 4096) {
+        return HEXLOS_DAMAGED;
+    }
+    if (entries < 4 || entries > 62) return HEXLOS_DAMAGED;
+    if (size < length) return HEXLOS_TRUNCATED;
+
+    los->size = los->rows * los->cols;
+    los->across = (los->cols + 7) / 8;
+    los->down = (los->rows + 7) / 8;
+    los->first_col = (int32_t)hexlos_private_u32(file + 52);
+    los->first_row = (int32_t)hexlos_private_u32(file + 56);
+    los->rows_rise_up = hexlos_private_u32(file + 60) != 0;
+    los->own_labels = hexlos_private_u32(file + 64) != 0;
+    return HEXLOS_OK;
+}
+
+static inline int hexlos_private_find(const uint8_t *file, int number, const uint8_t **dataset,
+                                      uint64_t *size) {
+    const uint8_t *entry = file + 128 + 64 * number;
+    uint64_t offset = hexlos_private_u64(entry), length = hexlos_private_u64(file + 32);
+    *size = hexlos_private_u64(entry + 8);
+    if (offset < 4096 || offset > length || *size > length - offset) return HEXLOS_DAMAGED;
+    *dataset = file + offset;
+    if (*size >= 1024 && memcmp(*dataset - 16, file + 16, 16) != 0) return HEXLOS_MOVED;
+    return HEXLOS_OK;
+}
+
+static inline int hexlos_private_read_matrix(hexlos *los, const uint8_t *file) {
+    uint64_t tiles_size = 0, index_size = 0, blocks_size = 0;
+    int error = hexlos_private_find(file, 0, &los->tiles, &tiles_size);
+    if (!error) error = hexlos_private_find(file, 1, &los->index, &index_size);
+    if (!error) error = hexlos_private_find(file, 2, &los->blocks, &blocks_size);
+    if (error) return error;
+
+    uint64_t entries = index_size / 4;
+    los->block_count = blocks_size / 512;
+    if (tiles_size != 32 * los->down * los->across || entries < 1 || los->block_count < 2) {
+        return HEXLOS_DAMAGED;
+    }
+    if (hexlos_private_crc32(los->tiles, tiles_size) != hexlos_private_u32(file + 128 + 16)) {
+        return HEXLOS_DAMAGED;
+    }
+    for (uint64_t at = 0; at < tiles_size; at += 32) {
+        hexlos_private_rectangle reach = hexlos_private_reach(los->tiles + at);
+        if ((uint64_t)reach.top + reach.height > los->down ||
+            (uint64_t)reach.left + reach.width > los->across || reach.start > entries ||
+            (uint64_t)reach.height * reach.width > entries - reach.start) {
+            return HEXLOS_DAMAGED;
+        }
+    }
+    return HEXLOS_OK;
+}
+
+static inline int hexlos_private_list_spots(hexlos *los) {
+    uint32_t *spot = los->spots = (uint32_t *)malloc(los->size * sizeof(uint32_t));
+    if (!spot) return HEXLOS_NO_MEMORY;
+    for (uint32_t y = 0; y < los->rows; y++) {
+        for (uint32_t x = 0; x < los->cols; x++) {
+            int present = hexlos_private_record(los, y / 8, x / 8)[24 + y % 8] >> x % 8 & 1;
+            *spot++ = present ? y / 8 << 15 | x / 8 << 6 | y % 8 << 3 | x % 8 : HEXLOS_PRIVATE_HOLE;
+        }
+    }
+    return HEXLOS_OK;
+}
+
+static inline int hexlos_from_bytes(hexlos *los, const void *bytes, size_t size) {
+    const uint8_t *file = (const uint8_t *)bytes;
+    memset(los, 0, sizeof *los);
+    int error = hexlos_private_read_header(los, file, size);
+    if (!error) error = hexlos_private_read_matrix(los, file);
+    if (!error) error = hexlos_private_list_spots(los);
+    if (error) memset(los, 0, sizeof *los); /* an empty map, on which every query is an error */
+    return error;
+}
+
+#if defined(_WIN32)
+
+static inline int hexlos_private_map(const char *path, void **mapping, size_t *size) {
+    wchar_t wide[4096];
+    if (!MultiByteToWideChar(CP_UTF8, 0, path, -1, wide, 4096)) return HEXLOS_CANNOT_OPEN;
+    HANDLE file = CreateFileW(wide, GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_DELETE, NULL,
+                              OPEN_EXISTING, FILE_ATTRIBUTE_NORMAL, NULL);
+    if (file == INVALID_HANDLE_VALUE) return HEXLOS_CANNOT_OPEN;
+    LARGE_INTEGER length;
+    int error = HEXLOS_CANNOT_OPEN;
+    if (GetFileSizeEx(file, &length) && (uint64_t)length.QuadPart <= SIZE_MAX) {
+        *size = (size_t)length.QuadPart;
+        HANDLE section = CreateFileMappingW(file, NULL, PAGE_READONLY, 0, 0, NULL);
+        if (section) {
+            *mapping = MapViewOfFile(section, FILE_MAP_READ, 0, 0, 0);
+            if (*mapping) error = HEXLOS_OK;
+            CloseHandle(section);
+        }
+        if (*size == 0) error = HEXLOS_NOT_HEXLOS;
+    }
+    CloseHandle(file);
+    return error;
+}
+
+static inline void hexlos_private_unmap(void *mapping, size_t size) {
+    (void)size;
+    UnmapViewOfFile(mapping);
+}
+
+#elif defined(HEXLOS_HAS_OPEN)
+
+static inline int hexlos_private_map(const char *path, void **mapping, size_t *size) {
+    int file = open(path, O_RDONLY);
+    if (file < 0) return HEXLOS_CANNOT_OPEN;
+    struct stat facts;
+    int error = HEXLOS_CANNOT_OPEN;
+    if (fstat(file, &facts) == 0 && (uint64_t)facts.st_size <= SIZE_MAX) {
+        *size = (size_t)facts.st_size;
+        *mapping = mmap(NULL, *size, PROT_READ, MAP_SHARED, file, 0);
+        if (*mapping != MAP_FAILED) error = HEXLOS_OK;
+        if (*size == 0) error = HEXLOS_NOT_HEXLOS;
+    }
+    close(file);
+    return error;
+}
+
+static inline void hexlos_private_unmap(void *mapping, size_t size) { munmap(mapping, size); }
+
+#endif
+
+#ifdef HEXLOS_HAS_OPEN
+static inline int hexlos_open(hexlos *los, const char *path) {
+    void *mapping = NULL;
+    size_t size = 0;
+    memset(los, 0, sizeof *los);
+    int error = hexlos_private_map(path, &mapping, &size);
+    if (error) return error;
+    error = hexlos_from_bytes(los, mapping, size);
+    los->mapping = mapping;
+    los->mapping_size = size;
+    if (error) hexlos_close(los);
+    return error;
+}
+#endif
+
+static inline void hexlos_close(hexlos *los) {
+#ifdef HEXLOS_HAS_OPEN
+    if (los->mapping) hexlos_private_unmap(los->mapping, los->mapping_size);
+#endif
+    free(los->spots);
+    memset(los, 0, sizeof *los);
+}
+
+/* ---- Ids and labels ------------------------------------------------------------------------- */
+
+static inline int hexlos_has(const hexlos *los, int id) {
+    return (uint32_t)id < los->size && los->spots[(uint32_t)id] != HEXLOS_PRIVATE_HOLE;
+}
+
+/* Reads a number that ends at the character `stop`. Returns what follows that, or NULL. */
+static inline const char *hexlos_private_number(const char *text, char stop, int64_t *number) {
+    int negative = *text == '-';
+    const char *digits = text + negative;
+    *number = 0;
+    for (text = digits; *text >= '0' && *text <= '9' && *number <= UINT32_MAX; text++) {
+        *number = 10 * *number + (*text - '0');
+    }
+    if (negative) *number = -*number;
+    return text > digits && *text == stop ? text + 1 : NULL;
+}
+
+static inline int hexlos_id_at(const hexlos *los, int64_t col, int64_t row) {
+    uint64_t x = (uint64_t)col - (uint64_t)los->first_col;
+    uint64_t y = (uint64_t)row - (uint64_t)los->first_row;
+    if (x >= los->cols || y >= los->rows) return HEXLOS_NO_SUCH_HEX;
+    int id = (int)((los->rows_rise_up ? los->rows - 1 - y : y) * los->cols + x);
+    if (!hexlos_has(los, id)) return HEXLOS_NO_SUCH_HEX;
+    return id;
+}
+
+static inline int hexlos_id(const hexlos *los, const char *label) {
+    if (los->own_labels) return HEXLOS_OWN_LABELS;
+    int64_t col, row;
+    const char *rest = hexlos_private_number(label, '.', &col);
+    if (!rest || !hexlos_private_number(rest, '\0', &row)) return HEXLOS_NO_SUCH_HEX;
+    return hexlos_id_at(los, col, row);
+}
+
+static inline int hexlos_label(const hexlos *los, int id, char label[HEXLOS_LABEL_SIZE]) {
+    label[0] = '\0';
+    if (los->own_labels) return HEXLOS_OWN_LABELS;
+    if (!hexlos_has(los, id)) return HEXLOS_NO_SUCH_HEX;
+    uint32_t x = (uint32_t)id % los->cols, y = (uint32_t)id / los->cols;
+    long long col = (long long)los->first_col + x;
+    long long row = (long long)los->first_row + (los->rows_rise_up ? los->rows - 1 - y : y);
+    snprintf(label, HEXLOS_LABEL_SIZE, "%02lld.%02lld", col, row);
+    return HEXLOS_OK;
+}
+
+/* ---- Queries -------------------------------------------------------------------------------- */
+
+static inline int hexlos_sees(const hexlos *los, int a, int b) {
+    if (!hexlos_has(los, a) || !hexlos_has(los, b)) return HEXLOS_NO_SUCH_HEX;
+    uint32_t from = los->spots[(uint32_t)a], to = los->spots[(uint32_t)b];
+    hexlos_private_rectangle reach =
+        hexlos_private_reach(hexlos_private_record(los, from >> 15, from >> 6 & 511));
+    uint32_t dy = (to >> 15) - reach.top, dx = (to >> 6 & 511) - reach.left;
+
+    /* Whether b is in range is hard to predict, so this masks instead of branching: outside the
+     * rectangle it reads entry 0, and then takes block 0, which is all blocked. */
+    uint64_t inside = 0 - (uint64_t)((dy < reach.height) & (dx < reach.width));
+    uint64_t entry = (reach.start + (dy * reach.width + dx)) & inside;
+    uint64_t block = hexlos_private_u32(los->index + 4 * entry) & inside;
+    if (block >= los->block_count) return HEXLOS_DAMAGED;
+    return (int)(hexlos_private_u64(los->blocks + 512 * block + 8 * (from & 63)) >> (to & 63) & 1);
+}
+
+static inline int hexlos_viewshed(const hexlos *los, int a, uint8_t *seen) {
+    if (!hexlos_has(los, a)) return HEXLOS_NO_SUCH_HEX;
+    uint32_t from = los->spots[(uint32_t)a];
+    hexlos_private_rectangle reach =
+        hexlos_private_reach(hexlos_private_record(los, from >> 15, from >> 6 & 511));
+    uint64_t entry = reach.start;
+    memset(seen, 0, los->size);
+    for (uint32_t row = reach.top; row < reach.top + reach.height; row++) {
+        for (uint32_t col = reach.left; col < reach.left + reach.width; col++) {
+            uint64_t block = hexlos_private_u32(los->index + 4 * entry++);
+            if (block >= los->block_count) return HEXLOS_DAMAGED;
+            uint64_t word = hexlos_private_u64(los->blocks + 512 * block + 8 * (from & 63)) &
+                            hexlos_private_u64(hexlos_private_record(los, row, col) + 24);
+            for (uint32_t y = 8 * row; word && y < los->rows; y++, word >>= 8) {
+                for (uint32_t x = 8 * col; x < 8 * col + 8 && x < los->cols; x++) {
+                    seen[y * los->cols + x] = (uint8_t)(word >> x % 8 & 1);
+                }
+            }
+        }
+    }
+    return HEXLOS_OK;
+}
+
+static inline const char *hexlos_message(int error) {
+    switch (error) {
+    case HEXLOS_NO_SUCH_HEX: return "no such hex";
+    case HEXLOS_CANNOT_OPEN: return "cannot open the file";
+    case HEXLOS_NO_MEMORY: return "out of memory";
+    case HEXLOS_NOT_HEXLOS: return "not a hexlos file";
+    case HEXLOS_TRUNCATED: return "the file is truncated";
+    case HEXLOS_NEWER: return "the file is newer than this reader";
+    case HEXLOS_UNFINISHED: return "the file is unfinished";
+    case HEXLOS_MOVED: return "the file's datasets are moved or damaged";
+    case HEXLOS_DAMAGED: return "the file is damaged";
+    case HEXLOS_OWN_LABELS: return "this map has labels of its own; use ids, or columns and rows";
+    default: return "no error";
+    }
+}
+
+#endif
