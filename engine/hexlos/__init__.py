@@ -24,6 +24,7 @@ from hexlos.errors import (
 if TYPE_CHECKING:
     from hexlos import jit
     from hexlos.lookup import LineOfSight, Overlay, open, verify
+    from hexlos.pictures import Exported, Picture, export, render
     from hexlos.precompute import Changes, Estimate, build, estimate, update
     from hexlos.rules import Rules, Sight
     from hexlos.sources import load
@@ -35,6 +36,7 @@ __all__ = [
     "BuildError",
     "Changes",
     "Estimate",
+    "Exported",
     "FileError",
     "HexMap",
     "HexlosError",
@@ -43,6 +45,7 @@ __all__ = [
     "MapWarning",
     "MissingExtra",
     "Overlay",
+    "Picture",
     "QueryError",
     "Rules",
     "RulesError",
@@ -51,9 +54,11 @@ __all__ = [
     "UnknownHex",
     "build",
     "estimate",
+    "export",
     "jit",
     "load",
     "open",
+    "render",
     "update",
     "verify",
 ]
@@ -61,6 +66,7 @@ __all__ = [
 # Loaded on first use, so that a program which only looks answers up never pays for numba.
 _LAZY = {
     "lookup": ("LineOfSight", "Overlay", "open", "verify"),
+    "pictures": ("Exported", "Picture", "export", "render"),
     "precompute": ("Changes", "Estimate", "build", "estimate", "update"),
     "rules": ("Rules", "Sight"),
     "sources": ("load",),

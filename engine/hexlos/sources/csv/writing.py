@@ -42,7 +42,7 @@ def _write_list(hexmap: HexMap, file: TextIO) -> None:
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(["hex", "col", "row", "level", "terrain", "obstacle"])
     usual = [terrain.height(kind) for kind in terrain.kinds]
-    names = [(_as_text(k), _as_text(f"{k}+{CREST}" if k else CREST)) for k in terrain.kinds]
+    names = [(as_text(k), as_text(f"{k}+{CREST}" if k else CREST)) for k in terrain.kinds]
 
     def write(ids: list[int], labels: list[str]) -> None:
         fields = (
@@ -51,7 +51,7 @@ def _write_list(hexmap: HexMap, file: TextIO) -> None:
         )
         writer.writerows(
             (
-                _as_text(label),
+                as_text(label),
                 col,
                 row,
                 level,
@@ -139,7 +139,7 @@ def _write_options(file: TextIO, options: Iterator[tuple[str, object]]) -> None:
     file.writelines(f"# {name} = {value}\n" for name, value in options)
 
 
-def _as_text(text: str) -> str:
+def as_text(text: str) -> str:
     """An apostrophe in front keeps a spreadsheet from running text as a formula."""
     if not text.startswith((*"=+-@'#", "\t")):
         return text

@@ -1,0 +1,94 @@
+"""A colour for each hex. Whatever a colour means, its lightness says too."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from hexlos.grid import NEIGHBOURS, NOWHERE, Ints
+from hexlos.pictures.drawing.covers import Cover
+from hexlos.pictures.drawing.pen import Colour
+from hexlos.terrain import HexMap
+
+Shades = NDArray[np.float32]
+"""Red, green and blue from 0 to 255, along the last axis."""
+
+HIDDEN: Colour = (92, 112, 142)
+SEEN: Colour = (255, 208, 92)
+BLOCKED: Colour = (196, 62, 0)
+CLEAR: Colour = (0, 98, 168)
+
+_SEEN_BY_MANY = (SEEN, (255, 250, 216))
+_HEIGHTS = ((246, 245, 232), (232, 220, 186), (208, 182, 140), (172, 140, 108))
+_VIRIDIS = (
+    *((68, 1, 84), (71, 44, 123), (58, 82, 139), (44, 114, 142), (32, 144, 140)),
+    *((40, 174, 127), (94, 201, 97), (173, 220, 48), (253, 231, 36)),
+)
+"""Samples of the scale by Stéfan van der Walt and Nathaniel Smith, which is CC0."""
+
+
+@dataclass(frozen=True)
+class Ramp:
+    """Colours for the values from `low` to `high`."""
+
+    name: str
+    stops: Sequence[Colour]
+    low: int
+    high: int
+    power: float = 1
+    """Below 1, gives more of the colours to the low values."""
+
+    def shades(self, values: NDArray[Any]) -> Shades:
+        shares = (values.astype(np.float32) - self.low).clip(0) / max(self.high - self.low, 1)
+        return self.along(shares**self.power)
+
+    def along(self, shares: ArrayLike) -> Shades:
+        places, share = np.linspace(0, 1, len(self.stops)), np.asarray(shares)
+        channels = [np.interp(share, places, channel) for channel in np.transpose(self.stops)]
+        return np.stack(channels, axis=-1, dtype=np.float32)
+
+    def value_at(self, share: float) -> int:
+        return round(self.low + (self.high - self.low) * float(share ** (1 / self.power)))
+
+
+def height_ramp(levels: NDArray[Any]) -> Ramp:
+    return Ramp("level", _HEIGHTS, int(levels.min()), int(levels.max()))
+
+
+def exposure_ramp(counts: NDArray[Any]) -> Ramp:
+    # A few summits are seen from far more hexes than the rest, and would take the whole scale.
+    return Ramp("seen from, hexes", _VIRIDIS, int(counts.min()), int(counts.max()), power=0.5)
+
+
+def observers_ramp(observers: int) -> Ramp:
+    return Ramp("seen by", _SEEN_BY_MANY, 1, observers)
+
+
+def covered(ground: Shades, covers: Sequence[Cover], cover_of: NDArray[np.intp]) -> Shades:
+    """Terrain over the height tints, which show through a little."""
+    colours = np.array([*(cover.colour for cover in covers), (0, 0, 0)], np.float32)[cover_of]
+    return np.where(cover_of[:, None] < 0, ground, 0.85 * colours + 0.15 * ground)
+
+
+def lit(shades: Shades, light: NDArray[np.float32], strength: float) -> Shades:
+    """Towards white on slopes that face the light, and towards black on the others."""
+    amount = strength * light[:, None]
+    return shades + amount * np.where(amount > 0, 0.8 * (255 - shades), shades)
+
+
+def relief(hexmap: HexMap, ids: Ints) -> NDArray[np.float32]:
+    """From -1 to 1: how squarely each hex faces a light at the top left."""
+    grid, level = hexmap.grid, hexmap.level[ids].astype(np.float32)
+    q, r = grid.axial(ids)
+    facing = np.zeros(len(ids), np.float32)
+    for dq, dr in NEIGHBOURS:
+        others = grid.id_at_axial(q + dq, r + dr)
+        rise = (hexmap.level[others] - level) * ((others != NOWHERE) & hexmap.present[others])
+        along, across = (dq, dr + dq / 2) if grid.flat_topped else (dr, dq + dr / 2)
+        facing += rise * (along * 3**0.5 / 2 + across)
+    facing *= hexmap.present[ids]
+    # Scaled to the map's own slopes, so that plains and mountains both show their shape.
+    usual = max(float(np.sqrt(np.mean(facing**2))), 2.5)
+    return np.tanh(facing / np.float32(2 * usual))

@@ -1,0 +1,105 @@
+"""A line from the side: the ground, what stands on it, and the line of sight."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from hexlos.pictures.drawing.colours import BLOCKED, CLEAR
+from hexlos.pictures.drawing.legend import MARGIN, Entry, swatch
+from hexlos.pictures.drawing.marks import draw_cross, draw_ring, round_number
+from hexlos.pictures.drawing.pen import FAINT_INK, INK, Colour, Pen, printable, text_width
+from hexlos.rules import Sight
+from hexlos.terrain import HexMap
+
+GROUND: Colour = (214, 198, 166)
+COVER: Colour = (58, 112, 82)
+IN_THE_WAY: Colour = (238, 150, 92)
+_RULE: Colour = (228, 230, 233)
+
+_HEIGHT, _TOP, _BOTTOM, _LEFT = 300, 48, 246, 72
+
+
+class _Bar(NamedTuple):
+    label: str
+    level: int
+    top: int
+    blocks: bool = False
+
+
+def profile_key(sight: Sight) -> list[Entry]:
+    entries = [swatch("ground", GROUND)]
+    if any(passed.top > passed.level for passed in sight.line):
+        entries.append(swatch("obstacle or crest", COVER))
+    if sight.blocker is not None:
+        entries.append(swatch("in the way", IN_THE_WAY))
+    return entries
+
+
+def profile(hexmap: HexMap, a: int, b: int, sight: Sight, width: int) -> Image.Image:
+    """`a` is on the left. Hexes at the same run share a column, as they share a run in the rule."""
+    from_lower = hexmap.label(a) == sight.lower
+    order = 1 if from_lower else -1
+    heights = (sight.lower_height, sight.higher_height)[::order]
+    columns: dict[int, list[_Bar]] = defaultdict(list)
+    for passed in sight.line[::order]:
+        blocks = passed.blocks is not None and sight.blocker is not None
+        run = passed.run if from_lower else sight.range - passed.run
+        columns[run].append(_Bar(passed.label, passed.level, passed.top, blocks))
+    for run, end in {0: a, sight.range: b}.items():
+        bar = _Bar(hexmap.label(end), int(hexmap.level[end]), int(hexmap.ground[end]))
+        columns[run].insert(len(columns[run]) if run else 0, bar)
+
+    bars = [bar for column in columns.values() for bar in column]
+    low, high = min(bar.level for bar in bars), max(*heights, *(bar.top for bar in bars))
+    floor, ceiling = low - max(1, (high - low) / 8), max(high, low + 3)
+    step = (width - MARGIN - _LEFT) / (sight.range + 1)
+
+    def x_of(run: float) -> float:
+        return _LEFT + (run + 0.5) * step
+
+    def y_of(level: float) -> float:
+        return _BOTTOM - (level - floor) / (ceiling - floor) * (_BOTTOM - _TOP)
+
+    pen = Pen.blank(width, _HEIGHT)
+    levels_apart = int(max(1, round_number((ceiling - floor) / 3)))
+    for level in range(-(-low // levels_apart) * levels_apart, ceiling + 1, levels_apart):
+        pen.box(_LEFT, y_of(level), width - MARGIN, y_of(level) + 1, _RULE)
+        pen.text(_LEFT - 8, y_of(level), str(level), 13, FAINT_INK, "rm")
+    pen.text(_LEFT - 8, _TOP - 24, "level", 13, FAINT_INK, "rm")
+    pen.text(_LEFT - 8, _BOTTOM + 12, "hexes", 13, FAINT_INK, "rm")
+    for run in range(0, sight.range + 1, int(max(1, round_number(80 / step)))):
+        pen.text(x_of(run), _BOTTOM + 12, str(run), 13, FAINT_INK)
+
+    blocker = None
+    widest = max(text_width(printable(bar.label), 11) for bar in bars)
+    for run, column in columns.items():
+        edges = np.linspace(x_of(run - 0.5), x_of(run + 0.5), len(column) + 1)
+        for place, (bar, left, right) in enumerate(zip(column, edges, edges[1:], strict=False)):
+            right -= step >= 12
+            pen.box(left, y_of(bar.level), right, _BOTTOM, IN_THE_WAY if bar.blocks else GROUND)
+            if bar.top > bar.level:
+                pen.box(left, y_of(bar.top), right, y_of(bar.level), COVER)
+            if widest + 4 <= step and place < 2:
+                pen.text(x_of(run), _BOTTOM + 29 + 13 * place, printable(bar.label), 11)
+            if bar.label == sight.blocker:
+                blocker = (run, (left + right) / 2, y_of(bar.top))
+
+    start, end = np.array([(x_of(0), y_of(heights[0])), (x_of(sight.range), y_of(heights[1]))])
+    if sight.clear:
+        pen.line([start, end], CLEAR, 3)
+    else:
+        stop = start + (end - start) * (blocker[0] / sight.range if blocker else 0)
+        pen.line([start, stop], BLOCKED, 3)
+        pen.dashes(stop, end, BLOCKED, 3)
+    for hex_id, (x, y) in ((a, start), (b, end)):
+        pen.line([(x, y), (x, y_of(hexmap.ground[hex_id]))], INK, 2)  # the height of the eye
+        draw_ring(pen, (x, y))
+        pen.tag(x, y - 24, printable(hexmap.label(hex_id)))
+    if blocker and sight.blocker:
+        _, x, y = blocker
+        draw_cross(pen, (x, y))
+        crowded = min(np.abs((x, y) - np.array([start, end])).dot((1 / 70, 1 / 30))) < 1.6
+        pen.tag(x, y + (24 if crowded else -24), printable(sight.blocker), colour=BLOCKED)
+    return pen.image

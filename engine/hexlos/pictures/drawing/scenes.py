@@ -1,0 +1,163 @@
+"""The four kinds of picture: what each says, how it colours the hexes, and what it marks."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from hexlos.grid import Ints
+from hexlos.lookup import Queries
+from hexlos.pictures.drawing import colours, legend, marks
+from hexlos.pictures.drawing.colours import Shades
+from hexlos.pictures.drawing.legend import Entry
+from hexlos.pictures.drawing.pen import Pen, printable
+from hexlos.pictures.drawing.profile import profile, profile_key
+from hexlos.pictures.drawing.view import View, Window
+from hexlos.terrain import HexMap
+
+_MOST_NAMED = 4
+
+
+class MapScene:
+    """The bare map, on which the other scenes build."""
+
+    shows = "map"
+    tints_terrain = True
+    relief = 0.3
+    """How strongly slopes are shaded."""
+
+    def __init__(self, hexmap: HexMap) -> None:
+        self.map, grid = hexmap, hexmap.grid
+        self.title = f"{_counted(grid.cols, 'column')} by {_counted(grid.rows, 'row')}"
+        self.caption = (
+            f"{_counted(hexmap.hex_count, 'hex')}, {grid.layout}, rows from the {grid.rows_from}; "
+            f"{legend.length_text(hexmap.hex_size)} a hex, "
+            f"{legend.length_text(hexmap.level_height)} a level."
+        )
+
+    def window(self) -> Window:
+        return Window.whole(self.map.grid)
+
+    def colour(self, ids: Ints) -> tuple[Shades, list[Entry]]:
+        """A shade for each of these hexes, and the key to them."""
+        levels = self.map.level[ids]
+        ramp = colours.height_ramp(levels[self.map.present[ids]])
+        return ramp.shades(levels), [legend.colour_bar(ramp)]
+
+    def zones(self, ids: Ints) -> NDArray[Any]:
+        """Where these values differ, a darker edge runs between the hexes."""
+        levels = self.map.level[ids]
+        # On steep ground every edge would be a contour.
+        return levels * (len(np.unique(levels)) <= 16)
+
+    def mark(self, pen: Pen, view: View) -> list[Entry]:
+        """Draws over the hexes, and gives the key to what it drew."""
+        return []
+
+    def panels(self, width: int) -> list[Image.Image]:
+        """What goes under the map and its key."""
+        return []
+
+
+class ViewshedScene(MapScene):
+    shows, tints_terrain, relief = "viewshed", False, 0.36
+
+    def __init__(self, los: Queries, observers: Ints) -> None:
+        super().__init__(los.map)
+        self.observers, self.reach = observers, los.rules.max_range
+        self.counts = los.count_seen_by(observers)
+        names = ", ".join(printable(los.map.label(i)) for i in observers[:_MOST_NAMED])
+        many = len(observers) > _MOST_NAMED
+        self.title = f"Seen from {_counted(len(observers), 'hex') if many else names}"
+        seen, count = np.count_nonzero(self.counts), los.map.hex_count
+        self.caption = (
+            f"{seen:,} of {_counted(count, 'hex')} ({seen / count:.1%}). Rules: {los.rules}."
+        )
+
+    def window(self) -> Window:
+        if self.reach is None:
+            return super().window()
+        return Window.around(self.map.grid, self.observers, self.reach + 2)
+
+    def colour(self, ids: Ints) -> tuple[Shades, list[Entry]]:
+        counts = self.counts[ids]
+        ramp = colours.observers_ramp(int(self.counts.max()))
+        seen = legend.colour_bar(ramp) if ramp.high > 1 else legend.swatch("seen", colours.SEEN)
+        shades = np.where(counts[:, None] > 0, ramp.shades(counts), np.float32(colours.HIDDEN))
+        return shades, [seen, legend.swatch("hidden", colours.HIDDEN)]
+
+    def zones(self, ids: Ints) -> NDArray[Any]:
+        return self.counts[ids] > 0
+
+    def mark(self, pen: Pen, view: View) -> list[Entry]:
+        marks.mark_hexes(pen, view, self.map, self.observers)
+        return [legend.icon("observer", marks.draw_ring)]
+
+
+class ExposureScene(MapScene):
+    shows, tints_terrain, relief = "exposure", False, 0.0
+
+    def __init__(self, los: Queries) -> None:
+        super().__init__(los.map)
+        self.counts, ids = los.exposure(), np.flatnonzero(los.map.present)
+        counts = self.counts[ids]
+        self.most, least = int(ids[counts.argmax()]), int(ids[counts.argmin()])
+        self.title = "Exposure"
+        self.caption = (
+            f"Light ground commands, and dark ground is dead. {printable(los.map.label(self.most))}"
+            f" is seen from {_counted(counts.max(), 'other hex')}, and "
+            f"{printable(los.map.label(least))} from {counts.min():,}. Rules: {los.rules}."
+        )
+
+    def colour(self, ids: Ints) -> tuple[Shades, list[Entry]]:
+        ramp = colours.exposure_ramp(self.counts[self.map.present])
+        return ramp.shades(self.counts[ids]), [legend.colour_bar(ramp)]
+
+    def zones(self, ids: Ints) -> NDArray[Any]:
+        return np.zeros(len(ids), np.bool_)
+
+    def mark(self, pen: Pen, view: View) -> list[Entry]:
+        marks.mark_hexes(pen, view, self.map, np.array([self.most]))
+        return [legend.icon("most exposed", marks.draw_ring)] * view.window.holds(self.most)
+
+
+class LineScene(MapScene):
+    shows = "line"
+
+    def __init__(self, los: Queries, a: int, b: int) -> None:
+        super().__init__(los.map)
+        self.ends = a, b
+        self.sight = sight = los.explain(a, b)
+        names = (printable(los.map.label(end)) for end in self.ends)
+        self.title = f"{' to '.join(names)}: {'clear' if sight else 'blocked'}"
+        self.caption = f"Range {sight.range}{self._verdict()}. Rules: {los.rules}."
+
+    def _verdict(self) -> str:
+        sight = self.sight
+        if sight.blocker is None:
+            return "" if sight.clear else " is beyond the maximum"
+        blocker = next(passed for passed in sight.line if passed.label == sight.blocker)
+        why = {
+            "slope": f"its slope from {printable(sight.lower)}, {blocker.slope:.4g}, is greater "
+            f"than the overall slope, {sight.overall_slope:.4g}",
+            "overtop": f"its top, {blocker.top}, is above the higher end, {sight.higher_height}",
+            "close-range": "it is in the way at close range",
+            "overlay": "the overlay hides the line there",
+        }
+        return f". {printable(blocker.label)} blocks: {why[sight.reason]}"
+
+    def window(self) -> Window:
+        return Window.around(self.map.grid, np.array(self.ends), max(3, self.sight.range // 8))
+
+    def mark(self, pen: Pen, view: View) -> list[Entry]:
+        marks.mark_line(pen, view, self.map, *self.ends, self.sight)
+        return [legend.icon("blocker", marks.draw_cross)] * (self.sight.blocker is not None)
+
+    def panels(self, width: int) -> list[Image.Image]:
+        side_view = profile(self.map, *self.ends, self.sight, width)
+        return [side_view, legend.key(profile_key(self.sight), width)]
+
+
+def _counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}" + ("" if count == 1 else "es" if thing.endswith("x") else "s")

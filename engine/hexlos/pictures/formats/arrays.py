@@ -1,0 +1,96 @@
+"""Plain arrays, as .npy or HDF5."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.lib import format as npy
+from numpy.typing import NDArray
+
+from hexlos.lookup import Queries
+from hexlos.pictures.formats.plan import Layer, Plan
+from hexlos.terrain import HexMap
+
+_BYTES_AT_ONCE = 1 << 20
+
+
+def matrix_npy(los: Queries) -> Plan:
+    side = los.map.grid.size
+
+    def write(path: Path) -> None:
+        with path.open("wb") as file:
+            header = {"descr": "|b1", "fortran_order": False, "shape": (side, side)}
+            npy.write_array_header_1_0(file, header)
+            file.writelines(rows.data for _, rows in _matrix_rows(los))
+
+    return Plan(side * side, write)
+
+
+def matrix_hdf5(los: Queries) -> Plan:
+    side = los.map.grid.size
+
+    def write(path: Path) -> None:
+        with _new_hdf5(path) as file:
+            _describe(file, los.map)
+            file.attrs["rules"] = str(los.rules)
+            chunks = (_rows_at_once(side), side)
+            # Bytes, because h5py would store bools as an enum, which few other readers take.
+            visible = file.create_dataset(
+                "visible", (side, side), np.uint8, chunks=chunks, compression=1
+            )
+            for start, rows in _matrix_rows(los):
+                visible[start : start + len(rows)] = rows.view(np.uint8)
+
+    return Plan(side * side, write)
+
+
+def layer_npy(layer: Layer) -> Plan:
+    def write(path: Path) -> None:
+        with path.open("wb") as file:  # given a name in capitals, NumPy would add to it
+            np.save(file, layer.values.reshape(layer.map.shape))
+
+    return Plan(layer.values.nbytes, write)
+
+
+def layer_hdf5(layer: Layer) -> Plan:
+    def write(path: Path) -> None:
+        with _new_hdf5(path) as file:
+            _describe(file, layer.map)
+            file[layer.name] = layer.values.reshape(layer.map.shape)
+
+    return Plan(16 * layer.values.size, write)
+
+
+def _rows_at_once(side: int) -> int:
+    return min(side, max(1, _BYTES_AT_ONCE // side))
+
+
+def _matrix_rows(los: Queries) -> Iterator[tuple[int, NDArray[np.bool_]]]:
+    """The dense matrix a few rows at a time, each with the id of its first."""
+    side, present = los.map.grid.size, los.map.present
+    at_once = _rows_at_once(side)
+    for start in range(0, side, at_once):
+        rows = np.zeros((min(at_once, side - start), side), np.bool_)
+        for row in np.flatnonzero(present[start : start + at_once]).tolist():
+            los.viewshed(start + row, out=rows[row])
+        yield start, rows
+
+
+def _new_hdf5(path: Path) -> Any:
+    import h5py  # slow to import, and only this format needs it
+
+    return h5py.File(path, "w")
+
+
+def _describe(file: Any, hexmap: HexMap) -> None:
+    import h5py
+
+    present = hexmap.present.tolist()
+    labels = np.array([hexmap.labels.label(i).encode() * here for i, here in enumerate(present)])
+    file["label"] = labels.astype(h5py.string_dtype("utf-8", labels.itemsize)).reshape(hexmap.shape)
+    file["present"] = hexmap.present.view(np.uint8).reshape(hexmap.shape)
+    file["level"] = hexmap.level.reshape(hexmap.shape)
+    file.attrs.update(
+        layout=hexmap.layout, hex_size=hexmap.hex_size, level_height=hexmap.level_height
+    )

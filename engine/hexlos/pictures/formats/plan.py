@@ -1,0 +1,56 @@
+"""What every format takes and gives."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hexlos.grid import Ints
+from hexlos.terrain import HexMap
+
+_HEXES_AT_ONCE = 1 << 14
+
+
+class Plan(NamedTuple):
+    size: int
+    """The file's bytes, near enough; for a compressed format, before compression."""
+    write: Callable[[Path], None]
+
+
+class Layer(NamedTuple):
+    """A number for each hex."""
+
+    map: HexMap
+    name: str
+    values: NDArray[np.int32]
+    """By id."""
+    listed: NDArray[np.bool_]
+    """By id: the hexes that go into a list. A viewshed lists only those that are seen."""
+
+    def batches(self) -> Iterator[Ints]:
+        ids = np.flatnonzero(self.listed)
+        return (ids[start : start + _HEXES_AT_ONCE] for start in range(0, len(ids), _HEXES_AT_ONCE))
+
+    def records(self, ids: Ints) -> dict[str, list[Any]]:
+        """The fields of these hexes, a list for each."""
+        hexmap, hex_ids = self.map, ids.tolist()
+        col, row = hexmap.grid.numbers(ids)
+        return {
+            "hex": [hexmap.labels.label(i) for i in hex_ids],
+            "id": hex_ids,
+            "col": col.tolist(),
+            "row": row.tolist(),
+            "level": hexmap.level[ids].tolist(),
+            "terrain": [hexmap.terrain.name(i) if hexmap.terrain else "" for i in hex_ids],
+            "obstacle": hexmap.obstacle[ids].tolist(),
+            "crest": hexmap.crest[ids].astype(int).tolist(),
+            self.name: self.values[ids].tolist(),
+        }
+
+    def size_as(self, text: Callable[[Ints], str]) -> int:
+        """The bytes of the whole list, judged by the `text` of an even sample."""
+        ids = np.flatnonzero(self.listed)
+        sample = ids[:: len(ids) // 256 + 1]
+        return len(text(sample).encode()) * len(ids) // len(sample)

@@ -1,0 +1,141 @@
+"""`render`: a map, a viewshed, a line or exposure, as a picture."""
+
+import io
+import os
+from dataclasses import dataclass, field
+from numbers import Integral
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from PIL.PngImagePlugin import PngImageFile, PngInfo
+
+from hexlos.errors import FileError, QueryError
+from hexlos.grid import Ints
+from hexlos.grid.layout import Floats
+from hexlos.limits import MAX_NUMBER
+from hexlos.lookup import Queries
+from hexlos.pictures.drawing import scenes
+from hexlos.pictures.drawing.sheet import LEAST_WIDTH, MOST_WIDTH, draw_sheet
+from hexlos.pictures.drawing.view import View, Window
+from hexlos.pictures.files import refuse_existing, replacing
+from hexlos.pictures.observers import distinct_observers
+from hexlos.terrain import Hex, Hexes, HexMap
+
+_USUAL_RADIUS = 15
+_SOFTWARE = "hexlos"
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """What `render` drew. A notebook shows it as it is."""
+
+    image: Image.Image
+    shows: str
+    """map, viewshed, line or exposure."""
+    title: str
+    caption: str
+    labelled: bool
+    """Whether the hexes were large enough to carry their labels."""
+    _map: HexMap = field(repr=False)
+    _view: View = field(repr=False)
+
+    @property
+    def hex_pixels(self) -> float:
+        """From one hex's centre to the next."""
+        return self._view.pitch
+
+    def centres(self, hexes: Hexes) -> Floats:
+        """Hex centres as (x, y) pixels along a last axis, for drawing on `image`."""
+        return self._view.centres(self._map.ids(hexes))
+
+    def _repr_png_(self) -> bytes:
+        notes, data = PngInfo(), io.BytesIO()
+        for name, text in (("Title", self.title), ("Description", self.caption)):
+            notes.add_text(name, text)
+        notes.add_text("Software", _SOFTWARE)
+        self.image.save(data, "PNG", pnginfo=notes)
+        return data.getvalue()
+
+
+def render(
+    source: HexMap | Queries,
+    path: str | os.PathLike[str] | None = None,
+    *,
+    observers: Hexes = (),
+    target: Hex | None = None,
+    exposure: bool = False,
+    around: Hex | None = None,
+    radius: int | None = None,
+    width: int | None = None,
+    force: bool = False,
+) -> Picture:
+    """Draws a map, built or not, and writes it as a PNG file if there is a `path`.
+
+    observers       show what these hexes see
+    target          show the line to this hex from the one observer, with its profile
+    exposure        show how many hexes see each hex
+    around, radius  show only the hexes near this one
+    width           of the picture, in pixels; by default, what suits the map
+    force           replace a file at `path` even if hexlos did not draw it
+    """
+    if not isinstance(source, HexMap | Queries):
+        raise QueryError(f"cannot draw {source!r:.40}; pass what hexlos.load or hexlos.open gives")
+    if path is not None:
+        _check_target(Path(path), force)
+    if width is not None:
+        width = _whole(width, "the width", LEAST_WIDTH, MOST_WIDTH)
+    hexmap = source if isinstance(source, HexMap) else source.map
+    scene = _scene(source, distinct_observers(hexmap, observers, exposure), target, exposure)
+    if around is not None:
+        reach = _USUAL_RADIUS if radius is None else _whole(radius, "the radius", 0, MAX_NUMBER)
+        window = Window.around(hexmap.grid, np.array([hexmap.id(around)]), reach)
+    elif radius is None:
+        window = scene.window()
+    else:
+        raise QueryError("a radius needs a hex to be around")
+
+    image, view, labelled = draw_sheet(scene, window, width)
+    picture = Picture(image, scene.shows, scene.title, scene.caption, labelled, hexmap, view)
+    if path is not None:
+        with replacing(Path(path)) as partial:
+            partial.write_bytes(picture._repr_png_())
+    return picture
+
+
+def _scene(
+    source: HexMap | Queries, observers: Ints, target: Hex | None, exposure: bool
+) -> scenes.MapScene:
+    if target is not None and len(observers) != 1:
+        raise QueryError("a line to a target needs exactly one observer")
+    if not exposure and not len(observers):
+        return scenes.MapScene(source if isinstance(source, HexMap) else source.map)
+    if isinstance(source, HexMap):
+        raise QueryError("this map is not built, so it cannot show sight; pass hexlos.build(map)")
+    if target is not None:
+        return scenes.LineScene(source, int(observers[0]), source.map.id(target))
+    return scenes.ExposureScene(source) if exposure else scenes.ViewshedScene(source, observers)
+
+
+def _check_target(path: Path, force: bool) -> None:
+    if path.suffix.lower() != ".png":
+        raise FileError(f"{path}: a picture's name must end in .png")
+    if not force and not _is_our_picture(path):
+        refuse_existing(path)
+
+
+def _is_our_picture(path: Path) -> bool:
+    """Any other PNG may be a heightmap."""
+    try:
+        if not path.is_file():
+            return False
+        with PngImageFile(path) as image:
+            return image.info.get("Software") == _SOFTWARE
+    except (OSError, SyntaxError, ValueError):  # SyntaxError is Pillow's "not a PNG"
+        return False
+
+
+def _whole(value: object, name: str, least: int, most: int) -> int:
+    if isinstance(value, Integral) and not isinstance(value, bool) and least <= int(value) <= most:
+        return int(value)
+    raise QueryError(f"{name} is {value!r:.40}; give a whole number from {least} to {most:,}")
