@@ -1,0 +1,65 @@
+"""The maps that the benchmarks build: real ground, and seeded synthetic ground."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import rasterio
+from numpy.typing import NDArray
+
+from hexlos import HexMap
+from hexlos.lengths import parse_length
+
+MAPS = Path(__file__).resolve().parent.parent / "maps"
+
+
+def jacksboro(side: int, level_height: str = "20ft") -> HexMap:
+    """The top left cells of the sample raster, each taken as one hex."""
+    with rasterio.open(MAPS / "jacksboro.tif") as raster:
+        metres = raster.read(1)[:side, :side]
+    levels = np.floor(metres / parse_length(level_height, "the level height"))
+    return HexMap.from_arrays(levels, layout="odd-r", level_height=level_height)
+
+
+def _hills(side: int, width: float, seed: int) -> NDArray[np.float64]:
+    """Smooth noise with deviation 1, whose bumps are about `width` hexes across."""
+    frequency = np.hypot(*np.meshgrid(np.fft.rfftfreq(side), np.fft.fftfreq(side)))
+    noise = np.fft.rfft2(np.random.default_rng(seed).normal(size=(side, side)))
+    hills = np.fft.irfft2(noise * np.exp(-((frequency * width) ** 2)), (side, side))
+    return hills / hills.std()
+
+
+def _rolling_levels(side: int) -> NDArray[np.float64]:
+    return np.floor(6 * _hills(side, 48, seed=1) + 1.5 * _hills(side, 12, seed=2))
+
+
+def rolling(side: int) -> HexMap:
+    return HexMap.from_arrays(_rolling_levels(side), layout="odd-r")
+
+
+def wooded(side: int) -> HexMap:
+    """The rolling ground, with woods on a quarter of it."""
+    growth = _hills(side, 6, seed=3)
+    woods = 3 * (growth > np.quantile(growth, 0.75))
+    return HexMap.from_arrays(_rolling_levels(side), obstacle=woods, layout="odd-r")
+
+
+def flat(side: int) -> HexMap:
+    return HexMap.from_arrays(np.zeros((side, side), int), layout="odd-r")
+
+
+def bowl(side: int) -> HexMap:
+    """A paraboloid whose corners stand `side` levels above its middle."""
+    across = np.linspace(-1, 1, side)
+    levels = np.floor(side * (across[:, None] ** 2 + across**2) / 2)
+    return HexMap.from_arrays(levels, layout="odd-r")
+
+
+def noise(side: int) -> HexMap:
+    """Each hex at a level from 0 to 19, whatever its neighbours'."""
+    return HexMap.from_arrays(np.random.default_rng(4).integers(0, 20, (side, side)), layout="odd-r")
+
+
+SYNTHETIC: dict[str, Callable[[int], HexMap]] = {
+    ground.__name__: ground for ground in (rolling, wooded, flat, bowl, noise)
+}
