@@ -1,5 +1,6 @@
 """`hexlos verify`."""
 
+import dataclasses
 from typing import Any
 
 import click
@@ -7,38 +8,41 @@ import click
 import hexlos
 from hexlos.cli.map_options import load_map, map_options
 from hexlos.cli.output import echo_json, json_option
+from hexlos.cli.rule_options import rule_options, take_rule_flags
 from hexlos.lengths import format_bytes
 
 
 @click.command("verify")
 @click.argument("file")
 @click.option("--map", "source", metavar="MAP", help="Also check that FILE was built from this.")
+@rule_options
 @map_options
 @json_option
 def command(file: str, source: str | None, as_json: bool, **options: Any) -> None:
     """Check every byte of a built file, and work a sample of its pairs again.
 
-    The exit status is 1 if the file is damaged or stale. Give --map the map options that the
-    build had.
+    The exit status is 1 if the file is damaged or stale. With --map, give the map and rule
+    options that the build had.
 
     \b
     Example:
       hexlos verify ridge.h5 --map ridge.csv
     """
+    if source is None and any(value not in (None, ()) for value in options.values()):
+        raise click.UsageError("map and rule options need --map")
+    with_flags = take_rule_flags(options)
     hexmap = None if source is None else load_map(source, options)
     try:
+        if hexmap is not None:
+            # Where neither the map nor a flag names a rule, the file's own will do.
+            with hexlos.open(file) as los:
+                hexmap = dataclasses.replace(hexmap, rules=with_flags(hexmap.rules or los.rules))
         checked = hexlos.verify(file, hexmap)
     except hexlos.FileError as error:
         if as_json:
             hexes = error.hexes if isinstance(error, hexlos.StaleFile) else None
-            echo_json(
-                {
-                    "ok": False,
-                    "stale": hexes is not None,
-                    "hexes": hexes or [],
-                    "message": str(error),
-                }
-            )
+            stale = hexes is not None
+            echo_json({"ok": False, "stale": stale, "hexes": hexes or [], "message": str(error)})
         raise
     if as_json:
         echo_json({"ok": True, "file_bytes": checked.bytes, "pairs_checked": checked.pairs})

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hexlos.errors import StaleFile
+from hexlos.errors import MapError, StaleFile
 from hexlos.lookup.line_of_sight import LineOfSight
 from hexlos.store import StoredFile
 from hexlos.store.header import damaged
@@ -29,6 +29,8 @@ def verify(path: str | os.PathLike[str], hexmap: HexMap | None = None) -> Verifi
 
     Raises FileError if the file is damaged, and StaleFile if it was not built from `hexmap`.
     """
+    if hexmap is not None and not isinstance(hexmap, HexMap):
+        raise MapError(f"expected a HexMap, not {type(hexmap).__name__}; hexlos.load makes one")
     file = StoredFile(path)
     file.check_all()
     with LineOfSight(file, file.matrix) as los:
@@ -47,9 +49,8 @@ def _work_sample(los: LineOfSight, name: str) -> int:
             raise damaged(name, f"the exposure of {los.map.label(observer)} is not what it sees")
         # Most pairs are plainly blocked, so as many are drawn from the clear ones.
         for pool in (hexes, np.flatnonzero(seen)):
-            for target in random.choice(
-                pool, min(_TARGETS_EACH, len(pool)), replace=False
-            ).tolist():
+            targets = random.choice(pool, min(_TARGETS_EACH, len(pool)), replace=False)
+            for target in targets.tolist():
                 los.explain(observer, target)  # raises where the stored bit is not the rule's
                 pairs += 1
     return pairs
@@ -60,13 +61,22 @@ def _require_same(los: LineOfSight, hexmap: HexMap, name: str) -> None:
         raise StaleFile(f"{name} was built from another map: {difference}. Build it again")
     if hexmap.rules is not None and hexmap.rules != los.rules:
         raise StaleFile(
-            f"{name} is stale: it has the rules '{los.rules}', and the map names "
+            f"{name} is stale: it has the rules '{los.rules}', and should have "
             f"'{hexmap.rules}'. Build it again"
         )
-    labels = tuple(hexmap.labels.label(i) for i in different_hexes(los.map, hexmap).tolist())
+    differing = {*different_hexes(los.map, hexmap).tolist(), *_relabelled(los.map, hexmap)}
+    labels = tuple(map(hexmap.labels.label, sorted(differing)))
     if labels:
         shown = ", ".join(labels[:_LABELS_SHOWN]) + (", ..." if len(labels) > _LABELS_SHOWN else "")
         count = "1 hex differs" if len(labels) == 1 else f"{len(labels):,} hexes differ"
         raise StaleFile(
             f"{name} is stale: {count} from the map ({shown}). Run `hexlos update`", labels
         )
+
+
+def _relabelled(old: HexMap, new: HexMap) -> list[int]:
+    """Hexes whose label in `new` finds another hex in `old`, or none."""
+    if old.labels.typed == new.labels.typed:
+        return []
+    hexes = np.flatnonzero(new.present).tolist()
+    return [hex_id for hex_id in hexes if old.labels.find(new.labels.label(hex_id)) != hex_id]

@@ -26,7 +26,8 @@ def make_sweeper(plan: Plan) -> Sweeper:
 
 def sweep_batch(plan: Plan, sweeper: Sweeper, batch: int) -> Swept:
     tiles = plan.tiles(range(batch, batch + 1))
-    pairs, blocks = sweeper.sweep(np.arange(tiles.start, tiles.stop), plan.affected(tiles))
+    observers = np.arange(tiles.start, tiles.stop, dtype=np.int64)
+    pairs, blocks = sweeper.sweep(observers, plan.affected(tiles))
     pairs = pairs.take(pairs[:, TARGET].argsort(kind="stable"), axis=0)
     numbers = pairs[:, NUMBER]
     return Swept(batch, pairs, blocks.take(numbers[numbers >= 0], axis=0))

@@ -3,11 +3,10 @@
 import os
 from typing import Any
 
-from hexlos.errors import FileError
 from hexlos.lookup import LineOfSight
 from hexlos.precompute.plan import Plan, thread_count
 from hexlos.precompute.run import Progress, Run
-from hexlos.precompute.workspace import Workspace, workspace
+from hexlos.precompute.workspace import workspace
 from hexlos.rules import Rules
 from hexlos.store import StoredFile
 from hexlos.terrain import HexMap
@@ -40,19 +39,9 @@ def build(
     if path is None:
         return LineOfSight(plan.contents, run.in_memory())
     with workspace(path, force=force) as space:
-        if not _only_needs_renaming(plan, space):
+        if not space.has_finished(plan.contents.fingerprint):
             run.to_file(space)
         space.publish()
-        file = StoredFile(path)  # under the lock, so that it is this build's and not the next's
+        # Under the lock, so that it is this build's file and not the next's.
+        file = StoredFile(space.path, space.name)
     return LineOfSight(file, file.matrix)
-
-
-def _only_needs_renaming(plan: Plan, space: Workspace) -> bool:
-    try:
-        file = StoredFile(space.finished)
-        if file.header.fingerprint != plan.contents.fingerprint:
-            return False
-        file.check_all()
-    except FileError:
-        return False
-    return True

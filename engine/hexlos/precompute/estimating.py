@@ -15,6 +15,7 @@ from hexlos.lengths import format_bytes
 from hexlos.limits import MAX_HEIGHT
 from hexlos.precompute.batch import make_sweeper
 from hexlos.precompute.plan import Plan, thread_count
+from hexlos.precompute.running import in_threads
 from hexlos.precompute.workspace import Workspace
 from hexlos.rules import Rules
 from hexlos.terrain import HexMap
@@ -42,25 +43,32 @@ def estimate(hexmap: HexMap, *, rules: Rules | None = None, threads: int | None 
 def _sample(plan: Plan, threads: int) -> Estimate:
     hexmap, tiling = plan.contents.hexmap, plan.tiling
     occupied = np.flatnonzero(tiling.pack(hexmap.present))
-    highest = tiling.by_tile(np.where(hexmap.present, hexmap.ground, -MAX_HEIGHT), -MAX_HEIGHT).max(
-        axis=1
-    )
-    lowest = tiling.by_tile(np.where(hexmap.present, hexmap.ground, MAX_HEIGHT), MAX_HEIGHT).min(
-        axis=1
-    )
+    present, ground = hexmap.present, hexmap.ground
+    highest = tiling.by_tile(np.where(present, ground, -MAX_HEIGHT), -MAX_HEIGHT).max(axis=1)
+    lowest = tiling.by_tile(np.where(present, ground, MAX_HEIGHT), MAX_HEIGHT).min(axis=1)
     sweeper = make_sweeper(plan)
-    sweeper.sweep(np.arange(0))
-    samples = pairs = blocks = joined = 0.0
-    started = time.perf_counter()
-    for tile in np.random.default_rng(0).permutation(occupied)[:_MOST_SAMPLES]:
-        upward = sweeper.sweep(np.array([tile])).pairs
+    sweeper.sweep(np.arange(0, dtype=np.int64))
+
+    def count(tile: int) -> tuple[int, int, int, float]:
+        upward = sweeper.sweep(np.array([tile], np.int64)).pairs
         targets = upward[upward[:, NUMBER] >= 0, TARGET]
-        samples, pairs, blocks = samples + 1, pairs + len(upward), blocks + len(targets)
         # An upward block gives two in the file. Where the tiles' heights overlap, it mostly
         # shares them with the upward block that comes the other way.
-        joined += np.where(lowest[targets] > highest[tile], 2, 1.2).sum()
-        if samples >= _LEAST_SAMPLES and time.perf_counter() - started > _SAMPLING_SECONDS:
-            break
+        joined = np.where(lowest[targets] > highest[tile], 2, 1.2).sum()
+        return 1, len(upward), len(targets), joined
+
+    def count_sample(tiles: list[int]) -> list[float]:
+        totals = np.zeros(4)
+        for tile in tiles:
+            totals += count(tile)
+            if totals[0] >= _LEAST_SAMPLES and time.perf_counter() - started > _SAMPLING_SECONDS:
+                break
+        return [float(total) for total in totals]
+
+    sample = np.random.default_rng(0).permutation(occupied)[:_MOST_SAMPLES].tolist()
+    started = time.perf_counter()
+    # On another thread, since Ctrl-C cannot break into a tile, and some take many seconds.
+    [(samples, pairs, blocks, joined)] = in_threads(count_sample, [sample], 1, sweeper.stop)
     scale = len(occupied) / samples
     sweeping = (time.perf_counter() - started) * scale / min(threads, len(plan.batches))
     index = 4 * len(occupied) * plan.tiles_in_reach

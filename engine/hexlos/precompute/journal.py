@@ -1,13 +1,11 @@
 """Holds swept batches until they are joined: in memory at first, then on disk, to resume from."""
 
-import io
 import struct
 import time
 import zlib
 from collections.abc import Iterable
 from contextlib import ExitStack
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +16,7 @@ from hexlos.grid import Ints
 from hexlos.kernel.upward import NUMBER, TARGET, WHOLLY_SEEN, Upward
 from hexlos.precompute.batch import Swept
 from hexlos.precompute.plan import Plan
+from hexlos.precompute.workspace import Workspace
 
 SECONDS_IN_MEMORY = 2.0
 """A build this short is not worth resuming, and is spared the disk."""
@@ -40,8 +39,8 @@ class _Entry(NamedTuple):
 class Journal:
     """One thread adds batches; once they are all in, any number may read."""
 
-    def __init__(self, plan: Plan, path: Path | None) -> None:
-        self._plan, self._path = plan, path
+    def __init__(self, plan: Plan, space: Workspace | None) -> None:
+        self._plan, self._space = plan, space
         self._entries: dict[int, _Entry] = {}
         self._held: list[Swept] = []
         self._started = time.monotonic()
@@ -52,8 +51,8 @@ class Journal:
         self._heading = f"hexlos sweeps {identity}\n".encode()
         self.bytes = self._end = 0
         """The size of all batches, and of the file."""
-        if path is not None and path.exists():
-            self._recover(path)
+        if space is not None and space.sweeps.exists():
+            self._recover(space.sweeps.stat().st_size)
 
     def __contains__(self, batch: int) -> bool:
         return batch in self._entries
@@ -67,9 +66,9 @@ class Journal:
 
     def save(self) -> None:
         """Moves every batch to the file, if there is one."""
-        if self._path is None or not self._held:
+        if self._space is None or not self._held:
             return
-        with self._path.open("r+b" if self._end else "wb") as file:
+        with self._open("r+b" if self._end else "wb") as file:
             self._end = file.seek(self._end) or file.write(self._heading)
             while self._held:
                 swept = self._held[-1]
@@ -114,8 +113,7 @@ class Journal:
         to_pairs, to_blocks = found
         with ExitStack() as stack:
             # Read, not mapped: mapped pages would count as this process's memory.
-            on_disk = self._path is not None and self._end
-            file: Any = on_disk and self._path and stack.enter_context(self._path.open("rb"))
+            file: Any = stack.enter_context(self._open("rb")) if self._end else None
             for entry, pairs, blocks in slices:
                 if isinstance(entry.place, Swept):
                     to_pairs[: len(pairs)] = entry.place.pairs[pairs.start : pairs.stop]
@@ -128,6 +126,11 @@ class Journal:
                     _fill(file, to_blocks[: len(blocks)])
                 to_pairs, to_blocks = to_pairs[len(pairs) :], to_blocks[len(blocks) :]
 
+    def _open(self, mode: str) -> IO[bytes]:
+        assert self._space is not None
+        self._space.lock.require_held()  # or the file may be another build's
+        return self._space.sweeps.open(mode)
+
     def _enter(self, swept: Swept, place: Swept | int) -> None:
         targets = swept.pairs[:, TARGET] // self._plan.batch_size
         first, last = (targets.item(0), targets.item(-1)) if len(targets) else (0, -1)
@@ -136,10 +139,9 @@ class Journal:
         self._entries[swept.batch] = _Entry(first, pair_starts, blocks_before[pair_starts], place)
         self.bytes += swept.pairs.nbytes + swept.blocks.nbytes
 
-    def _recover(self, path: Path) -> None:
+    def _recover(self, size: int) -> None:
         """Takes in the whole records of an earlier run of this very build, and drops the rest."""
-        size = path.stat().st_size
-        with path.open("r+b") as file:
+        with self._open("r+b") as file:
             if file.read(len(self._heading)) == self._heading:
                 self._end = file.tell()
             while self._end and len(record := file.read(_RECORD.size)) == _RECORD.size:
@@ -164,6 +166,6 @@ def _checksum(swept: Swept) -> int:
     return zlib.crc32(swept.blocks.data, zlib.crc32(swept.pairs.data, counts))
 
 
-def _fill(file: io.BufferedIOBase, array: NDArray[Any]) -> None:
+def _fill(file: Any, array: NDArray[Any]) -> None:
     if array.size and file.readinto(array.data) != array.nbytes:
         raise OSError("a working file was cut short while the build ran")

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from hexlos.blocks import Matrix
+from hexlos.errors import FileError
 from hexlos.lookup.bits import Bits
 from hexlos.precompute.batch import Swept, make_sweeper, sweep_batch
 from hexlos.precompute.cluster import sweep_remotely
@@ -37,6 +38,8 @@ class Run:
     opened: int = 0
     closed: int = 0
     _done: int = 0
+    _from_progress: OSError | None = None
+    """The caller's own error, which must not pass for the disk's."""
 
     def in_memory(self) -> Matrix:
         require_memory(self.plan)
@@ -47,25 +50,40 @@ class Run:
 
     def to_file(self, space: Workspace) -> None:
         """Leaves the whole new file at `space.finished`."""
-        space.finished.unlink(missing_ok=True)
-        space.draft.unlink(missing_ok=True)
-        journal = Journal(self.plan, space.sweeps)
+        try:
+            self._write(space)
+        except OSError as error:
+            if error is self._from_progress:
+                raise
+            raise space.cannot_write(error) from error
+
+    def _write(self, space: Workspace) -> None:
+        for stale in (space.changes, space.finished, space.draft):
+            stale.unlink(missing_ok=True)
+        journal = Journal(self.plan, space)
         require_disk(self.plan, space, journal.bytes)
         try:
             self._sweep(journal)
+            space.lock.require_held()
             with closing(FileWriter(space.draft, self.plan.contents)) as writer:
                 self._join(journal, writer)
         except BaseException as error:
-            if not isinstance(error, OSError):
-                with suppress(OSError):
+            if not isinstance(error, OSError) or error is self._from_progress:
+                with suppress(OSError, FileError):
                     journal.save()
             raise
+        space.lock.require_held()
         space.draft.replace(space.finished)
 
     def _advance(self, steps: int) -> None:
         self._done += steps
-        if self.progress is not None:
+        if self.progress is None:
+            return
+        try:
             self.progress(self._done, (SWEEP_STEPS + JOIN_STEPS) * self.plan.tiling.count)
+        except OSError as error:
+            self._from_progress = error
+            raise
 
     def _sweep(self, journal: Journal) -> None:
         plan = self.plan
@@ -85,7 +103,8 @@ class Run:
         if self.executor is not None:
             return sweep_remotely(self.plan, batches, self.executor, self.threads)
         sweeper = make_sweeper(self.plan)
-        sweeper.sweep(np.arange(0))  # compiles on this thread, where Ctrl-C can stop it
+        # Compiles on this thread, where Ctrl-C can stop it.
+        sweeper.sweep(np.arange(0, dtype=np.int64))
         work = partial(sweep_batch, self.plan, sweeper)
         # With one thread nothing runs ahead, so this thread's work never overlaps the worker's.
         return in_threads(work, batches, self.threads, sweeper.stop, ahead=2 * (self.threads - 1))

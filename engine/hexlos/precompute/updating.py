@@ -1,7 +1,9 @@
 """`update`: brings a file in line with an edited map, sweeping only what the edits can affect."""
 
+import json
 import os
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 
@@ -13,7 +15,6 @@ from hexlos.precompute.plan import Plan, thread_count
 from hexlos.precompute.run import Progress, Run
 from hexlos.precompute.workspace import Workspace, workspace
 from hexlos.store import StoredFile
-from hexlos.store.header import BLOCKS, INDEX, damaged
 from hexlos.terrain import HexMap
 from hexlos.terrain.compare import different_frame, different_hexes
 
@@ -53,17 +54,18 @@ def update(
 def _write_update(
     space: Workspace, hexmap: HexMap, threads: int, progress: Progress | None
 ) -> tuple[Changes, bool]:
-    file = StoredFile(space.name)
+    file = StoredFile(space.target, space.name)
     old = file.contents.hexmap
     if isinstance(hexmap, HexMap) and (difference := different_frame(old, hexmap)):
         raise MapError(f"{file.name} cannot be updated to this map: {difference}. Build it again")
     plan = Plan.for_map(hexmap, file.rules)
     # Damage must not be copied into a new file, where it would get a true checksum.
-    file.check([INDEX, BLOCKS])
-    if file.matrix.index.max() >= len(file.matrix.blocks):
-        raise damaged(file.name, "its index names a block that it does not have")
+    file.check_matrix()
     if plan.contents.fingerprint == file.header.fingerprint:
         return Changes(0, 0, 0), False
+    versions = (file.header.fingerprint + plan.contents.fingerprint).hex()
+    if (counted := _recall(space, versions)) and space.has_finished(plan.contents.fingerprint):
+        return counted, True
 
     edited = different_hexes(old, hexmap)
     # Peak-to-peak lines are straight on the raster, which the test for affected tiles is not.
@@ -73,7 +75,18 @@ def _write_update(
     # A hex sees itself, and every other pair is stored twice.
     opened = (run.opened - np.count_nonzero(hexmap.present & ~old.present)) // 2
     closed = (run.closed - np.count_nonzero(old.present & ~hexmap.present)) // 2
-    return Changes(len(edited), int(opened), int(closed)), True
+    changes = Changes(len(edited), int(opened), int(closed))
+    with suppress(OSError):  # without it, a rerun after a refused rename merely starts again
+        space.changes.write_text(json.dumps({versions: astuple(changes)}))
+    return changes, True
+
+
+def _recall(space: Workspace, versions: str) -> Changes | None:
+    """What an earlier run of this very update counted."""
+    try:
+        return Changes(*json.loads(space.changes.read_bytes())[versions])
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
 
 
 def _boxes(tiling: Tiling, edited: Ints) -> Ints | None:

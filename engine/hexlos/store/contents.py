@@ -3,6 +3,8 @@
 import dataclasses
 import hashlib
 import json
+import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,6 +20,7 @@ from hexlos.store.header import FINGERPRINT_BYTES
 from hexlos.terrain import FineGround, HexMap, Placement, TerrainNames
 
 _MAP_TYPES = {"level": "<i2", "obstacle": "<i2", "crest": "u1", "present": "u1"}
+_WKT = re.compile(r"[A-Z_]+\[")
 
 Fetch = Callable[[str], memoryview | None]
 """Gives the bytes of the dataset with a name, if there is one."""
@@ -90,24 +93,25 @@ def read_rules(fetch: Fetch) -> Rules:
 
 def read_contents(fetch: Fetch, grid: Grid) -> Contents:
     meta, rules = _read_json(fetch, "meta"), read_rules(fetch)
-    typed = _read_json(fetch, "map/labels") if fetch("map/labels") else None
-    if typed is not None and (len(typed) != grid.size or set(map(type, typed)) != {str}):
+    typed = _texts(_read_json(fetch, "map/labels")) if fetch("map/labels") else None
+    if typed is not None and len(typed) != grid.size:
         raise ValueError("the labels do not match the grid")
-    aliases = dict(meta["aliases"])
-    _require_within(np.array(list(aliases.values()), np.int64), 0, grid.size)
-    placement = meta["placement"]
+    aliases = _whole_numbers(meta["aliases"], 0, grid.size)
+    terrain, placement = meta["terrain"], meta["placement"]
     hexmap = HexMap(
         Labels(grid, typed, aliases),
         *(_read(fetch, f"map/{name}", dtype, grid.size) for name, dtype in _MAP_TYPES.items()),
         hex_size=meta["hex_size"],
         level_height=meta["level_height"],
-        terrain=meta["terrain"] and _read_terrain(fetch, grid, **meta["terrain"]),
-        placement=placement and Placement(**{**placement, "affine": tuple(placement["affine"])}),
+        terrain=None if terrain is None else _read_terrain(fetch, grid, **terrain),
+        placement=None if placement is None else _read_placement(**placement),
         fine=_read_fine(fetch, grid, meta["fine_shape"]) if rules.sightline == "peak" else None,
         why_no_fine="a file keeps the finer ground only if it was built for peak-to-peak lines",
         rules=rules,
-        notes=tuple(map(str, meta["notes"])),
+        notes=_texts(meta["notes"]),
     )
+    if hexmap.fine is not None and (hexmap.fine.peak[hexmap.present] == NOWHERE).any():
+        raise ValueError("a hex has no peak")
     shape = (grid.diameter + 1, STEEPEST + 1)
     need = None if rules.name == "exact" else _read(fetch, "thresholds", "<i2", shape)
     return Contents(hexmap, rules, SlopeTable(need))
@@ -122,16 +126,42 @@ def _read_json(fetch: Fetch, name: str) -> Any:
     return json.loads(bytes(fetch(name) or b""))
 
 
+def _texts(values: Any) -> tuple[str, ...]:
+    if not isinstance(values, list) or not set(map(type, values)) <= {str}:
+        raise ValueError("a list of names holds something else")
+    return tuple(values)
+
+
+def _whole_numbers(table: Any, start: int, stop: int) -> dict[str, int]:
+    if not isinstance(table, dict) or not all(
+        type(value) is int and start <= value < stop for value in table.values()
+    ):
+        raise ValueError("a table holds an impossible number")
+    return table
+
+
 def _require_within(values: NDArray[Any], start: int, stop: int) -> NDArray[Any]:
     if values.size and not start <= values.min() <= values.max() < stop:
         raise ValueError("a number points outside its table")
     return values
 
 
-def _read_terrain(fetch: Fetch, grid: Grid, kinds: list[str], heights: Any) -> TerrainNames:
+def _read_terrain(fetch: Fetch, grid: Grid, kinds: Any, heights: Any) -> TerrainNames:
     codes = _require_within(_read(fetch, "map/terrain", "<u2", grid.size), 0, len(kinds))
-    heights = {name: int(height) for name, height in dict(heights).items()}
-    return TerrainNames(tuple(map(str, kinds)), codes, heights)
+    return TerrainNames(_texts(kinds), codes, _whole_numbers(heights, 0, 1 << 15))
+
+
+def _read_placement(
+    affine: Any, crs: Any, plane_crs: Any, central_longitude: Any = None
+) -> Placement:
+    a, b, c, d, e, f = map(float, affine)
+    longitude = None if central_longitude is None else float(central_longitude)
+    if not all(map(math.isfinite, (a, b, c, d, e, f, longitude or 0))) or a * e == b * d:
+        raise ValueError("the placement is not a transform")
+    # GDAL would take a path or a URL for a CRS too, and fetch it.
+    if not all(text is None or _WKT.match(text) for text in (crs, plane_crs)):
+        raise ValueError("a CRS is not WKT")
+    return Placement((a, b, c, d, e, f), crs, plane_crs, longitude)
 
 
 def _read_fine(fetch: Fetch, grid: Grid, shape: list[int]) -> FineGround:

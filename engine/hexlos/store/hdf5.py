@@ -6,6 +6,7 @@ those few records around the data. Every real write is then one whose failure we
 """
 
 import io
+import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -100,7 +101,7 @@ def lay_out(shapes: Shapes) -> Layout:
         # vanish on closing, and a tool that copies the datasets leaves the stamps behind.
         spacers, datasets = [], {}
         for name, (shape, dtype) in shapes.items():
-            if np.prod(shape) * dtype.itemsize >= STAMPED_FROM:
+            if math.prod(shape) * dtype.itemsize >= STAMPED_FROM:
                 spacers.append(_allocate(file, (PAGE,), np.dtype(np.uint8)))
             datasets[name] = _allocate(file, shape, dtype)
         file.attrs["format"], file.attrs["format_version"] = "hexlos", FORMAT_VERSION

@@ -26,7 +26,7 @@ UNFINISHED = (MAGIC + struct.pack("<I", FORMAT_VERSION)).ljust(HEADER_BYTES, b"\
 
 _FACTS = struct.Struct("<8sII16sQIIIiiIIIII48x")
 _ENTRY = struct.Struct("<QQI4x40s")
-_CHECKSUM = slice(12, 16)
+_CHECKSUM, _FILE_LENGTH = slice(12, 16), slice(32, 40)
 _ROWS_FROM = ("top", "bottom")
 _HDF5_MAGIC = b"\x89HDF\r\n\x1a\n"
 
@@ -86,6 +86,8 @@ class Header:
         except (MapError, IndexError, struct.error, UnicodeDecodeError) as error:
             raise damaged(name, "its header holds impossible values") from error
         header = cls(fingerprint, length, grid, bool(own_labels), regions, rest)
+        if not all(map(str.isprintable, regions)) or len(regions) != count:
+            raise damaged(name, "its header names the datasets wrongly")
         if tuple(regions)[:4] != MATRIX_DATASETS or any(g.start > g.stop for g in header.gaps()):
             raise damaged(name, "its header places the datasets wrongly")
         return header
@@ -128,7 +130,7 @@ def _require_ours(block: bytes, name: str) -> None:
             f"{name} has the newer format version {version}, and this hexlos reads up to "
             f"{FORMAT_VERSION}. Upgrade hexlos"
         )
-    if block == UNFINISHED:
+    if not any(block[_FILE_LENGTH]):
         raise FileError(f"{name} is unfinished: its build did not end. Run the build again")
     if version < 1 or block[_CHECKSUM] != _checksum(block):
         raise damaged(name, "the checksum of its header is wrong")

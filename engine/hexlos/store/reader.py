@@ -33,8 +33,8 @@ _CHUNK = 1 << 24
 class StoredFile:
     """An open file. Its memory stays mapped for as long as any array from it is alive."""
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.name = os.fspath(path)
+    def __init__(self, path: str | os.PathLike[str], name: str | None = None) -> None:
+        self.name = name or os.fspath(path)
         self.path = Path(path).absolute()
         try:
             if self.path.exists() and not self.path.is_file():
@@ -56,7 +56,12 @@ class StoredFile:
 
     @cached_property
     def contents(self) -> contents.Contents:
-        return self._decode(lambda: contents.read_contents(self._checked, self.header.grid))
+        found = self._decode(lambda: contents.read_contents(self._checked, self.header.grid))
+        # Compiled code sizes its buffers by one, and reads by the other.
+        present = Tiling(*found.hexmap.shape).pack(found.hexmap.present)
+        if not np.array_equal(present, self.matrix.tiles["present"]):
+            raise damaged(self.name, "its matrix and its map have different hexes")
+        return found
 
     def check(self, names: Iterable[str]) -> None:
         """Raises unless these datasets match their checksums."""
@@ -65,9 +70,16 @@ class StoredFile:
             if self._checksum([range(region.offset, region.end)]) != region.checksum:
                 raise damaged(self.name, f"the checksum of /{name} is wrong")
 
+    def check_matrix(self) -> None:
+        """Raises unless the index and blocks are whole, and safe to read with no more checks."""
+        self.check([INDEX, BLOCKS])
+        if self.matrix.index.max() >= len(self.matrix.blocks):
+            raise damaged(self.name, "its index names a block that it does not have")
+
     def check_all(self) -> None:
         """Raises if any byte of the file differs from what was written."""
-        self.check(self.header.regions)
+        self.check_matrix()
+        self.check(name for name in self.header.regions if name not in (INDEX, BLOCKS))
         rest = self._checksum(self.header.gaps())
         if rest != self.header.rest_checksum or self.size != self.header.file_length:
             raise damaged(self.name, "its HDF5 records have changed since it was built")
@@ -105,7 +117,8 @@ class StoredFile:
         try:
             return read()
         except (*nonsense, MapError, RulesError) as error:
-            raise damaged(self.name, f"its datasets make no sense ({error})") from error
+            reason = " ".join(str(error)[:120].split())
+            raise damaged(self.name, f"its datasets make no sense ({reason})") from error
 
     def _checked(self, name: str) -> memoryview | None:
         region = self.header.regions.get(name)

@@ -1,6 +1,7 @@
 """Streams a matrix into a new file. Errors from the disk come out as OSError."""
 
 import os
+import sys
 import tempfile
 import zlib
 from collections.abc import Iterable
@@ -59,7 +60,8 @@ class FileWriter:
         self._index.write(index.data)
         if blocks.nbytes and hasattr(os, "posix_fadvise"):
             # Starts the disk on these pages now, so that the last sync has little to wait for.
-            os.posix_fadvise(self._file.fileno(), start, blocks.nbytes, os.POSIX_FADV_DONTNEED)
+            with suppress(OSError):  # not every disk takes advice
+                os.posix_fadvise(self._file.fileno(), start, blocks.nbytes, os.POSIX_FADV_DONTNEED)
 
     def finish(self, tiles: NDArray[np.void], exposure: NDArray[np.uint32]) -> None:
         contents = self._contents
@@ -90,6 +92,11 @@ class FileWriter:
         self._write_at(0, replace(header, rest_checksum=rest).pack())
         self._file.flush()
         os.fsync(self._file.fileno())
+        if sys.platform == "darwin":  # where fsync leaves the data in the drive's cache
+            import fcntl
+
+            with suppress(OSError):  # network disks refuse this
+                fcntl.fcntl(self._file, fcntl.F_FULLFSYNC)
 
     def _write(self, region: Region, parts: Iterable[NDArray[Any] | bytes]) -> Region:
         """Extends a region."""
