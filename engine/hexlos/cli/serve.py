@@ -1,0 +1,66 @@
+"""`hexlos serve`."""
+
+import re
+
+import click
+
+from hexlos.cli.output import echo_json, json_option
+from hexlos.errors import MissingExtra
+
+_ORIGIN = re.compile(r"\*|null|[a-z][a-z0-9+.-]*://[^/?#*\s]+")
+
+
+def _origins(_: click.Context, __: click.Parameter, typed: tuple[str, ...]) -> list[str]:
+    """As a browser sends them, since they are compared letter for letter."""
+    origins = [origin.lower().removesuffix("/") for origin in typed]
+    for origin in origins:
+        if not _ORIGIN.fullmatch(origin):
+            raise click.BadParameter(f"{origin!r} is not an origin such as http://localhost:3000")
+    return [re.sub(r"^(http://.*):80$|^(https://.*):443$", r"\1\2", origin) for origin in origins]
+
+
+@click.command("serve")
+@click.argument("file")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8000,
+    show_default=True,
+    help="The port to listen on; 0 picks a free one.",
+)
+@click.option(
+    "--host",
+    default="127.0.0.1",
+    show_default=True,
+    metavar="ADDRESS",
+    help="The address to listen on. With 0.0.0.0, anyone on your network can read the map.",
+)
+@click.option(
+    "--cors",
+    "origins",
+    multiple=True,
+    metavar="ORIGIN",
+    callback=_origins,
+    help="Let pages from this origin call the API, or from any with '*'. Can be repeated.",
+)
+@json_option
+def command(file: str, port: int, host: str, origins: list[str], as_json: bool) -> None:
+    """Start the viewer and the HTTP API, and print their address.
+
+    \b
+    Example:
+      hexlos serve ridge.h5 --port 8000
+      curl "http://127.0.0.1:8000/api/sees?from=12.34&to=20.05"
+    """
+    try:
+        from hexlos.server.listening import serve
+    except ModuleNotFoundError as error:
+        raise MissingExtra.named("serve", "hexlos serve") from error
+
+    def announce(url: str) -> None:
+        if as_json:
+            echo_json({"file": file, "url": url})
+        else:
+            click.echo(f"Serving {file} at {url} (Ctrl+C stops it)")
+
+    serve(file, host=host, port=port, origins=origins, ready=announce)

@@ -1,0 +1,145 @@
+"""The HTTP routes: the API under /api, and the viewer's files."""
+
+from collections.abc import Collection
+from contextlib import suppress
+from importlib.resources import files
+from pathlib import PurePath
+from typing import Any
+
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import QueryParams
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.middleware.cors import CORSMiddleware
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from hexlos.errors import HexlosError
+from hexlos.server import limits
+from hexlos.server.guard import Guard, as_response
+from hexlos.server.latest import LatestBuild
+from hexlos.server.ops import OPS
+from hexlos.server.protocol import parse, refuse, reply_to, too_many_bytes
+from hexlos.server.refusals import Refusal
+
+FINGERPRINT_HEADER = "Hexlos-Fingerprint"
+
+_QUICK_OPS = ("sees", "hex", "info")
+_SMALL_BODY = 1 << 12
+_TEXT_PARAMETERS = ("from", "to", "hex", "tag")
+
+# Not left to the mimetypes module: on some Windows machines it calls scripts plain text.
+_MEDIA_TYPES = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
+_VIEWER_HEADERS = {
+    "Cache-Control": "no-cache",
+    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'none'",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def make_app(build: LatestBuild, *, origins: Collection[str], loopback: bool) -> Starlette:
+    middleware = [Middleware(Guard, origins=origins, loopback=loopback)]
+    if origins:
+        cors = Middleware(
+            CORSMiddleware,
+            allow_origins=list(origins),
+            allow_methods=["*"],
+            allow_headers=["*"],
+            expose_headers=[FINGERPRINT_HEADER],
+        )
+        middleware.append(cors)
+    app = Starlette(
+        routes=[
+            *(Route(f"/api/{op}", _get, name=op) for op in OPS),
+            Route("/api/query", _post, methods=["POST"]),
+            *_viewer_routes(),
+        ],
+        middleware=middleware,
+        exception_handlers={HexlosError: _refused, HTTPException: _no_such_route},
+    )
+    app.router.redirect_slashes = False
+    app.state.build = build
+    return app
+
+
+async def _get(request: Request) -> Response:
+    op = request.scope["path"].rpartition("/")[2]
+    return await _respond(request, {**_as_fields(request.query_params), "op": op})
+
+
+async def _post(request: Request) -> Response:
+    body = await _body(request)
+    message = parse(body) if len(body) <= _SMALL_BODY else await run_in_threadpool(parse, body)
+    return await _respond(request, message)
+
+
+async def _respond(request: Request, message: object) -> Response:
+    los = request.app.state.build.get()
+    # A plain lookup takes less time than a hand-over to a thread, and so never waits for one.
+    if isinstance(message, dict) and message.get("op") in _QUICK_OPS and "overlay" not in message:
+        reply = reply_to(los, message)
+    else:
+        reply = await run_in_threadpool(reply_to, los, message)
+    response = as_response(reply)
+    response.headers[FINGERPRINT_HEADER] = los.fingerprint
+    return response
+
+
+async def _body(request: Request) -> bytes:
+    body = bytearray()
+    try:
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > limits.REQUEST_BYTES:
+                raise too_many_bytes()
+    except ClientDisconnect:
+        raise Refusal("bad-request", "the body was cut short") from None
+    return bytes(body)
+
+
+def _as_fields(parameters: QueryParams) -> dict[str, Any]:
+    """Labels and the tag are text, the rest is JSON, and a repeated name makes a list."""
+    lists: dict[str, list[Any]] = {}
+    for name, text in parameters.multi_items():
+        value = text
+        if name not in _TEXT_PARAMETERS:
+            with suppress(Refusal):  # left as text, it gets a message that names the field
+                value = parse(text.encode())
+        lists.setdefault(name, []).append(value)
+    return {name: values if len(values) > 1 else values[0] for name, values in lists.items()}
+
+
+def _viewer_routes() -> list[Route]:
+    def route(name: str, content: bytes) -> Route:
+        async def send(_: Request) -> Response:
+            return Response(content, 200, _VIEWER_HEADERS, _MEDIA_TYPES[PurePath(name).suffix])
+
+        return Route("/" if name == "index.html" else f"/viewer/{name}", send)
+
+    folder = files("hexlos.server") / "viewer"
+    wanted = (file for file in folder.iterdir() if PurePath(file.name).suffix in _MEDIA_TYPES)
+    return [route(file.name, file.read_bytes()) for file in wanted]
+
+
+async def _refused(_: Request, error: Exception) -> Response:
+    assert isinstance(error, HexlosError)
+    return as_response(refuse(error))
+
+
+async def _no_such_route(_: Request, error: Exception) -> Response:
+    assert isinstance(error, HTTPException)
+    routes = f"use POST /api/query, or GET /api/ and one of {', '.join(OPS)}"
+    if error.status_code == 405:
+        refusal = Refusal("bad-method", f"this path does not take that method; {routes}")
+    else:
+        refusal = Refusal("not-found", f"there is no such path; {routes}")
+    response = as_response(refuse(refusal))
+    response.headers.update(error.headers or {})
+    return response

@@ -1,0 +1,139 @@
+"""Reads the fields of a JSON object, which may hold anything, into checked values."""
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from hexlos.grid import Ints
+from hexlos.lookup import LineOfSight, Queries
+from hexlos.server import limits
+from hexlos.server.refusals import Refusal, require_at_most
+
+_KINDS = {
+    dict: "an object",
+    list: "a list",
+    str: "a string",
+    int: "a number",
+    float: "a number with a fraction",
+    bool: "true or false",
+    type(None): "null",
+}
+_OVERLAY_LISTS = ("opaque", "enemy", "friendly")
+
+
+def with_id_keys(*names: str) -> tuple[str, ...]:
+    """Each field that takes labels has a twin that takes ids."""
+    return tuple(key for name in names for key in (name, f"{name}_id"))
+
+
+def wrong_kind(what: str, value: object, wanted: str) -> Refusal:
+    return Refusal("bad-request", f"{what} must be {wanted}, not {_KINDS[type(value)]}")
+
+
+class Fields:
+    """A request, or its overlay. A field that is null counts as left out."""
+
+    def __init__(self, los: LineOfSight, given: object, known: Collection[str], what: str) -> None:
+        if not isinstance(given, dict):
+            raise wrong_kind(what, given, "an object")
+        for key in given:
+            if key not in known:  # a misspelt overlay must not pass for a clear day
+                takes = ", ".join(known)
+                raise Refusal("bad-request", f"{what} has no field {key[:40]!r}; it takes {takes}")
+        self.los = los
+        self._given = {key: value for key, value in given.items() if value is not None}
+
+    def has(self, key: str) -> bool:
+        return key in self._given
+
+    def flag(self, key: str) -> bool:
+        value = self._given.get(key, False)
+        if not isinstance(value, bool):
+            raise wrong_kind(key, value, "true or false")
+        return value
+
+    def hex(self, name: str) -> str | int:
+        """One label or id, not yet looked up: `sees` does that faster than the map can."""
+        key = self._key(name)
+        return _hex_of_kind(key, self._given[key])
+
+    def is_list(self, name: str) -> bool:
+        return isinstance(self._given[self._key(name)], list)
+
+    def ids(self, name: str, limit: int) -> Ints:
+        """The checked ids of one hex or a list of them."""
+        key = self._key(name)
+        hexes = self._given[key] if self.is_list(name) else [self._given[key]]
+        require_at_most(len(hexes), limit, f"hexes in {key}")
+        kind = str if key == name else int
+        for odd_one in (hex_ for hex_ in hexes if type(hex_) is not kind):
+            _hex_of_kind(key, odd_one)
+        if kind is int:
+            return self.los.map.ids(hexes)
+        found = {label: self.los.map.id(label) for label in dict.fromkeys(hexes)}
+        return np.array([found[label] for label in hexes], np.int64)
+
+    def view(self) -> Queries:
+        """The map under the request's overlay, if it has one."""
+        if not self.has("overlay"):
+            return self.los
+        known = (*with_id_keys("obstacles", *_OVERLAY_LISTS), "max_range")
+        return Fields(self.los, self._given["overlay"], known, "overlay")._as_overlay()
+
+    def _as_overlay(self) -> Queries:
+        layers: dict[str, Any] = {
+            name: self.ids(name, limits.OVERLAY_HEXES)
+            for name in _OVERLAY_LISTS
+            if self._names(name)
+        }
+        if self._names("obstacles"):
+            layers["obstacles"] = self._obstacles()
+        require_at_most(sum(map(len, layers.values())), limits.OVERLAY_HEXES, "hexes in overlay")
+        if self.has("max_range"):
+            layers["max_range"] = _whole("max_range", self._given["max_range"])
+        return self.los.overlay(**layers)
+
+    def _obstacles(self) -> dict[str | int, int]:
+        key = self._key("obstacles")
+        given = self._given[key]
+        if key == "obstacles" and not isinstance(given, dict):
+            raise wrong_kind(key, given, 'an object such as {"12.34": 3}')
+        if key == "obstacles_id" and not _is_pairs(given):
+            raise Refusal("bad-request", f"{key} must be a list of [id, levels] pairs")
+        require_at_most(len(given), limits.OVERLAY_HEXES, f"hexes in {key}")
+        pairs = given.items() if key == "obstacles" else given
+        checked = [(_hex_of_kind(key, hex_), _whole("a height", high)) for hex_, high in pairs]
+        return dict(sorted(checked))  # of a hex given twice, the taller is kept
+
+    def _names(self, name: str) -> bool:
+        return any(map(self.has, with_id_keys(name)))
+
+    def _key(self, name: str) -> str:
+        id_key = f"{name}_id"
+        by_label = name in self._given
+        if by_label == (id_key in self._given):
+            fault = ", not both" if by_label else ""
+            raise Refusal("bad-request", f"give {name} (by label) or {id_key} (by id){fault}")
+        return name if by_label else id_key
+
+
+def _hex_of_kind(key: str, value: object) -> str | int:
+    if key.endswith("_id"):
+        return _whole(f"an id in {key}", value)
+    if isinstance(value, str):
+        return value
+    refusal = wrong_kind(f"a label in {key}", value, 'a string such as "12.34"')
+    raise Refusal(refusal.code, f"{refusal}; ids go under {key}_id")
+
+
+def _whole(what: str, value: object) -> int:
+    if type(value) is not int:
+        raise wrong_kind(what, value, "a whole number")
+    return value
+
+
+def _is_pairs(value: object) -> bool:
+    return isinstance(value, list) and all(
+        isinstance(pair, list) and len(pair) == 2 for pair in value
+    )

@@ -1,0 +1,48 @@
+"""Follows a file through rebuilds."""
+
+import os
+from pathlib import Path
+
+from hexlos.errors import FileError
+from hexlos.lookup import LineOfSight, open
+
+
+class LatestBuild:
+    """The newest whole file at a path. Queries under way keep the one that they started with."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self._path = Path(path)
+        self._stat = self._look()
+        self._los = _open_whole(self._path)
+        self._identity = self._stat
+        self._fault: str | None = None
+
+    def get(self) -> LineOfSight:
+        stat = self._look()
+        if stat is not None and (self._stat is None or _version(stat) != _version(self._stat)):
+            self._stat = stat
+            try:
+                self._los, self._identity, self._fault = _open_whole(self._path), stat, None
+            except FileError as error:
+                # A file that was replaced is still whole in memory. One written over is not.
+                if self._identity is None or os.path.samestat(stat, self._identity):
+                    self._fault = str(error)
+        if self._fault:
+            raise FileError(self._fault)
+        return self._los
+
+    def _look(self) -> os.stat_result | None:
+        try:
+            return self._path.stat()
+        except (OSError, ValueError):
+            return None
+
+
+def _version(stat: os.stat_result) -> tuple[int, ...]:
+    return stat.st_ino, stat.st_size, stat.st_mtime_ns
+
+
+def _open_whole(path: Path) -> LineOfSight:
+    los = open(path)
+    _ = los.map  # read now, so that a damaged map is refused before it replaces a good one
+    return los

@@ -1,0 +1,19 @@
+"""The limits on a request. The `info` op reports them, and docs/protocol.md lists them."""
+
+REQUEST_BYTES = 4 << 20
+"""A line of the pipe, or a body."""
+
+BATCH_REQUESTS = 1000
+BATCH_ANSWER_BYTES = 64 << 20
+"""Once a list's answers pass this, the rest of its requests are refused."""
+
+PAIRS = 100_000
+OBSERVERS = 1000
+OVERLAY_HEXES = 1000
+TAG_CHARACTERS = 256
+
+LIST_ITEMS = 1 << 21
+"""A longer list must be asked for packed: writing it out would hold up every other thread."""
+
+SECONDS = 30
+"""After this long, no further request of a list or observer under an overlay is started."""

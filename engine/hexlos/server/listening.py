@@ -1,0 +1,54 @@
+"""Binds the socket and runs uvicorn on it."""
+
+import ipaddress
+import socket
+import sys
+from collections.abc import Callable, Collection
+from contextlib import suppress
+
+import uvicorn
+
+from hexlos.errors import HexlosError
+from hexlos.server.app import make_app
+from hexlos.server.latest import LatestBuild
+
+
+def serve(
+    path: str, *, host: str, port: int, origins: Collection[str], ready: Callable[[str], None]
+) -> None:
+    """Runs until interrupted. Calls `ready` with the address once connections are accepted."""
+    build = LatestBuild(path)
+    with _listen(host, port) as listener:
+        bound, port = listener.getsockname()[:2]
+        address = ipaddress.ip_address(bound)
+        config = uvicorn.Config(
+            make_app(build, origins=origins, loopback=address.is_loopback),
+            log_level="warning",
+            access_log=False,
+            lifespan="off",
+            ws="none",
+            proxy_headers=False,
+            timeout_graceful_shutdown=2,
+        )
+        # While a slow query runs, a quick one waits this long after each of its system calls.
+        sys.setswitchinterval(0.0005)
+        name = "localhost" if address.is_unspecified else bound
+        with suppress(KeyboardInterrupt):  # uvicorn raises it again once it has shut down
+            ready(f"http://[{name}]:{port}/" if ":" in name else f"http://{name}:{port}/")
+            uvicorn.Server(config).run([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    """Bound here, not by uvicorn, to learn the port that 0 picks and to explain a failure."""
+    try:
+        family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        listener = socket.create_server((str(address[0]), port), family=family, backlog=1024)
+    except (OSError, UnicodeError) as error:
+        reason = str(getattr(error, "strerror", None) or error).partition(" (while")[0]
+        raise HexlosError(
+            f"cannot listen on {host}, port {port}: {reason}. "
+            "Choose another --host or --port; --port 0 picks a free one"
+        ) from error
+    # Connections inherit this. Without it, each body waits for its headers to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

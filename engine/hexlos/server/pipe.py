@@ -1,0 +1,26 @@
+"""One request a line in, one answer a line out."""
+
+from collections.abc import Iterator
+from typing import BinaryIO
+
+from hexlos.lookup import LineOfSight
+from hexlos.server import limits
+from hexlos.server.protocol import reply_to_bytes
+
+
+def answer_lines(los: LineOfSight, requests: BinaryIO, answers: BinaryIO) -> None:
+    """Runs until the requests end. Each answer is flushed before the next line is read."""
+    for line in _lines(requests):
+        answers.write(reply_to_bytes(los, line).body + b"\n")
+        answers.flush()
+
+
+def _lines(stream: BinaryIO) -> Iterator[bytes]:
+    """The lines that are not blank. Of one that is too long, only enough is kept to show that."""
+    most = limits.REQUEST_BYTES + len(b"\r\n") + 1
+    while line := stream.readline(most):
+        rest = line
+        while len(rest) == most and not rest.endswith(b"\n"):
+            rest = stream.readline(most)
+        if len(line) == most or not line.isspace():
+            yield line.removesuffix(b"\n").removesuffix(b"\r")

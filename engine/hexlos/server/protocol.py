@@ -1,0 +1,111 @@
+"""From the bytes of a request to the bytes of its answer, for the pipe and for HTTP alike."""
+
+import json
+from typing import Any, NamedTuple, NoReturn
+
+from hexlos.errors import HexlosError
+from hexlos.lookup import LineOfSight
+from hexlos.server import limits
+from hexlos.server.fields import Fields, wrong_kind
+from hexlos.server.ops import OPS, Answer, Deadline
+from hexlos.server.refusals import Refusal, code_of, require_at_most
+
+
+class Reply(NamedTuple):
+    body: bytes
+    """One line of JSON, all ASCII, without the line's end."""
+    code: str | None = None
+    """The error's code, if the message as a whole was refused."""
+
+
+def reply_to_bytes(los: LineOfSight, data: bytes) -> Reply:
+    try:
+        message = parse(data)
+    except Refusal as refusal:
+        return refuse(refusal)
+    return reply_to(los, message)
+
+
+def reply_to(los: LineOfSight, message: object) -> Reply:
+    """Answers one parsed request, or a list of them. Bad input is answered too, never raised."""
+    deadline = Deadline()
+    if not isinstance(message, list):
+        return _reply_to_one(los, message, deadline)
+    try:
+        require_at_most(len(message), limits.BATCH_REQUESTS, "requests in the list")
+    except Refusal as refusal:
+        return refuse(refusal)
+    bodies, answered_bytes = [], 0
+    for request in message:
+        bodies.append(_reply_to_one(los, request, deadline, answered_bytes).body)
+        answered_bytes += len(bodies[-1])
+    return Reply(b"[" + b", ".join(bodies) + b"]")
+
+
+def refuse(error: HexlosError, echo: Answer | None = None) -> Reply:
+    code = code_of(error)
+    return Reply(_encode({**(echo or {}), "error": {"code": code, "message": str(error)}}), code)
+
+
+def too_many_bytes() -> Refusal:
+    return Refusal("too-large", f"the request is over the limit of {limits.REQUEST_BYTES:,} bytes")
+
+
+def parse(data: bytes) -> Any:
+    if len(data) > limits.REQUEST_BYTES:
+        raise too_many_bytes()
+    try:
+        # Windows programs often start their output with a byte order mark.
+        return _decode(data.decode().removeprefix("\ufeff"))
+    except UnicodeDecodeError:
+        fault = "is not UTF-8"
+    except json.JSONDecodeError as error:
+        fault = f"is not JSON: {error.msg} (character {error.pos + 1:,})"
+    except ValueError:
+        fault = "holds NaN, Infinity or a number with too many digits"
+    except RecursionError:
+        fault = "is nested too deeply"
+    raise Refusal("bad-json", f"the request {fault}")
+
+
+def _reply_to_one(
+    los: LineOfSight, request: object, deadline: Deadline, answered_bytes: int = 0
+) -> Reply:
+    echo: Answer = {}
+    try:
+        if not isinstance(request, dict):
+            raise wrong_kind("a request", request, 'an object such as {"op": "info"}')
+        fields = dict(request)
+        if "tag" in fields:
+            echo["tag"] = _checked_tag(fields.pop("tag"))
+        name = fields.pop("op", None)
+        if not isinstance(name, str) or name not in OPS:
+            raise Refusal("unknown-op", f"op must be one of {', '.join(OPS)}")
+        if answered_bytes:
+            deadline.check()
+            require_at_most(answered_bytes, limits.BATCH_ANSWER_BYTES, "bytes of answers already")
+        op = OPS[name]
+        return Reply(_encode(echo | op.work(Fields(los, fields, op.fields, name), deadline)))
+    except HexlosError as error:
+        return refuse(error, echo)
+
+
+def _checked_tag(tag: object) -> object:
+    try:
+        length = len(_encode(tag))
+    except (ValueError, RecursionError):  # 1e999 parses, as infinity
+        raise Refusal("bad-request", "the tag cannot be written back as JSON") from None
+    require_at_most(length, limits.TAG_CHARACTERS, "characters in the tag")
+    return tag
+
+
+def _no_constant(name: str) -> NoReturn:
+    raise ValueError(name)
+
+
+_decode = json.JSONDecoder(parse_constant=_no_constant).decode
+_encoder = json.JSONEncoder(allow_nan=False, check_circular=False)
+
+
+def _encode(value: object) -> bytes:
+    return _encoder.encode(value).encode()
