@@ -11,7 +11,7 @@ from hexlos.grid import Ints
 
 Mask = NDArray[np.bool_]
 
-_MOST_TILES_SPREAD = 4096
+MOST_TILES_SPREAD = 4096
 """Up to here (64 MB), a busy reader spreads the index out to one entry for every pair of tiles."""
 _READS_BEFORE_SPREADING = 16
 _CHUNK = 1 << 14
@@ -53,7 +53,12 @@ class Bits:
     def busy(self, reads: int) -> bool:
         """Counts reads, and says whether there have been enough to pay for the spread index."""
         self._reads += reads
-        return self._reads > _READS_BEFORE_SPREADING and len(self.present) <= _MOST_TILES_SPREAD
+        return self._reads > _READS_BEFORE_SPREADING and len(self.present) <= MOST_TILES_SPREAD
+
+    def has_hex(self, hex_id: int) -> bool:
+        tile, place = self.tiling.locate(hex_id)
+        on_grid = 0 <= hex_id < self.tiling.rows * self.tiling.cols
+        return on_grid and bool(self.present.item(tile) >> place & 1)
 
     def pair(self, a: int, b: int) -> bool:
         tile, place = self.tiling.locate(a)

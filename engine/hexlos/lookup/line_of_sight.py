@@ -75,29 +75,37 @@ class LineOfSight(Queries):
         return self._parts()[1].compiled
 
     def sees(self, a: Hex, b: Hex) -> bool:
-        if type(a) is str:
-            a = self._ids.get(a, a)
-        if type(b) is str:
-            b = self._ids.get(b, b)
+        if type(a) is not int:
+            a = self._id(a)
+        if type(b) is not int:
+            b = self._id(b)
         words, block_starts, row, place, tile, bit = self._quick
         try:
-            if a >= 0 and b >= 0:  # type: ignore[operator]
+            if a >= 0 and b >= 0:
                 return words[block_starts[row[a] + tile[b]] + place[a]] & bit[b] != 0  # type: ignore[no-any-return]
-        except (TypeError, IndexError, ValueError):
-            pass  # a new label, a hole, a bad id, or no tables yet
+        except (TypeError, IndexError):
+            pass  # a hole, a bad id, or no tables yet
         return self._sees_slowly(a, b)
 
-    def _sees_slowly(self, a: Hex, b: Hex) -> bool:
+    def _sees_slowly(self, a: int, b: int) -> bool:
         bits = self._parts()[1]
-        first, second = self._id(a), self._id(b)
+        if not (bits.has_hex(a) and bits.has_hex(b)):
+            self.map.ids([a, b])  # names the culprit
         if not self._quick[-1] and bits.busy(1):
             self._quick = tuple(self._read(Bits.quick_tables))
-        return self._read(Bits.pair, first, second)
+            if self._open is None:  # another thread has closed the file meanwhile
+                self.close()
+        return self._read(Bits.pair, a, b)
 
     def _id(self, hex_: Hex) -> int:
-        hex_id = self.map.id(hex_)
-        if type(hex_) is str and len(self._ids) < _MOST_LABELS_REMEMBERED and len(hex_) < 32:
-            self._ids[hex_] = hex_id
+        """An id for anything but a Python int. One from NumPy is not yet checked."""
+        if type(hex_) is not str:
+            return int(hex_) if isinstance(hex_, np.integer) else self.map.id(hex_)
+        hex_id = self._ids.get(hex_)
+        if hex_id is None:
+            hex_id = self.map.id(hex_)
+            if len(self._ids) < _MOST_LABELS_REMEMBERED and len(hex_) < 32:
+                self._ids[hex_] = hex_id
         return hex_id
 
     def seen_by(self, units: Hexes, *, out: Mask | None = None) -> Mask:

@@ -1,0 +1,75 @@
+"""The kernel against its naive twin, bit for bit."""
+
+import numpy as np
+import pytest
+
+import hexlos
+from hexlos import HexMap, Rules
+from hexlos.kernel import sweeper
+from hexlos.rules import RULE_SETS
+from tests import naive
+from tests.random_maps import random_case, random_map, random_rules
+
+
+def assert_equals_twin(hexmap, rules):
+    los = hexlos.build(hexmap, rules=rules)
+    built, expected = los.matrix(), naive.matrix(hexmap, rules)
+    assert np.argwhere(built != expected).tolist() == []
+    assert (built == built.T).all()
+    assert (los.exposure() == expected.sum(axis=1) - hexmap.present).all()
+
+
+@pytest.mark.parametrize("name", RULE_SETS)
+@pytest.mark.parametrize("seed", range(60))
+def test_every_pair_of_a_random_map(seed, name):
+    assert_equals_twin(*random_case(seed, name)[1:])
+
+
+@pytest.mark.parametrize("name", RULE_SETS)
+@pytest.mark.parametrize("seed", range(15))
+def test_every_peak_to_peak_line_of_a_random_map(seed, name):
+    assert_equals_twin(*random_case(seed, name, "peak")[1:])
+
+
+@pytest.mark.parametrize("seed", range(9))
+def test_maps_large_enough_for_every_size_of_patch(seed):
+    random = np.random.default_rng(seed)
+    hexmap = random_map(random, random.integers(70, 110, 2).tolist())
+    rules = random_rules(random, RULE_SETS[seed % 3])
+    rules = Rules(rules.name, hexside=rules.hexside, overtop=rules.overtop, eye=rules.eye)
+    los, hexes = hexlos.build(hexmap, rules=rules), np.flatnonzero(hexmap.present)
+    for observer in random.choice(hexes, 3):
+        expected = naive.sees(hexmap, rules, np.full(len(hexes), observer), hexes)
+        assert (los.viewshed(observer)[hexes] == expected).all()
+
+
+@pytest.mark.parametrize("name", RULE_SETS)
+def test_heights_at_the_limits(name):
+    random = np.random.default_rng(1)
+    level = random.choice(
+        [-16000, -15999, 0, 15998, 16000], (2, 150), p=[0.6, 0.3, 0.04, 0.03, 0.03]
+    )
+    hexmap = HexMap.from_arrays(level, present=random.random(level.shape) < 0.9)
+    assert_equals_twin(hexmap, Rules(name))
+
+
+def test_exact_ratios_too_close_for_single_precision():
+    # 31921 / 798 is above 31961 / 799 by one part in 25 million.
+    level = np.full((1, 800), -16000)
+    for obstacle, clear in ((15921, False), (15920, True)):
+        level[0, 798:] = obstacle, 15961
+        los = hexlos.build(HexMap.from_arrays(level, layout="odd-r"), rules=Rules("exact"))
+        assert los.sees(0, 799) is clear
+
+
+def test_narrow_keys_on_a_tall_but_gentle_map():
+    rows, cols = np.indices((5, 120))
+    level = 3 * cols + np.random.default_rng(2).integers(0, 4, rows.shape)
+    assert_equals_twin(HexMap.from_arrays(level, layout="even-r"), Rules())
+
+
+def test_a_horizon_that_runs_out_of_room_grows(monkeypatch):
+    monkeypatch.setattr(sweeper, "FIRST_EDGES", 1)
+    monkeypatch.setattr(sweeper, "FIRST_SLOTS", 2)
+    level = np.random.default_rng(3).integers(0, 9, (20, 21))
+    assert_equals_twin(HexMap.from_arrays(level), Rules())

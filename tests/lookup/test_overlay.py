@@ -1,0 +1,104 @@
+import numpy as np
+import pytest
+
+import hexlos
+from hexlos import HexMap, QueryError, Rules
+from hexlos.rules import RULE_SETS
+from tests.random_maps import random_case
+
+CASES = [(seed, name, "centre") for seed in range(20) for name in RULE_SETS]
+CASES += [(seed, name, "peak") for seed in range(5) for name in RULE_SETS]
+
+
+def some_hexes(random, hexmap, most=12):
+    return random.choice(np.flatnonzero(hexmap.present), random.integers(1, most)).tolist()
+
+
+@pytest.mark.parametrize("case", CASES, ids=str)
+def test_obstacles_equal_a_rebuild(case):
+    random, hexmap, rules = random_case(*case)
+    smoke = {i: int(random.choice([0, 1, 2, 5, 300])) for i in some_hexes(random, hexmap)}
+    edited = hexmap.replace(obstacle={i: max(h, hexmap.obstacle[i]) for i, h in smoke.items()})
+    overlay, rebuilt = (
+        hexlos.build(hexmap, rules=rules).overlay(obstacles=smoke),
+        hexlos.build(edited, rules=rules),
+    )
+    hexes = np.flatnonzero(hexmap.present)
+    assert (overlay.matrix(hexes) == rebuilt.matrix(hexes)).all()
+    units = some_hexes(random, hexmap)
+    assert (overlay.count_seen_by(units) == rebuilt.count_seen_by(units)).all()
+    assert (overlay.seen_by(units) == rebuilt.seen_by(units)).all()
+
+
+@pytest.mark.parametrize("case", CASES[::2], ids=str)
+def test_every_layer_agrees_with_its_explanation(case):
+    random, hexmap, rules = random_case(*case)
+    los = hexlos.build(hexmap, rules=rules)
+    overlay = los.overlay(
+        obstacles=dict.fromkeys(some_hexes(random, hexmap), 2),
+        opaque=some_hexes(random, hexmap),
+        enemy=some_hexes(random, hexmap),
+    ).overlay(friendly=some_hexes(random, hexmap, 60), max_range=int(random.integers(3, 40)))
+    for a in some_hexes(random, hexmap, 6):
+        seen = overlay.viewshed(a)
+        assert not (seen & ~los.viewshed(a)).any()
+        for b in np.flatnonzero(los.viewshed(a)).tolist()[:120]:
+            sight = overlay.explain(a, b)
+            assert sight.clear == seen[b] == overlay.sees(b, a)
+            assert sight.reason in ("clear", "overlay", "out-of-range")
+
+
+def flat(hexside="either"):
+    """00.01 to 02.01 runs along the side between 01.00 and 01.01; 00.00 to 02.00 along the edge."""
+    return hexlos.build(HexMap.from_arrays(np.zeros((7, 3), int)), rules=Rules(hexside=hexside))
+
+
+@pytest.mark.parametrize(
+    ("hexside", "layers", "ends", "clear"),
+    [
+        ("either", {"opaque": ["00.02"]}, "00.00 00.06", False),
+        ("either", {"opaque": ["00.00", "00.06"]}, "00.00 00.06", True),
+        ("either", {"opaque": ["01.00"]}, "00.01 02.01", False),
+        ("both", {"opaque": ["01.00"]}, "00.01 02.01", True),
+        ("both", {"opaque": ["01.00"], "obstacles": {"01.01": 1}}, "00.01 02.01", False),
+        ("both", {"opaque": ["01.00"]}, "00.00 02.00", False),
+        ("either", {"max_range": 5}, "00.00 00.05", True),
+        ("either", {"max_range": 5}, "00.00 00.06", False),
+        ("either", {"enemy": ["00.02"]}, "00.00 00.04", False),
+        ("either", {"friendly": ["00.02"]}, "00.00 00.04", False),
+        ("either", {"enemy": ["00.02"], "friendly": ["00.03"]}, "00.00 00.05", True),
+        ("either", {"enemy": ["00.04"], "friendly": ["00.00"]}, "00.00 00.04", True),
+        ("both", {"enemy": ["01.00"]}, "00.01 02.01", False),
+        ("either", {"friendly": ["01.00"]}, "00.01 02.01", True),
+        ("either", {"friendly": ["01.00", "01.01"]}, "00.01 02.01", False),
+        ("either", {"friendly": ["01.00"]}, "00.00 02.00", True),
+    ],
+)
+def test_what_blocks(hexside, layers, ends, clear):
+    overlay = flat(hexside).overlay(**layers)
+    for a, b in (ends.split(), ends.split()[::-1]):
+        assert overlay.sees(a, b) is overlay.explain(a, b).clear is clear
+
+
+def test_opaque_hexes_block_however_high_the_line_passes():
+    los = hexlos.build(HexMap.from_arrays([[900, 0, 900]], layout="odd-r"))
+    assert los.overlay(obstacles={1: 5}).sees(0, 2)
+    sight = los.overlay(opaque=[1]).explain(0, 2)
+    assert (sight.reason, sight.blocker) == ("overlay", "01.00")
+    assert los.overlay(opaque=[1]).exposure().tolist() == [1, 2, 1]
+
+
+@pytest.mark.parametrize(
+    "layers",
+    [
+        {"obstacles": [1]},
+        {"obstacles": {1: -1}},
+        {"obstacles": {1: 1.5}},
+        {"obstacles": {1: 10**6}},
+        {"max_range": 0},
+    ],
+    ids=str,
+)
+def test_bad_layers(layers):
+    with pytest.raises(QueryError, match=r"obstacle|max_range"):
+        flat().overlay(**layers)

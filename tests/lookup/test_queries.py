@@ -1,0 +1,174 @@
+"""Every query against the naive twin's dense matrix."""
+
+import multiprocessing
+import pickle
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numba
+import numpy as np
+import pytest
+
+import hexlos
+from hexlos import FileError, QueryError, Rules, UnknownHex
+from hexlos.lookup import bits
+from tests import naive
+from tests.random_maps import random_map
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    random = np.random.default_rng(5)
+    shape = (19, 27)
+    level = np.add.outer(np.arange(19) // 6, np.arange(27) // 9) + (random.random(shape) < 0.03)
+    present = random.random(shape) < 0.93
+    present[0, :2], present[8:16, 8:16] = (True, False), False
+    hexmap, rules = hexlos.HexMap.from_arrays(level, present=present), Rules(max_range=14)
+    path = tmp_path_factory.mktemp("built") / "map.h5"
+    hexlos.build(hexmap, path, rules=rules).close()
+    return path, naive.matrix(hexmap, rules), np.flatnonzero(present)
+
+
+@pytest.fixture(params=["small map", "large map"])
+def los(request, built, monkeypatch):
+    if request.param == "large map":  # whose index is never spread out
+        monkeypatch.setattr(bits, "MOST_TILES_SPREAD", 0)
+    with hexlos.open(built[0]) as los:
+        yield los
+
+
+def test_single_pairs_by_id_and_by_label(los, built):
+    _, expected, hexes = built
+    some = hexes[::7].tolist()
+    labels = [los.map.label(i) for i in some]
+    for names in (some, labels, hexes[::7]):
+        answers = [[los.sees(a, b) for b in names] for a in names]
+        assert answers == expected[np.ix_(some, some)].tolist()
+        assert {type(answer) for row in answers for answer in row} == {bool}
+
+
+def test_batches_broadcast(los, built):
+    _, expected, hexes = built
+    assert (los.sees_many(hexes[:3], hexes[3:6]) == expected[hexes[:3], hexes[3:6]]).all()
+    assert (los.sees_many(hexes[:, None], hexes) == expected[np.ix_(hexes, hexes)]).all()
+    assert (los.sees_many("00.00", hexes.astype(np.uint16)) == expected[0, hexes]).all()
+    assert los.sees_many([], []).shape == (0,)
+    assert los.sees_many(0, 0).shape == ()
+    with pytest.raises(QueryError, match="shape"):
+        los.sees_many(hexes[:2], hexes[:3])
+
+
+def test_masks_and_counts(los, built):
+    _, expected, hexes = built
+    for units in (hexes[:1], hexes[[3, 3, 90]], hexes[:0], hexes[::5]):
+        assert (los.seen_by(units) == expected[units].any(axis=0)).all()
+        assert (los.count_seen_by(units) == expected[units].sum(axis=0)).all()
+        assert (los.matrix(units) == expected[np.ix_(units, units)]).all()
+    assert (los.matrix() == expected).all()
+    assert (los.exposure() == expected.sum(axis=0) - los.map.present).all()
+    assert (los.seen_by("00.00") == los.viewshed(0)).all()
+
+
+def test_out(los, built):
+    mask, counts = np.ones(len(built[1]), bool), np.ones(len(built[1]), np.int64)
+    assert los.viewshed(0, out=mask) is mask
+    assert los.count_seen_by([0], out=counts) is counts
+    assert (mask == built[1][0]).all()
+    assert (counts == built[1][0]).all()
+    for wrong in (mask[1:], list(mask)):
+        with pytest.raises(QueryError, match="out must be"):
+            los.viewshed(0, out=wrong)
+    with pytest.raises(QueryError, match="out must be"):
+        los.exposure(out=mask)
+
+
+@pytest.mark.parametrize("bad", [-1, 1, 19 * 27, "01.00", "99.99", 0.0, None, False])
+def test_a_bad_hex_is_an_error_never_blocked(los, bad):
+    for _ in range(40):  # on to the fast path
+        los.sees(0, 0)
+    for query in (
+        lambda: los.sees(0, bad),
+        lambda: los.sees(bad, 0),
+        lambda: los.sees_many([0, bad], 0),
+        lambda: los.sees_many(np.zeros(9999, int), np.array([bad] * 9999)),
+        lambda: los.viewshed(bad),
+        lambda: los.seen_by([0, bad]),
+        lambda: los.explain(0, bad),
+        lambda: los.overlay(opaque=[bad]),
+    ):
+        with pytest.raises(UnknownHex):
+            query()
+
+
+def test_a_closed_file_says_so(los):
+    for _ in range(40):
+        los.sees(0, 0)
+    los.close()
+    for query in (lambda: los.sees(0, 0), lambda: los.viewshed(0), los.exposure):
+        with pytest.raises(FileError, match="closed"):
+            query()
+
+
+def test_threads_share_one_reader(los, built):
+    _, expected, hexes = built
+
+    def row(a):
+        return [los.sees(a, b) for b in hexes], los.viewshed(a)[hexes].tolist()
+
+    with ThreadPoolExecutor(8) as pool:
+        for a, answers in zip(hexes[:60], pool.map(row, hexes[:60]), strict=True):
+            assert answers == (expected[a, hexes].tolist(),) * 2
+
+
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="no fork here")
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_a_forked_child_reads_its_parents_file(los, built):
+    context = multiprocessing.get_context("fork")
+    ours, theirs = context.Pipe()
+    child = context.Process(target=lambda: theirs.send(los.viewshed(0)))
+    child.start()
+    assert ours.poll(60)
+    assert (ours.recv() == built[1][0]).all()
+    child.join()
+
+
+def test_pickling(tmp_path, monkeypatch):
+    hexmap = random_map(np.random.default_rng(1), (9, 10))
+    monkeypatch.chdir(tmp_path)
+    on_disk, in_memory = hexlos.build(hexmap, "map.h5"), hexlos.build(hexmap)
+    pickled = pickle.dumps(on_disk)
+    monkeypatch.chdir(tmp_path.parent)
+    assert len(pickled) < 400
+    for original in (on_disk, in_memory, in_memory.overlay(max_range=2)):
+        assert (pickle.loads(pickle.dumps(original)).matrix() == original.matrix()).all()
+    on_disk.close()
+    hexlos.build(hexmap, tmp_path / "map.h5", rules=Rules(eye=1)).close()
+    with pytest.raises(FileError, match="changed"):
+        pickle.loads(pickled)
+
+
+@numba.njit
+def dense_by_jit(compiled, hexes):
+    return [[hexlos.jit.sees(compiled, a, b) for b in hexes] for a in hexes]
+
+
+def test_the_users_own_numba_code(los, built):
+    _, expected, hexes = built
+    compiled = los.compiled
+    los.close()
+    assert (dense_by_jit(compiled, hexes) == expected[np.ix_(hexes, hexes)]).all()
+    for bad in (-1, 1, 19 * 27):
+        with pytest.raises(UnknownHex):
+            dense_by_jit(compiled, np.array([0, bad]))
+    assert not hasattr(los.overlay(), "compiled")
+
+
+def test_queries_import_nothing_slow(built):
+    code = (
+        "import sys, hexlos; los = hexlos.open(sys.argv[1]); los.sees(0, '00.00');"
+        "los.overlay(opaque=[0]).viewshed(0); los.explain(0, 0); los.exposure();"
+        "print(sorted({'numba', 'rasterio', 'h5py'} & set(sys.modules)))"
+    )
+    result = subprocess.run([sys.executable, "-c", code, built[0]], capture_output=True, text=True)
+    assert (result.stdout, result.stderr) == ("[]\n", "")

@@ -1,0 +1,80 @@
+"""An update gives the very file that a rebuild gives."""
+
+import numpy as np
+import pytest
+
+import hexlos
+from hexlos import Changes, HexMap, MapError
+from hexlos.rules import RULE_SETS
+from tests.random_maps import random_case, random_map, random_rules
+
+
+def edited(random, hexmap, count):
+    """Hexes rise, fall, grow obstacles or crests, appear and vanish."""
+    arrays = {
+        name: getattr(hexmap, name).copy() for name in ("level", "obstacle", "crest", "present")
+    }
+    for hex_id in random.integers(hexmap.grid.size, size=count):
+        name = random.choice(["level", *arrays]) if hexmap.present[hex_id] else "present"
+        if name == "level":
+            arrays[name][hex_id] += random.choice([-40, -1, 1, 3, 40])
+        elif name == "obstacle":
+            arrays[name][hex_id] = 3 - arrays[name][hex_id] % 4
+        elif arrays["present"].sum() > 1:
+            arrays[name][hex_id] ^= True
+        if not hexmap.present[hex_id]:
+            arrays["level"][hex_id] = random.choice(hexmap.level[hexmap.present])
+    return hexmap.replace(**arrays)
+
+
+def assert_updates_equal_rebuilds(random, hexmap, rules, folder, counts):
+    path, rebuilt = folder / "updated.h5", folder / "rebuilt.h5"
+    with hexlos.build(hexmap, path, rules=rules) as los:
+        before = los.matrix()
+    for count in counts:
+        hexmap = edited(random, hexmap, count)
+        changes = hexlos.update(path, hexmap)
+        with hexlos.build(hexmap, rebuilt, rules=rules) as los:
+            after = los.matrix()
+        assert path.read_bytes() == rebuilt.read_bytes()
+        assert changes.opened == np.count_nonzero(np.triu(after & ~before, 1))
+        assert changes.closed == np.count_nonzero(np.triu(before & ~after, 1))
+        before = after
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_maps_on_which_most_tiles_are_spared(seed, tmp_path):
+    random = np.random.default_rng(seed)
+    hexmap = random_map(random, random.integers(30, 60, 2).tolist())
+    rules = random_rules(random, RULE_SETS[seed % 3])
+    assert_updates_equal_rebuilds(random, hexmap, rules, tmp_path, [1, 1, 4, 200])
+
+
+@pytest.mark.parametrize("sightline", ["centre", "peak"])
+@pytest.mark.parametrize("seed", range(9))
+def test_small_and_thin_maps(seed, sightline, tmp_path):
+    random, hexmap, rules = random_case(seed, RULE_SETS[seed % 3], sightline)
+    assert_updates_equal_rebuilds(random, hexmap, rules, tmp_path, [1, 3])
+
+
+def test_the_same_map_leaves_the_file_alone(tmp_path):
+    hexmap, path = HexMap.from_arrays([[0, 0, 0]], layout="odd-r"), tmp_path / "map.h5"
+    hexlos.build(hexmap, path).close()
+    inode = path.stat().st_ino
+    assert hexlos.update(path, hexmap) == Changes(0, 0, 0)
+    assert path.stat().st_ino == inode
+    assert hexlos.update(path, hexmap.replace(level={1: 1})) == Changes(hexes=1, opened=0, closed=1)
+
+
+@pytest.mark.parametrize(
+    ("other", "reason"),
+    [
+        ({"level": [[0, 0]]}, "shape was 3 columns by 1 rows and is now 2 columns"),
+        ({"level": [[0, 0, 0]], "layout": "even-q"}, "layout was odd-q"),
+        ({"level": [[0, 0, 0]], "hex_size": "1m"}, "hex size was 330ft"),
+    ],
+)
+def test_another_map_is_refused_with_the_reason(tmp_path, other, reason):
+    hexlos.build(HexMap.from_arrays([[0, 0, 0]]), tmp_path / "map.h5").close()
+    with pytest.raises(MapError, match=reason):
+        hexlos.update(tmp_path / "map.h5", HexMap.from_arrays(**other))
