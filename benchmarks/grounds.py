@@ -57,7 +57,9 @@ def bowl(side: int) -> HexMap:
 
 def noise(side: int) -> HexMap:
     """Each hex at a level from 0 to 19, whatever its neighbours'."""
-    return HexMap.from_arrays(np.random.default_rng(4).integers(0, 20, (side, side)), layout="odd-r")
+    return HexMap.from_arrays(
+        np.random.default_rng(4).integers(0, 20, (side, side)), layout="odd-r"
+    )
 
 
 SYNTHETIC: dict[str, Callable[[int], HexMap]] = {

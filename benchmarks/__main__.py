@@ -1,0 +1,63 @@
+"""`python -m benchmarks`: builds beside their baselines, as tables, JSON and a plot."""
+
+import json
+import tempfile
+from itertools import chain
+from pathlib import Path
+
+import click
+
+import hexlos
+from benchmarks import builds, costs, grounds, report
+
+PARTS = ("builds", "costs")
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+@click.command()
+@click.option("--quick", is_flag=True, help="Smaller maps and samples: about two minutes.")
+@click.option("--map", "maps", type=_FILE, multiple=True, help="Also build this map.")
+@click.option(
+    "--peaks", type=_FILE, help="The raster for peak-to-peak lines.  [default: Jacksboro]"
+)
+@click.option("--only", type=click.Choice([*PARTS, "maps"]), help="maps: just those that you name.")
+@click.option("--out", type=click.Path(path_type=Path), default="out/benchmarks", show_default=True)
+def main(
+    quick: bool, maps: tuple[Path, ...], peaks: Path | None, only: str | None, out: Path
+) -> None:
+    """Benchmark hexlos. The full run needs about 20 GB of disk under --out."""
+    out.mkdir(parents=True, exist_ok=True)
+    machine = report.machine()
+    click.echo(", ".join(f"{name} {value}" for name, value in machine.items() if value))
+    standard = builds.standard_cases(quick) if only in (None, "builds") else ()
+    named = (builds.Case(path.name, hexlos.load(path)) for path in maps)
+    results, ratios = [], []
+    # Beside the results, since the system's temporary folder may be in memory.
+    with tempfile.TemporaryDirectory(dir=out) as folder:
+        scratch = Path(folder).absolute()
+        for case in chain(standard, named):
+            results.append(builds.measure(case, scratch, quick))
+            click.echo(f"Measured {report.title(results[-1])}", err=True)
+        if only in (None, "costs"):
+            for part in (costs.range_limit, costs.updates, costs.start_up):
+                ratios += part(scratch, quick)
+            if peaks or not quick:
+                source, hex_size = (
+                    (peaks, "330ft") if peaks else (grounds.MAPS / "jacksboro.tif", "300m")
+                )
+                ratios += costs.peak_lines(
+                    source.name, hexlos.load(source, hex_size=hex_size), scratch
+                )
+
+    everything = {"machine": machine, "builds": results, "ratios": [r._asdict() for r in ratios]}
+    (out / "results.json").write_text(json.dumps(everything, indent=1), encoding="utf-8")
+    if results:
+        click.echo("\n" + report.build_tables(results))
+        report.plot(results, out / "time.png")
+    if ratios:
+        click.echo("\n" + report.ratio_table(ratios))
+    click.echo(f"\nResults are in {out}")
+
+
+if __name__ == "__main__":
+    main()
