@@ -1,0 +1,83 @@
+// Which part of the page is on the screen.
+
+const CLOSEST = 160;
+const FIT_MARGIN = 24;
+
+const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
+
+export class Camera {
+  /** The page point in the middle of the screen, and CSS pixels from one hex to the next. */
+  x = 0;
+  y = 0;
+  pitch = 1;
+  width = 1;
+  height = 1;
+  /** Until the user moves it, the camera follows the window's size. */
+  fitted = true;
+
+  constructor(bounds) {
+    this.bounds = bounds;
+  }
+
+  resize(width, height) {
+    [this.width, this.height] = [width, height];
+    if (this.fitted) this.fit();
+  }
+
+  fit() {
+    const [left, top, right, bottom] = this.bounds;
+    this.moveTo((left + right) / 2, (top + bottom) / 2, this.#fittingPitch());
+    this.fitted = true;
+  }
+
+  /** The middle of the screen stays on the map, so that the map cannot be lost. */
+  moveTo(x, y, pitch = this.pitch) {
+    const [left, top, right, bottom] = this.bounds;
+    this.x = clamp(x, left, right);
+    this.y = clamp(y, top, bottom);
+    this.pitch = this.#allowed(pitch);
+    this.fitted = false;
+  }
+
+  pan(right, down) {
+    this.moveTo(this.x - right / this.pitch, this.y - down / this.pitch);
+  }
+
+  /** The point under this screen position stays there. */
+  zoom(factor, screenX = this.width / 2, screenY = this.height / 2) {
+    const [x, y] = this.toPage(screenX, screenY);
+    const pitch = this.#allowed(this.pitch * factor);
+    const shrink = this.pitch / pitch;
+    this.moveTo(x + (this.x - x) * shrink, y + (this.y - y) * shrink, pitch);
+  }
+
+  /** Pans just far enough to bring a page point well inside the screen. */
+  reveal(x, y) {
+    const [reachX, reachY] = [this.width, this.height].map((side) => (0.42 * side) / this.pitch);
+    if (this.fitted) return;
+    this.moveTo(clamp(this.x, x - reachX, x + reachX), clamp(this.y, y - reachY, y + reachY));
+  }
+
+  toScreen(x, y) {
+    return [(x - this.x) * this.pitch + this.width / 2, (y - this.y) * this.pitch + this.height / 2];
+  }
+
+  toPage(x, y) {
+    return [(x - this.width / 2) / this.pitch + this.x, (y - this.height / 2) / this.pitch + this.y];
+  }
+
+  /** The page box on the screen. */
+  get box() {
+    return [...this.toPage(0, 0), ...this.toPage(this.width, this.height)];
+  }
+
+  #allowed(pitch) {
+    return clamp(pitch, this.#fittingPitch() / 2, CLOSEST);
+  }
+
+  #fittingPitch() {
+    const [left, top, right, bottom] = this.bounds;
+    const room = (side) => Math.max(side - FIT_MARGIN, 1);
+    return Math.min(room(this.width) / (right - left), room(this.height) / (bottom - top), CLOSEST);
+  }
+}

@@ -1,0 +1,109 @@
+// A colour for each hex, as RGBA bytes by id. What matters differs in lightness, not only in hue,
+// so that it reads with any kind of colour vision.
+
+import { LANE_SPACING } from "./hexmap.js";
+
+export const LEVEL_RAMP = [[198, 217, 184], [232, 232, 192], [232, 210, 164], [208, 174, 138]];
+/** Five stops of viridis. */
+export const EXPOSURE_RAMP = [[68, 1, 84], [59, 82, 139], [33, 145, 140], [94, 201, 98], [253, 231, 37]];
+export const SEEN = { rgb: [255, 236, 130], share: 0.3 };
+export const HIDDEN = { rgb: [28, 38, 72], share: 0.58 };
+
+/** How terrain is drawn: the first style with one of a hex's names wins. */
+const STYLES = [
+  { names: ["woods", "forest"], rgb: [84, 150, 98], share: 0.62, glyph: "tree" },
+  { names: ["town", "building"], rgb: [168, 140, 150], share: 0.7, glyph: "house" },
+  { names: ["orchard"], rgb: [140, 190, 110], share: 0.55, glyph: "dots" },
+  { names: ["bridge", "road", "railroad", "track", "trail", "pavement"], rgb: [255, 252, 244], share: 0.7 },
+  {
+    names: ["creek", "ford", "lake", "marsh", "pond", "river", "sea", "stream", "swamp", "water"],
+    rgb: [120, 180, 228],
+    share: 0.8,
+  },
+];
+export const OTHER_OBSTACLE = { names: ["obstacle"], rgb: [140, 150, 140], share: 0.5, glyph: "diamond" };
+
+const stylesOfKinds = new WeakMap();
+
+/** The style of a hex, or undefined for open ground. */
+export function styleOf(map, id) {
+  if (!stylesOfKinds.has(map)) {
+    const matching = (kind) => STYLES.find(({ names }) => kind.split("+").some((name) => names.includes(name)));
+    stylesOfKinds.set(map, map.kinds.map(matching));
+  }
+  const style = stylesOfKinds.get(map)[map.terrain[id]];
+  return map.obstacle[id] && !style?.glyph ? OTHER_OBSTACLE : style;
+}
+
+export function css(rgb) {
+  return `rgb(${rgb[0]},${rgb[1]},${rgb[2]})`;
+}
+
+export function tinted(rgb, tint) {
+  return rgb.map((value, i) => value + (tint.rgb[i] - value) * tint.share);
+}
+
+export function terrainColours(map) {
+  const [least, most] = map.extent(map.level);
+  const colours = rampColours(map, LEVEL_RAMP, (id) => (map.level[id] - least) / (most - least || 1));
+  const light = relief(map);
+  for (let id = 0; id < map.size; id++) {
+    const style = styleOf(map, id);
+    if (style) tint(colours, id, style);
+    for (let i = 4 * id; i < 4 * id + 3; i++) colours[i] *= light[id];
+  }
+  return colours;
+}
+
+/** On a square-root scale, or a few peaks would leave the rest of the map dark. */
+export function exposureColours(map, exposure) {
+  const [, most] = map.extent(exposure);
+  return rampColours(map, EXPOSURE_RAMP, (id) => Math.sqrt(exposure[id] / (most || 1)));
+}
+
+/** A copy, lit where `bits` has a hex and dimmed elsewhere. */
+export function withViewshed(colours, bits, lit) {
+  const shaded = colours.slice();
+  for (let id = 0; id < colours.length / 4; id++) {
+    if (!((bits[id >> 3] >> (id & 7)) & 1)) tint(shaded, id, HIDDEN);
+    else if (lit) tint(shaded, id, SEEN);
+  }
+  return shaded;
+}
+
+function tint(colours, id, { rgb, share }) {
+  for (let i = 0; i < 3; i++) colours[4 * id + i] += (rgb[i] - colours[4 * id + i]) * share;
+}
+
+function rampColours(map, ramp, shareOf) {
+  const colours = new Uint8ClampedArray(4 * map.size);
+  for (let id = 0; id < map.size; id++) {
+    if (!map.present[id]) continue;
+    const place = shareOf(id) * (ramp.length - 1);
+    const stop = Math.min(Math.floor(place), ramp.length - 2);
+    for (let i = 0; i < 3; i++) {
+      colours[4 * id + i] = ramp[stop][i] + (ramp[stop + 1][i] - ramp[stop][i]) * (place - stop);
+    }
+    colours[4 * id + 3] = 255;
+  }
+  return colours;
+}
+
+/** Brightness by id, under a light from the top left, scaled to the map's own steepness. */
+function relief(map) {
+  const facing = new Float32Array(map.size);
+  let squares = 0;
+  for (let lane = 0; lane < map.lanes; lane++) {
+    const beside = map.shift(lane) > map.shift(lane + 1) ? 0 : -1;
+    for (let step = 0; step < map.laneLength; step++) {
+      const id = map.idInLane(lane, step);
+      if (id === null) continue;
+      const level = (lanes, steps) => map.level[map.idInLane(lane + lanes, step + steps) ?? id];
+      const across = level(1, beside) + level(1, beside + 1) - level(-1, beside) - level(-1, beside + 1);
+      facing[id] = across / (4 * LANE_SPACING) + (level(0, 1) - level(0, -1)) / 2;
+      squares += facing[id] ** 2;
+    }
+  }
+  const typical = Math.max(Math.sqrt(squares / map.size), 0.7);
+  return facing.map((slope) => 0.96 + (slope > 0 ? 0.12 : 0.26) * Math.tanh(slope / (2 * typical)));
+}

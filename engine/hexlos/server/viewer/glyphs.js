@@ -1,0 +1,64 @@
+// Small shapes, added to a context's path or drawn around the screen point (x, y).
+
+export const CLEAR = "#0b5fa5";
+export const BLOCKED = "#d55e00";
+
+const OUTLINES = {
+  tree: [[[0, -1], [0.85, 0.7], [-0.85, 0.7]]],
+  house: [[[0, -0.95], [0.75, -0.2], [0.75, 0.7], [-0.75, 0.7], [-0.75, -0.2]]],
+  diamond: [[[0, -0.85], [0.7, 0], [0, 0.85], [-0.7, 0]]],
+  crest: [[[-1.2, 0.5], [0, -0.5], [1.2, 0.5], [0.7, 0.5], [0, -0.05], [-0.7, 0.5]]],
+  dots: [[-0.55, 0.4], [0.55, 0.4], [0, -0.5]].map(([x, y]) =>
+    [[-0.3, -0.3], [0.3, -0.3], [0.3, 0.3], [-0.3, 0.3]].map(([dx, dy]) => [x + dx, y + dy]),
+  ),
+};
+
+export function tracePolygon(context, points, x, y, size) {
+  context.moveTo(x + points[0][0] * size, y + points[0][1] * size);
+  for (let i = 1; i < points.length; i++) context.lineTo(x + points[i][0] * size, y + points[i][1] * size);
+  context.closePath();
+}
+
+export function drawGlyph(context, name, x, y, size) {
+  context.beginPath();
+  for (const outline of OUTLINES[name]) tracePolygon(context, outline, x, y, size);
+  context.fill();
+}
+
+/** Strokes the path over a white edge, so that it shows on any ground. */
+export function strokeEdged(context, colour, width, dashes = []) {
+  context.save();
+  context.lineJoin = "round";
+  Object.assign(context, { strokeStyle: "#fff", lineWidth: width + 2.5 }).stroke();
+  context.setLineDash(dashes);
+  Object.assign(context, { strokeStyle: colour, lineWidth: width }).stroke();
+  context.restore();
+}
+
+export function drawObserver(context, x, y, radius) {
+  context.beginPath();
+  context.arc(x, y, radius, 0, 2 * Math.PI);
+  Object.assign(context, { fillStyle: CLEAR, strokeStyle: "#fff", lineWidth: 2 });
+  context.fill();
+  context.stroke();
+}
+
+export function drawBlocker(context, x, y, radius) {
+  context.beginPath();
+  for (const side of [-radius, radius]) {
+    context.moveTo(x - radius, y - side);
+    context.lineTo(x + radius, y + side);
+  }
+  strokeEdged(context, BLOCKED, 3);
+}
+
+export function drawSmoke(context, x, y, radius) {
+  context.beginPath();
+  for (const [dx, dy, size] of [[-0.5, 0.2, 0.5], [0.5, 0.2, 0.5], [0, -0.15, 0.62], [0, 0.25, 0.45]]) {
+    context.moveTo(x + (dx + size) * radius, y + dy * radius);
+    context.arc(x + dx * radius, y + dy * radius, size * radius, 0, 2 * Math.PI);
+  }
+  Object.assign(context, { fillStyle: "#f4f5f8", strokeStyle: "#394153", lineWidth: 2.5 });
+  context.stroke();
+  context.fill();
+}

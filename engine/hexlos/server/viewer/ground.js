@@ -1,0 +1,107 @@
+// Draws the hexes. Where there are too many to outline in one frame, it scales up a picture that
+// has a two-pixel brick for each, which costs the same however large the map is.
+
+import { css, styleOf } from "./colours.js";
+import { drawGlyph, tracePolygon } from "./glyphs.js";
+import { LANE_SPACING } from "./hexmap.js";
+
+const MOST_HEXES_MOVING = 3000;
+const MOST_HEXES_AT_REST = 40000;
+/** The pitch, in pixels a hex, from which each detail is drawn. */
+const SHOW = { outlines: 5, grid: 11, glyphs: 13, labels: 42 };
+
+export class Ground {
+  #picture = document.createElement("canvas");
+  #bricks = document.createElement("canvas");
+  #drawnFor = "";
+  /** Whether the last drawing left out detail to keep up with a moving camera. */
+  rough = false;
+
+  constructor(map) {
+    this.map = map;
+  }
+
+  setColours(colours, withGlyphs) {
+    const { map } = this;
+    Object.assign(this, { colours, withGlyphs });
+    this.#drawnFor = "";
+    const [width, height] = map.turned(map.lanes, 2 * map.laneLength + 1);
+    const [nextLane, nextHalf] = map.turned(1, width);
+    const image = new ImageData(width, height);
+    const [pixels, byId] = [image.data, colours].map((bytes) => new Uint32Array(bytes.buffer));
+    for (let id = 0, row = 0; row < map.rows; row++) {
+      for (let col = 0; col < map.columns; col++, id++) {
+        const lane = map.flatTopped ? col : row;
+        const half = 2 * ((map.flatTopped ? row : col) + map.shift(lane)) + (map.oddLaneShift < 0);
+        const at = lane * nextLane + half * nextHalf;
+        pixels[at] = pixels[at + nextHalf] = byId[id];
+      }
+    }
+    Object.assign(this.#bricks, { width, height }).getContext("2d").putImageData(image, 0, 0);
+  }
+
+  /** A canvas of the screen's size. It is drawn again only if something has changed. */
+  picture(camera, width, height, moving) {
+    const view = [camera.x, camera.y, camera.pitch, width, height].join();
+    if (view === this.#drawnFor && (moving || !this.rough)) return this.#picture;
+    this.#drawnFor = view;
+    const context = Object.assign(this.#picture, { width, height }).getContext("2d");
+    context.scale(width / camera.width, height / camera.height);
+    const { count } = this.map.within(camera.box);
+    const outlined = camera.pitch >= SHOW.outlines && count <= MOST_HEXES_AT_REST;
+    this.rough = outlined && moving && count > MOST_HEXES_MOVING;
+    if (outlined && !this.rough) this.#drawHexes(context, camera);
+    else this.#drawBricks(context, camera);
+    return this.#picture;
+  }
+
+  #drawBricks(context, camera) {
+    const { map } = this;
+    const corner = map.turned(-LANE_SPACING / 2, Math.min(map.oddLaneShift, 0) - 0.5);
+    const size = map.turned(map.lanes * LANE_SPACING, map.laneLength + 0.5);
+    context.imageSmoothingEnabled = camera.pitch < 3;
+    context.drawImage(this.#bricks, ...camera.toScreen(...corner), ...size.map((side) => side * camera.pitch));
+  }
+
+  #drawHexes(context, camera) {
+    const { map, colours } = this;
+    const { pitch } = camera;
+    const gridded = pitch >= SHOW.grid;
+    const hexes = [...map.idsWithin(camera.box)].map((id) => [id, ...camera.toScreen(...map.centre(id))]);
+    const fill = (x, y, size, colour) => {
+      context.beginPath();
+      tracePolygon(context, map.corners, x, y, size);
+      context.fillStyle = colour;
+      context.fill();
+    };
+    // Hexes overlap a little, so that no seam shows. The grid is a darker rim.
+    for (const [id, x, y] of hexes) {
+      const rgb = colours.subarray(4 * id, 4 * id + 3);
+      fill(x, y, pitch + 1, css(gridded ? rgb.map((value) => 0.84 * value) : rgb));
+      if (gridded) fill(x, y, pitch - 1, css(rgb));
+    }
+    if (pitch < SHOW.glyphs) return;
+    context.textAlign = "center";
+    context.textBaseline = "middle";
+    context.font = `${Math.min(pitch * 0.22, 15)}px system-ui, sans-serif`;
+    for (const hex of hexes) this.#drawDetail(context, pitch, ...hex);
+  }
+
+  #drawDetail(context, pitch, id, x, y) {
+    const { map, colours } = this;
+    const labelled = pitch >= SHOW.labels;
+    if (this.withGlyphs) {
+      const glyph = styleOf(map, id)?.glyph;
+      const size = pitch * (labelled ? 0.13 : 0.2);
+      const aside = glyph && map.crest[id] ? 1.1 * size : 0;
+      context.fillStyle = "#14201a80";
+      if (glyph) drawGlyph(context, glyph, x - aside, y, size);
+      if (map.crest[id]) drawGlyph(context, "crest", x + aside, y, size);
+    }
+    if (!labelled) return;
+    const lightness = 0.3 * colours[4 * id] + 0.6 * colours[4 * id + 1] + 0.1 * colours[4 * id + 2];
+    context.fillStyle = lightness > 135 ? "#1d2433" : "#f2f4f8";
+    context.fillText(map.label(id), x, y - 0.27 * pitch, 0.72 * pitch);
+    context.fillText(map.level[id], x, y + 0.3 * pitch, 0.6 * pitch);
+  }
+}

@@ -1,0 +1,124 @@
+// The words and numbers around the map.
+
+import { byId, counted, html, rounded } from "./dom.js";
+import { profileShapes } from "./profile.js";
+
+const CLOSE_RANGE = 4;
+const FAILS = { slope: "too steep", overtop: "above both ends", "close-range": "in the way", overlay: "smoke" };
+
+const length = (metres) => (metres >= 1000 ? `${rounded(metres / 1000)} km` : `${rounded(metres)} m`);
+
+export function showFile(info, map) {
+  const { name, sightline, max_range: range, eye } = info.rules;
+  const facts = [
+    `${counted(info.hexes)} hexes`,
+    `${length(map.hexSize)} a hex`,
+    `${length(map.levelHeight)} a level`,
+    `${name} rules`,
+    sightline === "peak" && "peak to peak",
+    eye && `eye ${eye}`,
+    range && `max range ${range}`,
+  ];
+  document.title = `${info.file} · hexlos`;
+  byId("file").textContent = info.file;
+  byId("facts").textContent = facts.filter(Boolean).join(" · ");
+  byId("find-label").placeholder = `Hex, such as ${map.label(map.present.lastIndexOf(1))}`;
+}
+
+export function showProblem(message) {
+  Object.assign(byId("problem"), { textContent: message ?? "", hidden: !message });
+}
+
+export function showSettings(view) {
+  document.querySelector(`[name=show][value=${view.show}]`).checked = true;
+  if (document.activeElement !== byId("night")) byId("night").value = view.night ?? "";
+}
+
+export function showScale(map, camera) {
+  const most = (100 * map.hexSize) / camera.pitch;
+  const power = 10 ** Math.floor(Math.log10(most));
+  const metres = power * ([5, 2].find((step) => step * power <= most) ?? 1);
+  byId("scale-bar").style.width = `${(100 * metres) / most}px`;
+  byId("scale-text").textContent = length(metres);
+}
+
+export function showHex(map, id, exposure) {
+  byId("here").hidden = id === null;
+  if (id === null) return;
+  const facts = [
+    map.label(id),
+    `level ${map.level[id]}`,
+    map.kinds[map.terrain[id]],
+    map.obstacle[id] && `obstacle ${map.obstacle[id]}`,
+    map.crest[id] && "crest",
+    exposure && `seen from ${counted(exposure[id])}`,
+  ];
+  byId("here").textContent = facts.filter(Boolean).join(" · ");
+}
+
+/** `count` is null without observers. */
+export function showSeen(count, hexes) {
+  byId("seen").textContent =
+    count === null
+      ? "Click a hex to see what it sees, then point at another for the line."
+      : `${counted(count)} of ${counted(hexes)} hexes in sight (${((100 * count) / hexes).toFixed(1)}%)`;
+}
+
+/** A button for each observer and each smoke, which removes it with the tool that placed it. */
+export function showChips(map, view, useTool) {
+  const chip = (id, tool, className, prefix) => {
+    const name = prefix + map.label(id);
+    const onclick = () => useTool(tool, id);
+    return html("button", { className, onclick, ariaLabel: `Remove ${name}` }, `${name} ×`);
+  };
+  byId("chips").replaceChildren(
+    ...view.observers.map((id) => chip(id, "add", "observer", "")),
+    ...(view.target === null ? [] : [chip(view.target, "target", "", "target ")]),
+    ...view.smoke.map((id) => chip(id, "smoke", "", "smoke ")),
+  );
+}
+
+export function showLine(map, rules, line) {
+  byId("line").hidden = !line;
+  if (!line) return;
+  const { sight } = line;
+  const close = rules.name === "lob" && sight.range <= CLOSE_RANGE;
+  const rise = sight.higher_height - sight.lower_height;
+  byId("line").classList.toggle("blocked", !sight.clear);
+  byId("line-ends").textContent = `${map.label(line.from)} to ${map.label(line.to)}`;
+  byId("verdict").textContent = sight.clear ? "Clear" : "Blocked";
+  byId("why").textContent = why(sight);
+  byId("profile").replaceChildren(...profileShapes(map, line));
+  byId("overall").textContent = close
+    ? `Range ${sight.range} is close range, so slopes play no part.`
+    : `From the lower end, ${sight.lower}: rise ${rise} over range ${sight.range}, ` +
+      `overall slope ${rounded(sight.overall_slope)} (${sight.overall_degrees.toFixed(1)}°).`;
+
+  const rows = sight.line.map((hex) => {
+    const note = FAILS[hex.blocks] ?? (hex.beside ? "hexside" : "");
+    const cells = [hex.label, hex.run, hex.top, hex.top - sight.lower_height, close ? "" : rounded(hex.slope), note];
+    const className = hex.label === sight.blocker ? "blocker" : "";
+    return html("tr", { className }, ...cells.map((cell) => html("td", {}, cell)));
+  });
+  byId("steps").replaceChildren(...rows);
+  const box = Object.assign(byId("steps-box"), { hidden: !rows.length });
+  box.scrollTop = (box.querySelector(".blocker")?.offsetTop ?? 0) - box.clientHeight / 2;
+}
+
+function why(sight) {
+  const blocker = sight.line.find((hex) => hex.label === sight.blocker);
+  switch (sight.reason) {
+    case "clear":
+      return `at range ${sight.range}.`;
+    case "out-of-range":
+      return `because range ${sight.range} is too far.`;
+    case "slope":
+      return `by ${blocker.label}: its slope, ${rounded(blocker.slope)}, is over ${rounded(sight.overall_slope)}.`;
+    case "overtop":
+      return `by ${blocker.label}: its top, ${blocker.top}, is above both ends.`;
+    case "overlay":
+      return `by smoke in ${blocker.label}.`;
+    default:
+      return `by ${blocker.label}, at close range.`;
+  }
+}

@@ -1,0 +1,46 @@
+// The line from the side, with the observer on the left.
+
+import { svg } from "./dom.js";
+
+const [LEFT, RIGHT, TOP, BOTTOM] = [30, 316, 10, 122];
+
+export function profileShapes(map, { sight, from, to, smoke }) {
+  const fromLower = map.label(from) === sight.lower;
+  const heights = [sight.lower_height, sight.higher_height];
+  const [start, end] = fromLower ? heights : heights.reverse();
+  const endHex = (id, place) => ({ id, place, level: map.level[id], top: map.level[id] + map.crest[id] });
+  const hexes = [
+    endHex(from, 0),
+    ...sight.line.map((hex) => ({ ...hex, place: fromLower ? hex.run : sight.range - hex.run })),
+    endHex(to, sight.range),
+  ];
+
+  const least = Math.min(...hexes.map((hex) => hex.level));
+  const most = Math.max(sight.higher_height, least + 1, ...hexes.map((hex) => hex.top));
+  const floor = least - (most - least) / 8;
+  const width = (RIGHT - LEFT) / (sight.range + 1);
+  const x = (place) => LEFT + (place + 0.5) * width;
+  const y = (height) => BOTTOM - ((height - floor) / (most - floor)) * (BOTTOM - TOP);
+  const bars = (kind, some, low, high) => {
+    const bar = (hex) => `M${x(hex.place - 0.5)} ${y(low(hex))}V${y(high(hex))}h${width}V${y(low(hex))}z`;
+    return svg("path", { class: kind, d: some.map(bar).join("") });
+  };
+  const text = (words, x, y, anchor) => svg("text", { x, y, "text-anchor": anchor }, words);
+  const between = hexes.slice(1, -1);
+
+  return [
+    ...[least, most].flatMap((height) => [
+      svg("line", { class: "rule", x1: LEFT, x2: RIGHT, y1: y(height), y2: y(height) }),
+      text(height, LEFT - 4, y(height) + 3, "end"),
+    ]),
+    bars("smoke", between.filter((hex) => smoke.includes(hex.id)), () => floor, () => most),
+    bars("cover", hexes, (hex) => hex.level, (hex) => hex.top),
+    bars("level", hexes, () => floor, (hex) => hex.level),
+    bars("blocker", between.filter((hex) => hex.label === sight.blocker), () => floor, (hex) => hex.top),
+    svg("line", { class: "sight", x1: x(0), y1: y(start), x2: x(sight.range), y2: y(end) }),
+    svg("circle", { class: "end", cx: x(0), cy: y(start), r: 4 }),
+    svg("circle", { class: "end", cx: x(sight.range), cy: y(end), r: 4 }),
+    text(map.label(from), LEFT, BOTTOM + 13, "start"),
+    text(map.label(to), RIGHT, BOTTOM + 13, "end"),
+  ];
+}

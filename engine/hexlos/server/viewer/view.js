@@ -1,0 +1,49 @@
+// What the user has chosen, and its form in the address bar. Hexes are ids here, and labels
+// there, so that a link survives a rebuild that changes the map's size.
+
+import { ask } from "./api.js";
+
+const MOST_NIGHT_RANGE = 9999;
+
+export function emptyView() {
+  return { observers: [], smoke: [], target: null, cursor: null, night: null, show: "terrain" };
+}
+
+/** A night range from what was typed, or null for none. */
+export function nightRange(text) {
+  const range = Math.floor(Number(text));
+  return range >= 1 ? Math.min(range, MOST_NIGHT_RANGE) : null;
+}
+
+export function writeAddress(map, view, camera) {
+  const fields = new URLSearchParams();
+  for (const id of view.observers) fields.append("from", map.label(id));
+  if (view.target !== null) fields.set("to", map.label(view.target));
+  for (const id of view.smoke) fields.append("smoke", map.label(id));
+  if (view.night) fields.set("night", view.night);
+  if (view.show !== "terrain") fields.set("show", view.show);
+  if (!camera.fitted) fields.set("at", [camera.x, camera.y, camera.pitch].map((n) => +n.toFixed(3)));
+  const hash = fields.toString().replaceAll("%2C", ",");
+  history.replaceState(null, "", hash ? `#${hash}` : location.pathname);
+}
+
+/** The view, the camera's place if one is given, and a message if a label names no hex. */
+export async function readAddress(limits) {
+  const fields = new URLSearchParams(location.hash.slice(1));
+  let problem = null;
+  const ids = async (name) => {
+    const labels = fields.getAll(name).slice(0, limits.batch_requests);
+    const hexes = labels.length ? await ask(labels.map((hex) => ({ op: "hex", hex }))) : [];
+    problem ??= hexes.find((hex) => hex.error)?.error.message;
+    return [...new Set(hexes.filter((hex) => !hex.error).map((hex) => hex.id))];
+  };
+  const [observers, [target = null], smoke] = await Promise.all(["from", "to", "smoke"].map(ids));
+  const night = nightRange(fields.get("night"));
+  const show = fields.get("show") === "exposure" ? "exposure" : "terrain";
+  const at = (fields.get("at") ?? "").split(",").map(Number);
+  return {
+    view: { ...emptyView(), observers, target, smoke, night, show },
+    at: at.length === 3 && at.every(Number.isFinite) ? at : null,
+    problem,
+  };
+}

@@ -1,0 +1,177 @@
+// Holds the view, asks the server what follows from it, and keeps the page in step. The sight
+// rule is never worked here: every answer is the library's.
+
+import { LiveQuery, ask, unpack } from "./api.js";
+import { Camera } from "./camera.js";
+import { exposureColours, terrainColours, withViewshed } from "./colours.js";
+import { Ground } from "./ground.js";
+import { showExposureLegend, showTerrainLegend } from "./legend.js";
+import { drawMarks } from "./marks.js";
+import * as panel from "./panel.js";
+import { emptyView, readAddress, writeAddress } from "./view.js";
+
+/** Detail is drawn, and the address written, once the camera has been still for this long. */
+const SETTLE_MS = 150;
+const FOUND_PITCH = 48;
+
+const toggled = (ids, id) => (ids.includes(id) ? ids.filter((other) => other !== id) : [...ids, id]);
+
+export class Viewer {
+  view = emptyView();
+  #seenBits = null;
+  #line = null;
+  #shown = null;
+  #baseColours = {};
+  #frame = null;
+  #settling = null;
+  #errands = 0;
+
+  constructor(canvas, info, map, exposure) {
+    Object.assign(this, { canvas, info, map, exposure });
+    this.camera = new Camera(map.bounds);
+    this.camera.resize(canvas.clientWidth, canvas.clientHeight);
+    this.ground = new Ground(map);
+    const onError = (error) => panel.showProblem(error.message);
+    this.viewshedQuery = new LiveQuery((answer) => this.#onViewshed(answer), onError);
+    this.lineQuery = new LiveQuery((sight, asked) => this.#onLine(sight, asked), onError);
+    panel.showFile(info, map);
+    panel.showSeen(null);
+    this.#recolour();
+  }
+
+  get tool() {
+    return document.querySelector("[name=tool]:checked").value;
+  }
+
+  useTool(tool, id) {
+    if (id === null) return;
+    const { observers, smoke, target } = this.view;
+    const changes = {
+      observe: { observers: [id] },
+      add: { observers: toggled(observers, id) },
+      target: { target: id === target ? null : id },
+      smoke: { smoke: toggled(smoke, id) },
+    };
+    this.change({ ...changes[tool], cursor: id });
+  }
+
+  change(changes) {
+    Object.assign(this.view, changes);
+    this.#writeAddress();
+    panel.showProblem(null);
+    panel.showSettings(this.view);
+    panel.showChips(this.map, this.view, (tool, id) => this.useTool(tool, id));
+    if (this.view.show !== this.#shown) this.#recolour();
+    this.#refresh();
+  }
+
+  /** Off the map the cursor stays where it was, so that its line can be read in the panel. */
+  pointAt(id) {
+    if (id === null || id === this.view.cursor) return;
+    this.view.cursor = id;
+    this.#refresh();
+  }
+
+  moveCursor(right, down, count) {
+    const { map, camera, view } = this;
+    const first = () => map.idAt(camera.x, camera.y) ?? map.present.indexOf(1);
+    this.pointAt(view.cursor === null ? first() : map.moved(view.cursor, right, down, count));
+    this.moveCamera(() => camera.reveal(...map.centre(view.cursor)));
+  }
+
+  moveCamera(move) {
+    move(this.camera);
+    clearTimeout(this.#settling);
+    this.#settling = setTimeout(() => {
+      this.#settling = null;
+      this.#writeAddress();
+      this.#redraw();
+    }, SETTLE_MS);
+    this.#redraw();
+  }
+
+  find(label) {
+    return this.#errand(async () => {
+      const { id } = await ask({ op: "hex", hex: label });
+      this.camera.moveTo(...this.map.centre(id), Math.max(this.camera.pitch, FOUND_PITCH));
+      this.change({ cursor: id });
+      this.canvas.focus();
+    });
+  }
+
+  followAddress() {
+    return this.#errand(async () => {
+      const { view, at, problem } = await readAddress(this.info.limits);
+      if (at) this.camera.moveTo(...at);
+      else this.camera.fit();
+      this.change(view);
+      panel.showProblem(problem);
+    });
+  }
+
+  async #errand(work) {
+    this.#errands++;
+    this.#redraw();
+    await work().catch((error) => panel.showProblem(error.message));
+    this.#errands--;
+    this.#redraw();
+  }
+
+  #writeAddress() {
+    writeAddress(this.map, this.view, this.camera);
+  }
+
+  #refresh() {
+    const { observers, smoke, night, target, cursor } = this.view;
+    const overlay = smoke.length || night ? { opaque_id: smoke, max_range: night } : null;
+    const [from, to] = [observers.at(-1) ?? null, target ?? cursor];
+    const hasLine = from !== null && to !== null && from !== to;
+    this.viewshedQuery.want(from === null ? null : { op: "seen_by", from_id: observers, overlay, packed: true });
+    this.lineQuery.want(hasLine ? { op: "explain", from_id: from, to_id: to, overlay } : null);
+    panel.showHex(this.map, cursor, this.exposure);
+    this.#redraw();
+  }
+
+  #onViewshed(answer) {
+    this.#seenBits = answer && unpack(answer.bits);
+    panel.showSeen(answer && answer.count, this.info.hexes);
+    this.#recolour();
+  }
+
+  #onLine(sight, asked) {
+    this.#line = sight && { sight, from: asked.from_id, to: asked.to_id, smoke: asked.overlay?.opaque_id ?? [] };
+    panel.showLine(this.map, this.info.rules, this.#line);
+    this.#redraw();
+  }
+
+  #recolour() {
+    const { map, exposure, view } = this;
+    const terrain = view.show === "terrain";
+    if (view.show !== this.#shown) (terrain ? showTerrainLegend : showExposureLegend)(map, exposure);
+    this.#shown = view.show;
+    const base = (this.#baseColours[view.show] ??= terrain ? terrainColours(map) : exposureColours(map, exposure));
+    this.ground.setColours(this.#seenBits ? withViewshed(base, this.#seenBits, terrain) : base, terrain);
+    this.#redraw();
+  }
+
+  #redraw() {
+    this.canvas.ariaBusy = "true";
+    this.#frame ??= requestAnimationFrame(() => {
+      this.#frame = null;
+      this.#draw();
+      const waiting = this.#settling || this.#errands || this.viewshedQuery.busy || this.lineQuery.busy;
+      this.canvas.ariaBusy = String(Boolean(waiting));
+    });
+  }
+
+  #draw() {
+    const { canvas, camera } = this;
+    const [width, height] = [camera.width, camera.height].map((side) => Math.round(side * devicePixelRatio));
+    if (!width || !height) return;
+    const context = Object.assign(canvas, { width, height }).getContext("2d");
+    context.drawImage(this.ground.picture(camera, width, height, this.#settling !== null), 0, 0);
+    context.scale(width / camera.width, height / camera.height);
+    drawMarks(context, this.map, camera, this.view, this.#line);
+    panel.showScale(this.map, camera);
+  }
+}
