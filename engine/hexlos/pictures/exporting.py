@@ -9,8 +9,8 @@ import numpy as np
 
 from hexlos.errors import FileError, QueryError
 from hexlos.lengths import format_bytes
-from hexlos.lookup import LineOfSight, Overlay, Queries
-from hexlos.pictures.files import refuse_existing, refuse_input, replacing
+from hexlos.lookup import Queries
+from hexlos.pictures.files import file_of, refuse_existing, refuse_input, replacing
 from hexlos.pictures.formats import arrays, gis, tables
 from hexlos.pictures.formats.plan import Layer, Plan
 from hexlos.pictures.observers import distinct_observers
@@ -77,8 +77,7 @@ def export(
     if format_ is None:
         picture = "; for a picture, use render" * (path.suffix.lower() == ".png")
         raise FileError(f"{path}: the name must end in one of {', '.join(_FORMATS)}{picture}")
-    base = los.base if isinstance(los, Overlay) else los
-    refuse_input(path, base.path if isinstance(base, LineOfSight) else None)
+    refuse_input(path, file_of(los))
     if not force:
         refuse_existing(path)
 

@@ -7,6 +7,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from hexlos.errors import FileError
+from hexlos.lookup import LineOfSight, Overlay
+
+
+def file_of(source: object) -> Path | None:
+    """The built file that answers for `source`, if there is one."""
+    base = source.base if isinstance(source, Overlay) else source
+    return base.path if isinstance(base, LineOfSight) else None
 
 
 def refuse_input(path: Path, *inputs: str | os.PathLike[str] | None) -> None:

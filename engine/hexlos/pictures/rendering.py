@@ -18,7 +18,7 @@ from hexlos.lookup import Queries
 from hexlos.pictures.drawing import scenes
 from hexlos.pictures.drawing.sheet import LEAST_WIDTH, MOST_WIDTH, draw_sheet
 from hexlos.pictures.drawing.view import View, Window
-from hexlos.pictures.files import refuse_existing, replacing
+from hexlos.pictures.files import file_of, refuse_existing, refuse_input, replacing
 from hexlos.pictures.observers import distinct_observers
 from hexlos.terrain import Hex, Hexes, HexMap
 
@@ -49,13 +49,16 @@ class Picture:
         """Hex centres as (x, y) pixels along a last axis, for drawing on `image`."""
         return self._view.centres(self._map.ids(hexes))
 
-    def _repr_png_(self) -> bytes:
+    def png(self) -> bytes:
+        """`image` as the bytes of a PNG file."""
         notes, data = PngInfo(), io.BytesIO()
         for name, text in (("Title", self.title), ("Description", self.caption)):
             notes.add_text(name, text)
         notes.add_text("Software", _SOFTWARE)
         self.image.save(data, "PNG", pnginfo=notes)
         return data.getvalue()
+
+    _repr_png_ = png
 
 
 def render(
@@ -82,6 +85,7 @@ def render(
     if not isinstance(source, HexMap | Queries):
         raise QueryError(f"cannot draw {source!r:.40}; pass what hexlos.load or hexlos.open gives")
     if path is not None:
+        refuse_input(Path(path), file_of(source))
         _check_target(Path(path), force)
     if width is not None:
         width = _whole(width, "the width", LEAST_WIDTH, MOST_WIDTH)
@@ -99,7 +103,7 @@ def render(
     picture = Picture(image, scene.shows, scene.title, scene.caption, labelled, hexmap, view)
     if path is not None:
         with replacing(Path(path)) as partial:
-            partial.write_bytes(picture._repr_png_())
+            partial.write_bytes(picture.png())
     return picture
 
 

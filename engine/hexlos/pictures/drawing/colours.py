@@ -15,12 +15,13 @@ from hexlos.terrain import HexMap
 Shades = NDArray[np.float32]
 """Red, green and blue from 0 to 255, along the last axis."""
 
-HIDDEN: Colour = (92, 112, 142)
+HIDDEN: Colour = (88, 108, 138)
 SEEN: Colour = (255, 208, 92)
 BLOCKED: Colour = (196, 62, 0)
 CLEAR: Colour = (0, 98, 168)
 
-_SEEN_BY_MANY = (SEEN, (255, 250, 216))
+_HEXES_AT_ONCE = 1 << 15
+_SEEN_BY_MANY = ((244, 178, 70), (255, 222, 120), (255, 252, 226))
 _HEIGHTS = ((246, 245, 232), (232, 220, 186), (208, 182, 140), (172, 140, 108))
 _VIRIDIS = (
     *((68, 1, 84), (71, 44, 123), (58, 82, 139), (44, 114, 142), (32, 144, 140)),
@@ -59,27 +60,38 @@ def height_ramp(levels: NDArray[Any]) -> Ramp:
 
 def exposure_ramp(counts: NDArray[Any]) -> Ramp:
     # A few summits are seen from far more hexes than the rest, and would take the whole scale.
-    return Ramp("seen from, hexes", _VIRIDIS, int(counts.min()), int(counts.max()), power=0.5)
+    return Ramp("hexes that see it", _VIRIDIS, int(counts.min()), int(counts.max()), power=0.5)
 
 
 def observers_ramp(observers: int) -> Ramp:
-    return Ramp("seen by", _SEEN_BY_MANY, 1, observers)
+    return Ramp("seen by", _SEEN_BY_MANY if observers > 1 else [SEEN], 1, observers)
 
 
 def covered(ground: Shades, covers: Sequence[Cover], cover_of: NDArray[np.intp]) -> Shades:
     """Terrain over the height tints, which show through a little."""
     colours = np.array([*(cover.colour for cover in covers), (0, 0, 0)], np.float32)[cover_of]
-    return np.where(cover_of[:, None] < 0, ground, 0.85 * colours + 0.15 * ground)
+    return np.where(cover_of[:, None] < 0, ground, 0.85 * colours + 0.15 * ground).astype(
+        np.float32
+    )
 
 
-def lit(shades: Shades, light: NDArray[np.float32], strength: float) -> Shades:
+def lit(shades: Shades, light: NDArray[Any]) -> Shades:
     """Towards white on slopes that face the light, and towards black on the others."""
-    amount = strength * light[:, None]
-    return shades + amount * np.where(amount > 0, 0.8 * (255 - shades), shades)
+    amount = light.astype(np.float32)[:, None]
+    change: Shades = amount * np.where(amount > 0, 0.8 * (255 - shades), shades)
+    return shades + change
 
 
 def relief(hexmap: HexMap, ids: Ints) -> NDArray[np.float32]:
     """From -1 to 1: how squarely each hex faces a light at the top left."""
+    parts = np.array_split(ids, len(ids) // _HEXES_AT_ONCE + 1)
+    facing = np.concatenate([_rise_away_from_light(hexmap, part) for part in parts])
+    # Scaled to the map's own slopes, so that plains and mountains both show their shape.
+    usual = max(float(np.sqrt(np.mean(facing**2))), 2.5)
+    return np.tanh(facing / (2 * usual), dtype=np.float32)
+
+
+def _rise_away_from_light(hexmap: HexMap, ids: Ints) -> NDArray[np.float32]:
     grid, level = hexmap.grid, hexmap.level[ids].astype(np.float32)
     q, r = grid.axial(ids)
     facing = np.zeros(len(ids), np.float32)
@@ -88,7 +100,4 @@ def relief(hexmap: HexMap, ids: Ints) -> NDArray[np.float32]:
         rise = (hexmap.level[others] - level) * ((others != NOWHERE) & hexmap.present[others])
         along, across = (dq, dr + dq / 2) if grid.flat_topped else (dr, dq + dr / 2)
         facing += rise * (along * 3**0.5 / 2 + across)
-    facing *= hexmap.present[ids]
-    # Scaled to the map's own slopes, so that plains and mountains both show their shape.
-    usual = max(float(np.sqrt(np.mean(facing**2))), 2.5)
-    return np.tanh(facing / np.float32(2 * usual))
+    return facing * hexmap.present[ids]

@@ -11,16 +11,17 @@ from hexlos.pictures.drawing.pen import Colour, Pen, circle, printable
 from hexlos.terrain import HexMap, TerrainNames
 
 _LOOKS: dict[tuple[str, ...], tuple[str, Colour]] = {
-    ("woods", "forest", "jungle"): ("trees", (84, 150, 104)),
-    ("orchard",): ("rings", (172, 204, 120)),
-    ("town", "building", "village"): ("houses", (170, 110, 140)),
+    ("woods", "forest", "jungle"): ("trees", (116, 174, 128)),
+    ("orchard",): ("rings", (190, 216, 138)),
+    ("town", "building", "village"): ("houses", (198, 146, 172)),
     ("water", "creek", "lake", "pond", "river", "sea", "stream"): ("wave", (128, 186, 232)),
     ("bridge", "ford", "road", "railroad", "track", "trail"): ("lanes", (196, 190, 186)),
     ("marsh", "swamp"): ("reeds", (160, 206, 200)),
     ("field", "fields"): ("furrows", (240, 220, 130)),
 }
 _KNOWN = {name: look for names, look in _LOOKS.items() for name in names}
-_SPARE_COLOURS = ((206, 170, 140), (180, 176, 214), (214, 206, 170), (226, 180, 190))
+_SPARE_COLOURS = ((180, 176, 214), (232, 170, 150), (170, 186, 196), (232, 196, 220))
+_LETTERS_WORTH_TRYING = 40
 _OPEN = ("", "clear", "none", "open")
 
 _SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
@@ -62,13 +63,21 @@ def find_covers(hexmap: HexMap, ids: Ints) -> tuple[list[Cover], NDArray[np.intp
 
     counts = np.bincount(named, minlength=len(names))
     used = [n for n in np.argsort(-counts, kind="stable").tolist() if n and counts[n]]
-    spares, covers = cycle(_SPARE_COLOURS), []
+    covers: list[Cover] = []
+    spares = cycle(_SPARE_COLOURS)
     for name in (names[number] for number in used):
-        symbol = name if name == "obstacle" else printable(name)[:1].upper()
+        symbol = name if name == "obstacle" else _initial(name, covers)
         covers.append(Cover(name, *(_KNOWN.get(name) or (symbol, next(spares)))))
     index = np.full(len(names), -1, np.intp)
     index[used] = np.arange(len(used))
     return covers, index[named]
+
+
+def _initial(name: str, others: list[Cover]) -> str:
+    """The first of its letters that no other cover has, as R and U for rough and rubble."""
+    letters = printable(name).upper().replace(" ", "") or "?"
+    taken = {cover.symbol for cover in others[:_LETTERS_WORTH_TRYING]}
+    return next((letter for letter in letters if letter not in taken), letters[0])
 
 
 def _main_name(kind: str, terrain: TerrainNames) -> str:

@@ -19,6 +19,8 @@ LEAST_LABEL_SIZE = 9
 _LEAST_PITCH_FOR_EDGES, _LEAST_PITCH_FOR_SYMBOLS = 9, 16
 _LABEL_ROOM = 0.74
 """The share of the pitch that a label may span."""
+_TINTS = (1, 0.8, 0.45)
+"""The brightness of a hex's inside, its edge, and an edge between zones."""
 _SAMPLES = 2
 """Each way in a pixel, to smooth the edges."""
 _SAMPLES_AT_ONCE = 1 << 19
@@ -27,11 +29,13 @@ _SAMPLES_AT_ONCE = 1 << 19
 def paint(view: View, shades: Shades, present: NDArray[np.bool_], zones: NDArray[Any]) -> Pen:
     """Arrays follow the window's flat ids. The edge between two `zones` is drawn darker."""
     # The last entry of each table serves for NOWHERE, which is -1.
-    fills = np.vstack([np.where(present[:, None], shades, PAPER), PAPER]).round().astype(np.uint8)
-    tints = np.stack([fills, fills * 0.8, fills * 0.45]).astype(np.uint8)
-    opaque = np.full((*tints.shape[:2], 1), 255, np.uint8)
-    table = np.concatenate([tints, opaque], axis=2).view(np.uint32).ravel()
-    on_map, zones = np.append(present, False), np.append(zones, 0)
+    on_map = np.append(present, False)
+    edged = view.pitch >= _LEAST_PITCH_FOR_EDGES
+    tints = np.full((len(_TINTS) if edged else 1, len(on_map), 4), 255, np.uint8)
+    for tint, strength in zip(tints, _TINTS, strict=False):
+        np.copyto(tint[:-1, :3], shades * strength + 0.5, "unsafe", present[:, None])
+    table = tints.view(np.uint32).ravel()
+    zones = np.where(on_map, np.append(zones, 0), zones.min().item() - 1)
 
     width, height = view.size
     pen = Pen.blank(width, height)
@@ -40,10 +44,10 @@ def paint(view: View, shades: Shades, present: NDArray[np.bool_], zones: NDArray
     for top in range(0, height, strip):
         y = top + (np.arange(-1, min(strip, height - top) * _SAMPLES + 1) + 0.5) / _SAMPLES
         places = view.places(x, y)
-        entries = places[1:-1, 1:-1] % len(fills)
-        if view.pitch >= _LEAST_PITCH_FOR_EDGES:
+        entries = places[1:-1, 1:-1] % len(on_map)
+        if edged:
             tint = np.maximum(_edges(places), 2 * _edges(zones[places]))
-            entries = entries + tint * on_map[entries] * len(fills)
+            entries = entries + tint * on_map[entries] * len(on_map)
         samples = table[entries].view(np.uint8).reshape(*entries.shape, 4)
         pen.image.paste(Image.fromarray(samples).convert("RGB").reduce(_SAMPLES), (0, top))
     return pen

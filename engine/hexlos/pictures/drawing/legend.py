@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
-from hexlos.lengths import format_length
+from hexlos.lengths import FOOT, format_length
 from hexlos.pictures.drawing.colours import Ramp
 from hexlos.pictures.drawing.covers import draw_symbol
 from hexlos.pictures.drawing.marks import round_number
@@ -113,7 +113,8 @@ def colour_bar(ramp: Ramp) -> Entry:
 
 def scale_bar(hexmap: HexMap, pitch: float) -> Entry:
     hexes = max(1, round_number(_BAR / pitch))
-    text = f"{hexes:,.0f} {'hex' if hexes == 1 else 'hexes'}, {_distance(hexes * hexmap.hex_size)}"
+    span = length_text(hexes * hexmap.hex_size, _is_in_feet(hexmap.hex_size))
+    text = f"{hexes:,.0f} {'hex' if hexes == 1 else 'hexes'}, {span}"
     length = hexes * pitch
 
     def draw(pen: Pen, x: float, y: float) -> None:
@@ -125,13 +126,13 @@ def scale_bar(hexmap: HexMap, pitch: float) -> Entry:
     return Entry(length + 10 + text_width(text, _TEXT), draw)
 
 
-def length_text(metres: float) -> str:
-    """In feet where the map was given in feet, and never to more figures than a reader wants."""
-    exact = format_length(metres)
-    return f"{exact[:-2]} ft" if exact.endswith("ft") else _distance(metres)
+def length_text(metres: float, in_feet: bool | None = None) -> str:
+    """To four figures. By default, in feet where that is the rounder number."""
+    in_feet = _is_in_feet(metres) if in_feet is None else in_feet
+    small, large = (("ft", FOOT), ("mi", 5280 * FOOT)) if in_feet else (("m", 1.0), ("km", 1e3))
+    unit, size = large if metres >= large[1] else small
+    return f"{metres / size:,.4g} {unit}"
 
 
-def _distance(metres: float) -> str:
-    return (
-        f"{metres / 1000:,.3g} km" if 1000 <= metres < 999e3 else f"{float(f'{metres:.3g}'):,g} m"
-    )
+def _is_in_feet(metres: float) -> bool:
+    return format_length(metres).endswith("ft")

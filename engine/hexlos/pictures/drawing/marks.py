@@ -5,7 +5,6 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hexlos.grid import Ints
 from hexlos.pictures.drawing.colours import BLOCKED, CLEAR
 from hexlos.pictures.drawing.pen import (
     FAINT_INK,
@@ -21,6 +20,8 @@ from hexlos.rules import Sight
 from hexlos.terrain import HexMap
 
 _MOST_TAGS = 12
+_PITCH_OF_A_TAG = 36
+"""From here on a tag is about as wide as its hex, and sits where the label would."""
 _LEAST_PITCH_FOR_OUTLINES = 14
 
 
@@ -36,17 +37,18 @@ def draw_cross(pen: Pen, centre: ArrayLike) -> None:
         pen.line(np.asarray(centre) + np.array([arm, -arm]), PAPER, 2.3)
 
 
-def mark_hexes(pen: Pen, view: View, hexmap: HexMap, ids: Ints) -> None:
-    """A ring on each, and its label if there are few."""
-    shown = [hex_id for hex_id in ids.tolist() if view.window.holds(hex_id)]
+def mark_hexes(pen: Pen, view: View, hexmap: HexMap, ids: list[int]) -> None:
+    """A ring on each, and its label unless they would bury the map."""
+    shown = [hex_id for hex_id in ids if view.window.holds(hex_id)]
     for hex_id in shown:
         draw_ring(pen, view.centres(hex_id))
-    for hex_id in shown if len(shown) <= _MOST_TAGS else ():
+    for hex_id in shown if len(shown) <= _MOST_TAGS or view.pitch >= _PITCH_OF_A_TAG else ():
         _tag(pen, view, hexmap, hex_id, np.array([0, -1]))
 
 
-def mark_line(pen: Pen, view: View, hexmap: HexMap, a: int, b: int, sight: Sight) -> None:
-    """Solid as far as `a` sees along it, and dashed from the blocker on."""
+def mark_line(pen: Pen, view: View, hexmap: HexMap, sight: Sight) -> None:
+    """Solid from the lower end, where the rule starts, and dashed from the blocker on."""
+    a, b = hexmap.id(sight.lower), hexmap.id(sight.higher)
     colour = CLEAR if sight.clear else BLOCKED
     if view.pitch >= _LEAST_PITCH_FOR_OUTLINES:
         for hex_id in filter(view.window.holds, [*(passed.id for passed in sight.line), a, b]):
@@ -64,10 +66,10 @@ def mark_line(pen: Pen, view: View, hexmap: HexMap, a: int, b: int, sight: Sight
 
     aside = np.array([heading[1], -heading[0]]) if a != b else np.array([0, -1])
     aside = aside if aside[1] <= 0 else -aside
-    for hex_id in (a, b):
+    for hex_id in filter(view.window.holds, (a, b)):
         draw_ring(pen, view.centres(hex_id))
         _tag(pen, view, hexmap, hex_id, aside)
-    if blocker is not None:
+    if blocker is not None and view.window.holds(blocker):
         draw_cross(pen, view.centres(blocker))
         _tag(pen, view, hexmap, blocker, -aside, BLOCKED)
 
@@ -76,8 +78,8 @@ def _tag(
     pen: Pen, view: View, hexmap: HexMap, hex_id: int, side: ArrayLike, colour: Colour = INK
 ) -> None:
     label = printable(hexmap.labels.label(hex_id))
-    reach = np.array([text_width(label, 15) / 2 + 20, 24])
-    x, y = view.centres(hex_id) + np.asarray(side) * reach
+    offset = np.asarray(side) * (text_width(label, 15) / 2 + 20, 24)
+    x, y = view.centres(hex_id) + ((0, -22) if view.pitch >= _PITCH_OF_A_TAG else offset)
     pen.tag(x, y, label, colour=colour)
 
 

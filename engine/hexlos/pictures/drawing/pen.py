@@ -4,7 +4,7 @@ import unicodedata
 from functools import cache
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 Colour = tuple[int, int, int]
@@ -20,6 +20,8 @@ _PLAIN_LETTERS = str.maketrans("ŁłØøĐđıß–—", "LlOoDdis--")
 _FINE = 3
 """Pillow does not smooth edges, so a shape is drawn this many times too large."""
 _MOST_FINE_PIXELS = 1 << 25
+_LEAST_SMOOTH_TEXT = 14
+"""Smaller text is sharper on whole pixels; larger text is better spaced if drawn as shapes are."""
 _DASH = 7
 
 
@@ -35,7 +37,7 @@ def printable(text: str, most: int = 24) -> str:
 
 
 def text_width(text: str, size: int) -> float:
-    return _font(size).getlength(text)
+    return _font(size * _FINE).getlength(text) / _FINE
 
 
 def wrapped(text: str, size: int, width: float) -> list[str]:
@@ -62,7 +64,15 @@ class Pen:
     def text(
         self, x: float, y: float, text: str, size: int, colour: Colour = INK, anchor: str = "mm"
     ) -> None:
-        self._draw.text((round(x), round(y)), text, colour, _font(size), anchor)
+        if size < _LEAST_SMOOTH_TEXT:
+            self._draw.text((round(x), round(y)), text, colour, _font(size), anchor)
+            return
+        font = _font(size * _FINE)
+        box = np.array(font.getbbox(text, anchor=anchor)) // _FINE + (0, 0, 1, 1)
+        left, top, right, bottom = box.astype(int).tolist()
+        mask = Image.new("L", ((right - left) * _FINE, (bottom - top) * _FINE))
+        ImageDraw.Draw(mask).text((-left * _FINE, -top * _FINE), text, 255, font, anchor)
+        self.image.paste(colour, (round(x) + left, round(y) + top), mask.reduce(_FINE))
 
     def tag(self, x: float, y: float, text: str, size: int = 15, colour: Colour = INK) -> None:
         """White text on a plate, moved as need be to stay on the image."""
@@ -95,8 +105,11 @@ class Pen:
 
     def _shape(self, points: ArrayLike, colour: Colour, width: float) -> None:
         places = np.asarray(points, np.float64)
-        left, top = np.floor(places.min(axis=0) - width).astype(int).tolist()
-        size = np.ceil(places.max(axis=0) + width).astype(int) - (left, top) + 1
+        box = np.array([places.min(axis=0) - width, places.max(axis=0) + width + 1])
+        box = box.clip(0, self.image.size).astype(int)
+        (left, top), size = box[0].tolist(), box[1] - box[0]
+        if not size.all():
+            return
         fine = _FINE if size.prod() * _FINE**2 < _MOST_FINE_PIXELS else 1
         mask = Image.new("L", (int(size[0]) * fine, int(size[1]) * fine))
         path = ((places - (left, top)) * fine).ravel().tolist()
@@ -107,7 +120,7 @@ class Pen:
         self.image.paste(colour, (left, top), mask.reduce(fine))
 
 
-def circle(corners: int) -> np.typing.NDArray[np.float64]:
+def circle(corners: int) -> NDArray[np.float64]:
     """The corners of a regular polygon of radius 1, the first to the right."""
     angles = np.arange(corners) * 2 * np.pi / corners
     return np.stack([np.cos(angles), np.sin(angles)], axis=1)

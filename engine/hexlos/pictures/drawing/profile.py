@@ -18,7 +18,7 @@ COVER: Colour = (58, 112, 82)
 IN_THE_WAY: Colour = (238, 150, 92)
 _RULE: Colour = (228, 230, 233)
 
-_HEIGHT, _TOP, _BOTTOM, _LEFT = 300, 48, 246, 72
+_HEIGHT, _TOP, _BOTTOM, _LEFT = 310, 58, 256, 72
 
 
 class _Bar(NamedTuple):
@@ -28,9 +28,10 @@ class _Bar(NamedTuple):
     blocks: bool = False
 
 
-def profile_key(sight: Sight) -> list[Entry]:
+def profile_key(hexmap: HexMap, sight: Sight) -> list[Entry]:
     entries = [swatch("ground", GROUND)]
-    if any(passed.top > passed.level for passed in sight.line):
+    crests = hexmap.crest[hexmap.ids([sight.lower, sight.higher])]
+    if crests.any() or any(passed.top > passed.level for passed in sight.line):
         entries.append(swatch("obstacle or crest", COVER))
     if sight.blocker is not None:
         entries.append(swatch("in the way", IN_THE_WAY))
@@ -67,7 +68,7 @@ def profile(hexmap: HexMap, a: int, b: int, sight: Sight, width: int) -> Image.I
     for level in range(-(-low // levels_apart) * levels_apart, ceiling + 1, levels_apart):
         pen.box(_LEFT, y_of(level), width - MARGIN, y_of(level) + 1, _RULE)
         pen.text(_LEFT - 8, y_of(level), str(level), 13, FAINT_INK, "rm")
-    pen.text(_LEFT - 8, _TOP - 24, "level", 13, FAINT_INK, "rm")
+    pen.text(_LEFT - 8, _TOP - 48, "level", 13, FAINT_INK, "rm")
     pen.text(_LEFT - 8, _BOTTOM + 12, "hexes", 13, FAINT_INK, "rm")
     for run in range(0, sight.range + 1, int(max(1, round_number(80 / step)))):
         pen.text(x_of(run), _BOTTOM + 12, str(run), 13, FAINT_INK)
@@ -75,7 +76,7 @@ def profile(hexmap: HexMap, a: int, b: int, sight: Sight, width: int) -> Image.I
     blocker = None
     widest = max(text_width(printable(bar.label), 11) for bar in bars)
     for run, column in columns.items():
-        edges = np.linspace(x_of(run - 0.5), x_of(run + 0.5), len(column) + 1)
+        edges = np.linspace(x_of(run - 0.5), x_of(run + 0.5), len(column) + 1).round()
         for place, (bar, left, right) in enumerate(zip(column, edges, edges[1:], strict=False)):
             right -= step >= 12
             pen.box(left, y_of(bar.level), right, _BOTTOM, IN_THE_WAY if bar.blocks else GROUND)
@@ -90,9 +91,10 @@ def profile(hexmap: HexMap, a: int, b: int, sight: Sight, width: int) -> Image.I
     if sight.clear:
         pen.line([start, end], CLEAR, 3)
     else:
-        stop = start + (end - start) * (blocker[0] / sight.range if blocker else 0)
-        pen.line([start, stop], BLOCKED, 3)
-        pen.dashes(stop, end, BLOCKED, 3)
+        lower, higher = (start, end)[::order]
+        stop = start + (end - start) * blocker[0] / sight.range if blocker else lower
+        pen.line([lower, stop], BLOCKED, 3)
+        pen.dashes(stop, higher, BLOCKED, 3)
     for hex_id, (x, y) in ((a, start), (b, end)):
         pen.line([(x, y), (x, y_of(hexmap.ground[hex_id]))], INK, 2)  # the height of the eye
         draw_ring(pen, (x, y))

@@ -24,11 +24,11 @@ class MapScene:
 
     shows = "map"
     tints_terrain = True
-    relief = 0.3
-    """How strongly slopes are shaded."""
 
     def __init__(self, hexmap: HexMap) -> None:
         self.map, grid = hexmap, hexmap.grid
+        self.marked: list[int] = []
+        """The hexes whose text gives way to a mark."""
         self.title = f"{_counted(grid.cols, 'column')} by {_counted(grid.rows, 'row')}"
         self.caption = (
             f"{_counted(hexmap.hex_count, 'hex')}, {grid.layout}, rows from the {grid.rows_from}; "
@@ -44,6 +44,10 @@ class MapScene:
         levels = self.map.level[ids]
         ramp = colours.height_ramp(levels[self.map.present[ids]])
         return ramp.shades(levels), [legend.colour_bar(ramp)]
+
+    def shading(self, ids: Ints) -> float | NDArray[Any]:
+        """How strongly the relief shows."""
+        return 0.3
 
     def zones(self, ids: Ints) -> NDArray[Any]:
         """Where these values differ, a darker edge runs between the hexes."""
@@ -61,12 +65,12 @@ class MapScene:
 
 
 class ViewshedScene(MapScene):
-    shows, tints_terrain, relief = "viewshed", False, 0.36
+    shows, tints_terrain = "viewshed", False
 
     def __init__(self, los: Queries, observers: Ints) -> None:
         super().__init__(los.map)
         self.observers, self.reach = observers, los.rules.max_range
-        self.counts = los.count_seen_by(observers)
+        self.counts, self.marked = los.count_seen_by(observers), observers.tolist()
         names = ", ".join(printable(los.map.label(i)) for i in observers[:_MOST_NAMED])
         many = len(observers) > _MOST_NAMED
         self.title = f"Seen from {_counted(len(observers), 'hex') if many else names}"
@@ -84,41 +88,51 @@ class ViewshedScene(MapScene):
         counts = self.counts[ids]
         ramp = colours.observers_ramp(int(self.counts.max()))
         seen = legend.colour_bar(ramp) if ramp.high > 1 else legend.swatch("seen", colours.SEEN)
-        shades = np.where(counts[:, None] > 0, ramp.shades(counts), np.float32(colours.HIDDEN))
+        shades = np.where(
+            counts[:, None] > 0, ramp.shades(counts), np.array(colours.HIDDEN, np.float32)
+        )
         return shades, [seen, legend.swatch("hidden", colours.HIDDEN)]
+
+    def shading(self, ids: Ints) -> float | NDArray[Any]:
+        # Seen ground in shadow must stay lighter than any hidden ground, and not pass for a count.
+        return np.where(self.counts[ids] > 0, 0.18 * (self.counts.max() == 1), 0.36)
 
     def zones(self, ids: Ints) -> NDArray[Any]:
         return self.counts[ids] > 0
 
     def mark(self, pen: Pen, view: View) -> list[Entry]:
-        marks.mark_hexes(pen, view, self.map, self.observers)
+        marks.mark_hexes(pen, view, self.map, self.marked)
         return [legend.icon("observer", marks.draw_ring)]
 
 
 class ExposureScene(MapScene):
-    shows, tints_terrain, relief = "exposure", False, 0.0
+    shows, tints_terrain = "exposure", False
 
     def __init__(self, los: Queries) -> None:
         super().__init__(los.map)
         self.counts, ids = los.exposure(), np.flatnonzero(los.map.present)
         counts = self.counts[ids]
         self.most, least = int(ids[counts.argmax()]), int(ids[counts.argmin()])
-        self.title = "Exposure"
+        names = [printable(los.map.label(i)) for i in (self.most, least)]
+        self.title, self.marked = "Exposure", [self.most]
         self.caption = (
-            f"Light ground commands, and dark ground is dead. {printable(los.map.label(self.most))}"
-            f" is seen from {_counted(counts.max(), 'other hex')}, and "
-            f"{printable(los.map.label(least))} from {counts.min():,}. Rules: {los.rules}."
+            f"Light ground commands, and dark ground is dead. Hex {names[0]} is seen from "
+            f"{_counted(counts.max(), 'other hex')}, and {names[1]} from {counts.min():,}. "
+            f"Rules: {los.rules}."
         )
 
     def colour(self, ids: Ints) -> tuple[Shades, list[Entry]]:
         ramp = colours.exposure_ramp(self.counts[self.map.present])
         return ramp.shades(self.counts[ids]), [legend.colour_bar(ramp)]
 
+    def shading(self, ids: Ints) -> float | NDArray[Any]:
+        return 0.0  # lightness is the value here
+
     def zones(self, ids: Ints) -> NDArray[Any]:
         return np.zeros(len(ids), np.bool_)
 
     def mark(self, pen: Pen, view: View) -> list[Entry]:
-        marks.mark_hexes(pen, view, self.map, np.array([self.most]))
+        marks.mark_hexes(pen, view, self.map, self.marked)
         return [legend.icon("most exposed", marks.draw_ring)] * view.window.holds(self.most)
 
 
@@ -129,6 +143,7 @@ class LineScene(MapScene):
         super().__init__(los.map)
         self.ends = a, b
         self.sight = sight = los.explain(a, b)
+        self.marked = [a, b] if sight.blocker is None else [a, b, los.map.id(sight.blocker)]
         names = (printable(los.map.label(end)) for end in self.ends)
         self.title = f"{' to '.join(names)}: {'clear' if sight else 'blocked'}"
         self.caption = f"Range {sight.range}{self._verdict()}. Rules: {los.rules}."
@@ -139,24 +154,24 @@ class LineScene(MapScene):
             return "" if sight.clear else " is beyond the maximum"
         blocker = next(passed for passed in sight.line if passed.label == sight.blocker)
         why = {
-            "slope": f"its slope from {printable(sight.lower)}, {blocker.slope:.4g}, is greater "
-            f"than the overall slope, {sight.overall_slope:.4g}",
+            "slope": f"from the lower end its slope is {blocker.slope:.4g}, "
+            f"and the overall slope only {sight.overall_slope:.4g}",
             "overtop": f"its top, {blocker.top}, is above the higher end, {sight.higher_height}",
             "close-range": "it is in the way at close range",
             "overlay": "the overlay hides the line there",
         }
-        return f". {printable(blocker.label)} blocks: {why[sight.reason]}"
+        return f". Hex {printable(blocker.label)} blocks: {why[sight.reason]}"
 
     def window(self) -> Window:
         return Window.around(self.map.grid, np.array(self.ends), max(3, self.sight.range // 8))
 
     def mark(self, pen: Pen, view: View) -> list[Entry]:
-        marks.mark_line(pen, view, self.map, *self.ends, self.sight)
+        marks.mark_line(pen, view, self.map, self.sight)
         return [legend.icon("blocker", marks.draw_cross)] * (self.sight.blocker is not None)
 
     def panels(self, width: int) -> list[Image.Image]:
         side_view = profile(self.map, *self.ends, self.sight, width)
-        return [side_view, legend.key(profile_key(self.sight), width)]
+        return [side_view, legend.key(profile_key(self.map, self.sight), width)]
 
 
 def _counted(count: int, thing: str) -> str:

@@ -67,7 +67,9 @@ def _pitch(hexmap: HexMap, window: Window, width: int | None) -> float:
     low, high = window.bounds()
     across, down = (high - low).tolist()
     if width is not None:
-        return float(min((width - 2 * _SIDE) / across, max(_GREATEST_PITCH, width / 4)))
+        # A narrow map leaves the width unfilled, or its height would have no bound.
+        tallest = max(_LONGEST_SIDE, 2 * width)
+        return float(min((width - 2 * _SIDE) / across, width / 4, tallest / down))
 
     def filling(area: float) -> float:
         return float(min(math.sqrt(area / (across * down)), _LONGEST_SIDE / max(across, down)))
@@ -89,11 +91,9 @@ def _draw_hexes(scene: MapScene, view: View) -> tuple[Image.Image, list[Entry], 
         shades = colours.covered(shades, covers, cover_of)
     size = ground.label_size(hexmap, ids[present], view.pitch)
     labelled = size >= ground.LEAST_LABEL_SIZE
-    if scene.relief:
-        # Gentler under labels, which must stay legible.
-        strength = scene.relief * (0.6 if labelled else 1.3)
-        shades = colours.lit(shades, colours.relief(hexmap, ids), strength)
-    pen = ground.paint(view, shades, present, scene.zones(ids))
+    strength = scene.shading(ids) * (0.6 if labelled else 1.3)  # labels must stay legible
+    light = strength * colours.relief(hexmap, ids) if np.any(strength) else np.zeros(len(ids))
+    pen = ground.paint(view, colours.lit(shades, light), present, scene.zones(ids))
 
     symbols = ground.shows_symbols(view)
     if symbols or scene.tints_terrain:
@@ -110,7 +110,8 @@ def _draw_hexes(scene: MapScene, view: View) -> tuple[Image.Image, list[Entry], 
         ground.stamp_symbols(pen, view, ids[some], shades[some], theirs, crests[some], labelled)
         entries += [legend.swatch("crest", symbol="crest")] * bool(crests.any())
     if labelled:
-        ground.write_labels(pen, view, hexmap, ids[present], shades[present], size)
+        free = present & ~np.isin(ids, scene.marked)
+        ground.write_labels(pen, view, hexmap, ids[free], shades[free], size)
         obstacles = " + obstacle" * bool(hexmap.obstacle[ids].any())
         entries.append(legend.remark(f"under each label: level{obstacles}"))
     return pen.image, entries, labelled

@@ -45,7 +45,8 @@ class Window:
     @property
     def ids(self) -> Ints:
         """Rows by columns."""
-        return np.add.outer(np.array(self.rows) * self.grid.cols, np.array(self.cols))
+        rows, cols = np.ix_(self.rows, self.cols)
+        return np.asarray(rows * self.grid.cols + cols, np.int64)
 
     def holds(self, hex_id: int) -> bool:
         return hex_id // self.grid.cols in self.rows and hex_id % self.grid.cols in self.cols
@@ -112,7 +113,7 @@ class View:
             )
             found.append((np.add.outer(miss_y, miss_x), place))
         (even_miss, even_place), (odd_miss, odd_place) = found
-        return np.maximum(np.where(even_miss <= odd_miss, even_place, odd_place), NOWHERE)  # type: ignore[no-any-return]
+        return np.maximum(np.where(even_miss <= odd_miss, even_place, odd_place), NOWHERE)
 
 
 def _index(lines: Floats, shown: range, stride: int = 1) -> NDArray[np.int32]:

@@ -19,6 +19,12 @@ _TILE = 256
 _STRIDE = 4
 """Reprojecting is slow and, over one hex, as good as linear: only every fourth cell is exact."""
 _LONGITUDE_LATITUDE = "EPSG:4326"
+_FEATURE = (
+    '{"type":"Feature","properties":%s,"geometry":{"type":"Polygon","coordinates":[['
+    + ",".join(["[%.8f,%.8f]"] * 7)
+    + "]]}}"
+)
+"""Eight decimals of a degree are a millimetre, and much quicker to print than all of them."""
 
 
 def layer_geotiff(layer: Layer) -> Plan:
@@ -63,15 +69,9 @@ def layer_geojson(layer: Layer) -> Plan:
     encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
     def features(ids: Ints) -> str:
-        fields, rings = layer.records(ids), _rings(layer.map, placement, ids).tolist()
+        fields, rings = layer.records(ids), _rings(layer.map, placement, ids)
         return ",\n".join(
-            encode(
-                {
-                    "type": "Feature",
-                    "properties": dict(zip(fields, record, strict=True)),
-                    "geometry": {"type": "Polygon", "coordinates": [ring]},
-                }
-            )
+            _FEATURE % (encode(dict(zip(fields, record, strict=True))), *ring.ravel().tolist())
             for ring, *record in zip(rings, *fields.values(), strict=True)
         )
 
@@ -111,7 +111,8 @@ def _raster_frame(hexmap: HexMap, placement: Placement) -> tuple[Floats, Floats,
 def _between(knots: Floats, count: int) -> Floats:
     """`count` rows, interpolated from every `_STRIDE`th."""
     before, part = np.divmod(np.arange(count), _STRIDE)
-    return knots[before] + (knots[before + 1] - knots[before]) * (part / _STRIDE)[:, None]
+    rises: Floats = (knots[before + 1] - knots[before]) * (part / _STRIDE)[:, None]
+    return knots[before] + rises
 
 
 def _rings(hexmap: HexMap, placement: Placement, ids: Ints) -> Floats:
@@ -132,4 +133,4 @@ def _rings(hexmap: HexMap, placement: Placement, ids: Ints) -> Floats:
     first, second = (rings[:, 1:3] - rings[:, :1]).transpose(1, 2, 0)
     clockwise = first[0] * second[1] < first[1] * second[0]
     rings[clockwise] = rings[clockwise, ::-1]
-    return rings.round(8)
+    return rings
