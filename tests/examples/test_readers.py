@@ -1,0 +1,141 @@
+"""The native readers give Python's answers."""
+
+import itertools
+import os
+
+import numpy as np
+import pytest
+
+import hexlos
+from tests.examples import forging
+from tests.examples.forging import BLOCKS, INDEX, LENGTH, SIZE, TILES, Forgery
+from tests.examples.readers import NO_SUCH_HEX
+
+MAPS = {
+    "holes": {
+        "cols": range(1, 28),
+        "rows": range(1, 20),
+        "empty": set(itertools.product(range(17, 25), range(9, 17))),  # a whole tile
+    },
+    "odd numbering": {"cols": range(-11, 7), "rows": range(95, 106), "layout": "even-r"},
+    "rows from the bottom": {"cols": range(3, 14), "rows": range(-2, 17), "rows_from": "bottom"},
+    "max range": {"cols": range(35), "rows": range(26), "max_range": 5},
+    "tiny": {"cols": range(1, 6), "rows": range(1, 4)},
+    "one hex": {"cols": range(7, 8), "rows": range(9, 10)},
+}
+
+
+@pytest.fixture(scope="module")
+def files(hills):
+    return {name: hills(**options) for name, options in MAPS.items()}
+
+
+def digits(mask):
+    return "".join(np.where(mask, "1", "0"))
+
+
+def expected_sight(los):
+    """Requests for every pair and viewshed, with Python's answers."""
+    present, matrix = los.map.present, los.matrix()
+    pairs = np.where(np.outer(present, present), np.where(matrix, "1", "0"), "-")
+    return {"pairs": "".join(pairs.flat)} | {
+        f"viewshed {a}": digits(matrix[a]) if present[a] else NO_SUCH_HEX
+        for a in range(len(present))
+    }
+
+
+def check(ask, path, expected):
+    shape, *answers = ask([f"open {path}", *expected])
+    pairs = zip(expected.items(), answers, strict=True)
+    wrong = [(request, answer[:80]) for (request, right), answer in pairs if answer != right]
+    assert wrong[:5] == []
+    return shape
+
+
+def test_the_maps_have_what_makes_reading_hard(files):
+    holes, ranged, tiny = (Forgery(files[name]) for name in ("holes", "max range", "tiny"))
+    assert {0, 1, 2} <= set(np.frombuffer(holes.dataset(INDEX), "<u4").tolist())
+    assert 0 in np.frombuffer(holes.dataset(TILES), "<u4")[forging.HEIGHT // 4 :: 8]
+    assert ranged.get(ranged.tile(-1) + forging.TOP, "I") > 0
+    assert ranged.get(ranged.tile(-1) + forging.LEFT, "I") > 0
+    assert tiny.get(TILES) % 8 or tiny.get(INDEX) % 4
+
+
+@pytest.mark.parametrize("name", MAPS)
+def test_every_pair_viewshed_and_label(ask, files, name):
+    with hexlos.open(files[name]) as los:
+        hexmap, expected = los.map, expected_sight(los)
+    for a in range(hexmap.present.size):
+        expected[f"label {a}"] = hexmap.label(a) if hexmap.present[a] else NO_SUCH_HEX
+    cols, rows = MAPS[name]["cols"], MAPS[name]["rows"]
+    for col in range(cols.start - 1, cols.stop + 1):
+        for row in range(rows.start - 1, rows.stop + 1):
+            try:
+                answer = str(hexmap.id(col=col, row=row))
+            except hexlos.UnknownHex:
+                answer = NO_SUCH_HEX
+            for request in (f"at {col} {row}", f"id {col}.{row}", f"id {col:02d}.{row:015d}"):
+                expected[request] = answer
+    assert check(ask, files[name], expected) == f"{len(rows)} {len(cols)}"
+
+
+def test_bad_ids_and_labels_are_refused(ask, files):
+    with hexlos.open(files["holes"]) as los:
+        present = los.map.present
+    ids = [-1, present.size, 2**31 - 1, -(2**31), np.flatnonzero(~present)[0]]
+    templates = "sees {} 0", "sees 0 {}", "viewshed {}", "label {}"
+    labels = ["", ".", "1", "1.", ".1", "-.1", "1.1.", "1.1x", "x1.1", "+1.1", "--1.1", "1e0.1"]
+    labels += [f"{2**32 + 1}.1", f"1.{2**64 + 1}", "9" * 400 + ".1", "١.١"]
+    requests = [template.format(a) for template in templates for a in ids]
+    requests += [f"id {label}" for label in labels] + [f"at {-(2**31)} {2**31 - 1}"]
+    check(ask, files["holes"], dict.fromkeys(requests, NO_SUCH_HEX) | {"id 1.1": "0"})
+
+
+def test_a_label_is_never_read_as_numbers_on_a_map_with_its_own(ask, hills):
+    def swapped(col, row):
+        return f"{row:02d}.{col:02d}"
+
+    path = hills(range(1, 5), range(1, 5), label=swapped, holes=0, position="col-row")
+    refusal = "this map has labels of its own; use ids, or columns and rows"
+    with hexlos.open(path) as los:
+        expected = {"id 02.03": refusal, "label 0": refusal, "at 2 3": str(los.map.id("03.02"))}
+        check(ask, path, expected | expected_sight(los))
+
+
+def spread_out(source, target):
+    """Writes the same matrix with gaps, so that 32 bits hold no offset and no tile's `start`."""
+    file = Forgery(source)
+    skipped_entries, skipped_blocks = 2**32 - 5, 2**23 - 5
+    index = np.frombuffer(file.dataset(INDEX), "<u4")
+    index = np.where(index < 2, index, index + skipped_blocks).astype("<u4").tobytes()
+    blocks, stamp = file.dataset(BLOCKS), file.bytes[16:32]
+    for tile in range(file.get(TILES + SIZE) // 32):
+        file.u64(file.tile(tile), file.get(file.tile(tile)) + skipped_entries)
+    blocks_at, blocks_size = 2**32 + 4096, 512 * skipped_blocks + len(blocks)
+    index_at, index_size = 9 * 2**30, 4 * skipped_entries + len(index)
+    file.u64(BLOCKS, blocks_at).u64(BLOCKS + SIZE, blocks_size)
+    file.u64(INDEX, index_at).u64(INDEX + SIZE, index_size).u64(LENGTH, index_at + index_size)
+    with file.sealed().save(target).open("r+b") as out:
+        for at, piece in (
+            (blocks_at - 16, stamp + blocks[:1024]),
+            (blocks_at + 512 * skipped_blocks + 1024, blocks[1024:]),
+            (index_at - 16, stamp),
+            (index_at + 4 * skipped_entries, index),
+        ):
+            out.seek(at)
+            out.write(piece)
+
+
+@pytest.mark.parametrize("ask", ["cpp", "java", "node"], indirect=True)
+def test_a_file_far_past_four_gibibytes(ask, files, tmp_path):
+    path = tmp_path / "sparse.h5"
+    path.touch()
+    os.truncate(path, 1 << 24)
+    if getattr(path.stat(), "st_blocks", 1 << 15) >= 1 << 15:
+        pytest.skip("this file system does not make sparse files")
+    try:
+        spread_out(files["holes"], path)
+        with hexlos.open(files["holes"]) as los:
+            check(ask, path, expected_sight(los))
+    finally:
+        path.unlink()
