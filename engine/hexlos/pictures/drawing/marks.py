@@ -71,7 +71,9 @@ def mark_line(pen: Pen, view: View, hexmap: HexMap, sight: Sight) -> None:
         _tag(pen, view, hexmap, hex_id, aside)
     if blocker is not None and view.window.holds(blocker):
         draw_cross(pen, view.centres(blocker))
-        _tag(pen, view, hexmap, blocker, -aside, BLOCKED)
+        # Away from the line where hexes are large, and otherwise away from the ends' tags.
+        above = view.pitch >= _PITCH_OF_A_TAG and (view.centres(blocker) - stop) @ aside > -1
+        _tag(pen, view, hexmap, blocker, aside if above else -aside, BLOCKED)
 
 
 def _tag(
@@ -79,7 +81,9 @@ def _tag(
 ) -> None:
     label = printable(hexmap.labels.label(hex_id))
     offset = np.asarray(side) * (text_width(label, 15) / 2 + 20, 24)
-    x, y = view.centres(hex_id) + ((0, -22) if view.pitch >= _PITCH_OF_A_TAG else offset)
+    if view.pitch >= _PITCH_OF_A_TAG:
+        offset = np.array([0, 22 if offset[1] > 0 else -22])
+    x, y = view.centres(hex_id) + offset
     pen.tag(x, y, label, colour=colour)
 
 

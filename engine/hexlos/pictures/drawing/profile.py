@@ -9,7 +9,7 @@ from PIL import Image
 from hexlos.pictures.drawing.colours import BLOCKED, CLEAR
 from hexlos.pictures.drawing.legend import MARGIN, Entry, swatch
 from hexlos.pictures.drawing.marks import draw_cross, draw_ring, round_number
-from hexlos.pictures.drawing.pen import FAINT_INK, INK, Colour, Pen, printable, text_width
+from hexlos.pictures.drawing.pen import FAINT_INK, INK, PAPER, Colour, Pen, printable, text_width
 from hexlos.rules import Sight
 from hexlos.terrain import HexMap
 
@@ -93,8 +93,9 @@ def profile(hexmap: HexMap, a: int, b: int, sight: Sight, width: int) -> Image.I
     else:
         lower, higher = (start, end)[::order]
         stop = start + (end - start) * blocker[0] / sight.range if blocker else lower
-        pen.line([lower, stop], BLOCKED, 3)
-        pen.dashes(stop, higher, BLOCKED, 3)
+        for stroke, thickness in ((PAPER, 5.5), (BLOCKED, 3)):  # bare red is lost on green
+            pen.line([lower, stop], stroke, thickness)
+            pen.dashes(stop, higher, stroke, thickness)
     for hex_id, (x, y) in ((a, start), (b, end)):
         pen.line([(x, y), (x, y_of(hexmap.ground[hex_id]))], INK, 2)  # the height of the eye
         draw_ring(pen, (x, y))
