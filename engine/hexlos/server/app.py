@@ -76,20 +76,27 @@ async def _get(request: Request) -> Response:
 
 async def _post(request: Request) -> Response:
     body = await _body(request)
-    message = parse(body) if len(body) <= _SMALL_BODY else await run_in_threadpool(parse, body)
-    return await _respond(request, message)
+    if len(body) <= _SMALL_BODY:
+        return await _respond(request, parse(body))
+    return await _respond(request, await run_in_threadpool(parse, body), small=False)
 
 
-async def _respond(request: Request, message: object) -> Response:
+async def _respond(request: Request, message: object, *, small: bool = True) -> Response:
     los = request.app.state.build.get()
     # A plain lookup takes less time than a hand-over to a thread, and so never waits for one.
-    if isinstance(message, dict) and message.get("op") in _QUICK_OPS and "overlay" not in message:
+    if small and _is_plain_lookup(message):
         reply = reply_to(los, message)
     else:
         reply = await run_in_threadpool(reply_to, los, message)
     response = as_response(reply)
     response.headers[FINGERPRINT_HEADER] = los.fingerprint
     return response
+
+
+def _is_plain_lookup(message: object) -> bool:
+    if not isinstance(message, dict):
+        return False
+    return message.get("op") in _QUICK_OPS and message.get("overlay") is None
 
 
 async def _body(request: Request) -> bytes:

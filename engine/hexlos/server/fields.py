@@ -70,7 +70,9 @@ class Fields:
         for odd_one in (hex_ for hex_ in hexes if type(hex_) is not kind):
             _hex_of_kind(key, odd_one)
         if kind is int:
-            return self.los.map.ids(hexes)
+            if hexes:  # refuses an id that would not fit in the array
+                self.los.map.id(max(hexes, key=abs))
+            return self.los.map.ids(np.array(hexes, np.int64))
         found = {label: self.los.map.id(label) for label in dict.fromkeys(hexes)}
         return np.array([found[label] for label in hexes], np.int64)
 

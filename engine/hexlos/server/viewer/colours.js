@@ -6,8 +6,9 @@ import { LANE_SPACING } from "./hexmap.js";
 export const LEVEL_RAMP = [[198, 217, 184], [232, 232, 192], [232, 210, 164], [208, 174, 138]];
 /** Five stops of viridis. */
 export const EXPOSURE_RAMP = [[68, 1, 84], [59, 82, 139], [33, 145, 140], [94, 201, 98], [253, 231, 37]];
-export const SEEN = { rgb: [255, 236, 130], share: 0.3 };
-export const HIDDEN = { rgb: [28, 38, 72], share: 0.58 };
+export const SEEN = { rgb: [255, 238, 140], share: 0.32 };
+/** What is left of red, green and blue out of sight. Scaling them keeps the relief readable. */
+export const SHADOW = [0.47, 0.54, 0.72];
 
 /** How terrain is drawn: the first style with one of a hex's names wins. */
 const STYLES = [
@@ -61,12 +62,13 @@ export function exposureColours(map, exposure) {
   return rampColours(map, EXPOSURE_RAMP, (id) => Math.sqrt(exposure[id] / (most || 1)));
 }
 
-/** A copy, lit where `bits` has a hex and dimmed elsewhere. */
-export function withViewshed(colours, bits, lit) {
+/** A copy, dimmed where `bits` has no hex. A heat map's colours in sight stay true to its legend. */
+export function withViewshed(colours, bits, terrain) {
   const shaded = colours.slice();
   for (let id = 0; id < colours.length / 4; id++) {
-    if (!((bits[id >> 3] >> (id & 7)) & 1)) tint(shaded, id, HIDDEN);
-    else if (lit) tint(shaded, id, SEEN);
+    const seen = (bits[id >> 3] >> (id & 7)) & 1;
+    if (!seen) for (let i = 0; i < 3; i++) shaded[4 * id + i] *= terrain ? SHADOW[i] : 0.4;
+    else if (terrain) tint(shaded, id, SEEN);
   }
   return shaded;
 }
@@ -105,5 +107,5 @@ function relief(map) {
     }
   }
   const typical = Math.max(Math.sqrt(squares / map.size), 0.7);
-  return facing.map((slope) => 0.96 + (slope > 0 ? 0.12 : 0.26) * Math.tanh(slope / (2 * typical)));
+  return facing.map((slope) => 0.96 + (slope > 0 ? 0.13 : 0.3) * Math.tanh(slope / (2 * typical)));
 }

@@ -100,7 +100,7 @@ export class Ground {
     }
     if (!labelled) return;
     const lightness = 0.3 * colours[4 * id] + 0.6 * colours[4 * id + 1] + 0.1 * colours[4 * id + 2];
-    context.fillStyle = lightness > 135 ? "#1d2433" : "#f2f4f8";
+    context.fillStyle = lightness > 128 ? "#1d2433" : "#f2f4f8";
     context.fillText(map.label(id), x, y - 0.27 * pitch, 0.72 * pitch);
     context.fillText(map.level[id], x, y + 0.3 * pitch, 0.6 * pitch);
   }

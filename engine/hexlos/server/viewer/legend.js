@@ -1,6 +1,6 @@
 // What the colours and marks mean.
 
-import { EXPOSURE_RAMP, HIDDEN, LEVEL_RAMP, SEEN, css, styleOf, tinted } from "./colours.js";
+import { EXPOSURE_RAMP, LEVEL_RAMP, SEEN, SHADOW, css, styleOf, tinted } from "./colours.js";
 import { byId, counted, html } from "./dom.js";
 import { drawBlocker, drawGlyph, drawObserver, drawSmoke } from "./glyphs.js";
 
@@ -17,7 +17,7 @@ export function showTerrainLegend(map) {
   const glyph = (name) => (context) => name && drawGlyph(context, name, 10, 10, 5);
   show("Level", LEVEL_RAMP, map.extent(map.level), [
     key("in sight", tinted(OPEN_GROUND, SEEN)),
-    key("hidden", tinted(OPEN_GROUND, HIDDEN)),
+    key("hidden", OPEN_GROUND.map((value, i) => value * SHADOW[i])),
     ...[...names].map(([style, name]) => key(name, tinted(OPEN_GROUND, style), glyph(style.glyph))),
     ...(map.crest.includes(1) ? [key("crest", OPEN_GROUND, glyph("crest"))] : []),
   ]);

@@ -22,14 +22,14 @@ export function drawMarks(context, map, camera, view, line) {
     context.lineTo(...at(to));
     strokeEdged(context, sight.clear ? CLEAR : BLOCKED, 2.5, sight.clear ? [] : [7, 5]);
     const blocker = sight.line.find((hex) => hex.label === sight.blocker);
-    if (blocker) drawBlocker(context, ...at(blocker.id), Math.min(sized(0.22, 5), 11));
+    if (blocker) drawBlocker(context, ...at(blocker.id), sized(0.12, 5));
   }
   if (view.target !== null) {
     context.beginPath();
-    context.arc(...at(view.target), Math.min(sized(0.28, 6), 12), 0, 2 * Math.PI);
+    context.arc(...at(view.target), sized(0.14, 6), 0, 2 * Math.PI);
     strokeEdged(context, "#1d2433", 2.5);
   }
-  for (const id of view.observers) drawObserver(context, ...at(id), Math.min(sized(0.3, 6), 11));
+  for (const id of view.observers) drawObserver(context, ...at(id), sized(0.16, 7));
   if (view.cursor !== null) {
     traceHexes([view.cursor], 9);
     strokeEdged(context, "#1d2433", 1.5);

@@ -21,22 +21,27 @@ export function profileShapes(map, { sight, from, to, smoke }) {
   const width = (RIGHT - LEFT) / (sight.range + 1);
   const x = (place) => LEFT + (place + 0.5) * width;
   const y = (height) => BOTTOM - ((height - floor) / (most - floor)) * (BOTTOM - TOP);
-  const bars = (kind, some, low, high) => {
-    const bar = (hex) => `M${x(hex.place - 0.5)} ${y(low(hex))}V${y(high(hex))}h${width}V${y(low(hex))}z`;
+  const bars = (kind, some, high) => {
+    const bar = (hex) => `M${x(hex.place - 0.35)} ${BOTTOM}V${y(high(hex))}h${0.7 * width}V${BOTTOM}z`;
     return svg("path", { class: kind, d: some.map(bar).join("") });
   };
   const text = (words, x, y, anchor) => svg("text", { x, y, "text-anchor": anchor }, words);
   const between = hexes.slice(1, -1);
+  // The rule tests each hex at its centre, so the ground joins centres; holes leave gaps in it.
+  const levels = new Array(sight.range + 1).fill(floor);
+  for (const hex of hexes) levels[hex.place] = Math.max(levels[hex.place], hex.level);
+  const skyline = levels.map((level, place) => `L${x(place)} ${y(level)}`).join("");
+  const ground = `M${LEFT} ${BOTTOM}V${y(levels[0])}${skyline}H${RIGHT}V${BOTTOM}z`;
 
   return [
     ...[least, most].flatMap((height) => [
       svg("line", { class: "rule", x1: LEFT, x2: RIGHT, y1: y(height), y2: y(height) }),
       text(height, LEFT - 4, y(height) + 3, "end"),
     ]),
-    bars("smoke", between.filter((hex) => smoke.includes(hex.id)), () => floor, () => most),
-    bars("cover", hexes, (hex) => hex.level, (hex) => hex.top),
-    bars("level", hexes, () => floor, (hex) => hex.level),
-    bars("blocker", between.filter((hex) => hex.label === sight.blocker), () => floor, (hex) => hex.top),
+    bars("smoke", between.filter((hex) => smoke.includes(hex.id)), () => most),
+    bars("cover", hexes.filter((hex) => hex.top > hex.level), (hex) => hex.top),
+    svg("path", { class: "level", d: ground }),
+    bars("blocker", between.filter((hex) => hex.label === sight.blocker), (hex) => hex.top),
     svg("line", { class: "sight", x1: x(0), y1: y(start), x2: x(sight.range), y2: y(end) }),
     svg("circle", { class: "end", cx: x(0), cy: y(start), r: 4 }),
     svg("circle", { class: "end", cx: x(sight.range), cy: y(end), r: 4 }),

@@ -1,0 +1,205 @@
+"""The viewer in Chromium, against a real server: what is drawn is what the library says."""
+
+import shutil
+import sys
+from contextlib import ExitStack
+
+import numpy as np
+import pytest
+
+import hexlos
+from tests.server.browsing import Viewer
+from tests.server.serving import hills, serving
+
+sync_api = pytest.importorskip("playwright.sync_api", reason="the viewer's tests need Playwright")
+
+BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
+OFFLINE = ("--disable-background-networking", "--disable-component-update", "--disable-sync")
+BLOCKED = [0xD5, 0x5E, 0x00, 0xFF]
+CLEAR = [0x0B, 0x5F, 0xA5, 0xFF]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = next(filter(None, map(shutil.which, BROWSERS)), None)
+    if program is None:
+        pytest.skip("the viewer's tests need Chromium on PATH")
+    with sync_api.sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=[*OFFLINE, "--disable-quic"])
+
+
+@pytest.fixture
+def view(browser, server, ridge, tmp_path):
+    """Makes a viewer of the sample, or of another map. Fails on a script error or a foreign URL."""
+    faults = []
+    with ExitStack() as stack:
+
+        def make(hexmap=None, **window):
+            los, url = ridge, server.url
+            if hexmap is not None:
+                los = stack.enter_context(hexlos.build(hexmap, tmp_path / "map.h5"))
+                url = stack.enter_context(serving(los.path)).url
+            page = browser.new_page(**{"viewport": {"width": 1200, "height": 720}, **window})
+            stack.callback(page.close)
+            page.on("pageerror", lambda error: faults.append(error))
+            page.on("request", lambda sent: sent.url.startswith(url) or faults.append(sent.url))
+            return Viewer(page, url, los)
+
+        yield make
+    assert faults == []
+
+
+@pytest.mark.parametrize(
+    ("layout", "numbering"),
+    [
+        ("odd-q", {}),
+        ("even-q", {"first_col": -4, "first_row": 1}),
+        ("odd-r", {"first_row": 1, "rows_from": "bottom"}),
+        ("even-r", {"first_col": 1, "first_row": 2}),
+    ],
+)
+def test_a_click_draws_the_viewshed_in_every_layout(view, layout, numbering):
+    viewer = view(hills(layout, shape=(30, 41), **numbering))
+    los = viewer.los
+    observer = int(los.exposure().argmax())
+    for pitch in (16, 4):  # drawn as hexes, then as bricks
+        bare = viewer.open(pitch).lightness()
+        viewer.page.mouse.click(*viewer.xy(observer, aside=0.3 if pitch > 4 else 0))
+        assert viewer.address["from"] == [los.map.label(observer)]
+        viewer.assert_lit(los.viewshed(observer), bare, [observer])
+
+
+def test_more_observers_smoke_and_night_and_the_link_that_shares_them(view, ridge):
+    viewer = view().open()
+    page, bare, observers = viewer.page, viewer.lightness(), ["20.18", "47.10"]
+    page.mouse.click(*viewer.xy(observers[0]))
+    page.keyboard.down("Shift")
+    page.mouse.click(*viewer.xy(observers[1]))
+    page.keyboard.up("Shift")
+    page.mouse.click(*viewer.xy(observers[1]), button="right")  # a line of no length
+    viewer.assert_lit(ridge.seen_by(observers), bare, observers)
+
+    page.get_by_role("radio", name="Smoke").check()
+    page.mouse.click(*viewer.xy("21.17"))
+    smoked = ridge.overlay(opaque=["21.17"])
+    assert smoked.seen_by(observers).sum() < ridge.seen_by(observers).sum()
+    viewer.assert_lit(smoked.seen_by(observers), bare, [*observers, "21.17"])
+
+    page.fill("#night", "9")
+    at_night = smoked.overlay(max_range=9)
+    viewer.assert_lit(at_night.seen_by(observers), bare, [*observers, "21.17"])
+    friend = view().visit(page.evaluate("location.href"))
+    friend.assert_lit(at_night.seen_by(observers), bare, [*observers, "21.17"])
+    assert friend.page.input_value("#night") == "9"
+
+    page.click("#clear")
+    assert list(viewer.address) == ["at"]
+
+
+def test_pointing_shows_the_line_and_its_numbers(view, ridge):
+    viewer = view().open(**{"from": "20.18"})
+    for target, verdict in (("25.16", "Clear"), ("44.12", "Blocked"), ("05.30", "Blocked")):
+        viewer.page.mouse.move(*viewer.xy(target))
+        sight = ridge.explain("20.18", target)
+        assert viewer.text("#verdict") == verdict == ("Clear" if sight else "Blocked")
+        assert f"range {sight.range}, overall slope {sight.overall_slope} " in viewer.text(
+            "#overall"
+        )
+        rows = [row.split("\t")[:5] for row in viewer.page.locator("#steps tr").all_inner_texts()]
+        numbers = ((h.label, h.run, h.top, h.top - sight.lower_height, h.slope) for h in sight.line)
+        assert rows == [list(map(str, row)) for row in numbers]
+        ends = viewer.page.locator("#profile .end")
+        left, right = (float(end.get_attribute("cy")) for end in ends.all())
+        assert (left > right) == (sight.lower == "20.18")
+        if sight.blocker:
+            assert viewer.text("tr.blocker td") == sight.blocker
+            assert viewer.colours([sight.blocker]).tolist() == [BLOCKED]
+        else:
+            assert viewer.colours(["22.17"]).tolist() == [CLEAR]
+
+
+def test_more_exposed_hexes_are_lighter(view, ridge):
+    viewer = view().open()
+    viewer.page.get_by_role("radio", name="Exposure").check()
+    in_order = viewer.lightness()[np.argsort(ridge.exposure())]
+    assert np.diff(in_order).min() > -1.5  # rounding to bytes
+    assert in_order[-1] - in_order[0] > 100
+    assert viewer.text("#ramp-ticks :last-child") == f"{ridge.exposure().max():,}"
+    assert viewer.address["show"] == ["exposure"]
+
+
+def test_drag_pans_and_the_wheel_zooms_about_the_pointer(view):
+    viewer = view().open()
+    mouse, (x, y) = viewer.page.mouse, viewer.xy("40.20")
+    mouse.move(x, y)
+    mouse.down()
+    mouse.move(x - 90, y + 40, steps=3)
+    mouse.up()
+    assert viewer.xy("40.20") == pytest.approx((x - 90, y + 40), abs=1)
+    assert "from" not in viewer.address
+    mouse.wheel(0, -500)
+    assert viewer.camera[2] > 2 * 14
+    assert viewer.xy("40.20") == pytest.approx((x - 90, y + 40), abs=3)
+
+
+def test_by_keyboard_alone(view, ridge):
+    viewer = view().open()
+    keyboard = viewer.page.keyboard
+    keyboard.type("/20-18\n")
+    assert viewer.text("#here").startswith("20.18 · level 5")
+    for key in ("Enter", "ArrowRight", "ArrowUp", "s", "Shift+ArrowRight", "t", "e"):
+        keyboard.press(key)
+    address = viewer.address
+    assert [address[key] for key in ("from", "smoke", "to")] == [["20.18"], ["21.17"], ["31.17"]]
+    assert address["show"] == ["exposure"]
+    sight = ridge.overlay(opaque=["21.17"]).explain("20.18", "31.17")
+    assert viewer.text("#verdict") == ("Clear" if sight else "Blocked")
+    keyboard.type("0/99.99\n")
+    assert "no hex '99.99'" in viewer.text("#problem")
+    assert "at" not in viewer.address
+
+
+def test_by_touch_on_a_phone(view):
+    window = {"viewport": {"width": 390, "height": 780}, "has_touch": True, "is_mobile": True}
+    viewer = view(**window).open(20)
+    page = viewer.page
+    for tool, label in (("Observe", "30.18"), ("Add", "33.15"), ("Target", "36.20")):
+        page.get_by_role("radio", name=tool).tap()
+        page.touchscreen.tap(*viewer.xy(label))
+    assert viewer.text("#line-ends") == "33.15 to 36.20"
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+    devtools = page.context.new_cdp_session(page)
+    for kind, half in (("touchStart", 30), ("touchMove", 45), ("touchMove", 60), ("touchEnd", 0)):
+        fingers = [{"x": 195 + side, "y": 200} for side in (-half, half) if half]
+        devtools.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+    assert viewer.camera[2] == pytest.approx(40, abs=1)
+    assert [viewer.address[key] for key in ("from", "to")] == [["30.18", "33.15"], ["36.20"]]
+
+
+def test_markup_in_a_map_stays_text(view, tmp_path):
+    labels, name = ["<script>a()</script>", "<img src=x>", "=1+1&to=#"], "<b>bog</b>"
+    lines = (f"{label},{col},0,{9 * (col == 1)},{name}" for col, label in enumerate(labels))
+    source = tmp_path / "odd.csv"
+    source.write_text("\n".join(["hex,col,row,level,terrain", *lines]))
+    with pytest.warns(hexlos.MapWarning):
+        hexmap = hexlos.load(source, layout="odd-r")
+    viewer = view(hexmap).open(100, **{"from": labels[0], "to": labels[2], "smoke": "<i>"})
+    viewer.page.mouse.move(*viewer.xy(labels[1]))
+    assert viewer.text("#line-ends") == f"{labels[0]} to {labels[2]}"
+    assert viewer.text("#why").startswith(f"by {labels[1]}")
+    assert viewer.text("#here").startswith(f"{labels[1]} · level 9 · {name}")
+    assert "no hex '<i>'" in viewer.text("#problem")
+    assert viewer.address["to"] == [labels[2]]
+    assert viewer.page.locator("body :is(script, img, b, i)").count() == 0
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows does not replace a mapped file")
+def test_the_page_follows_a_rebuild(view):
+    viewer = view(hills()).open()
+    place = viewer.xy("03.00")
+    rebuilt = hexlos.build(hills(seed=2, shape=(16, 23)), viewer.los.path)
+    with viewer.page.expect_event("load"):
+        viewer.page.mouse.click(*place)
+    seen = rebuilt.viewshed("03.00").sum()
+    assert viewer.text("#seen").startswith(f"{seen} of {rebuilt.map.hex_count} hexes")
