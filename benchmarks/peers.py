@@ -71,10 +71,11 @@ def gdal_seconds(cells: Path, sample_seconds: float) -> float | None:
     for cell in np.random.default_rng(0).permutation(count)[:100_000].tolist():
         x = transform.c + transform.a * (cell % width + 0.5)
         y = transform.f + transform.e * (cell // width + 0.5)
-        heights, values, edge_mode, normal_output = (_EYE_METRES, 0), (255, 0, 0, -1), 2, 1
+        heights, cell_values = (_EYE_METRES, 0), (255, 0, 0, -1)
+        method = (0, 2, 0, None, None, 1, None)  # flat earth, by edges, any range, plain output
         viewshed = gdal.GDALViewshedGenerate(
-            band, b"MEM", b"", None, x, y, *heights, *values, 0, edge_mode, 0, None, None, normal_output, None
-        )  # fmt: skip
+            band, b"MEM", b"", None, x, y, *heights, *cell_values, *method
+        )
         if not viewshed:
             raise RuntimeError("GDAL made no viewshed")
         gdal.GDALClose(viewshed)

@@ -1,9 +1,9 @@
 """Sets the project up, builds the Jacksboro map, and asks it a few questions."""
 
-from environment import ROOT, VENV, PYTHON, prepare, run
+from environment import PYTHON, ROOT, prepare, run
 
 BUILT, PICTURE = "out/jacksboro.h5", "out/jacksboro.png"
-HILLTOP, VALLEY, BEHIND_A_RIDGE = "200.150", "230.140", "190.150"
+HILLTOP, VALLEY, BEHIND_A_RIDGE = "176.193", "192.121", "178.187"
 
 
 def hexlos(*args: str) -> None:
@@ -20,6 +20,4 @@ if __name__ == "__main__":
     hexlos("explain", BUILT, HILLTOP, BEHIND_A_RIDGE)
     hexlos("render", BUILT, "-o", PICTURE, "--from", HILLTOP)
     print(f"\nOpen {ROOT / PICTURE} to see the view from {HILLTOP}.")
-    print(
-        f"To go on, run {PYTHON.relative_to(ROOT).with_name('hexlos')} --help, or activate {VENV.name}."
-    )
+    print(f"For more, run: {PYTHON.relative_to(ROOT).with_name('hexlos')} --help")

@@ -20,6 +20,7 @@ from hexlos.errors import (
     StaleFile,
     UnknownHex,
 )
+from hexlos.version import VERSION
 
 if TYPE_CHECKING:
     from hexlos import jit
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
     from hexlos.sources import load
     from hexlos.terrain import HexMap
 
-__version__ = "1.0.0"
+__version__ = VERSION
 
 __all__ = [
     "BuildError",

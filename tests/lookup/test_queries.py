@@ -155,13 +155,13 @@ def dense_by_jit(compiled, hexes):
 
 def test_the_users_own_numba_code(los, built):
     _, expected, hexes = built
+    assert not hasattr(los.overlay(), "compiled")
     compiled = los.compiled
     los.close()
     assert (dense_by_jit(compiled, hexes) == expected[np.ix_(hexes, hexes)]).all()
     for bad in (-1, 1, 19 * 27):
         with pytest.raises(UnknownHex):
             dense_by_jit(compiled, np.array([0, bad]))
-    assert not hasattr(los.overlay(), "compiled")
 
 
 def test_queries_import_nothing_slow(built):

@@ -50,7 +50,8 @@ def _working(sight: Sight, rules: Rules, hexmap: HexMap) -> Iterator[str]:
         yield f"Range       {sight.range}: close range, so slopes play no part"
     else:
         angle = f"{sight.overall_degrees:.1f} degrees, {sight.overall_percent:.1f}%"
-        yield f"Overall     rise {climb} over range {sight.range}: slope {sight.overall_slope:.4g} ({angle})"
+        slope = f"slope {sight.overall_slope:.4g} ({angle})"
+        yield f"Overall     rise {climb} over range {sight.range}: {slope}"
         if rules.name == "lob" and (climb > CHART_RISES or sight.range > CHART_RUNS):
             yield f"            The chart stops at rise {CHART_RISES} and run {CHART_RUNS}."
     if sight.line and sight.reason != "out-of-range":
@@ -98,9 +99,11 @@ def _verdict(sight: Sight, rules: Rules, hexmap: HexMap, close: bool) -> str:
         return f"Clear: no obstacle slope is greater than {sight.overall_slope:.4g}{overtop}."
     blocker = next(passed for passed in sight.line if passed.label == sight.blocker)
     if sight.reason == "slope":
-        why = f"its slope, {blocker.slope:.4g}, is greater than the overall slope, {sight.overall_slope:.4g}"
+        overall = f"the overall slope, {sight.overall_slope:.4g}"
+        why = f"its slope, {blocker.slope:.4g}, is greater than {overall}"
     elif sight.reason == "overtop":
-        why = f"the slopes pass, but its top, {blocker.top}, is above the higher end, {sight.higher_height}"
+        higher = f"the higher end, {sight.higher_height}"
+        why = f"the slopes pass, but its top, {blocker.top}, is above {higher}"
     elif blocker.top > blocker.level:
         why = "at close range any obstacle or crest blocks"
     else:

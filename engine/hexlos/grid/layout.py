@@ -139,10 +139,10 @@ class Grid:
         """Page coordinates of hex centres."""
         q0, r0 = self.axial(0)
         q, r = self.axial(np.asarray(ids, dtype=np.int64))
-        q, r = q - q0, r - r0
+        dq, dr = np.subtract(q, q0, dtype=np.float64), np.subtract(r, r0, dtype=np.float64)
         if self.flat_topped:
-            return q * _ROW_SPACING, r + q / 2
-        return q + r / 2, r * _ROW_SPACING
+            return dq * _ROW_SPACING, dr + dq / 2
+        return dq + dr / 2, dr * _ROW_SPACING
 
     def id_at_point(self, x: ArrayLike, y: ArrayLike) -> Ints:
         """The ids of the hexes that hold these page points, or NOWHERE."""

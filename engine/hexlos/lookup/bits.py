@@ -170,4 +170,5 @@ class Bits:
         )
         entry = record["start"].astype(np.int64) + down * record["width"] + across
         block = (self.matrix.index.take(entry * inside) * inside).astype(np.int64)
-        return self._words.view(np.int64).take(block * PLACES + place) >> other_place & 1
+        words: Ints = self._words.view(np.int64).take(block * PLACES + place)
+        return words >> other_place & 1

@@ -179,7 +179,8 @@ class LineOfSight(Queries):
         return _restore, (source, bits.matrix)
 
     def __repr__(self) -> str:
-        return f"<LineOfSight {self.path or 'in memory'}: {self.rules}{'' if self._open else '; closed'}>"
+        state = "" if self._open else "; closed"
+        return f"<LineOfSight {self.path or 'in memory'}: {self.rules}{state}>"
 
 
 def _reopen(path: str, fingerprint: str) -> LineOfSight:

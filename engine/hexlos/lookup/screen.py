@@ -106,7 +106,7 @@ class Screen:
             missing = (other == NOWHERE) | ~self._map.present[other]
             other = np.where(missing, hexes[hexside], other)
             blocks[hexside] &= self._blocks(first, second, other, self._map.level[other])
-        return line[blocks]
+        return np.compress(blocks, line)
 
     def _crossed_cells(self, a: Ints, b: Ints, span: Ints) -> Ints:
         """The same for peak-to-peak lines, from the raster cells of the overlay's hexes."""
@@ -120,7 +120,7 @@ class Screen:
         between = ((y - ay[line]) * (y - by[line]) <= 0) & ((x - ax[line]) * (x - bx[line]) <= 0)
         between &= (hexes != a[line]) & (hexes != b[line])
         line, hexes, levels = line[between], hexes[between], fine.level.ravel()[cells[between]]
-        return line[self._blocks(a[line], b[line], hexes, levels)]
+        return np.compress(self._blocks(a[line], b[line], hexes, levels), line)
 
     def _blocks(self, a: Ints, b: Ints, hexes: Ints, levels: NDArray[np.int16]) -> Mask:
         """Whether each hex, which is on its line, fails the test of slopes."""
@@ -137,7 +137,7 @@ class Screen:
 def _near_lines(start: Points, heading: Points, reach: Ints, points: Points) -> tuple[Ints, Ints]:
     """The (line, point) pairs in which |heading × (point - start)| is at most the line's reach."""
     largest = max(abs(values).max(initial=0) for values in (*start, *points, *heading))
-    dtype = np.int32 if largest < 1 << 14 else np.int64
+    dtype: Any = np.int32 if largest < 1 << 14 else np.int64
     offset = (heading[0] * start[1] - heading[1] * start[0]).astype(dtype)
     first, second, reach, x, y = (v.astype(dtype) for v in (*heading, reach, *points))
 

@@ -17,12 +17,12 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any, NamedTuple
 
-import hexlos
 from hexlos.errors import BuildError, MissingExtra
 from hexlos.kernel.sweeper import Sweeper
 from hexlos.precompute.batch import Swept, make_sweeper, sweep_batch
 from hexlos.precompute.plan import Plan
 from hexlos.precompute.running import POLL_SECONDS
+from hexlos.version import VERSION
 
 CONNECT_SECONDS = 10
 SECONDS_WITHOUT_WORKERS = 120
@@ -72,7 +72,7 @@ class _Pool:
 
     def __init__(self, executor: Executor, key: str, parcel: Any, workers: int) -> None:
         self._executor, self._parcel, self._workers = executor, parcel, workers
-        self._sweep = partial(_sweep, hexlos.__version__, key)
+        self._sweep = partial(_sweep, VERSION, key)
 
     def workers(self) -> int:
         return self._workers
@@ -163,8 +163,8 @@ def _sweep(
     version: str, key: str, batch: int, parcel: bytes | None, on_dask: bool = False
 ) -> Swept | _NeedsMap:
     """Runs on a worker."""
-    if version != hexlos.__version__:
-        raise BuildError(f"a worker has hexlos {hexlos.__version__}, and the client {version}")
+    if version != VERSION:
+        raise BuildError(f"a worker has hexlos {VERSION}, and the client {version}")
     with _preparing.setdefault(os.getpid(), threading.Lock()):
         if key not in _prepared:
             if parcel is None:

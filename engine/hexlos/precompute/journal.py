@@ -10,13 +10,13 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-import hexlos
 from hexlos.blocks import BLOCK_BYTES, PLACES
 from hexlos.grid import Ints
 from hexlos.kernel.upward import NUMBER, TARGET, WHOLLY_SEEN, Upward
 from hexlos.precompute.batch import Swept
 from hexlos.precompute.plan import Plan
 from hexlos.precompute.workspace import Workspace
+from hexlos.version import VERSION
 
 SECONDS_IN_MEMORY = 2.0
 """A build this short is not worth resuming, and is spared the disk."""
@@ -45,9 +45,7 @@ class Journal:
         self._held: list[Swept] = []
         self._started = time.monotonic()
         edits = "" if plan.edits is None else plan.edits.tolist()
-        identity = (
-            f"{hexlos.__version__} {plan.contents.fingerprint.hex()} {plan.batch_size} {edits}"
-        )
+        identity = f"{VERSION} {plan.contents.fingerprint.hex()} {plan.batch_size} {edits}"
         self._heading = f"hexlos sweeps {identity}\n".encode()
         self.bytes = self._end = 0
         """The size of all batches, and of the file."""

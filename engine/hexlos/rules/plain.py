@@ -8,6 +8,8 @@ from hexlos.rules.options import CLOSE_RANGE, Rules
 from hexlos.rules.sight import LineHex, Sight
 from hexlos.rules.tables import SlopeTable
 
+_STEPS_IN_ORDER = ("close-range", "slope", "overtop", "overlay")
+
 
 class End(NamedTuple):
     label: str
@@ -45,53 +47,57 @@ class Judge:
 
     def look(self, lower: End, higher: End, span: int, steps: Sequence[Step]) -> Sight:
         """The line from the lower end. Between level ends, the caller looks from both."""
-        overall = self.table.slope(higher.height - lower.height, span)
-        close = self.rules.name == "lob" and span <= CLOSE_RANGE
         line: list[LineHex] = []
         blockers: dict[str, str] = {}
         for number, step in enumerate(steps):
-            hill = self._lowest_after(steps[number + 1 :], higher) if close else 0
-            failed = []
-            for passed in step:
-                slope = self.table.slope(passed.top - lower.height, passed.run)
-                if span <= 1:
-                    blocks = None
-                elif close:
-                    off_hill = passed.level > max(lower.height, hill)
-                    blocks = "close-range" if passed.cover or off_hill else None
-                elif slope > overall:
-                    blocks = "slope"
-                else:
-                    blocks = (
-                        "overtop" if self.rules.overtop and passed.top > higher.height else None
-                    )
-                if blocks := blocks or ("overlay" if passed.opaque and span > 1 else None):
-                    failed.append((passed.opaque, passed.top, blocks, passed.label))
+            fails = [self._fails(hex_, lower, higher, span, steps[number + 1 :]) for hex_ in step]
+            if counted := self._blocker(step, fails):
+                blockers.setdefault(*counted)
+            for passed, blocks in zip(step, fails, strict=True):
                 if 1 < span <= CLOSE_RANGE and _unit_blocks(passed, step):
                     blocks = blocks or "overlay"
                     blockers.setdefault("overlay", passed.label)
                 beside = next((other.label for other in step if other is not passed), None)
                 facts = (passed.label, passed.id, passed.run, passed.level, passed.top)
-                line.append(
-                    LineHex(*facts, *self.table.describe(slope, self.gradient), blocks, beside)
-                )
-            both = self.rules.hexside == "both"
-            if len(failed) >= (len(step) if both else 1):
-                *_, blocks, label = (min if both else max)(failed, key=lambda hex_: hex_[:2])
-                blockers.setdefault(blocks, label)
+                slope = self._described(passed.top - lower.height, passed.run)
+                line.append(LineHex(*facts, *slope, blocks, beside))
 
+        reason = next((step for step in _STEPS_IN_ORDER if step in blockers), "clear")
         if self.rules.max_range is not None and span > self.rules.max_range:
             reason = "out-of-range"
+        ends = (lower.label, higher.label, lower.height, higher.height)
+        overall = self._described(higher.height - lower.height, span)
+        blocker = blockers.get(reason)
+        return Sight(reason == "clear", reason, span, *ends, *overall, blocker, tuple(line))
+
+    def _fails(
+        self, passed: Passed, lower: End, higher: End, span: int, later: Sequence[Step]
+    ) -> str | None:
+        """The first step of the rule that this hex fails."""
+        if span <= 1:
+            return None
+        if self.rules.name == "lob" and span <= CLOSE_RANGE:
+            if passed.cover or passed.level > max(lower.height, self._lowest_after(later, higher)):
+                return "close-range"
         else:
-            in_order = ("close-range", "slope", "overtop", "overlay")
-            reason = next((step for step in in_order if step in blockers), "clear")
-        return Sight(
-            *(reason == "clear", reason, span),
-            *(lower.label, higher.label, lower.height, higher.height),
-            *self.table.describe(overall, self.gradient),
-            blocker=blockers.get(reason),
-            line=tuple(line),
-        )
+            overall = self.table.slope(higher.height - lower.height, span)
+            if self.table.slope(passed.top - lower.height, passed.run) > overall:
+                return "slope"
+            if self.rules.overtop and passed.top > higher.height:
+                return "overtop"
+        return "overlay" if passed.opaque else None
+
+    def _blocker(self, step: Step, fails: Sequence[str | None]) -> tuple[str, str] | None:
+        """If the step blocks: why, and the hex that counts, a pair's taller or its lower."""
+        failed = [(passed, why) for passed, why in zip(step, fails, strict=True) if why]
+        both = self.rules.hexside == "both"
+        if len(failed) < (len(step) if both else 1):
+            return None
+        passed, why = (min if both else max)(failed, key=lambda hex_: (hex_[0].opaque, hex_[0].top))
+        return why, passed.label
+
+    def _described(self, rise: int, run: int) -> tuple[float, float, float]:
+        return self.table.describe(self.table.slope(rise, run), self.gradient)
 
     def _lowest_after(self, later: Sequence[Step], higher: End) -> int:
         """A hex no higher than this is part of the higher end's hill."""

@@ -10,6 +10,7 @@ import math
 from decimal import Decimal, localcontext
 from fractions import Fraction
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +26,7 @@ _CHART_LEVELS_A_HEX = 330 / 20
 _PI = Decimal("3.14159265358979323846264338327950288419716939937510")
 
 Slope = int | Fraction
+Integers = NDArray[np.signedinteger[Any]]
 
 
 class SlopeTable:
@@ -63,10 +65,10 @@ class SlopeTable:
 
     def steeper(
         self,
-        rise: NDArray[np.int32],
-        run: NDArray[np.int32],
-        than_rise: NDArray[np.int32],
-        than_run: NDArray[np.int32],
+        rise: Integers,
+        run: Integers,
+        than_rise: Integers,
+        than_run: Integers,
     ) -> NDArray[np.bool_]:
         """Whether slope(rise, run) > slope(than_rise, than_run), for arrays; than_rise >= 0."""
         if self.need is None:
@@ -83,7 +85,7 @@ class SlopeTable:
 def _least_rises(run: NDArray[np.int64], levels_a_hex: float) -> NDArray[np.int16]:
     need = np.ceil(run[:, None] * (_tangents() * levels_a_hex))
     need[:, 1:] = np.clip(need[:, 1:], 1, UNREACHABLE)
-    return need.astype(np.int16)  # type: ignore[no-any-return]
+    return need.astype(np.int16)
 
 
 @cache

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-import hexlos
 from hexlos.lookup.bits import Mask
 from hexlos.server import limits
 from hexlos.server.fields import Fields, with_id_keys
 from hexlos.server.refusals import Refusal, require_at_most
+from hexlos.version import VERSION
 
 PROTOCOL_VERSION = 1
 
@@ -121,7 +121,7 @@ def _info(request: Fields, _: Deadline) -> Answer:
     los = request.los
     return {
         "protocol": PROTOCOL_VERSION,
-        "version": hexlos.__version__,
+        "version": VERSION,
         "file": los.path.name if los.path else None,
         "fingerprint": los.fingerprint,
         "hexes": los.map.hex_count,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hexlos.grid import NOWHERE, Grid, Ints
+from hexlos.grid import NOWHERE, Ints, plain_label
 from hexlos.lengths import format_length
 from hexlos.terrain.hexmap import HexMap
 
@@ -31,11 +31,11 @@ def different_hexes(old: HexMap, new: HexMap) -> Ints:
 
 
 def _frame(hexmap: HexMap) -> dict[str, str]:
-    grid: Grid = hexmap.grid
+    grid = hexmap.grid
     return {
         "shape": f"{grid.cols} columns by {grid.rows} rows",
         "layout": grid.layout,
-        "numbering": f"from column {grid.first_col} and row {grid.first_row} at the {grid.rows_from}",
+        "numbering": f"from {plain_label(grid.first_col, grid.first_row)} at the {grid.rows_from}",
         "hex size": format_length(hexmap.hex_size),
         "level height": format_length(hexmap.level_height),
     }

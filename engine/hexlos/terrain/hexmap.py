@@ -25,6 +25,8 @@ Hexes = Hex | Iterable[Hex] | ArrayLike
 """One hex, or any number of them."""
 Edit = ArrayLike | Mapping[Any, int | bool] | None
 
+_ID_TYPES = {int, np.int64, np.int32}
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class HexMap:
@@ -93,7 +95,7 @@ class HexMap:
             raise MapError(f"level has shape {levels.shape}; it must be 2-D, rows by columns")
         grid = Grid(levels.shape[0], levels.shape[1], layout)
         nothing = np.zeros(grid.size, np.bool_)
-        unmasked = ~np.ma.getmaskarray(level) if np.ma.isMaskedArray(level) else ~nothing  # type: ignore[no-untyped-call]
+        unmasked = ~np.ma.getmaskarray(level) if np.ma.isMaskedArray(level) else ~nothing
         return cls(
             Labels(grid),
             levels,
@@ -200,10 +202,11 @@ class HexMap:
     def ids(self, hexes: Hexes) -> Ints:
         """Checked ids, in the shape of `hexes`, which holds labels, ids or both."""
         if isinstance(hexes, Iterable) and not isinstance(hexes, str | bytes | np.ndarray):
-            hexes = list(hexes)
-            if any(type(item) is not int for item in hexes):
-                hexes = np.array(hexes, dtype=object)  # or NumPy would make ids into labels
-        given = np.asarray(hexes)
+            items = list(hexes)
+            # Among labels, NumPy would turn ids into strings; among ids, True into 1.
+            given = np.array(items, None if set(map(type, items)) <= _ID_TYPES else object)
+        else:
+            given = np.asarray(hexes)
         if given.dtype.kind not in "iu":
             return np.array([self.id(item) for item in given.flat], np.int64).reshape(given.shape)
         if given.size and not 0 <= given.min() <= given.max() < self.grid.size:
