@@ -15,6 +15,14 @@ def sanitized_c(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def sanitized_c_without_table(tmp_path_factory):
+    """Reads small maps the way that it reads large ones."""
+    folder = tmp_path_factory.mktemp("c")
+    program = readers.compile_sanitized(DRIVERS / "drive.c", folder, "-DHEXLOS_TABLE_TILES=0")
+    return through_pipe(*program, "--heap")
+
+
+@pytest.fixture(scope="session")
 def cpp(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cpp")
     return through_pipe(*readers.compile_c(DRIVERS / "drive.c", folder, cpp=True))
@@ -53,7 +61,9 @@ def chromium(browser_page):
     return readers.through_page(browser_page)
 
 
-@pytest.fixture(params=["sanitized_c", "cpp", "java", "node", "chromium"])
+@pytest.fixture(
+    params=["sanitized_c", "sanitized_c_without_table", "cpp", "java", "node", "chromium"]
+)
 def ask(request):
     """Each reader in turn, as a function from requests to their answers."""
     return request.getfixturevalue(request.param)

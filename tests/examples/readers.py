@@ -11,6 +11,7 @@ A request is a line, and so is its answer. A refusal is answered with the reader
     label A       a label
 """
 
+import json
 import os
 import shutil
 import subprocess
@@ -58,13 +59,13 @@ def compile_c(source, folder, *flags, cpp=False):
     return [program]
 
 
-def compile_sanitized(source, folder):
+def compile_sanitized(source, folder, *flags):
     empty = folder / "empty.c"
     empty.write_text("int main(void) { return 0; }\n")
     probe = [tool("cc", "gcc", "clang"), *SANITIZERS, empty, "-o", folder / "empty.exe"]
     if subprocess.run(probe, capture_output=True).returncode:
         missing("the C compiler's address sanitizer")
-    return compile_c(source, folder, *SANITIZERS)
+    return compile_c(source, folder, *SANITIZERS, *flags)
 
 
 def compile_java(source, folder):
@@ -92,13 +93,13 @@ def serve_checkout(page):
 
 
 def through_page(page):
-    return lambda requests: page.evaluate(
-        """async (requests) => {
-            const { answerAll, LineOfSight } = await import("/tests/examples/drivers/drive.mjs");
-            return answerAll(requests, async (path) => {
-                const response = await fetch("/file?" + encodeURIComponent(path));
-                return LineOfSight.fromBytes(await response.arrayBuffer());
-            });
-        }""",
-        requests,
-    )
+    # One string each way, since Playwright is slow to carry a long list.
+    script = """async (requests) => {
+        const { answerAll, LineOfSight } = await import("/tests/examples/drivers/drive.mjs");
+        const answers = await answerAll(JSON.parse(requests), async (path) => {
+            const response = await fetch("/file?" + encodeURIComponent(path));
+            return LineOfSight.fromBytes(await response.arrayBuffer());
+        });
+        return JSON.stringify(answers);
+    }"""
+    return lambda requests: json.loads(page.evaluate(script, json.dumps(requests)))

@@ -133,7 +133,9 @@ def random_forgeries(whole, tmp_path_factory):
     return requests
 
 
-@pytest.mark.parametrize("ask", ["cpp", "java", "node", "chromium"], indirect=True)
+@pytest.mark.parametrize(
+    "ask", ["sanitized_c_without_table", "cpp", "java", "node", "chromium"], indirect=True
+)
 def test_readers_agree_on_random_forgeries(ask, sanitized_c, random_forgeries):
     expected = sanitized_c(random_forgeries)
     assert min(expected.count(answer) for answer in (f"{ROWS} {COLS}", DAMAGED, "1", "0")) > 20

@@ -79,6 +79,26 @@ def test_every_pair_viewshed_and_label(ask, files, name):
     assert check(ask, files[name], expected) == f"{len(rows)} {len(cols)}"
 
 
+@pytest.fixture(scope="module")
+def widest(tmp_path_factory):
+    """As many columns as a map may have, and too many tiles for the C reader's table."""
+    level = np.random.default_rng(3).integers(0, 4, (33, 4096))
+    path = tmp_path_factory.mktemp("widest") / "map.h5"
+    hexlos.build(hexlos.HexMap.from_arrays(level), path, rules=hexlos.Rules(max_range=4)).close()
+    return path
+
+
+def test_the_widest_map(ask, widest):
+    rng = np.random.default_rng(4)
+    with hexlos.open(widest) as los:
+        last = los.map.present.size - 1
+        a = rng.integers(0, last, 2000)
+        b = np.clip(a + rng.integers(-4, 5, a.size) + 4096 * rng.integers(-4, 5, a.size), 0, last)
+        pairs = zip(a, b, digits(los.sees_many(a, b)), strict=True)
+        expected = {f"sees {first} {second}": answer for first, second, answer in pairs}
+        check(ask, widest, expected | {f"viewshed {last}": digits(los.viewshed(last))})
+
+
 def test_bad_ids_and_labels_are_refused(ask, files):
     with hexlos.open(files["holes"]) as los:
         present = los.map.present

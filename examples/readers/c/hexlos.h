@@ -50,17 +50,25 @@ enum {
 
 enum { HEXLOS_LABEL_SIZE = 48 };
 
+/* Up to this many 8x8 tiles, opening makes lookups faster with a table of 4 bytes for each pair of
+ * tiles: 16 MiB at the most. Define it as 0, before the #include, to save that memory. */
+#ifndef HEXLOS_TABLE_TILES
+#define HEXLOS_TABLE_TILES 2048
+#endif
+
 typedef struct hexlos {
     uint32_t rows, cols;
     uint32_t size; /* rows * cols: ids run from 0 to size - 1 */
 
     /* The rest is private. */
-    uint32_t across, down;
+    uint32_t across, down, tile_count;
+    uint64_t per_across; /* 2^32 / across, rounded up, so that no query divides */
     int32_t first_col, first_row;
     int rows_rise_up, own_labels;
     const uint8_t *tiles, *index, *blocks;
     uint64_t block_count;
-    uint32_t *spots; /* for each id, its tile row, tile column and place, so no query divides */
+    uint32_t *spots; /* for each id: tile * 64 + place, or HEXLOS_PRIVATE_HOLE */
+    uint32_t *table; /* for each pair of tiles: their block number. NULL on a large map */
     void *mapping;
     size_t mapping_size;
 } hexlos;
@@ -121,7 +129,6 @@ static inline uint32_t hexlos_private_crc32(const uint8_t *bytes, uint64_t size)
 
 /* ---- Tiles ---------------------------------------------------------------------------------- */
 
-/* A spot is tile row << 15 | tile column << 6 | place, or this at a hole. */
 #define HEXLOS_PRIVATE_HOLE UINT32_MAX
 
 /* The tiles that one tile may see, and its first entry in the index. */
@@ -130,11 +137,12 @@ typedef struct hexlos_private_rectangle {
     uint32_t top, left, height, width;
 } hexlos_private_rectangle;
 
-static inline const uint8_t *hexlos_private_record(const hexlos *los, uint32_t row, uint32_t col) {
-    return los->tiles + 32 * (size_t)(row * los->across + col);
+static inline uint64_t hexlos_private_present(const hexlos *los, uint32_t tile) {
+    return hexlos_private_u64(los->tiles + 32 * (size_t)tile + 24);
 }
 
-static inline hexlos_private_rectangle hexlos_private_reach(const uint8_t *record) {
+static inline hexlos_private_rectangle hexlos_private_reach(const hexlos *los, uint32_t tile) {
+    const uint8_t *record = los->tiles + 32 * (size_t)tile;
     hexlos_private_rectangle reach;
     reach.start = hexlos_private_u64(record);
     reach.top = hexlos_private_u32(record + 8);
@@ -142,6 +150,25 @@ static inline hexlos_private_rectangle hexlos_private_reach(const uint8_t *recor
     reach.height = hexlos_private_u32(record + 16);
     reach.width = hexlos_private_u32(record + 20);
     return reach;
+}
+
+/* The block number, not yet checked, from one tile to another. */
+static inline uint32_t hexlos_private_block(const hexlos *los, uint32_t from, uint32_t to) {
+    hexlos_private_rectangle reach = hexlos_private_reach(los, from);
+    uint32_t row = (uint32_t)(to * los->per_across >> 32);
+    uint32_t dy = row - reach.top, dx = to - row * los->across - reach.left;
+
+    /* Whether `to` is in the rectangle is hard to predict, so this masks instead of branching:
+     * outside, it reads entry 0, and then takes block 0, which is all blocked. Inside, both
+     * differences are below 0, and so have their top bit set. */
+    uint64_t inside = 0 - ((((uint64_t)dy - reach.height) & ((uint64_t)dx - reach.width)) >> 63);
+    uint64_t entry = (reach.start + (dy * reach.width + dx)) & inside;
+    return hexlos_private_u32(los->index + 4 * entry) & (uint32_t)inside;
+}
+
+/* What the hex at a spot sees in a block. */
+static inline uint64_t hexlos_private_word(const hexlos *los, uint32_t block, uint32_t spot) {
+    return hexlos_private_u64(los->blocks + 8 * (64 * (size_t)block + spot % 64));
 }
 
 /* ---- Opening -------------------------------------------------------------------------------- */
@@ -167,6 +194,8 @@ static inline int hexlos_private_read_header(hexlos *los, const uint8_t *file, s
     los->size = los->rows * los->cols;
     los->across = (los->cols + 7) / 8;
     los->down = (los->rows + 7) / 8;
+    los->tile_count = los->down * los->across;
+    los->per_across = UINT32_MAX / los->across + UINT64_C(1);
     los->first_col = (int32_t)hexlos_private_u32(file + 52);
     los->first_row = (int32_t)hexlos_private_u32(file + 56);
     los->rows_rise_up = hexlos_private_u32(file + 60) != 0;
@@ -194,14 +223,14 @@ static inline int hexlos_private_read_matrix(hexlos *los, const uint8_t *file) {
 
     uint64_t entries = index_size / 4;
     los->block_count = blocks_size / 512;
-    if (tiles_size != 32 * los->down * los->across || entries < 1 || los->block_count < 2) {
+    if (tiles_size != 32 * los->tile_count || entries < 1 || los->block_count < 2) {
         return HEXLOS_DAMAGED;
     }
     if (hexlos_private_crc32(los->tiles, tiles_size) != hexlos_private_u32(file + 128 + 16)) {
         return HEXLOS_DAMAGED;
     }
-    for (uint64_t at = 0; at < tiles_size; at += 32) {
-        hexlos_private_rectangle reach = hexlos_private_reach(los->tiles + at);
+    for (uint32_t tile = 0; tile < los->tile_count; tile++) {
+        hexlos_private_rectangle reach = hexlos_private_reach(los, tile);
         if ((uint64_t)reach.top + reach.height > los->down ||
             (uint64_t)reach.left + reach.width > los->across || reach.start > entries ||
             (uint64_t)reach.height * reach.width > entries - reach.start) {
@@ -216,11 +245,22 @@ static inline int hexlos_private_list_spots(hexlos *los) {
     if (!spot) return HEXLOS_NO_MEMORY;
     for (uint32_t y = 0; y < los->rows; y++) {
         for (uint32_t x = 0; x < los->cols; x++) {
-            int present = hexlos_private_record(los, y / 8, x / 8)[24 + y % 8] >> x % 8 & 1;
-            *spot++ = present ? y / 8 << 15 | x / 8 << 6 | y % 8 << 3 | x % 8 : HEXLOS_PRIVATE_HOLE;
+            uint32_t tile = y / 8 * los->across + x / 8, place = y % 8 * 8 + x % 8;
+            uint64_t present = hexlos_private_present(los, tile) >> place & 1;
+            *spot++ = present ? tile * 64 + place : HEXLOS_PRIVATE_HOLE;
         }
     }
     return HEXLOS_OK;
+}
+
+/* Without the memory for it there is no table, and lookups work all the same. */
+static inline void hexlos_private_fill_table(hexlos *los) {
+    uint32_t count = los->tile_count;
+    if (count > HEXLOS_TABLE_TILES) return;
+    uint32_t *block = los->table = (uint32_t *)calloc(count, count * sizeof(uint32_t));
+    for (uint32_t from = 0; block && from < count; from++) {
+        for (uint32_t to = 0; to < count; to++) *block++ = hexlos_private_block(los, from, to);
+    }
 }
 
 static inline int hexlos_from_bytes(hexlos *los, const void *bytes, size_t size) {
@@ -229,6 +269,7 @@ static inline int hexlos_from_bytes(hexlos *los, const void *bytes, size_t size)
     int error = hexlos_private_read_header(los, file, size);
     if (!error) error = hexlos_private_read_matrix(los, file);
     if (!error) error = hexlos_private_list_spots(los);
+    if (!error) hexlos_private_fill_table(los);
     if (error) memset(los, 0, sizeof *los); /* an empty map, on which every query is an error */
     return error;
 }
@@ -303,6 +344,7 @@ static inline void hexlos_close(hexlos *los) {
     if (los->mapping) hexlos_private_unmap(los->mapping, los->mapping_size);
 #endif
     free(los->spots);
+    free(los->table);
     memset(los, 0, sizeof *los);
 }
 
@@ -355,34 +397,31 @@ static inline int hexlos_label(const hexlos *los, int id, char label[HEXLOS_LABE
 /* ---- Queries -------------------------------------------------------------------------------- */
 
 static inline int hexlos_sees(const hexlos *los, int a, int b) {
-    if (!hexlos_has(los, a) || !hexlos_has(los, b)) return HEXLOS_NO_SUCH_HEX;
-    uint32_t from = los->spots[(uint32_t)a], to = los->spots[(uint32_t)b];
-    hexlos_private_rectangle reach =
-        hexlos_private_reach(hexlos_private_record(los, from >> 15, from >> 6 & 511));
-    uint32_t dy = (to >> 15) - reach.top, dx = (to >> 6 & 511) - reach.left;
+    /* Read before any test, these can be kept in registers across the caller's loop. */
+    const uint32_t *spots = los->spots, *table = los->table;
+    size_t tile_count = los->tile_count;
 
-    /* Whether b is in range is hard to predict, so this masks instead of branching: outside the
-     * rectangle it reads entry 0, and then takes block 0, which is all blocked. */
-    uint64_t inside = 0 - (uint64_t)((dy < reach.height) & (dx < reach.width));
-    uint64_t entry = (reach.start + (dy * reach.width + dx)) & inside;
-    uint64_t block = hexlos_private_u32(los->index + 4 * entry) & inside;
+    if ((uint32_t)a >= los->size || (uint32_t)b >= los->size) return HEXLOS_NO_SUCH_HEX;
+    uint32_t from = spots[(uint32_t)a], to = spots[(uint32_t)b];
+    if ((from | to) == HEXLOS_PRIVATE_HOLE) return HEXLOS_NO_SUCH_HEX;
+    uint32_t block = table ? table[from / 64 * tile_count + to / 64]
+                           : hexlos_private_block(los, from / 64, to / 64);
     if (block >= los->block_count) return HEXLOS_DAMAGED;
-    return (int)(hexlos_private_u64(los->blocks + 512 * block + 8 * (from & 63)) >> (to & 63) & 1);
+    return (int)(hexlos_private_word(los, block, from) >> to % 64 & 1);
 }
 
 static inline int hexlos_viewshed(const hexlos *los, int a, uint8_t *seen) {
     if (!hexlos_has(los, a)) return HEXLOS_NO_SUCH_HEX;
     uint32_t from = los->spots[(uint32_t)a];
-    hexlos_private_rectangle reach =
-        hexlos_private_reach(hexlos_private_record(los, from >> 15, from >> 6 & 511));
+    hexlos_private_rectangle reach = hexlos_private_reach(los, from / 64);
     uint64_t entry = reach.start;
     memset(seen, 0, los->size);
     for (uint32_t row = reach.top; row < reach.top + reach.height; row++) {
         for (uint32_t col = reach.left; col < reach.left + reach.width; col++) {
-            uint64_t block = hexlos_private_u32(los->index + 4 * entry++);
+            uint32_t block = hexlos_private_u32(los->index + 4 * entry++);
             if (block >= los->block_count) return HEXLOS_DAMAGED;
-            uint64_t word = hexlos_private_u64(los->blocks + 512 * block + 8 * (from & 63)) &
-                            hexlos_private_u64(hexlos_private_record(los, row, col) + 24);
+            uint64_t word = hexlos_private_word(los, block, from) &
+                            hexlos_private_present(los, row * los->across + col);
             for (uint32_t y = 8 * row; word && y < los->rows; y++, word >>= 8) {
                 for (uint32_t x = 8 * col; x < 8 * col + 8 && x < los->cols; x++) {
                     seen[y * los->cols + x] = (uint8_t)(word >> x % 8 & 1);
