@@ -43,7 +43,7 @@ class Case(NamedTuple):
     answers: Answers
     floor_name: str
     floor: Answers
-    count: int
+    per_round: int
     """How many of `unit` a round has."""
     unit: str = "pair"
     target: float | None = None
@@ -77,7 +77,7 @@ class Bench:
     def beside_bare_function(
         self, name: str, answers: Answers, a: list[int], b: list[int], target: float | None = None
     ) -> Case:
-        bits, stride = self.dense.reshape(-1).data, self.dense.shape[1]
+        bits, stride = self.dense.data.cast("B"), self.dense.shape[1]
 
         def bit(a: int, b: int) -> int:
             return bits[a * stride + (b >> 3)] >> (b & 7) & 1
@@ -269,7 +269,7 @@ def measure(case: Case, rounds: int) -> dict[str, Any]:
     if not all(np.array_equal(answer, right) for answer, right in compared):
         raise RuntimeError(f"{case.name}: the answers are wrong")
     times = [(seconds(case.answers), seconds(case.floor)) for _ in range(rounds)]
-    best, floor = (min(side) / case.count for side in zip(*times, strict=True))
+    best, floor = (min(side) / case.per_round for side in zip(*times, strict=True))
     return {
         "query": case.name,
         "unit": case.unit,
