@@ -138,30 +138,40 @@ def test_a_damaged_working_file_costs_only_time(earlier):
     assert 0 < max(shares) < 0.5
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Ctrl-C cannot be sent to one process there")
-def test_ctrl_c_stops_the_command_and_the_same_command_resumes(tmp_path, sample_maps, cli):
-    script = """
-import signal, sys
+CTRL_C_AT_A_CALL = """
+import itertools, signal, sys
+import hexlos.precompute
 from hexlos.cli import main
-from hexlos.precompute import journal
 
-signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits "ignore"
-add = journal.Journal.add
+_, name, number, *command = sys.argv
+calls = itertools.count(1)
 
-def add_then_interrupt(self, swept):
-    add(self, swept)
-    if swept.batch == 20:
+def profile(frame, event, _):
+    if event == "call" and frame.f_code.co_qualname.endswith(name) and next(calls) == int(number):
+        sys.setprofile(None)
         signal.raise_signal(signal.SIGINT)
 
-journal.Journal.add = add_then_interrupt
-main(sys.argv[1:])
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits "ignore"
+sys.setprofile(profile)
+main(command)
 """
+
+
+@pytest.mark.parametrize(
+    ("function", "call", "resumed"),
+    [("Journal.add", 21, "Resuming from 38%"), ("_raw_object_cache_getbuffer", 1, None)],
+    ids=["while sweeping", "in a callback from LLVM"],
+)
+def test_ctrl_c_stops_the_command_and_the_same_command_resumes(
+    function, call, resumed, tmp_path, sample_maps, cli
+):
+    expected = built(hexlos.load(sample_maps / "ridge.csv"))
     command = ["build", str(sample_maps / "ridge.csv"), "-o", str(tmp_path / "map.h5")]
-    result = subprocess.run(
-        [sys.executable, "-c", script, *command], capture_output=True, text=True
-    )
+    script = [sys.executable, "-c", CTRL_C_AT_A_CALL, function, str(call)]
+    result = subprocess.run([*script, *command], capture_output=True, text=True)
     assert result.returncode == 130
     assert result.stderr.endswith("Run the same command to resume.\n")
-    assert "Resuming from 39%" in cli(*command).stderr
-    assert names(tmp_path) == ["map.h5"]
-    assert (tmp_path / "map.h5").read_bytes() == built(hexlos.load(sample_maps / "ridge.csv"))
+    assert "Traceback" not in result.stderr
+    messages = cli(*command).stderr
+    assert resumed in messages if resumed else "Resuming" not in messages
+    assert ((tmp_path / "map.h5").read_bytes(), names(tmp_path)) == (expected, ["map.h5"])

@@ -168,6 +168,14 @@ def test_impossible_meta_is_damage(change, complete, saved):
     assert_short(messages)
 
 
+@pytest.mark.parametrize("crs", ["GEOGCRS[", "GEOGCRS[\ud800"])
+def test_a_coordinate_system_that_cannot_be_read(crs, complete, saved):
+    meta = read_json(complete)
+    meta["placement"]["crs"] = crs
+    messages = refusals(saved(with_dataset(complete, "meta", json.dumps(meta).encode())))
+    assert messages == ["the map's coordinate system cannot be read"]
+
+
 def test_the_forger_alone_does_no_damage(complete, saved):
     meta = json.dumps(read_json(complete)).encode()
     assert refusals(saved(with_dataset(complete, "meta", meta))) == []

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from hexlos.blocks import Words
 from hexlos.kernel.sweeper import Sweeper
 from hexlos.kernel.upward import NUMBER, TARGET
+from hexlos.precompute.compiling import interruptible
 from hexlos.precompute.plan import Plan
 
 
@@ -21,7 +22,11 @@ class Swept(NamedTuple):
 
 
 def make_sweeper(plan: Plan) -> Sweeper:
-    return Sweeper(plan.contents.hexmap, plan.contents.rules, plan.contents.table)
+    """Also compiles its kernels, on the calling thread, where Ctrl-C can stop that."""
+    with interruptible():
+        sweeper = Sweeper(plan.contents.hexmap, plan.contents.rules, plan.contents.table)
+        sweeper.sweep(np.arange(0, dtype=np.int64), plan.affected(range(0)))
+    return sweeper
 
 
 def sweep_batch(plan: Plan, sweeper: Sweeper, batch: int) -> Swept:

@@ -47,7 +47,6 @@ def _sample(plan: Plan, threads: int) -> Estimate:
     highest = tiling.by_tile(np.where(present, ground, -MAX_HEIGHT), -MAX_HEIGHT).max(axis=1)
     lowest = tiling.by_tile(np.where(present, ground, MAX_HEIGHT), MAX_HEIGHT).min(axis=1)
     sweeper = make_sweeper(plan)
-    sweeper.sweep(np.arange(0, dtype=np.int64))
 
     def count(tile: int) -> tuple[int, int, int, float]:
         upward = sweeper.sweep(np.array([tile], np.int64)).pairs

@@ -10,6 +10,7 @@ from hexlos.errors import BuildError
 from hexlos.kernel.join import FIRST_OWN_BLOCK, NOTHING_SEEN, Earlier, Joinery, Rows, join_rows
 from hexlos.kernel.upward import Upward
 from hexlos.lookup.bits import Bits
+from hexlos.precompute.compiling import interruptible
 from hexlos.precompute.journal import Journal
 from hexlos.precompute.plan import Plan
 
@@ -76,7 +77,8 @@ class Joiner:
     def warm_up(self) -> None:
         """Compiles the kernel, on the calling thread, where Ctrl-C can stop it."""
         nothing = Upward(np.empty((0, 3), np.int32), np.empty((0, PLACES), np.uint64))
-        self._join(range(0), range(0), nothing, nothing)
+        with interruptible():
+            self._join(range(0), range(0), nothing, nothing)
 
     def join(self, batches: range) -> Band:
         plan = self._plan

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from hexlos.blocks import Matrix
 from hexlos.errors import FileError
 from hexlos.lookup.bits import Bits
@@ -103,8 +101,6 @@ class Run:
         if self.executor is not None:
             return sweep_remotely(self.plan, batches, self.executor, self.threads)
         sweeper = make_sweeper(self.plan)
-        # Compiles on this thread, where Ctrl-C can stop it.
-        sweeper.sweep(np.arange(0, dtype=np.int64))
         work = partial(sweep_batch, self.plan, sweeper)
         # With one thread nothing runs ahead, so this thread's work never overlaps the worker's.
         return in_threads(work, batches, self.threads, sweeper.stop, ahead=2 * (self.threads - 1))

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from hexlos.errors import MapError
+
 Floats = NDArray[np.float64]
 
 _MOST_TRIES = 200
@@ -60,6 +62,7 @@ def reproject(
     # Slow to import, and lookups never need it.
     import rasterio
     from rasterio._err import CPLE_BaseError
+    from rasterio.errors import CRSError
     from rasterio.warp import transform
 
     x, y = np.broadcast_arrays(x, y)
@@ -72,6 +75,8 @@ def reproject(
             some = pending.pop(0)
             try:
                 moved[:, some] = transform(source, target, x.ravel()[some], y.ravel()[some])
+            except (CRSError, UnicodeError) as error:
+                raise MapError("the map's coordinate system cannot be read") from error
             except CPLE_BaseError:  # one bad point fails them all
                 pending += np.array_split(some, 2) if some.size > 1 else []
     moved[~np.isfinite(moved)] = np.nan
