@@ -53,17 +53,23 @@ export class Camera {
 
   /** Pans just far enough to bring a page point well inside the screen. */
   reveal(x, y) {
-    const [reachX, reachY] = [this.width, this.height].map((side) => (0.42 * side) / this.pitch);
     if (this.fitted) return;
+    const [reachX, reachY] = [this.width, this.height].map((side) => (0.42 * side) / this.pitch);
     this.moveTo(clamp(this.x, x - reachX, x + reachX), clamp(this.y, y - reachY, y + reachY));
   }
 
   toScreen(x, y) {
-    return [(x - this.x) * this.pitch + this.width / 2, (y - this.y) * this.pitch + this.height / 2];
+    return [
+      (x - this.x) * this.pitch + this.width / 2,
+      (y - this.y) * this.pitch + this.height / 2,
+    ];
   }
 
   toPage(x, y) {
-    return [(x - this.width / 2) / this.pitch + this.x, (y - this.height / 2) / this.pitch + this.y];
+    return [
+      (x - this.width / 2) / this.pitch + this.x,
+      (y - this.height / 2) / this.pitch + this.y,
+    ];
   }
 
   /** The page box on the screen. */

@@ -3,33 +3,56 @@
 
 import { LANE_SPACING } from "./hexmap.js";
 
-export const LEVEL_RAMP = [[198, 217, 184], [232, 232, 192], [232, 210, 164], [208, 174, 138]];
+export const LEVEL_RAMP = [
+  [198, 217, 184],
+  [232, 232, 192],
+  [232, 210, 164],
+  [208, 174, 138],
+];
 /** Five stops of viridis. */
-export const EXPOSURE_RAMP = [[68, 1, 84], [59, 82, 139], [33, 145, 140], [94, 201, 98], [253, 231, 37]];
+export const EXPOSURE_RAMP = [
+  [68, 1, 84],
+  [59, 82, 139],
+  [33, 145, 140],
+  [94, 201, 98],
+  [253, 231, 37],
+];
 export const SEEN = { rgb: [255, 238, 140], share: 0.32 };
 /** What is left of red, green and blue out of sight. Scaling them keeps the relief readable. */
-export const SHADOW = [0.47, 0.54, 0.72];
+export const SHADOW = [0.55, 0.6, 0.73];
+/** Out of sight on the heat map, where dark already means something else. */
+export const FADED = { rgb: [208, 211, 220], share: 0.84 };
 
 /** How terrain is drawn: the first style with one of a hex's names wins. */
 const STYLES = [
   { names: ["woods", "forest"], rgb: [84, 150, 98], share: 0.62, glyph: "tree" },
   { names: ["town", "building"], rgb: [168, 140, 150], share: 0.7, glyph: "house" },
   { names: ["orchard"], rgb: [140, 190, 110], share: 0.55, glyph: "dots" },
-  { names: ["bridge", "road", "railroad", "track", "trail", "pavement"], rgb: [255, 252, 244], share: 0.7 },
+  {
+    names: ["bridge", "road", "railroad", "track", "trail", "pavement"],
+    rgb: [190, 140, 96],
+    share: 0.7,
+  },
   {
     names: ["creek", "ford", "lake", "marsh", "pond", "river", "sea", "stream", "swamp", "water"],
     rgb: [120, 180, 228],
     share: 0.8,
   },
 ];
-export const OTHER_OBSTACLE = { names: ["obstacle"], rgb: [140, 150, 140], share: 0.5, glyph: "diamond" };
+export const OTHER_OBSTACLE = {
+  names: ["obstacle"],
+  rgb: [140, 150, 140],
+  share: 0.5,
+  glyph: "diamond",
+};
 
 const stylesOfKinds = new WeakMap();
 
 /** The style of a hex, or undefined for open ground. */
 export function styleOf(map, id) {
   if (!stylesOfKinds.has(map)) {
-    const matching = (kind) => STYLES.find(({ names }) => kind.split("+").some((name) => names.includes(name)));
+    const matching = (kind) =>
+      STYLES.find(({ names }) => kind.split("+").some((name) => names.includes(name)));
     stylesOfKinds.set(map, map.kinds.map(matching));
   }
   const style = stylesOfKinds.get(map)[map.terrain[id]];
@@ -46,7 +69,11 @@ export function tinted(rgb, tint) {
 
 export function terrainColours(map) {
   const [least, most] = map.extent(map.level);
-  const colours = rampColours(map, LEVEL_RAMP, (id) => (map.level[id] - least) / (most - least || 1));
+  const colours = rampColours(
+    map,
+    LEVEL_RAMP,
+    (id) => (map.level[id] - least) / (most - least || 1),
+  );
   const light = relief(map);
   for (let id = 0; id < map.size; id++) {
     const style = styleOf(map, id);
@@ -62,13 +89,14 @@ export function exposureColours(map, exposure) {
   return rampColours(map, EXPOSURE_RAMP, (id) => Math.sqrt(exposure[id] / (most || 1)));
 }
 
-/** A copy, dimmed where `bits` has no hex. A heat map's colours in sight stay true to its legend. */
+/** A copy that sets apart the hexes in `bits`. On the heat map, their colours stay as they are. */
 export function withViewshed(colours, bits, terrain) {
   const shaded = colours.slice();
   for (let id = 0; id < colours.length / 4; id++) {
     const seen = (bits[id >> 3] >> (id & 7)) & 1;
-    if (!seen) for (let i = 0; i < 3; i++) shaded[4 * id + i] *= terrain ? SHADOW[i] : 0.4;
-    else if (terrain) tint(shaded, id, SEEN);
+    if (seen && terrain) tint(shaded, id, SEEN);
+    else if (terrain) for (let i = 0; i < 3; i++) shaded[4 * id + i] *= SHADOW[i];
+    else if (!seen) tint(shaded, id, FADED);
   }
   return shaded;
 }
@@ -101,7 +129,8 @@ function relief(map) {
       const id = map.idInLane(lane, step);
       if (id === null) continue;
       const level = (lanes, steps) => map.level[map.idInLane(lane + lanes, step + steps) ?? id];
-      const across = level(1, beside) + level(1, beside + 1) - level(-1, beside) - level(-1, beside + 1);
+      const across =
+        level(1, beside) + level(1, beside + 1) - level(-1, beside) - level(-1, beside + 1);
       facing[id] = across / (4 * LANE_SPACING) + (level(0, 1) - level(0, -1)) / 2;
       squares += facing[id] ** 2;
     }

@@ -4,18 +4,58 @@ export const CLEAR = "#0b5fa5";
 export const BLOCKED = "#d55e00";
 
 const OUTLINES = {
-  tree: [[[0, -1], [0.85, 0.7], [-0.85, 0.7]]],
-  house: [[[0, -0.95], [0.75, -0.2], [0.75, 0.7], [-0.75, 0.7], [-0.75, -0.2]]],
-  diamond: [[[0, -0.85], [0.7, 0], [0, 0.85], [-0.7, 0]]],
-  crest: [[[-1.2, 0.5], [0, -0.5], [1.2, 0.5], [0.7, 0.5], [0, -0.05], [-0.7, 0.5]]],
-  dots: [[-0.55, 0.4], [0.55, 0.4], [0, -0.5]].map(([x, y]) =>
-    [[-0.3, -0.3], [0.3, -0.3], [0.3, 0.3], [-0.3, 0.3]].map(([dx, dy]) => [x + dx, y + dy]),
+  tree: [
+    [
+      [0, -1],
+      [0.85, 0.7],
+      [-0.85, 0.7],
+    ],
+  ],
+  house: [
+    [
+      [0, -0.95],
+      [0.75, -0.2],
+      [0.75, 0.7],
+      [-0.75, 0.7],
+      [-0.75, -0.2],
+    ],
+  ],
+  diamond: [
+    [
+      [0, -0.85],
+      [0.7, 0],
+      [0, 0.85],
+      [-0.7, 0],
+    ],
+  ],
+  crest: [
+    [
+      [-1.2, 0.5],
+      [0, -0.5],
+      [1.2, 0.5],
+      [0.7, 0.5],
+      [0, -0.05],
+      [-0.7, 0.5],
+    ],
+  ],
+  dots: [
+    [-0.55, 0.4],
+    [0.55, 0.4],
+    [0, -0.5],
+  ].map(([x, y]) =>
+    [
+      [-0.3, -0.3],
+      [0.3, -0.3],
+      [0.3, 0.3],
+      [-0.3, 0.3],
+    ].map(([dx, dy]) => [x + dx, y + dy]),
   ),
 };
 
 export function tracePolygon(context, points, x, y, size) {
   context.moveTo(x + points[0][0] * size, y + points[0][1] * size);
-  for (let i = 1; i < points.length; i++) context.lineTo(x + points[i][0] * size, y + points[i][1] * size);
+  for (let i = 1; i < points.length; i++)
+    context.lineTo(x + points[i][0] * size, y + points[i][1] * size);
   context.closePath();
 }
 
@@ -54,7 +94,12 @@ export function drawBlocker(context, x, y, radius) {
 
 export function drawSmoke(context, x, y, radius) {
   context.beginPath();
-  for (const [dx, dy, size] of [[-0.5, 0.2, 0.5], [0.5, 0.2, 0.5], [0, -0.15, 0.62], [0, 0.25, 0.45]]) {
+  for (const [dx, dy, size] of [
+    [-0.5, 0.2, 0.5],
+    [0.5, 0.2, 0.5],
+    [0, -0.15, 0.62],
+    [0, 0.25, 0.45],
+  ]) {
     context.moveTo(x + (dx + size) * radius, y + dy * radius);
     context.arc(x + dx * radius, y + dy * radius, size * radius, 0, 2 * Math.PI);
   }

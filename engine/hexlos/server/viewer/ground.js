@@ -5,17 +5,16 @@ import { css, styleOf } from "./colours.js";
 import { drawGlyph, tracePolygon } from "./glyphs.js";
 import { LANE_SPACING } from "./hexmap.js";
 
-const MOST_HEXES_MOVING = 3000;
-const MOST_HEXES_AT_REST = 40000;
+const MOST_HEXES_MOVING = 300;
+const MOST_HEXES_AT_REST = 25000;
 /** The pitch, in pixels a hex, from which each detail is drawn. */
 const SHOW = { outlines: 5, grid: 11, glyphs: 13, labels: 42 };
 
 export class Ground {
-  #picture = document.createElement("canvas");
   #bricks = document.createElement("canvas");
-  #drawnFor = "";
-  /** Whether the last drawing left out detail to keep up with a moving camera. */
-  rough = false;
+  #outlined = document.createElement("canvas");
+  /** The page box that the outlined picture shows, or null if it is out of date. */
+  #outlinedBox = null;
 
   constructor(map) {
     this.map = map;
@@ -24,7 +23,7 @@ export class Ground {
   setColours(colours, withGlyphs) {
     const { map } = this;
     Object.assign(this, { colours, withGlyphs });
-    this.#drawnFor = "";
+    this.#outlinedBox = null;
     const [width, height] = map.turned(map.lanes, 2 * map.laneLength + 1);
     const [nextLane, nextHalf] = map.turned(1, width);
     const image = new ImageData(width, height);
@@ -40,19 +39,25 @@ export class Ground {
     Object.assign(this.#bricks, { width, height }).getContext("2d").putImageData(image, 0, 0);
   }
 
-  /** A canvas of the screen's size. It is drawn again only if something has changed. */
-  picture(camera, width, height, moving) {
-    const view = [camera.x, camera.y, camera.pitch, width, height].join();
-    if (view === this.#drawnFor && (moving || !this.rough)) return this.#picture;
-    this.#drawnFor = view;
-    const context = Object.assign(this.#picture, { width, height }).getContext("2d");
-    context.scale(width / camera.width, height / camera.height);
+  /** While the camera moves, the last outlined picture slides over the bricks, to keep up. */
+  draw(context, camera, moving) {
     const { count } = this.map.within(camera.box);
     const outlined = camera.pitch >= SHOW.outlines && count <= MOST_HEXES_AT_REST;
-    this.rough = outlined && moving && count > MOST_HEXES_MOVING;
-    if (outlined && !this.rough) this.#drawHexes(context, camera);
+    if (outlined && (!moving || count <= MOST_HEXES_MOVING)) this.#outline(context.canvas, camera);
     else this.#drawBricks(context, camera);
-    return this.#picture;
+    if (!outlined || !this.#outlinedBox) return;
+    const [left, top] = camera.toScreen(...this.#outlinedBox.slice(0, 2));
+    const [right, bottom] = camera.toScreen(...this.#outlinedBox.slice(2));
+    context.clearRect(left + 1, top + 1, right - left - 2, bottom - top - 2);
+    context.drawImage(this.#outlined, left, top, right - left, bottom - top);
+  }
+
+  #outline({ width, height }, camera) {
+    if (width === this.#outlined.width && camera.box.join() === this.#outlinedBox?.join()) return;
+    this.#outlinedBox = camera.box;
+    const context = Object.assign(this.#outlined, { width, height }).getContext("2d");
+    context.scale(width / camera.width, height / camera.height);
+    this.#drawHexes(context, camera);
   }
 
   #drawBricks(context, camera) {
@@ -60,14 +65,21 @@ export class Ground {
     const corner = map.turned(-LANE_SPACING / 2, Math.min(map.oddLaneShift, 0) - 0.5);
     const size = map.turned(map.lanes * LANE_SPACING, map.laneLength + 0.5);
     context.imageSmoothingEnabled = camera.pitch < 3;
-    context.drawImage(this.#bricks, ...camera.toScreen(...corner), ...size.map((side) => side * camera.pitch));
+    context.drawImage(
+      this.#bricks,
+      ...camera.toScreen(...corner),
+      ...size.map((side) => side * camera.pitch),
+    );
   }
 
   #drawHexes(context, camera) {
     const { map, colours } = this;
     const { pitch } = camera;
     const gridded = pitch >= SHOW.grid;
-    const hexes = [...map.idsWithin(camera.box)].map((id) => [id, ...camera.toScreen(...map.centre(id))]);
+    const hexes = [...map.idsWithin(camera.box)].map((id) => [
+      id,
+      ...camera.toScreen(...map.centre(id)),
+    ]);
     const fill = (x, y, size, colour) => {
       context.beginPath();
       tracePolygon(context, map.corners, x, y, size);

@@ -84,7 +84,8 @@ export class HexMap {
     while (count > 0) {
       [col, row] = [col + right, row + down];
       if (col < 0 || col >= this.columns || row < 0 || row >= this.rows) break;
-      if (this.present[row * this.columns + col]) [id, count] = [row * this.columns + col, count - 1];
+      if (this.present[row * this.columns + col])
+        [id, count] = [row * this.columns + col, count - 1];
     }
     return id;
   }
@@ -103,7 +104,10 @@ export class HexMap {
 
   /** The lanes and steps of the hexes that may touch a page box, and how many they are. */
   within([left, top, right, bottom]) {
-    const [[across0, along0], [across1, along1]] = [this.turned(left, top), this.turned(right, bottom)];
+    const [[across0, along0], [across1, along1]] = [
+      this.turned(left, top),
+      this.turned(right, bottom),
+    ];
     const firstLane = Math.max(0, Math.floor(across0 / LANE_SPACING));
     const lastLane = Math.min(this.lanes - 1, Math.ceil(across1 / LANE_SPACING));
     const firstStep = Math.max(0, Math.floor(along0 - 0.5));

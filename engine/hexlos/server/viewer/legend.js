@@ -1,6 +1,6 @@
 // What the colours and marks mean.
 
-import { EXPOSURE_RAMP, LEVEL_RAMP, SEEN, SHADOW, css, styleOf, tinted } from "./colours.js";
+import { EXPOSURE_RAMP, FADED, LEVEL_RAMP, SEEN, SHADOW, css, styleOf, tinted } from "./colours.js";
 import { byId, counted, html } from "./dom.js";
 import { drawBlocker, drawGlyph, drawObserver, drawSmoke } from "./glyphs.js";
 
@@ -17,7 +17,10 @@ export function showTerrainLegend(map) {
   const glyph = (name) => (context) => name && drawGlyph(context, name, 10, 10, 5);
   show("Level", LEVEL_RAMP, map.extent(map.level), [
     key("in sight", tinted(OPEN_GROUND, SEEN)),
-    key("hidden", OPEN_GROUND.map((value, i) => value * SHADOW[i])),
+    key(
+      "hidden",
+      OPEN_GROUND.map((value, i) => value * SHADOW[i]),
+    ),
     ...[...names].map(([style, name]) => key(name, tinted(OPEN_GROUND, style), glyph(style.glyph))),
     ...(map.crest.includes(1) ? [key("crest", OPEN_GROUND, glyph("crest"))] : []),
   ]);
@@ -26,7 +29,9 @@ export function showTerrainLegend(map) {
 export function showExposureLegend(map, exposure) {
   const [, most] = map.extent(exposure);
   const ticks = [0, Math.round(most / 4), most]; // the scale is a square root
-  show("Hexes that see each hex, without smoke or night", EXPOSURE_RAMP, ticks, []);
+  show("Hexes that see each hex, without smoke or night", EXPOSURE_RAMP, ticks, [
+    key("hidden", tinted(EXPOSURE_RAMP[2], FADED)),
+  ]);
 }
 
 function show(title, ramp, ticks, keys) {

@@ -17,7 +17,8 @@ try {
   addEventListener("hashchange", () => viewer.followAddress());
   listenToPointer(canvas, viewer);
   listenToControls(canvas, viewer);
-  const resize = () => viewer.moveCamera((camera) => camera.resize(canvas.clientWidth, canvas.clientHeight));
+  const resize = () =>
+    viewer.moveCamera((camera) => camera.resize(canvas.clientWidth, canvas.clientHeight));
   new ResizeObserver(resize).observe(canvas);
 } catch (error) {
   showProblem(error.message);

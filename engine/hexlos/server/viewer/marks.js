@@ -1,6 +1,14 @@
 // Draws what stands on the ground: smoke, the line, the observers and the cursor.
 
-import { BLOCKED, CLEAR, drawBlocker, drawObserver, drawSmoke, strokeEdged, tracePolygon } from "./glyphs.js";
+import {
+  BLOCKED,
+  CLEAR,
+  drawBlocker,
+  drawObserver,
+  drawSmoke,
+  strokeEdged,
+  tracePolygon,
+} from "./glyphs.js";
 
 export function drawMarks(context, map, camera, view, line) {
   const at = (id) => camera.toScreen(...map.centre(id));
@@ -11,7 +19,10 @@ export function drawMarks(context, map, camera, view, line) {
   };
 
   if (line && camera.pitch >= 9) {
-    traceHexes(line.sight.line.map((hex) => hex.id), 0);
+    traceHexes(
+      line.sight.line.map((hex) => hex.id),
+      0,
+    );
     Object.assign(context, { strokeStyle: "#1d2433a0", lineWidth: 1 }).stroke();
   }
   for (const id of view.smoke) drawSmoke(context, ...at(id), sized(0.4, 6));

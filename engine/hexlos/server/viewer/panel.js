@@ -4,9 +4,15 @@ import { byId, counted, html, rounded } from "./dom.js";
 import { profileShapes } from "./profile.js";
 
 const CLOSE_RANGE = 4;
-const FAILS = { slope: "too steep", overtop: "above both ends", "close-range": "in the way", overlay: "smoke" };
+const FAILS = {
+  slope: "too steep",
+  overtop: "above both ends",
+  "close-range": "in the way",
+  overlay: "smoke",
+};
 
-const length = (metres) => (metres >= 1000 ? `${rounded(metres / 1000)} km` : `${rounded(metres)} m`);
+const length = (metres) =>
+  metres >= 1000 ? `${rounded(metres / 1000)} km` : `${rounded(metres)} m`;
 
 export function showFile(info, map) {
   const { name, sightline, max_range: range, eye } = info.rules;
@@ -96,7 +102,14 @@ export function showLine(map, rules, line) {
 
   const rows = sight.line.map((hex) => {
     const note = FAILS[hex.blocks] ?? (hex.beside ? "hexside" : "");
-    const cells = [hex.label, hex.run, hex.top, hex.top - sight.lower_height, close ? "" : rounded(hex.slope), note];
+    const cells = [
+      hex.label,
+      hex.run,
+      hex.top,
+      hex.top - sight.lower_height,
+      close ? "" : rounded(hex.slope),
+      note,
+    ];
     const className = hex.label === sight.blocker ? "blocker" : "";
     return html("tr", { className }, ...cells.map((cell) => html("td", {}, cell)));
   });
@@ -113,7 +126,7 @@ function why(sight) {
     case "out-of-range":
       return `because range ${sight.range} is too far.`;
     case "slope":
-      return `by ${blocker.label}: its slope, ${rounded(blocker.slope)}, is over ${rounded(sight.overall_slope)}.`;
+      return `by ${blocker.label}: slope ${rounded(blocker.slope)} is over ${rounded(sight.overall_slope)}.`;
     case "overtop":
       return `by ${blocker.label}: its top, ${blocker.top}, is above both ends.`;
     case "overlay":

@@ -36,7 +36,8 @@ export function listenToPointer(canvas, viewer) {
   });
 
   canvas.addEventListener("pointerup", (event) => {
-    const clicked = pressed.delete(event.pointerId) && travelled < CLICK_SLACK && event.button === 0;
+    const clicked =
+      pressed.delete(event.pointerId) && travelled < CLICK_SLACK && event.button === 0;
     if (clicked) viewer.useTool(event.shiftKey ? "add" : viewer.tool, hexUnder(event));
   });
 

@@ -8,7 +8,12 @@ export function profileShapes(map, { sight, from, to, smoke }) {
   const fromLower = map.label(from) === sight.lower;
   const heights = [sight.lower_height, sight.higher_height];
   const [start, end] = fromLower ? heights : heights.reverse();
-  const endHex = (id, place) => ({ id, place, level: map.level[id], top: map.level[id] + map.crest[id] });
+  const endHex = (id, place) => ({
+    id,
+    place,
+    level: map.level[id],
+    top: map.level[id] + map.crest[id],
+  });
   const hexes = [
     endHex(from, 0),
     ...sight.line.map((hex) => ({ ...hex, place: fromLower ? hex.run : sight.range - hex.run })),
@@ -22,7 +27,8 @@ export function profileShapes(map, { sight, from, to, smoke }) {
   const x = (place) => LEFT + (place + 0.5) * width;
   const y = (height) => BOTTOM - ((height - floor) / (most - floor)) * (BOTTOM - TOP);
   const bars = (kind, some, high) => {
-    const bar = (hex) => `M${x(hex.place - 0.35)} ${BOTTOM}V${y(high(hex))}h${0.7 * width}V${BOTTOM}z`;
+    const bar = (hex) =>
+      `M${x(hex.place - 0.35)} ${BOTTOM}V${y(high(hex))}h${0.7 * width}V${BOTTOM}z`;
     return svg("path", { class: kind, d: some.map(bar).join("") });
   };
   const text = (words, x, y, anchor) => svg("text", { x, y, "text-anchor": anchor }, words);
@@ -38,10 +44,22 @@ export function profileShapes(map, { sight, from, to, smoke }) {
       svg("line", { class: "rule", x1: LEFT, x2: RIGHT, y1: y(height), y2: y(height) }),
       text(height, LEFT - 4, y(height) + 3, "end"),
     ]),
-    bars("smoke", between.filter((hex) => smoke.includes(hex.id)), () => most),
-    bars("cover", hexes.filter((hex) => hex.top > hex.level), (hex) => hex.top),
+    bars(
+      "smoke",
+      between.filter((hex) => smoke.includes(hex.id)),
+      () => most,
+    ),
+    bars(
+      "cover",
+      hexes.filter((hex) => hex.top > hex.level),
+      (hex) => hex.top,
+    ),
     svg("path", { class: "level", d: ground }),
-    bars("blocker", between.filter((hex) => hex.label === sight.blocker), (hex) => hex.top),
+    bars(
+      "blocker",
+      between.filter((hex) => hex.label === sight.blocker),
+      (hex) => hex.top,
+    ),
     svg("line", { class: "sight", x1: x(0), y1: y(start), x2: x(sight.range), y2: y(end) }),
     svg("circle", { class: "end", cx: x(0), cy: y(start), r: 4 }),
     svg("circle", { class: "end", cx: x(sight.range), cy: y(end), r: 4 }),

@@ -22,7 +22,11 @@ export function writeAddress(map, view, camera) {
   for (const id of view.smoke) fields.append("smoke", map.label(id));
   if (view.night) fields.set("night", view.night);
   if (view.show !== "terrain") fields.set("show", view.show);
-  if (!camera.fitted) fields.set("at", [camera.x, camera.y, camera.pitch].map((n) => +n.toFixed(3)));
+  if (!camera.fitted)
+    fields.set(
+      "at",
+      [camera.x, camera.y, camera.pitch].map((n) => +n.toFixed(3)),
+    );
   const hash = fields.toString().replaceAll("%2C", ",");
   history.replaceState(null, "", hash ? `#${hash}` : location.pathname);
 }

@@ -14,7 +14,8 @@ import { emptyView, readAddress, writeAddress } from "./view.js";
 const SETTLE_MS = 150;
 const FOUND_PITCH = 48;
 
-const toggled = (ids, id) => (ids.includes(id) ? ids.filter((other) => other !== id) : [...ids, id]);
+const toggled = (ids, id) =>
+  ids.includes(id) ? ids.filter((other) => other !== id) : [...ids, id];
 
 export class Viewer {
   view = emptyView();
@@ -80,7 +81,9 @@ export class Viewer {
   }
 
   moveCamera(move) {
+    const before = this.camera.box.join();
     move(this.camera);
+    if (this.camera.box.join() === before) return;
     clearTimeout(this.#settling);
     this.#settling = setTimeout(() => {
       this.#settling = null;
@@ -126,7 +129,9 @@ export class Viewer {
     const overlay = smoke.length || night ? { opaque_id: smoke, max_range: night } : null;
     const [from, to] = [observers.at(-1) ?? null, target ?? cursor];
     const hasLine = from !== null && to !== null && from !== to;
-    this.viewshedQuery.want(from === null ? null : { op: "seen_by", from_id: observers, overlay, packed: true });
+    this.viewshedQuery.want(
+      from === null ? null : { op: "seen_by", from_id: observers, overlay, packed: true },
+    );
     this.lineQuery.want(hasLine ? { op: "explain", from_id: from, to_id: to, overlay } : null);
     panel.showHex(this.map, cursor, this.exposure);
     this.#redraw();
@@ -139,7 +144,12 @@ export class Viewer {
   }
 
   #onLine(sight, asked) {
-    this.#line = sight && { sight, from: asked.from_id, to: asked.to_id, smoke: asked.overlay?.opaque_id ?? [] };
+    this.#line = sight && {
+      sight,
+      from: asked.from_id,
+      to: asked.to_id,
+      smoke: asked.overlay?.opaque_id ?? [],
+    };
     panel.showLine(this.map, this.info.rules, this.#line);
     this.#redraw();
   }
@@ -147,10 +157,16 @@ export class Viewer {
   #recolour() {
     const { map, exposure, view } = this;
     const terrain = view.show === "terrain";
-    if (view.show !== this.#shown) (terrain ? showTerrainLegend : showExposureLegend)(map, exposure);
+    if (view.show !== this.#shown)
+      (terrain ? showTerrainLegend : showExposureLegend)(map, exposure);
     this.#shown = view.show;
-    const base = (this.#baseColours[view.show] ??= terrain ? terrainColours(map) : exposureColours(map, exposure));
-    this.ground.setColours(this.#seenBits ? withViewshed(base, this.#seenBits, terrain) : base, terrain);
+    const base = (this.#baseColours[view.show] ??= terrain
+      ? terrainColours(map)
+      : exposureColours(map, exposure));
+    this.ground.setColours(
+      this.#seenBits ? withViewshed(base, this.#seenBits, terrain) : base,
+      terrain,
+    );
     this.#redraw();
   }
 
@@ -159,18 +175,21 @@ export class Viewer {
     this.#frame ??= requestAnimationFrame(() => {
       this.#frame = null;
       this.#draw();
-      const waiting = this.#settling || this.#errands || this.viewshedQuery.busy || this.lineQuery.busy;
+      const waiting =
+        this.#settling || this.#errands || this.viewshedQuery.busy || this.lineQuery.busy;
       this.canvas.ariaBusy = String(Boolean(waiting));
     });
   }
 
   #draw() {
     const { canvas, camera } = this;
-    const [width, height] = [camera.width, camera.height].map((side) => Math.round(side * devicePixelRatio));
+    const [width, height] = [camera.width, camera.height].map((side) =>
+      Math.round(side * devicePixelRatio),
+    );
     if (!width || !height) return;
     const context = Object.assign(canvas, { width, height }).getContext("2d");
-    context.drawImage(this.ground.picture(camera, width, height, this.#settling !== null), 0, 0);
     context.scale(width / camera.width, height / camera.height);
+    this.ground.draw(context, camera, this.#settling !== null);
     drawMarks(context, this.map, camera, this.view, this.#line);
     panel.showScale(this.map, camera);
   }
