@@ -15,6 +15,8 @@ from hexlos.server import limits
 from tests.server.serving import hills, serving
 
 GAME = "http://localhost:3000"
+CROWD = list(range(1000))
+SLOW = json.dumps([{"op": "seen_by", "from_id": CROWD, "overlay": {"opaque_id": CROWD}}] * 200)
 replaces_open_files = pytest.mark.skipif(
     sys.platform == "win32", reason="Windows does not let a mapped file be replaced"
 )
@@ -115,10 +117,8 @@ def test_cors_allows_the_named_origins_only(ridge):
 
 
 def test_a_slow_query_does_not_stall_the_others(ridge):
-    hexes = list(range(1000))
-    slow = {"op": "seen_by", "from_id": hexes, "overlay": {"opaque_id": hexes}}
     with serving(ridge.path) as server, server.connect() as waiting:
-        waiting.request("POST", "/api/query", json.dumps([slow] * 200))
+        waiting.request("POST", "/api/query", SLOW)
         for _ in range(10):
             assert server.get("/api/sees?from=20.18&to=25.16").body == {"clear": True}
             assert server.get("/api/explain?from=20.18&to=25.16").body["clear"]
@@ -166,10 +166,12 @@ def test_a_lost_or_spoilt_file(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot interrupt just one process")
-def test_ctrl_c_stops_it_quietly(ridge):
-    with serving(ridge.path) as server:
+def test_ctrl_c_stops_it_quietly_in_the_middle_of_a_slow_query(ridge):
+    with serving(ridge.path) as server, server.connect() as waiting:
+        waiting.request("POST", "/api/query", SLOW)
         server.get("/api/info")
         server.process.send_signal(signal.SIGINT)
+        assert "stopping" in json.load(waiting.getresponse())[-1]["error"]["message"]
         assert server.process.wait(60) == 0
 
 

@@ -1,6 +1,6 @@
 """The HTTP routes: the API under /api, and the viewer's files."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from importlib.resources import files
 from pathlib import PurePath
@@ -20,7 +20,7 @@ from hexlos.errors import HexlosError
 from hexlos.server import limits
 from hexlos.server.guard import Guard, as_response
 from hexlos.server.latest import LatestBuild
-from hexlos.server.ops import OPS
+from hexlos.server.ops import OPS, Deadline
 from hexlos.server.protocol import parse, refuse, reply_to, too_many_bytes
 from hexlos.server.refusals import Refusal
 
@@ -44,7 +44,10 @@ _VIEWER_HEADERS = {
 }
 
 
-def make_app(build: LatestBuild, *, origins: Collection[str], loopback: bool) -> Starlette:
+def make_app(
+    build: LatestBuild, *, origins: Collection[str], loopback: bool, stopping: Callable[[], bool]
+) -> Starlette:
+    """Slow queries give up once `stopping` is true, since a thread cannot be cancelled."""
     middleware = [Middleware(Guard, origins=origins, loopback=loopback)]
     if origins:
         cors = Middleware(
@@ -65,7 +68,7 @@ def make_app(build: LatestBuild, *, origins: Collection[str], loopback: bool) ->
         exception_handlers={HexlosError: _refused, HTTPException: _no_such_route},
     )
     app.router.redirect_slashes = False
-    app.state.build = build
+    app.state.build, app.state.stopping = build, stopping
     return app
 
 
@@ -82,12 +85,12 @@ async def _post(request: Request) -> Response:
 
 
 async def _respond(request: Request, message: object, *, small: bool = True) -> Response:
-    los = request.app.state.build.get()
+    los, deadline = request.app.state.build.get(), Deadline(request.app.state.stopping)
     # A plain lookup takes less time than a hand-over to a thread, and so never waits for one.
     if small and _is_plain_lookup(message):
-        reply = reply_to(los, message)
+        reply = reply_to(los, message, deadline)
     else:
-        reply = await run_in_threadpool(reply_to, los, message)
+        reply = await run_in_threadpool(reply_to, los, message, deadline)
     response = as_response(reply)
     response.headers[FINGERPRINT_HEADER] = los.fingerprint
     return response

@@ -21,21 +21,28 @@ def serve(
     with _listen(host, port) as listener:
         bound, port = listener.getsockname()[:2]
         address = ipaddress.ip_address(bound)
+        app = make_app(
+            build,
+            origins=origins,
+            loopback=address.is_loopback,
+            stopping=lambda: server.should_exit,
+        )
         config = uvicorn.Config(
-            make_app(build, origins=origins, loopback=address.is_loopback),
+            app,
             log_level="warning",
             access_log=False,
             lifespan="off",
             ws="none",
             proxy_headers=False,
-            timeout_graceful_shutdown=2,
+            timeout_graceful_shutdown=10,
         )
+        server: uvicorn.Server = uvicorn.Server(config)
         # While a slow query runs, a quick one waits this long after each of its system calls.
         sys.setswitchinterval(0.0005)
         name = "localhost" if address.is_unspecified else bound
         with suppress(KeyboardInterrupt):  # uvicorn raises it again once it has shut down
             ready(f"http://[{name}]:{port}/" if ":" in name else f"http://{name}:{port}/")
-            uvicorn.Server(config).run([listener])
+            server.run([listener])
 
 
 def _listen(host: str, port: int) -> socket.socket:

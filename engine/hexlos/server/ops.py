@@ -23,10 +23,12 @@ Answer = dict[str, Any]
 class Deadline:
     """Stops work that has many steps, such as a list of requests, between two of them."""
 
-    def __init__(self) -> None:
-        self._end = time.monotonic() + limits.SECONDS
+    def __init__(self, stopping: Callable[[], bool] | None = None) -> None:
+        self._end, self._stopping = time.monotonic() + limits.SECONDS, stopping
 
     def check(self) -> None:
+        if self._stopping and self._stopping():
+            raise Refusal("too-slow", "the server is stopping")
         if time.monotonic() >= self._end:
             raise Refusal("too-slow", f"stopped after {limits.SECONDS} s; ask for less at a time")
 
@@ -72,7 +74,9 @@ def _seen(request: Fields, seen: Mask) -> Answer:
 
 
 def _explain(request: Fields, _: Deadline) -> Answer:
-    return dataclasses.asdict(request.view().explain(request.hex("from"), request.hex("to")))
+    sight = request.view().explain(request.hex("from"), request.hex("to"))
+    # What dataclasses.asdict gives, without its deep copy of every number.
+    return vars(sight) | {"line": [vars(passed) for passed in sight.line]}
 
 
 def _exposure(request: Fields, _: Deadline) -> Answer:

@@ -23,12 +23,11 @@ def reply_to_bytes(los: LineOfSight, data: bytes) -> Reply:
         message = parse(data)
     except Refusal as refusal:
         return refuse(refusal)
-    return reply_to(los, message)
+    return reply_to(los, message, Deadline())
 
 
-def reply_to(los: LineOfSight, message: object) -> Reply:
+def reply_to(los: LineOfSight, message: object, deadline: Deadline) -> Reply:
     """Answers one parsed request, or a list of them. Bad input is answered too, never raised."""
-    deadline = Deadline()
     if not isinstance(message, list):
         return _reply_to_one(los, message, deadline)
     try:

@@ -3,53 +3,12 @@
 export const CLEAR = "#0b5fa5";
 export const BLOCKED = "#d55e00";
 
-const OUTLINES = {
-  tree: [
-    [
-      [0, -1],
-      [0.85, 0.7],
-      [-0.85, 0.7],
-    ],
-  ],
-  house: [
-    [
-      [0, -0.95],
-      [0.75, -0.2],
-      [0.75, 0.7],
-      [-0.75, 0.7],
-      [-0.75, -0.2],
-    ],
-  ],
-  diamond: [
-    [
-      [0, -0.85],
-      [0.7, 0],
-      [0, 0.85],
-      [-0.7, 0],
-    ],
-  ],
-  crest: [
-    [
-      [-1.2, 0.5],
-      [0, -0.5],
-      [1.2, 0.5],
-      [0.7, 0.5],
-      [0, -0.05],
-      [-0.7, 0.5],
-    ],
-  ],
-  dots: [
-    [-0.55, 0.4],
-    [0.55, 0.4],
-    [0, -0.5],
-  ].map(([x, y]) =>
-    [
-      [-0.3, -0.3],
-      [0.3, -0.3],
-      [0.3, 0.3],
-      [-0.3, 0.3],
-    ].map(([dx, dy]) => [x + dx, y + dy]),
-  ),
+const GLYPHS = {
+  tree: new Path2D("M0 -1 .85 .7H-.85z"),
+  house: new Path2D("M0 -.95 .75 -.2V.7H-.75V-.2z"),
+  diamond: new Path2D("M0 -.85 .7 0 0 .85 -.7 0z"),
+  crest: new Path2D("M-1.2 .5 0 -.5 1.2 .5H.7L0 -.05 -.7 .5z"),
+  dots: new Path2D("M-.85 .1h.6v.6h-.6z M.25 .1h.6v.6h-.6z M-.3 -.8h.6v.6h-.6z"),
 };
 
 export function tracePolygon(context, points, x, y, size) {
@@ -60,9 +19,10 @@ export function tracePolygon(context, points, x, y, size) {
 }
 
 export function drawGlyph(context, name, x, y, size) {
-  context.beginPath();
-  for (const outline of OUTLINES[name]) tracePolygon(context, outline, x, y, size);
-  context.fill();
+  context.save();
+  context.transform(size, 0, 0, size, x, y);
+  context.fill(GLYPHS[name]);
+  context.restore();
 }
 
 /** Strokes the path over a white edge, so that it shows on any ground. */
