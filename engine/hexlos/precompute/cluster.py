@@ -3,6 +3,7 @@
 The cluster needs hexlos, and nothing else: no shared disk. Joining and writing stay here.
 """
 
+import logging
 import math
 import os
 import pickle
@@ -12,7 +13,7 @@ import uuid
 import zlib
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, wait
 from contextlib import contextmanager
 from functools import partial
 from typing import Any, NamedTuple
@@ -50,7 +51,7 @@ def connect(address: str) -> Iterator[Any]:
         raise BuildError(
             f"cannot reach a Dask scheduler at {address} ({error}). Start one with `dask scheduler`"
         ) from error
-    with client:
+    with _without_logged_tracebacks(), client:
         try:
             client.wait_for_workers(1, timeout=CONNECT_SECONDS)
         except TimeoutError:
@@ -58,6 +59,17 @@ def connect(address: str) -> Iterator[Any]:
                 f"the scheduler at {address} has no workers. Start one with `dask worker {address}`"
             ) from None
         yield client
+
+
+@contextmanager
+def _without_logged_tracebacks() -> Iterator[None]:
+    """Dask logs a few for a lost scheduler, which would bury the command's own message."""
+    before = logging.root.manager.disable
+    logging.disable(max(before, logging.ERROR))
+    try:
+        yield
+    finally:
+        logging.disable(before)
 
 
 class _NeedsMap(NamedTuple):
@@ -153,6 +165,8 @@ def _failures_as_build_errors() -> Iterator[None]:
         yield
     except Exception as error:  # an executor may raise anything of its own
         cause = f"{type(error).__name__}: {error}".splitlines()[0][:200].removesuffix(": ")
+        if isinstance(error, CancelledError):
+            cause = "the scheduler is gone, or their work was cancelled"
         raise BuildError(
             f"the workers could not finish ({cause}). Check that they are up and have this "
             "hexlos installed, then run the build again: it will resume"

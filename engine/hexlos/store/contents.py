@@ -37,7 +37,7 @@ class Contents:
     @cached_property
     def datasets(self) -> dict[str, NDArray[Any]]:
         hexmap, shape = self.hexmap, self.hexmap.shape
-        datasets = {"meta": _json_dataset(self._meta())}
+        datasets: dict[str, NDArray[Any]] = {"meta": _json_dataset(self._meta())}
         for name, dtype in _MAP_TYPES.items():
             datasets[f"map/{name}"] = getattr(hexmap, name).astype(dtype).reshape(shape)
         if self.table.need is not None:
