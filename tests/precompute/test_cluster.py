@@ -166,7 +166,7 @@ def test_a_pool_of_processes_and_one_that_breaks(tmp_path):
 
 def test_a_worker_with_another_version(monkeypatch):
     def upgrade():
-        monkeypatch.setattr(hexlos, "__version__", "0.0.1")
+        monkeypatch.setattr(cluster, "VERSION", "0.0.1")
 
     with (
         ThreadPoolExecutor(1, initializer=upgrade) as pool,
