@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 import pytest
 
 import hexlos
-from benchmarks.http import measure
+from benchmarks.serving import measure
 from hexlos.server import limits
 from tests.server.serving import hills, serving
 

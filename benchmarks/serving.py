@@ -1,6 +1,6 @@
 """Requests a second, and their latency, with 50 connections held on `hexlos serve`.
 
-    python -m benchmarks.http [--seconds 30] [--json OUT]
+    python -m benchmarks.serving [--seconds 30] [--json OUT]
 
 The server is a process of its own on loopback, with the sample raster. Each connection sends its
 next request as soon as it has an answer, and every answer is checked against the library.
