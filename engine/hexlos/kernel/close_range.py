@@ -9,8 +9,8 @@ from hexlos.blocks import SIDE
 from hexlos.grid import hex_distance, line_steps
 from hexlos.kernel.compiler import routine
 from hexlos.kernel.field import HOLE, Field, Heights, spread, tile_at
+from hexlos.kernel.sextant import Sightings, observers, touch
 from hexlos.kernel.simd import bits, maximum, minimum, where
-from hexlos.kernel.sweep import Sightings, observers, touch
 from hexlos.rules import CLOSE_RANGE
 from hexlos.terrain import HexMap
 

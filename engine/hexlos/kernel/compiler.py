@@ -8,12 +8,14 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import config, event
+from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Serial kernels that release the GIL run under a plain thread pool, which survives fork.
 # Without the runtime nothing can be allocated, and in return no array is reference counted.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+INLINED = {"forceinline": True, "no_cpython_wrapper": True, **_OPTIONS}
 
 
 def _source_stamp() -> str:
@@ -36,16 +38,17 @@ def kernel(function: Function) -> Function:
         return cast(Function, numba.njit(**_OPTIONS)(function))
 
 
+# The next two are not dispatchers, which would be compiled again for each constant argument.
+
+
 def routine(function: Function) -> Function:
     """A part of a kernel that is called seldom enough to stay a function."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, register_jitable(no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 def step(function: Function) -> Function:
     """A named step of a hot loop, inlined."""
-    return cast(
-        Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
-    )
+    return cast(Function, register_jitable(**INLINED)(function))
 
 
 @contextmanager

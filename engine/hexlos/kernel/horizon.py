@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from hexlos.blocks import PLACES
 from hexlos.kernel.compiler import step
-from hexlos.kernel.simd import Lanes, any_lane, full, load, loader, maximum, minimum, store
+from hexlos.kernel.simd import Lanes, any_lane, full, load, loader, maximum, minimum, rolled, store
 
 DIRECTION_BITS = 29
 WHOLE = 1 << DIRECTION_BITS
@@ -85,9 +85,11 @@ def floor_of(horizon: Horizon, arc: int) -> Lanes:
 @step
 def lowest_floor(horizon: Horizon, shift: int, first: int, last: int) -> Lanes:
     """For each observer, a key that the horizon reaches in all of these directions."""
-    lowest = floor_of(horizon, first >> shift)
-    for arc in range((first >> shift) + 1, (min(last, WHOLE) >> shift) + 1):
+    arc, last_arc = first >> shift, min(last, WHOLE) >> shift
+    lowest = floor_of(horizon, last_arc)
+    while arc < last_arc:
         lowest = minimum(lowest, floor_of(horizon, arc))
+        arc = rolled(arc + 1)
     return lowest
 
 
@@ -102,8 +104,9 @@ def height_at(horizon: Horizon, arc: int, direction: int) -> Lanes:
     """The exact horizon in one direction. Drops the edges that the floor has overtaken."""
     edges, height = horizon.edges, floor_of(horizon, arc)
     floor = height
-    start = kept = arc * horizon.room
-    for edge in range(start, start + horizon.counts[uintp(arc)], _EDGE):
+    start = kept = edge = arc * horizon.room
+    stop = start + horizon.counts[uintp(arc)]
+    while edge < stop:
         slot = edges[uintp(edge + _SLOT)]
         hides = (edges[uintp(edge + _FIRST)] <= direction) & (
             direction <= edges[uintp(edge + _LAST)]
@@ -112,6 +115,7 @@ def height_at(horizon: Horizon, arc: int, direction: int) -> Lanes:
         height = maximum(height, load(horizon.pool, slot * hides))
         store(edges, kept, _load_edge(edges, edge))
         kept += _EDGE * any_lane(load(horizon.pool, slot) > floor)
+        edge = rolled(edge + _EDGE)
     horizon.counts[uintp(arc)] = kept - start
     return height
 
@@ -130,6 +134,14 @@ def _add_edge(horizon: Horizon, arc: int, first: int, last: int, slot: int, key:
 
 
 @step
+def _has_room(horizon: Horizon, arc: int) -> bool:
+    if horizon.counts[uintp(arc)] == horizon.room:
+        # Near directions such as 1/3, no hex centre may have fallen in the arc for a long time.
+        height_at(horizon, arc, 0)
+    return horizon.counts[uintp(arc)] < horizon.room  # type: ignore[no-any-return]
+
+
+@step
 def raise_horizon(
     horizon: Horizon, shift: int, first: int, last: int, key: Lanes, slot: int
 ) -> int:
@@ -138,12 +150,14 @@ def raise_horizon(
     Gives 0 if there is no room for an edge.
     """
     first_arc, last_arc = first >> shift, min(last, WHOLE) >> shift
-    fullest = max(horizon.counts[uintp(first_arc)], horizon.counts[uintp(last_arc)])
-    if fullest + 2 * _EDGE > horizon.room or slot == len(horizon.pool):
+    if not (_has_room(horizon, first_arc) and _has_room(horizon, last_arc)):
         return 0
-    whole_arcs = range((first + (1 << shift) - 1) >> shift, min((last + 1) >> shift, last_arc + 1))
-    for arc in whole_arcs:
+    if slot == len(horizon.pool):
+        return 0
+    arc, stop = (first + (1 << shift) - 1) >> shift, min((last + 1) >> shift, last_arc + 1)
+    while arc < stop:  # the arcs that it hides whole
         store(horizon.floors, arc * PLACES, maximum(floor_of(horizon, arc), key))
+        arc = rolled(arc + 1)
     store(horizon.pool, slot, key)
     kept = _add_edge(horizon, first_arc, first, last, slot, key)
     if last_arc != first_arc:
@@ -156,9 +170,10 @@ def inherit(horizon: Horizon, shift: int, arc: int) -> None:
     """Makes `arc` from the arc of twice the width that held it, number `arc // 2`."""
     edges, floor = horizon.edges, floor_of(horizon, arc >> 1)
     arc_first, arc_last = arc << shift, ((arc + 1) << shift) - 1
-    source, start = (arc >> 1) * horizon.room, arc * horizon.room
-    kept = start
-    for edge in range(source, source + horizon.counts[uintp(arc >> 1)], _EDGE):
+    start = kept = arc * horizon.room
+    edge = (arc >> 1) * horizon.room
+    stop = edge + horizon.counts[uintp(arc >> 1)]
+    while edge < stop:
         first, last = edges[uintp(edge + _FIRST)], edges[uintp(edge + _LAST)]
         slot = edges[uintp(edge + _SLOT)]
         covers = (first <= arc_first) & (arc_last <= last)
@@ -166,5 +181,6 @@ def inherit(horizon: Horizon, shift: int, arc: int) -> None:
         floor = maximum(floor, load(horizon.pool, slot * covers))
         store(edges, kept, _load_edge(edges, edge))
         kept += _EDGE * (touches & any_lane(load(horizon.pool, slot) > floor))
+        edge = rolled(edge + _EDGE)
     store(horizon.floors, arc * PLACES, floor)
     horizon.counts[uintp(arc)] = kept - start

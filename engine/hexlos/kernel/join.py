@@ -10,6 +10,7 @@ from hexlos.blocks import ALL_BLOCKED, ALL_CLEAR, PLACES, Words
 from hexlos.kernel.compiler import kernel, step
 from hexlos.kernel.simd import (
     Lanes,
+    Word,
     any_lane,
     bits,
     count_bits,
@@ -57,7 +58,7 @@ class Earlier(NamedTuple):
 
 
 @step
-def _upward_block(upward: Upward, number: int, targets: int, observers: int) -> Lanes:
+def _upward_block(upward: Upward, number: int, targets: Word, observers: Word) -> Lanes:
     if number >= 0:
         return load(upward.blocks, number * PLACES)
     return whole_block(targets, observers if number == WHOLLY_SEEN else np.uint64(0))
@@ -157,8 +158,8 @@ def join_rows(
                     block = block ^ (one_way & _level_ends(joinery, tile, other, words))
                 if updating:
                     changed = block ^ _earlier_block(earlier, before, tile, other)
-                    opened += np.int64(total(count_bits(changed & block)))
-                    closed += np.int64(total(count_bits(changed & (block ^ -1))))
+                    opened += int(np.int64(total(count_bits(changed & block))))
+                    closed += int(np.int64(total(count_bits(changed & (block ^ -1)))))
             if not any_lane(block ^ whole_block(here, there)):
                 outward[uintp(row), column] = ALL_CLEAR if here and there else ALL_BLOCKED
                 seen_whole += count_bits(there)

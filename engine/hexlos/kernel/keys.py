@@ -18,6 +18,7 @@ from numba import types, uintp
 from numba.extending import overload
 from numpy.typing import NDArray
 
+from hexlos.kernel.compiler import INLINED, step
 from hexlos.kernel.field import HOLE, Field, Heights, highest_within_one
 from hexlos.kernel.simd import Lanes, convert, full, greatest, least, maximum, minimum
 from hexlos.rules.tables import UNREACHABLE, SlopeTable
@@ -57,7 +58,8 @@ def make_keys(field: Field, table: SlopeTable, overtop: bool) -> Keys:
     if (steepest + 1) * (tallest + 1) >= 2**16 - 1:
         steepest = _steepest_slope(field, table, heights, relief)
     narrow = (steepest + 1) * (tallest + 1) < 2**16 - 1
-    level_key = np.array([-32767], np.int16 if narrow else np.int32)
+    integer = np.iinfo(np.int16) if narrow else np.iinfo(np.int32)
+    level_key, wall_key = np.array([[-32767], [integer.max]], integer.dtype)
 
     need = table.need[: field.reach + 1, 1 : steepest + 1]
     limits = np.full((len(need), steepest + _AT_ONCE), UNREACHABLE, np.int16)
@@ -65,7 +67,6 @@ def make_keys(field: Field, table: SlopeTable, overtop: bool) -> Keys:
     coarseness = (relief // _MOST_STARTS).bit_length()
     rises = np.arange(0, relief + 1, 1 << coarseness, dtype=np.int16)
     starts = np.array([row.searchsorted(rises) for row in limits], np.int16)
-    wall_key = np.array([np.iinfo(level_key.dtype).max], level_key.dtype)
     return Keys(level_key, wall_key, limits, starts, coarseness, tallest)
 
 
@@ -80,31 +81,33 @@ def _steepest_slope(field: Field, table: SlopeTable, heights: Heights, relief: i
     return int(steepest)
 
 
-def _table_keys(keys: Keys, rise: Lanes, run: int) -> Lanes:
-    # Vectors cannot index a table cheaply. But 64 neighbouring rises span few slopes, so start
-    # from the lowest one's, and count the thresholds that each lane has passed.
-    highest, lowest = greatest(rise), max(least(rise), 0)
-    tried = np.intp(keys.starts[uintp(run), uintp(lowest >> keys.coarseness)])
+def _table_keys(keys: Keys, rise: Lanes, run: int, lowest: int, highest: int) -> Lanes:
+    # Vectors cannot index a table cheaply. But neighbouring rises span few slopes, so start from
+    # the lowest one's, and count the thresholds that each lane has passed.
+    tried = np.intp(keys.starts[uintp(run), uintp(max(lowest, 0) >> keys.coarseness)])
     slope = full(rise, tried)
-    while True:
+    while keys.limits[uintp(run), uintp(tried)] < highest:
         for ahead in range(_AT_ONCE):
             slope = slope - convert(rise > keys.limits[uintp(run), uintp(tried + ahead)], rise)
         tried += _AT_ONCE
-        if keys.limits[uintp(run), uintp(tried - 1)] >= highest:
-            break
     height = convert(minimum(maximum(rise, -1), keys.tallest), keys.level_key)
     return convert(slope, keys.level_key) * (keys.tallest + 1) + height + keys.level_key[0]
 
 
-def _ratio_keys(keys: Keys, rise: Lanes, run: int) -> Lanes:
+def _ratio_keys(keys: Keys, rise: Lanes, run: int, lowest: int, highest: int) -> Lanes:
     return convert(rise, keys.level_key) / run
 
 
-def key_of(keys: Keys, rise: Lanes, run: int) -> Lanes:
-    """The key of each lane's rise, at one run."""
+def key_between(keys: Keys, rise: Lanes, run: int, lowest: int, highest: int) -> Lanes:
+    """The key of each lane's rise at one run, given bounds on the rises."""
     raise TypeError("keys exist only in compiled code")
 
 
-@overload(key_of, strict=False, jit_options={"forceinline": True, "error_model": "numpy"})  # type: ignore[untyped-decorator]
-def _choose_key_of(keys: Any, rise: Any, run: Any) -> Any:
+@overload(key_between, strict=False, jit_options=INLINED)  # type: ignore[untyped-decorator]
+def _choose_keys(keys: Any, rise: Any, run: Any, lowest: Any, highest: Any) -> Any:
     return _ratio_keys if isinstance(keys[0].dtype, types.Float) else _table_keys
+
+
+@step
+def key_of(keys: Keys, rise: Lanes, run: int) -> Lanes:
+    return key_between(keys, rise, run, least(rise), greatest(rise))

@@ -1,4 +1,4 @@
-"""Upward blocks for peak-to-peak lines: a walk over raster cells that stops at the first blocker."""
+"""Upward blocks for peak-to-peak lines: a walk over raster cells, as far as the first blocker."""
 
 from typing import NamedTuple
 

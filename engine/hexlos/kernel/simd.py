@@ -15,6 +15,8 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 
 Lanes = Any
 """The annotation for a vector."""
+Word = Any
+"""The annotation for a single uint64, which mypy would keep apart from int."""
 
 _I32 = ir.IntType(32)
 
@@ -173,7 +175,9 @@ def load_tile(_: Any, array: Any, index: Any, odd_row: Any, two_rows: Any) -> An
         parts = [_load(context, builder, array, args[0], start, 8) for start in starts]
         while len(parts) > 1:
             lanes = range(2 * parts[0].type.count)
-            parts = [shuffle(builder, *parts[i : i + 2], lanes) for i in range(0, len(parts), 2)]
+            parts = [
+                shuffle(builder, a, b, lanes) for a, b in zip(parts[::2], parts[1::2], strict=True)
+            ]
         return parts[0]
 
     return Vector(array.dtype, 64)(array, types.intp, types.intp, types.intp), emit
@@ -254,6 +258,32 @@ def count_bits(_: Any, vector: Any) -> Any:
         return _llvm(builder, "ctpop", args[0].type, args[0])
 
     return vector(vector), emit
+
+
+@primitive
+def lowest_bit(_: Any, number: Any) -> Any:
+    """The place of the lowest set bit of a number that is not 0."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        return builder.cttz(args[0], cgutils.true_bit)
+
+    return types.intp(types.intp), emit
+
+
+@primitive
+def rolled(_: Any, counter: Any) -> Any:
+    """A loop's counter, hidden from the optimiser so that it does not unroll the loop.
+
+    Short loops of varying length gain only more branches to mispredict, and time to compile.
+    """
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        kind = ir.FunctionType(args[0].type, [args[0].type])
+        call = builder.asm(kind, "", "=r,0", args, side_effect=False)
+        call.attributes.add("readnone")
+        return call
+
+    return types.intp(types.intp), emit
 
 
 @primitive

@@ -4,10 +4,8 @@ The hexes on a line depend only on the offset between its ends, so all 64 share 
 geometry, and differ only in heights. The rule is measured from the lower end, so each observer
 looks only for hexes at or above its own height; `join` supplies the rest.
 
-A sextant is the offsets u * U + v * V, for u, v >= 0 and two adjacent unit steps U and V. Such an
-offset is at run u + v, in direction v / (u + v). Whatever can hide it has no greater u or v, so a
-quadtree over (u, v), near corner first, meets every obstacle in time, and can skip whole patches
-whose summits are under the horizon.
+A quadtree over a sextant's (u, v), near corner first, meets every obstacle in time, and can skip
+whole patches whose summits are under the horizon.
 
     v  2 2 3 3      The first patch is 0. Each shell is three squares the size of
     ^  2 2 3 3      everything before it, and has arcs half as wide.
@@ -15,29 +13,24 @@ whose summits are under the horizon.
     |  0 0 1 1  --> u
 """
 
-from typing import NamedTuple
-
 import numpy as np
 from numba import uintp
 from numpy.typing import NDArray
 
-from hexlos.blocks import SIDE, Words
 from hexlos.kernel.compiler import routine, step
 from hexlos.kernel.field import HOLE, LARGEST_PATCH, SMALLEST_PATCH, Field, tile_at
 from hexlos.kernel.horizon import (
     DIRECTION_BITS,
     WHOLE,
     Horizon,
-    direction_of,
-    floor_of,
-    height_at,
     hidden_by,
     inherit,
     lowest_floor,
-    raise_horizon,
     set_arc,
 )
 from hexlos.kernel.keys import Keys, key_of
+from hexlos.kernel.patch import Patch, sweep_patch
+from hexlos.kernel.sextant import Sextant, Sightings, address_of, in_reach, observers
 from hexlos.kernel.simd import Lanes, any_lane, bits, full, maximum, minimum, where
 
 FIRST_ARCS = 16
@@ -46,68 +39,8 @@ _FIRST_SHIFT = DIRECTION_BITS - (FIRST_ARCS.bit_length() - 1)
 STACK_DEPTH = 64
 
 
-class Sextant(NamedTuple):
-    """A tile of observers, and the sixth of the plane that they look into."""
-
-    row: int
-    col: int
-    address: int
-    number: int
-    u_step: int
-    v_step: int
-    """U and V as differences of address."""
-    ux: int
-    uy: int
-    vx: int
-    vy: int
-    """U and V on the page, in half hexes to the right and rows down."""
-
-
-class Sightings(NamedTuple):
-    """What a sweep has found."""
-
-    seen: Words
-    """At the tile's address plus an offset: the observers who see the hex that far from them."""
-    touched: NDArray[np.uint8]
-    """(tile row, tile column): whether anything may have been seen there."""
-
-
 def arcs_needed(reach: int) -> int:
     return FIRST_ARCS << max(0, (reach // SMALLEST_PATCH).bit_length() - 1)
-
-
-@step
-def observers(field: Field, address: int) -> Lanes:
-    """End heights of a tile. Where it has no hex, a height from which nothing is ever seen."""
-    ends = tile_at(field, field.ends, address)
-    return where(ends > HOLE, ends, -HOLE)
-
-
-@step
-def _bounds(sextant: Sextant, u: int, v: int, size: int) -> tuple[int, int, int, int]:
-    """The rows and columns, inclusive, that the observers reach through a patch of offsets."""
-    x, y, far = u * sextant.ux + v * sextant.vx, u * sextant.uy + v * sextant.vy, size - 1
-    top = y + far * (min(sextant.uy, 0) + min(sextant.vy, 0))
-    bottom = y + far * (max(sextant.uy, 0) + max(sextant.vy, 0)) + SIDE - 1
-    left = (x + far * (min(sextant.ux, 0) + min(sextant.vx, 0))) >> 1
-    right = ((x + far * (max(sextant.ux, 0) + max(sextant.vx, 0)) + 1) >> 1) + SIDE - 1
-    return sextant.row + top, sextant.row + bottom, sextant.col + left, sextant.col + right
-
-
-@step
-def _in_reach(field: Field, sextant: Sextant, u: int, v: int, size: int) -> bool:
-    top, bottom, left, right = _bounds(sextant, u, v, size)
-    on_map = (bottom >= 0) & (top < field.rows) & (right >= 0) & (left < field.cols)
-    return on_map & (u + v <= field.reach)
-
-
-@step
-def touch(found: Sightings, top: int, bottom: int, left: int, right: int) -> None:
-    """Marks the tiles that hold these rows and columns."""
-    down, across = found.touched.shape
-    for row in range(max(top, 0) // SIDE, min(bottom // SIDE + 1, down)):
-        for col in range(max(left, 0) // SIDE, min(right // SIDE + 1, across)):
-            found.touched[uintp(row), uintp(col)] = 1
 
 
 @step
@@ -115,7 +48,7 @@ def _summit_key(
     field: Field, keys: Keys, sextant: Sextant, eyes: Lanes, u: int, v: int, size: int
 ) -> Lanes:
     """For each observer, a key that nothing in the patch exceeds."""
-    corner = sextant.address + u * sextant.u_step + v * sextant.v_step
+    corner = address_of(sextant, u, v)
     orientation = sextant.number
     if orientation >= 3:  # the same rhombus as in the opposite sextant, from its other corner
         corner += (size - 1) * (sextant.u_step + sextant.v_step)
@@ -125,49 +58,12 @@ def _summit_key(
     return key_of(keys, summits - eyes, u + v)
 
 
-@step
-def _sweep_patch(
-    field: Field,
-    keys: Keys,
-    horizon: Horizon,
-    found: Sightings,
-    sextant: Sextant,
-    eyes: Lanes,
-    corner: tuple[int, int],
-    shift: int,
-    slot: int,
-) -> int:
-    """Looks at each hex of a smallest patch, then lets it hide what is behind it."""
-    anything = np.uint64(0)
-    for place in range(SMALLEST_PATCH * SMALLEST_PATCH):
-        u, v = corner[0] + place % SMALLEST_PATCH, corner[1] + place // SMALLEST_PATCH
-        run = u + v
-        if run == 0 or run > field.reach:
-            continue
-        address = sextant.address + u * sextant.u_step + v * sextant.v_step
-        end = key_of(keys, tile_at(field, field.ends, address) - eyes, run)
-        direction = direction_of(v, run)
-        if any_lane(end >= floor_of(horizon, direction >> shift)):
-            seen = bits(end >= height_at(horizon, direction >> shift, direction))
-            found.seen[uintp(address)] = seen
-            anything |= seen
-        top = end if field.bare else key_of(keys, tile_at(field, field.tops, address) - eyes, run)
-        if any_lane(top > keys.level_key[0]):
-            first, last = hidden_by(v, run)
-            slot = raise_horizon(horizon, shift, first, last, top, slot)
-            if slot == 0:
-                break
-    if anything:
-        top_row, bottom_row, left, right = _bounds(sextant, corner[0], corner[1], SMALLEST_PATCH)
-        touch(found, top_row, bottom_row, left, right)
-    return slot
-
-
 @routine
 def sweep_sextant(
     field: Field,
     keys: Keys,
     horizon: Horizon,
+    patch: Patch,
     found: Sightings,
     sextant: Sextant,
     wanted: NDArray[np.int32],
@@ -189,7 +85,7 @@ def sweep_sextant(
         depth = 0
         for u, v in ((shell, shell), (0, shell), (shell, 0)):
             stack[depth, 0], stack[depth, 1], stack[depth, 2] = u, v, shell
-            depth += _in_reach(field, sextant, u, v, shell)
+            depth += in_reach(field, sextant, u, v, shell)
         if shell == SMALLEST_PATCH:
             stack[depth, 0], stack[depth, 1], stack[depth, 2] = 0, 0, shell
             depth += 1
@@ -215,7 +111,9 @@ def sweep_sextant(
                 if not any_lane(summit >= lowest_floor(horizon, shift, first, last)):
                     continue
             if size == SMALLEST_PATCH:
-                slot = _sweep_patch(field, keys, horizon, found, sextant, eyes, (u, v), shift, slot)
+                slot = sweep_patch(
+                    field, keys, horizon, patch, found, sextant, eyes, (u, v), shift, slot
+                )
                 if slot == 0:
                     return False
                 continue
@@ -224,7 +122,7 @@ def sweep_sextant(
                 part_u, part_v = u + size * (quarter & 1), v + size * (quarter >> 1)
                 top = uintp(depth)
                 stack[top, 0], stack[top, 1], stack[top, 2] = part_u, part_v, size
-                depth += _in_reach(field, sextant, part_u, part_v, size)
+                depth += in_reach(field, sextant, part_u, part_v, size)
         shell *= 2
 
 
@@ -236,7 +134,7 @@ def sweep_hexsides(field: Field, keys: Keys, found: Sightings, sextant: Sextant)
     """
     diagonal = sextant.u_step + sextant.v_step
     furthest = count = 0
-    while _in_reach(field, sextant, count, count, 1):
+    while in_reach(field, sextant, count, count, 1):
         if found.seen[sextant.address + count * diagonal]:
             furthest = count
         count += 1

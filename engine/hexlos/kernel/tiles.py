@@ -6,18 +6,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hexlos.blocks import PLACES, SIDE, Words
-from hexlos.grid import NEIGHBOURS
 from hexlos.kernel.close_range import CloseRange, decide_close_range
 from hexlos.kernel.compiler import kernel, routine, step
 from hexlos.kernel.field import HOLE, Field, row_start, tile_at
 from hexlos.kernel.horizon import Horizon
 from hexlos.kernel.keys import Keys
+from hexlos.kernel.patch import Patch
+from hexlos.kernel.sextant import Sextant, Sightings, make_sextant, touch
 from hexlos.kernel.simd import bits, filler, load, loader, store
-from hexlos.kernel.sweep import Sextant, Sightings, sweep_hexsides, sweep_sextant, touch
+from hexlos.kernel.sweep import sweep_hexsides, sweep_sextant
 from hexlos.kernel.upward import Harvest, keep_block
 
 DIRECTION_BINS = 128
-_STEPS = np.array(NEIGHBOURS + NEIGHBOURS[:1])
 _ROW_OF_OBSERVERS, _COLUMN_OF_OBSERVERS = np.uint64(0xFF), np.uint64(0x0101010101010101)
 _load_row, _load_two_rows = loader(SIDE), loader(2 * SIDE)
 _full_row, _full_two_rows, _full_wipe = filler(SIDE), filler(2 * SIDE), filler(2 * SIDE + 1)
@@ -27,6 +27,7 @@ class Scratch(NamedTuple):
     """One thread's working memory."""
 
     horizon: Horizon
+    patch: Patch
     found: Sightings
     stack: NDArray[np.int64]
     bins: NDArray[np.int32]
@@ -38,18 +39,6 @@ class Scratch(NamedTuple):
 def _tile_number(field: Field, found: Sightings, row: int, col: int) -> int:
     down, across = found.touched.shape
     return col * down + row if field.mirrored else row * across + col  # type: ignore[no-any-return]
-
-
-@step
-def _sextant(field: Field, row: int, col: int, address: int, number: int) -> Sextant:
-    uq, ur, vq, vr = (
-        _STEPS[number, 0],
-        _STEPS[number, 1],
-        _STEPS[number + 1, 0],
-        _STEPS[number + 1, 1],
-    )
-    u_step, v_step = ur * field.stride + uq, vr * field.stride + vq
-    return Sextant(row, col, address, number, u_step, v_step, 2 * uq + ur, ur, 2 * vq + vr, vr)
 
 
 @step
@@ -184,13 +173,20 @@ def sweep_tiles(
         found.seen[address] = bits(tile_at(field, field.ends, address) > HOLE)
         touch(found, row, row, col, col)
         for number in range(6):
-            sextant = _sextant(field, row, col, address, number)
+            sextant = make_sextant(field, row, col, address, number)
             if len(wanted):
                 _count_wanted_bins(field, scratch, sextant, wanted, first)
             if not scratch.bins[-1]:
                 continue
             if not sweep_sextant(
-                field, keys, scratch.horizon, found, sextant, scratch.bins, scratch.stack
+                field,
+                keys,
+                scratch.horizon,
+                scratch.patch,
+                found,
+                sextant,
+                scratch.bins,
+                scratch.stack,
             ):
                 return False
             sweep_hexsides(field, keys, found, sextant)

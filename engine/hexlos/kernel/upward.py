@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from hexlos.blocks import PLACES, Words
 from hexlos.kernel.compiler import step
-from hexlos.kernel.simd import Lanes, any_lane, full, load, store, where
+from hexlos.kernel.simd import Lanes, Word, any_lane, full, load, store, where
 
 OBSERVER, TARGET, NUMBER = 0, 1, 2
 WHOLLY_SEEN = -1
@@ -40,7 +40,7 @@ class Harvest(NamedTuple):
 
 
 @step
-def whole_block(words_present: int, bits_present: int) -> Lanes:
+def whole_block(words_present: Word, bits_present: Word) -> Lanes:
     """The block in which every hex of one tile sees every hex of another."""
     has_hex = (load(_PLACE_BITS, 0) & words_present) != 0
     return where(has_hex, full(_PLACE_BITS, bits_present), 0)

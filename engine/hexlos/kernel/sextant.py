@@ -1,0 +1,90 @@
+"""A tile of observers looking into a sixth of the plane, and what they have found.
+
+A sextant is the offsets u * U + v * V, for u, v >= 0 and two adjacent unit steps U and V. Such an
+offset is at run u + v, in direction v / (u + v). Whatever can hide it has no greater u or v.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import uintp
+from numpy.typing import NDArray
+
+from hexlos.blocks import SIDE, Words
+from hexlos.grid import NEIGHBOURS
+from hexlos.kernel.compiler import step
+from hexlos.kernel.field import HOLE, Field, tile_at
+from hexlos.kernel.simd import Lanes, where
+
+_UNIT_STEPS = np.array(NEIGHBOURS + NEIGHBOURS[:1])
+
+
+class Sextant(NamedTuple):
+    row: int
+    col: int
+    address: int
+    number: int
+    u_step: int
+    v_step: int
+    """U and V as differences of address."""
+    ux: int
+    uy: int
+    vx: int
+    vy: int
+    """U and V on the page, in half hexes to the right and rows down."""
+
+
+class Sightings(NamedTuple):
+    """What a sweep has found."""
+
+    seen: Words
+    """At the tile's address plus an offset: the observers who see the hex that far from them."""
+    touched: NDArray[np.uint8]
+    """(tile row, tile column): whether anything may have been seen there."""
+
+
+@step
+def make_sextant(field: Field, row: int, col: int, address: int, number: int) -> Sextant:
+    uq, ur = _UNIT_STEPS[number, 0], _UNIT_STEPS[number, 1]
+    vq, vr = _UNIT_STEPS[number + 1, 0], _UNIT_STEPS[number + 1, 1]
+    u_step, v_step = ur * field.stride + uq, vr * field.stride + vq
+    return Sextant(row, col, address, number, u_step, v_step, 2 * uq + ur, ur, 2 * vq + vr, vr)
+
+
+@step
+def address_of(sextant: Sextant, u: int, v: int) -> int:
+    return sextant.address + u * sextant.u_step + v * sextant.v_step
+
+
+@step
+def observers(field: Field, address: int) -> Lanes:
+    """End heights of a tile. Where it has no hex, a height from which nothing is ever seen."""
+    ends = tile_at(field, field.ends, address)
+    return where(ends > HOLE, ends, -HOLE)
+
+
+@step
+def bounds(sextant: Sextant, u: int, v: int, size: int) -> tuple[int, int, int, int]:
+    """The rows and columns, inclusive, that the observers reach through a patch of offsets."""
+    x, y, far = u * sextant.ux + v * sextant.vx, u * sextant.uy + v * sextant.vy, size - 1
+    top = y + far * (min(sextant.uy, 0) + min(sextant.vy, 0))
+    bottom = y + far * (max(sextant.uy, 0) + max(sextant.vy, 0)) + SIDE - 1
+    left = (x + far * (min(sextant.ux, 0) + min(sextant.vx, 0))) >> 1
+    right = ((x + far * (max(sextant.ux, 0) + max(sextant.vx, 0)) + 1) >> 1) + SIDE - 1
+    return sextant.row + top, sextant.row + bottom, sextant.col + left, sextant.col + right
+
+
+@step
+def in_reach(field: Field, sextant: Sextant, u: int, v: int, size: int) -> bool:
+    top, bottom, left, right = bounds(sextant, u, v, size)
+    on_map = (bottom >= 0) & (top < field.rows) & (right >= 0) & (left < field.cols)
+    return on_map & (u + v <= field.reach)
+
+
+@step
+def touch(found: Sightings, top: int, bottom: int, left: int, right: int) -> None:
+    """Marks the tiles that hold these rows and columns."""
+    down, across = found.touched.shape
+    for row in range(max(top, 0) // SIDE, min(bottom // SIDE + 1, down)):
+        for col in range(max(left, 0) // SIDE, min(right // SIDE + 1, across)):
+            found.touched[uintp(row), uintp(col)] = 1
