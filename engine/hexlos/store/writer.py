@@ -5,6 +5,7 @@ import sys
 import tempfile
 import zlib
 from collections.abc import Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -32,6 +33,7 @@ from hexlos.store.header import (
 _CHUNK = 1 << 20
 """Small enough to be still in the CPU's cache between its checksum and its write."""
 _INDEX_IN_MEMORY = 1 << 26
+_SYNC_FROM = 1 << 22
 
 
 class FileWriter:
@@ -46,6 +48,10 @@ class FileWriter:
             self._index = stack.enter_context(
                 tempfile.SpooledTemporaryFile(_INDEX_IN_MEMORY, dir=str(path.parent))
             )
+            self._syncer = stack.enter_context(ThreadPoolExecutor(1, "hexlos-sync"))
+            self._syncing: Future[None] = Future()
+            self._syncing.set_result(None)
+            self._synced = 0
             self._file.write(UNFINISHED)
             self._blocks = self._write(Region(self._start, 0, 0), [SHARED_BLOCKS])
             self._open_files = stack.pop_all()
@@ -55,13 +61,13 @@ class FileWriter:
             self._open_files.close()
 
     def append(self, index: NDArray[np.uint32], blocks: Words) -> None:
-        start = self._blocks.end
         self._blocks = self._write(self._blocks, [blocks])
         self._index.write(index.data)
-        if blocks.nbytes and hasattr(os, "posix_fadvise"):
-            # Starts the disk on these pages now, so that the last sync has little to wait for.
-            with suppress(OSError):  # not every disk takes advice
-                os.posix_fadvise(self._file.fileno(), start, blocks.nbytes, os.POSIX_FADV_DONTNEED)
+        # The disk works while the next rows are joined, so the last sync has little to wait for.
+        if self._blocks.length >= self._synced + _SYNC_FROM and self._syncing.done():
+            self._syncing.result()  # the system reports a failed write only once
+            self._synced = self._blocks.length
+            self._syncing = self._syncer.submit(os.fsync, self._file.fileno())
 
     def finish(self, tiles: NDArray[np.void], exposure: NDArray[np.uint32]) -> None:
         contents = self._contents
@@ -91,6 +97,7 @@ class FileWriter:
         rest = zlib.crc32(b"".join(self._read(gap) for gap in header.gaps()))
         self._write_at(0, replace(header, rest_checksum=rest).pack())
         self._file.flush()
+        self._syncing.result()
         os.fsync(self._file.fileno())
         if sys.platform == "darwin":  # where fsync leaves the data in the drive's cache
             import fcntl
