@@ -14,7 +14,8 @@ Mask = NDArray[np.bool_]
 MOST_TILES_SPREAD = 4096
 """Up to here (64 MB), a busy reader spreads the index out to one entry for every pair of tiles."""
 _READS_BEFORE_SPREADING = 16
-_CHUNK = 1 << 14
+_WORDS_AT_ONCE = 1 << 17
+_CHUNK = 1 << 15
 """Pairs at a time: few enough that NumPy's temporaries stay in the CPU's cache."""
 
 
@@ -32,13 +33,14 @@ class QuickTables(NamedTuple):
 class Compiled(NamedTuple):
     """A matrix in the form that `hexlos.jit.sees` reads. Its fields are not a public interface."""
 
-    places: NDArray[np.int32]
-    """By id: tile row << 16 | tile column << 6 | place, or -1 at a hole."""
-    tiles: NDArray[np.int64]
-    """By tile: start, top, left, height, width."""
+    codes: NDArray[np.int32]
+    """By id: tile * 64 + place, or -1 at a hole."""
+    block_starts: NDArray[np.int32]
+    """The spread index, flat. Empty on a large map, where the next two serve."""
+    tiles: Ints
+    """By tile: start, top, left, height and width, then its own row and column."""
     entries: NDArray[np.uint32]
     words: Words
-    across: int
 
 
 class Bits:
@@ -87,14 +89,25 @@ class Bits:
         words: Words = self._words[place:].take(starts)
         return words
 
-    def rows(self, ids: Ints) -> Words:
-        """`row` for each of a few ids."""
-        tiles, places = self.tiling.locate(ids)
-        if self.busy(len(ids)):
-            starts = self._block_starts[tiles]
-        else:
-            starts = np.array([self.block_numbers(tile) for tile in tiles.tolist()]) * PLACES
-        return self._words.take(starts + places[:, None])
+    def union(self, ids: Ints) -> Words:
+        """`row`, for what at least one of these hexes sees."""
+        seen = np.zeros_like(self.present)
+        if not self.busy(len(ids)):
+            for hex_id in ids.tolist():
+                seen |= self.row(hex_id)
+            return seen
+        at_once = _WORDS_AT_ONCE // len(seen)
+        for start in range(0, len(ids), at_once):
+            # Most blocks are empty, so only the others are read, into rows that are then joined.
+            tiles, places = np.divmod(self._codes.take(ids[start : start + at_once]), PLACES)
+            parts = [self._seen_tiles[tile] for tile in tiles.tolist()]
+            shifts = np.stack([np.arange(len(tiles)) * len(seen), places])
+            where = shifts.repeat([part.shape[1] for part in parts], axis=1)
+            where += np.concatenate(parts, axis=1)
+            rows = np.zeros((len(tiles), len(seen)), np.uint64)
+            rows.reshape(-1)[where[0]] = self._words.take(where[1])
+            seen |= np.bitwise_or.reduce(rows)
+        return seen
 
     def block_numbers(self, tile: int) -> Ints:
         """The block between this tile and each tile."""
@@ -122,18 +135,16 @@ class Bits:
             bit=by_id((1 << bit for bit in range(PLACES)), place),
         )
 
-    @cached_property
     def compiled(self) -> Compiled:
-        tile, place = self.tiling.locate(np.arange(self.tiling.rows * self.tiling.cols))
-        tile_row, tile_col = np.divmod(tile, self.tiling.across)
-        places = np.where(
-            self.tiling.unpack(self.present), tile_row << 16 | tile_col << 6 | place, -1
-        )
+        small = self.tiling.count <= MOST_TILES_SPREAD
+        block_starts = self._block_starts.reshape(-1) if small else np.empty(0, np.int32)
+        return Compiled(self._codes, block_starts, self._rectangles, self.matrix.index, self._words)
+
+    @cached_property
+    def _rectangles(self) -> Ints:
         fields = [self.matrix.tiles[name] for name in ("start", "top", "left", "height", "width")]
-        tiles = np.stack(fields, axis=1).astype(np.int64)
-        return Compiled(
-            places.astype(np.int32), tiles, self.matrix.index, self._words, self.tiling.across
-        )
+        own_place = np.divmod(np.arange(self.tiling.count), self.tiling.across)
+        return np.stack([*fields, *own_place], axis=1, dtype=np.int64, casting="unsafe")
 
     @cached_property
     def _block_starts(self) -> NDArray[np.int32]:
@@ -146,10 +157,17 @@ class Bits:
         return starts
 
     @cached_property
+    def _seen_tiles(self) -> list[NDArray[np.int32]]:
+        """By tile, two rows: the tiles that it sees into, and the first words of their blocks."""
+        rows = ((np.flatnonzero(starts), starts) for starts in self._block_starts)
+        return [np.array([tiles, starts[tiles]], np.int32) for tiles, starts in rows]
+
+    @cached_property
     def _codes(self) -> NDArray[np.int32]:
-        """By id: tile * PLACES + place."""
         tile, place = self.tiling.locate(np.arange(self.tiling.rows * self.tiling.cols))
-        return (tile * PLACES + place).astype(np.int32)
+        return np.where(self.tiling.unpack(self.present), tile * PLACES + place, -1).astype(
+            np.int32
+        )
 
     def _spread_pairs(self, a: Ints, b: Ints) -> NDArray[Any]:
         first, second = self._codes.take(a), self._codes.take(b)

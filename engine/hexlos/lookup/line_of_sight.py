@@ -23,7 +23,6 @@ from hexlos.terrain import Hex, Hexes, HexMap
 
 Answer = TypeVar("Answer")
 
-_WORDS_AT_ONCE = 1 << 15
 _MOST_LABELS_REMEMBERED = 1 << 18
 
 
@@ -72,7 +71,7 @@ class LineOfSight(Queries):
     @property
     def compiled(self) -> Compiled:
         """A value for `hexlos.jit.sees`, in your own Numba code. It outlives `close`."""
-        return self._parts()[1].compiled
+        return self._read(Bits.compiled)
 
     def sees(self, a: Hex, b: Hex) -> bool:
         if type(a) is not int:
@@ -109,11 +108,7 @@ class LineOfSight(Queries):
         return hex_id
 
     def seen_by(self, units: Hexes, *, out: Mask | None = None) -> Mask:
-        bits, ids = self._parts()[1], self.map.ids(units).ravel()
-        seen = np.zeros_like(bits.present)
-        at_once = max(1, _WORDS_AT_ONCE // len(seen))
-        for start in range(0, len(ids), at_once):
-            seen |= np.bitwise_or.reduce(self._read(Bits.rows, ids[start : start + at_once]))
+        bits, seen = self._parts()[1], self._read(Bits.union, self.map.ids(units).ravel())
         return deliver(bits.tiling.unpack(seen & bits.present), out)
 
     def exposure(self, *, out: NDArray[np.int32] | None = None) -> NDArray[np.int32]:

@@ -205,6 +205,8 @@ class HexMap:
             items = list(hexes)
             # Among labels, NumPy would turn ids into strings; among ids, True into 1.
             given = np.array(items, None if set(map(type, items)) <= _ID_TYPES else object)
+            if given.dtype.kind == "f":  # ids too large for any one integer type
+                given = np.array(items, object)
         else:
             given = np.asarray(hexes)
         if given.dtype.kind not in "iu":
