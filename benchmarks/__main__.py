@@ -2,7 +2,6 @@
 
 import json
 import tempfile
-from itertools import chain
 from pathlib import Path
 
 import click
@@ -18,26 +17,37 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--quick", is_flag=True, help="Smaller maps and samples: about two minutes.")
 @click.option("--map", "maps", type=_FILE, multiple=True, help="Also build this map.")
 @click.option(
+    "--synthetic",
+    type=(click.Choice(list(grounds.SYNTHETIC)), click.IntRange(1, 4096)),
+    metavar="GROUND SIDE",
+    multiple=True,
+    help=f"Also build this ground: {', '.join(grounds.SYNTHETIC)}.",
+)
+@click.option(
     "--peaks", type=_FILE, help="The raster for peak-to-peak lines.  [default: Jacksboro]"
 )
 @click.option("--only", type=click.Choice([*PARTS, "maps"]), help="maps: just those that you name.")
 @click.option("--out", type=click.Path(path_type=Path), default="out/benchmarks", show_default=True)
 def main(
-    quick: bool, maps: tuple[Path, ...], peaks: Path | None, only: str | None, out: Path
+    quick: bool,
+    maps: tuple[Path, ...],
+    synthetic: tuple[tuple[str, int], ...],
+    peaks: Path | None,
+    only: str | None,
+    out: Path,
 ) -> None:
-    """Benchmark hexlos. The full run needs about 20 GB of disk under --out."""
+    """Benchmark hexlos. The full run takes about 15 minutes, and 10 GB of disk under --out."""
     out.mkdir(parents=True, exist_ok=True)
     machine = report.machine()
     click.echo(", ".join(f"{name} {value}" for name, value in machine.items() if value))
     standard = builds.standard_cases(quick) if only in (None, "builds") else ()
-    named = (builds.Case(path.name, hexlos.load(path)) for path in maps)
-    results, ratios = [], []
+    named = [builds.Case(name, grounds.SYNTHETIC[name](side)) for name, side in synthetic]
+    named += [builds.Case(path.name, hexlos.load(path)) for path in maps]
+    ratios = []
     # Beside the results, since the system's temporary folder may be in memory.
     with tempfile.TemporaryDirectory(dir=out) as folder:
         scratch = Path(folder).absolute()
-        for case in chain(standard, named):
-            results.append(builds.measure(case, scratch, quick))
-            click.echo(f"Measured {report.title(results[-1])}", err=True)
+        results = list(builds.measure_all([*standard, *named], scratch, quick))
         if only in (None, "costs"):
             for part in (costs.range_limit, costs.updates, costs.start_up):
                 ratios += part(scratch, quick)

@@ -1,15 +1,20 @@
 """Whole builds of many maps, beside the compiled walk and the peers."""
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import hexlos
 from benchmarks import grounds, peers, walk
-from benchmarks.engine import check_against_twin, time_build
+from benchmarks.engine import Timing, check_against_twin, time_build
 from hexlos import HexMap, Rules
 from hexlos.precompute.plan import thread_count
+
+_ROUNDS, _MOST_HEXES_REPEATED = 3, 256 * 256
+_LARGER_SIDES = {"rolling": (512,), "wooded": (512, 1024), "flat": (512,)}
+"""Not for the bowl or noise, whose files grow to tens of GB. --synthetic makes any size."""
 
 
 @dataclass(frozen=True)
@@ -20,6 +25,14 @@ class Case:
     with_peers: bool = False
 
 
+class Round(NamedTuple):
+    builds: list[Timing]
+    others: dict[str, tuple[float, bool]]
+    """Seconds, and whether they were scaled up from a sample."""
+    visible_pairs: int
+    pairs_checked: int
+
+
 def standard_cases(quick: bool) -> Iterator[Case]:
     for side in (64, 128, 256):
         yield Case("Jacksboro", grounds.jacksboro(side), with_peers=True)
@@ -27,43 +40,63 @@ def standard_cases(quick: bool) -> Iterator[Case]:
         yield Case("Jacksboro", grounds.jacksboro(256), rules)
     yield Case("Jacksboro, 1 m levels", grounds.jacksboro(256, "1m"))
     for name, make in grounds.SYNTHETIC.items():
-        # The bowl's file grows as the square of its hexes: 1,024 a side would take some 50 GB.
-        largest = 256 if quick else 512 if name == "bowl" else 1024
-        yield from (Case(name, make(side)) for side in (256, 512, 1024) if side <= largest)
+        sides = (256,) if quick else (256, *_LARGER_SIDES.get(name, ()))
+        yield from (Case(name, make(side)) for side in sides)
 
 
-def measure(case: Case, scratch: Path, quick: bool) -> dict[str, Any]:
+def measure_all(cases: Sequence[Case], scratch: Path, quick: bool) -> Iterator[dict[str, Any]]:
+    """A shared machine's speed drifts, so the small cases take turns, and each time's best counts."""
+    rounds: list[list[Round]] = [[] for _ in cases]
+    for number in range(1 if quick else _ROUNDS):
+        for case, done in zip(cases, rounds, strict=True):
+            if number == 0 or case.hexmap.hex_count <= _MOST_HEXES_REPEATED:
+                print(
+                    f"Round {number + 1}: {case.ground}, {case.rules}, {case.hexmap.shape}",
+                    file=sys.stderr,
+                )
+                done.append(_one_round(case, scratch, quick, with_whitebox=number == 0))
+    return map(_best_of, cases, rounds)
+
+
+def _one_round(case: Case, scratch: Path, quick: bool, with_whitebox: bool) -> Round:
     hexmap, path = case.hexmap, scratch / "built.h5"
-    sample_seconds = 0.7 if quick else 3
-    result: dict[str, Any] = {
-        "ground": case.ground,
-        "shape": hexmap.shape,
-        "hexes": hexmap.hex_count,
-        "pairs": hexmap.hex_count * (hexmap.hex_count - 1) // 2,
-        "rules": case.rules,
-        "builds": [],
-    }
-    for threads in sorted({1, thread_count(None)}):
-        timing = time_build(hexmap, Rules(case.rules), threads, path)
-        result["builds"].append(
-            {**asdict(timing), "pairs_a_second": result["pairs"] / timing.seconds}
-        )
+    sample_seconds = 0.5 if quick else 1.5 if hexmap.hex_count <= _MOST_HEXES_REPEATED else 10
+    thread_counts = sorted({1, thread_count(None)})
+    builds = [time_build(hexmap, Rules(case.rules), threads, path) for threads in thread_counts]
+    others: dict[str, tuple[float | None, bool]] = {}
     with hexlos.open(path) as los:
-        result["visible_share"] = int(los.exposure().sum(dtype=int)) / 2 / max(result["pairs"], 1)
-        result["pairs_checked"] = check_against_twin(los)
-        # The walk has no close-range rule.
-        walked = None if case.rules == "lob" else walk.seconds_for_all_pairs(los, sample_seconds)
+        visible, checked = int(los.exposure().sum(dtype=int)) // 2, check_against_twin(los)
+        if case.rules != "lob":  # the walk has no close-range rule
+            others["compiled walk"] = walk.seconds_for_all_pairs(los, sample_seconds), True
     path.unlink()
-    others = {"compiled walk": (walked, True)}
     if case.with_peers:
         cells = peers.write_cells(hexmap, scratch / "cells.tif")
-        every = max(hexmap.shape[0] // 64, 1) if quick else 1
         others["GDAL viewshed"] = peers.gdal_seconds(cells, sample_seconds), True
-        others["WhiteboxTools"] = peers.whitebox_seconds(cells, every), every > 1
-    one_thread = result["builds"][0]["seconds"]
-    result["others"] = {
-        name: {"seconds": seconds, "extrapolated": extrapolated, "ratio": seconds / one_thread}
-        for name, (seconds, extrapolated) in others.items()
-        if seconds is not None
+        if with_whitebox:
+            every = max(hexmap.shape[0] // 64, 1) if quick else 1
+            others["WhiteboxTools"] = peers.whitebox_seconds(cells, every), every > 1
+    found = {name: (seconds, sampled) for name, (seconds, sampled) in others.items() if seconds}
+    return Round(builds, found, visible, checked)
+
+
+def _best_of(case: Case, rounds: list[Round]) -> dict[str, Any]:
+    hexes = case.hexmap.hex_count
+    pairs = hexes * (hexes - 1) // 2
+    by_threads = zip(*(round_.builds for round_ in rounds), strict=True)
+    builds = [min(timings, key=lambda timing: timing.seconds) for timings in by_threads]
+    others = {}
+    for name in rounds[0].others:
+        seconds, sampled = min(round_.others[name] for round_ in rounds if name in round_.others)
+        ratio = seconds / builds[0].seconds
+        others[name] = {"seconds": seconds, "extrapolated": sampled, "ratio": ratio}
+    return {
+        "ground": case.ground,
+        "shape": case.hexmap.shape,
+        "hexes": hexes,
+        "pairs": pairs,
+        "rules": case.rules,
+        "visible_share": rounds[0].visible_pairs / max(pairs, 1),
+        "pairs_checked": rounds[0].pairs_checked,
+        "builds": [{**asdict(build), "pairs_a_second": pairs / build.seconds} for build in builds],
+        "others": others,
     }
-    return result

@@ -35,10 +35,12 @@ def _seconds(job: Callable[[], Any]) -> float:
 def range_limit(scratch: Path, quick: bool) -> Iterator[Ratio]:
     """Ten times the hexes, on ground of the same kind."""
     sides = (160, 506) if quick else (324, 1024)
-    small, large = (
-        time_build(grounds.rolling(side), Rules(max_range=40), 1, scratch / "near.h5")
-        for side in sides
-    )
+    maps, rules = [grounds.rolling(side) for side in sides], Rules(max_range=40)
+    rounds = [
+        [time_build(hexmap, rules, 1, scratch / "near.h5") for hexmap in maps]
+        for _ in range(1 if quick else 3)
+    ]
+    small, large = (min(runs, key=lambda run: run.seconds) for runs in zip(*rounds, strict=True))
     what, against = (f"range 40, rolling {side}²" for side in reversed(sides))
     yield Ratio(f"{what}: time", large.seconds, against, small.seconds)
     yield Ratio(f"{what}: file", large.file_bytes / 1e6, against, small.file_bytes / 1e6, "MB")

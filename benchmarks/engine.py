@@ -14,7 +14,7 @@ import hexlos
 from hexlos import HexMap, LineOfSight, Rules
 from hexlos.precompute.run import SWEEP_STEPS
 
-_REPEAT_SECONDS, _MOST_REPEATS = 4, 5
+_REPEAT_SECONDS, _MOST_REPEATS = 1, 5
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Timing:
 
 
 def time_build(hexmap: HexMap, rules: Rules, threads: int, path: Path) -> Timing:
-    """The best of up to five builds, with the kernel already loaded. The last file is kept."""
+    """One build, or the best of a few short ones, with the kernel loaded. The file is kept."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
         return fresh.submit(_best_build, hexmap, rules, threads, path).result()
 

@@ -94,6 +94,17 @@ def lowest_floor(horizon: Horizon, shift: int, first: int, last: int) -> Lanes:
 
 
 @step
+def is_open(horizon: Horizon, shift: int, first: int, last: int) -> bool:
+    """Whether nothing stands above any observer in these directions."""
+    arc, level = first >> shift, load(horizon.pool, 0)
+    while arc <= min(last, WHOLE) >> shift:
+        if horizon.counts[uintp(arc)] or any_lane(floor_of(horizon, arc) > level):
+            return False
+        arc = rolled(arc + 1)
+    return True
+
+
+@step
 def set_arc(horizon: Horizon, arc: int, key: Any) -> None:
     store(horizon.floors, arc * PLACES, full(horizon.floors, key))
     horizon.counts[uintp(arc)] = 0

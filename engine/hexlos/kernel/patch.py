@@ -25,7 +25,7 @@ from hexlos.kernel.horizon import (
     raise_horizon,
 )
 from hexlos.kernel.keys import Keys, key_between
-from hexlos.kernel.sextant import Sextant, Sightings, address_of, bounds, touch
+from hexlos.kernel.sextant import Sextant, Sightings, address_of, bounds, in_reach, touch
 from hexlos.kernel.simd import (
     Lanes,
     any_lane,
@@ -151,3 +151,24 @@ def sweep_patch(
         top_row, bottom_row, left, right = bounds(sextant, corner[0], corner[1], SMALLEST_PATCH)
         touch(found, top_row, bottom_row, left, right)
     return slot
+
+
+@step
+def see_across_plain(
+    field: Field,
+    found: Sightings,
+    sextant: Sextant,
+    eyes: Lanes,
+    corner: tuple[int, int],
+    size: int,
+) -> None:
+    """A patch of any size where nothing, in it or before it, stands above an observer."""
+    for v in range(corner[1], corner[1] + size):
+        u = corner[0]
+        while u < min(corner[0] + size, field.reach + 1 - v):
+            if in_reach(field, sextant, u, v, 1):
+                address = address_of(sextant, u, v)
+                found.seen[uintp(address)] = bits(tile_at(field, field.ends, address) >= eyes)
+            u = rolled(u + 1)
+    top, bottom, left, right = bounds(sextant, corner[0], corner[1], size)
+    touch(found, top, bottom, left, right)

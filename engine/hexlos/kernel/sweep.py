@@ -25,11 +25,12 @@ from hexlos.kernel.horizon import (
     Horizon,
     hidden_by,
     inherit,
+    is_open,
     lowest_floor,
     set_arc,
 )
 from hexlos.kernel.keys import Keys, key_of
-from hexlos.kernel.patch import Patch, sweep_patch
+from hexlos.kernel.patch import Patch, see_across_plain, sweep_patch
 from hexlos.kernel.sextant import Sextant, Sightings, address_of, in_reach, observers
 from hexlos.kernel.simd import Lanes, any_lane, bits, full, maximum, minimum, where
 
@@ -109,6 +110,11 @@ def sweep_sextant(
                 last = hidden_by(v + size - 1, u + v + size - 1)[1]
                 summit = _summit_key(field, keys, sextant, eyes, u, v, size)
                 if not any_lane(summit >= lowest_floor(horizon, shift, first, last)):
+                    continue
+                if not any_lane(summit > keys.level_key[0]) and is_open(
+                    horizon, shift, first, last
+                ):
+                    see_across_plain(field, found, sextant, eyes, (u, v), size)
                     continue
             if size == SMALLEST_PATCH:
                 slot = sweep_patch(
