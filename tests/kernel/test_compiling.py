@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import hexlos
-from hexlos.kernel.compiler import on_compile
+from hexlos.kernel.compiler import kernel, on_compile
 from tests.random_maps import random_case
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -53,3 +53,9 @@ def test_checked_code_for_a_generic_cpu_gives_the_same_and_is_cached(tmp_path):
     expected = answers()
     assert in_fresh_process(**settings) == {"answers": expected, "compiled": True}
     assert in_fresh_process(**settings) == {"answers": expected, "compiled": False}
+
+
+def test_a_kernel_with_nowhere_to_be_cached_still_runs():
+    namespace = {}
+    exec("def twice(x): return 2 * x", namespace)  # it has no file, so Numba finds no folder
+    assert kernel(namespace["twice"])(21) == 42

@@ -6,7 +6,7 @@ import pytest
 import hexlos
 from hexlos import Changes, HexMap, MapError
 from hexlos.rules import RULE_SETS
-from tests.random_maps import random_case, random_map, random_rules
+from tests.random_maps import random_case, random_map, random_rules, with_fine_ground
 
 
 def edited(random, hexmap, count):
@@ -48,6 +48,14 @@ def test_maps_on_which_most_tiles_are_spared(seed, tmp_path):
     hexmap = random_map(random, random.integers(30, 60, 2).tolist())
     rules = random_rules(random, RULE_SETS[seed % 3])
     assert_updates_equal_rebuilds(random, hexmap, rules, tmp_path, [1, 1, 4, 200])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_peak_to_peak_lines_across_many_tiles(seed, tmp_path):
+    random = np.random.default_rng(seed)
+    hexmap = with_fine_ground(random, random_map(random, (35, 42)))
+    rules = random_rules(random, RULE_SETS[seed], "peak")
+    assert_updates_equal_rebuilds(random, hexmap, rules, tmp_path, [1, 1, 3])
 
 
 @pytest.mark.parametrize("sightline", ["centre", "peak"])

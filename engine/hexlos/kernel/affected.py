@@ -1,43 +1,46 @@
 """Which pairs of tiles an edit can affect."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numba import uintp
 from numpy.typing import NDArray
 
-from hexlos.blocks import SIDE
 from hexlos.kernel.compiler import kernel
 
-# In half hexes: a hex centre is within 7.5 of its tile's middle, and a line touches a hex within
-# 1.5 of its column and row. Both allow for the half-hex stagger, in any layout.
-_MARGIN = 9
+_MARGIN = 2
+"""In halves: enough for the stagger of hexes in any layout, and for a hex's or cell's own size."""
+
+
+class Boxes(NamedTuple):
+    """Rectangles of rows and columns, in halves. `half` runs to the middle of the outermost."""
+
+    middle_y: NDArray[np.int64]
+    middle_x: NDArray[np.int64]
+    half_height: NDArray[np.int64]
+    half_width: NDArray[np.int64]
 
 
 @kernel
 def mark_affected(
-    edits: NDArray[np.int64], first: int, across: int, affected: NDArray[np.bool_]
+    tiles: Boxes, edits: Boxes, first: int, others: tuple[int, int], affected: NDArray[np.bool_]
 ) -> None:
-    """Sets (tile - first, other tile) where a line between the two can meet an edited hex.
+    """Sets (tile - first, other tile) where a line between the two can meet an edit.
 
-    `edits` are boxes: top row, bottom row, left column, right column. A line between two tiles
-    stays near the segment that joins their middles, so that segment is tested against each box,
-    grown by the margin. The answer is the same from either tile.
+    Such a line stays within the larger tile's size of the segment that joins their middles, so
+    that segment is tested against the edit, grown by as much. The answer is the same both ways.
     """
     for row in range(len(affected)):
-        for edit in range(len(edits)):
-            half_height = edits[edit, 1] - edits[edit, 0] + _MARGIN
-            half_width = edits[edit, 3] - edits[edit, 2] + _MARGIN
-            # The middle of tile (0, 0), from the middle of the box.
-            y0 = SIDE - 1 - edits[edit, 0] - edits[edit, 1]
-            x0 = SIDE - 1 - edits[edit, 2] - edits[edit, 3]
-            y = y0 + 2 * SIDE * ((first + row) // across)
-            x = x0 + 2 * SIDE * ((first + row) % across)
-            for other_row in range(affected.shape[1] // across):
-                other_y = y0 + 2 * SIDE * other_row
-                if min(y, other_y) > half_height or max(y, other_y) < -half_height:
-                    continue
-                for other_col in range(across):
-                    other_x = x0 + 2 * SIDE * other_col
-                    within = (min(x, other_x) <= half_width) & (max(x, other_x) >= -half_width)
-                    reach = half_width * abs(other_y - y) + half_height * abs(other_x - x)
-                    meets = within & (abs(x * other_y - y * other_x) <= reach)
-                    affected[uintp(row), uintp(other_row * across + other_col)] |= meets
+        tile = first + row
+        for edit in range(len(edits.middle_y)):
+            edit_y, edit_x = edits.middle_y[edit], edits.middle_x[edit]
+            tall, wide = edits.half_height[edit] + _MARGIN, edits.half_width[edit] + _MARGIN
+            y, x = tiles.middle_y[tile] - edit_y, tiles.middle_x[tile] - edit_x
+            for other in range(uintp(others[0]), uintp(others[1])):
+                to_y, to_x = tiles.middle_y[other] - edit_y, tiles.middle_x[other] - edit_x
+                height = tall + max(tiles.half_height[tile], tiles.half_height[other])
+                width = wide + max(tiles.half_width[tile], tiles.half_width[other])
+                meets = (min(y, to_y) <= height) & (max(y, to_y) >= -height)
+                meets &= (min(x, to_x) <= width) & (max(x, to_x) >= -width)
+                meets &= abs(x * to_y - y * to_x) <= width * abs(to_y - y) + height * abs(to_x - x)
+                affected[uintp(row), other] |= meets

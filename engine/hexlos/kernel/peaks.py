@@ -161,15 +161,18 @@ def walk_tiles(
     peaks: Peaks,
     harvest: Harvest,
     tiles: NDArray[np.int64],
+    wanted: NDArray[np.bool_],
     words: Words,
     passed: NDArray[np.int32],
 ) -> None:
-    """Adds the upward blocks of `tiles` to the harvest."""
-    for tile in tiles:
+    """Adds the upward blocks of `tiles` to the harvest. `wanted` is as for `sweep_tiles`."""
+    for position, tile in enumerate(tiles):
         for target in range(len(peaks.ids)):
             if harvest.stop[0]:
                 return
             if not (harvest.present[tile] and harvest.present[target]):
+                continue
+            if len(wanted) and not wanted[position * len(peaks.ids) + target]:
                 continue
             for target_place in range(PLACES):
                 high, word = peaks.ids[target, target_place], np.uint64(0)

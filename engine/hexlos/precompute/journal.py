@@ -44,7 +44,7 @@ class Journal:
         self._entries: dict[int, _Entry] = {}
         self._held: list[Swept] = []
         self._started = time.monotonic()
-        edits = "" if plan.edits is None else plan.edits.tolist()
+        edits = "" if plan.edits is None else np.ravel(plan.edits.edited).tolist()
         identity = f"{VERSION} {plan.contents.fingerprint.hex()} {plan.batch_size} {edits}"
         self._heading = f"hexlos sweeps {identity}\n".encode()
         self.bytes = self._end = 0

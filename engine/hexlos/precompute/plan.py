@@ -9,11 +9,12 @@ import numpy as np
 
 from hexlos.blocks import BLOCK_BYTES, SIDE, Tiling
 from hexlos.errors import BuildError, MapError, RulesError
-from hexlos.grid import NOWHERE, Ints
+from hexlos.grid import NOWHERE
 from hexlos.kernel.affected import mark_affected
 from hexlos.kernel.sweeper import tiles_in_reach
 from hexlos.limits import MAX_HEIGHT
 from hexlos.lookup.bits import Mask
+from hexlos.precompute.edits import Edits
 from hexlos.rules import Rules
 from hexlos.rules.tables import SlopeTable
 from hexlos.store import Contents
@@ -29,8 +30,8 @@ class Plan:
     """The division depends only on the map and rules, so any machine can resume any other's."""
 
     contents: Contents
-    edits: Ints | None = None
-    """For an update: boxes around the edited hexes, as `mark_affected` takes them."""
+    edits: Edits | None = None
+    """For an update that sweeps only some pairs."""
 
     @classmethod
     def for_map(cls, hexmap: HexMap, rules: Rules | None) -> "Plan":
@@ -86,7 +87,8 @@ class Plan:
         if self.edits is None:
             return None
         affected = np.zeros((len(tiles), self.tiling.count), np.bool_)
-        mark_affected(self.edits, tiles.start, self.tiling.across, affected)
+        others = self.within_reach(tiles) if tiles else tiles
+        mark_affected(*self.edits, tiles.start, (others.start, others.stop), affected)
         return affected
 
 

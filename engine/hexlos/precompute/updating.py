@@ -7,19 +7,15 @@ from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 
-from hexlos.blocks import Tiling
 from hexlos.errors import MapError
-from hexlos.grid import Ints
 from hexlos.lookup.bits import Bits
+from hexlos.precompute.edits import locate_edits
 from hexlos.precompute.plan import Plan, thread_count
 from hexlos.precompute.run import Progress, Run
 from hexlos.precompute.workspace import Workspace, workspace
 from hexlos.store import StoredFile
 from hexlos.terrain import HexMap
 from hexlos.terrain.compare import different_frame, different_hexes
-
-_MOST_EDITED_TILES = 24
-"""Past this, most lines pass near an edit, and picking out the others costs more than it saves."""
 
 
 @dataclass(frozen=True)
@@ -68,8 +64,7 @@ def _write_update(
         return counted, True
 
     edited = different_hexes(old, hexmap)
-    # Peak-to-peak lines are straight on the raster, which the test for affected tiles is not.
-    edits = None if file.rules.sightline == "peak" and len(edited) else _boxes(plan.tiling, edited)
+    edits = locate_edits(plan.contents, edited)
     run = Run(replace(plan, edits=edits), threads, None, progress, Bits(file.matrix, plan.tiling))
     run.to_file(space)
     # A hex sees itself, and every other pair is stored twice.
@@ -87,14 +82,3 @@ def _recall(space: Workspace, versions: str) -> Changes | None:
         return Changes(*json.loads(space.changes.read_bytes())[versions])
     except (OSError, ValueError, LookupError, TypeError):
         return None
-
-
-def _boxes(tiling: Tiling, edited: Ints) -> Ints | None:
-    """The rows and columns that the edits span in each tile, or None if there are too many."""
-    tile = tiling.locate(edited)[0]
-    edited_tiles = np.unique(tile)
-    if len(edited_tiles) > _MOST_EDITED_TILES:
-        return None
-    places = (np.divmod(edited[tile == each], tiling.cols) for each in edited_tiles)
-    boxes = [(rows.min(), rows.max(), cols.min(), cols.max()) for rows, cols in places]
-    return np.array(boxes, np.int64).reshape(-1, 4)
