@@ -1,0 +1,156 @@
+"""Pins the public interface, a promise a line, in interface.txt.
+
+A line may be added to that file, never changed or taken out.
+"""
+
+import dataclasses
+import inspect
+import json
+from importlib import import_module
+from pathlib import Path
+
+import click
+
+import hexlos
+from hexlos.cli import main
+from hexlos.server.ops import OPS
+from hexlos.server.refusals import STATUSES
+
+PINNED = Path(__file__).with_name("interface.txt")
+MODULES = ("hexlos", "hexlos.jit", "hexlos.pictures", "hexlos.tactics")
+QUERIES = "sees sees_many viewshed seen_by count_seen_by exposure matrix explain overlay map"
+DOCUMENTED_MEMBERS = {
+    "HexMap": "from_arrays replace shape layout first_col first_row hex_count hex_size "
+    "level_height level obstacle crest present ground top notes rules id ids label distance "
+    "neighbours line xy",
+    "LineOfSight": f"{QUERIES} compiled close",
+    "Overlay": QUERIES,
+}
+
+REPORTING_COMMANDS = """
+build {maps}/ridge.csv -o r.h5
+build {maps}/jacksboro.tif --hex-size 2km -o j.h5
+sees r.h5 38.07 44.05
+explain r.h5 38.07 44.05
+viewshed r.h5 38.07
+info r.h5
+info {maps}/ridge.csv
+verify r.h5
+update r.h5 {maps}/ridge.toml
+convert {maps}/ridge.csv list.csv
+new blank.csv --size 2x2
+table
+render r.h5 -o r.png --from 38.07 --to 44.05 --width 800
+export j.h5 -o j.npy
+tactics move {tactics}/move-no-room.toml
+tactics charge {tactics}/charge-flank.toml
+tactics charge {tactics}/charge-phase.toml
+tactics melee {tactics}/melee-waterloo.toml
+"""
+LAYERS = {"obstacles": {"01.01": 1}, "opaque": [], "max_range": 9, "enemy": [], "friendly": []}
+REQUESTS = [
+    {"op": "sees", "from": "38.07", "to": "44.05", "tag": 7, "overlay": LAYERS},
+    {"op": "sees", "from_id": 0, "to_id": -1},
+    {"op": "sees_many", "from_id": [0], "to_id": [1]},
+    {"op": "viewshed", "from": "38.07"},
+    {"op": "viewshed", "from_id": 0},
+    {"op": "seen_by", "from": ["38.07"], "packed": True},
+    {"op": "explain", "from": "38.07", "to": "44.05"},
+    {"op": "exposure"},
+    {"op": "hex", "hex": "38.07"},
+    {"op": "map"},
+    {"op": "info"},
+]
+
+
+def arguments(name, function):
+    yield name
+    for position, argument in enumerate(inspect.signature(function).parameters.values()):
+        by_position = argument.kind in (argument.POSITIONAL_ONLY, argument.POSITIONAL_OR_KEYWORD)
+        plain = isinstance(argument.default, str | int | float | tuple | None)
+        default = (
+            ""
+            if argument.default is argument.empty
+            else f"={argument.default!r}"
+            if plain
+            else "=..."
+        )
+        if argument.name != "self":
+            yield f"{name}({f'{position}: ' * by_position}{argument.name}{default})"
+
+
+def python_names():
+    for module in map(import_module, MODULES):
+        for short_name in module.__all__:
+            name, value = f"{module.__name__}.{short_name}", getattr(module, short_name)
+            if isinstance(value, type) and issubclass(value, Exception):
+                yield from (f"{name} is a {base.__name__}" for base in value.__mro__[1:-2])
+            elif short_name in DOCUMENTED_MEMBERS:
+                for member in DOCUMENTED_MEMBERS[short_name].split():
+                    found = getattr(value, member, None)
+                    if callable(found):
+                        yield from arguments(f"{name}.{member}", found)
+                    elif hasattr(value, member) or member in value.__annotations__:
+                        yield f"{name}.{member}"
+            elif dataclasses.is_dataclass(value) or inspect.isfunction(
+                getattr(value, "py_func", value)
+            ):
+                yield from arguments(name, getattr(value, "py_func", value))
+            else:
+                yield name
+
+
+def flags(command, path):
+    yield path
+    for position, param in enumerate(p for p in command.params if isinstance(p, click.Argument)):
+        yield f"{path} argument {position}: {param.human_readable_name}"
+    for option in (param for param in command.params if isinstance(param, click.Option)):
+        for flag in option.opts + option.secondary_opts:
+            yield f"{path} {flag}"
+            yield from (f"{path} {flag} {choice}" for choice in getattr(option.type, "choices", ()))
+    if isinstance(command, click.Group):
+        context = click.Context(command)
+        for name in command.list_commands(context):
+            yield from flags(command.get_command(context, name), f"{path} {name}")
+
+
+def fields(value, path):
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield f"{path}.{key}"
+            if key not in ("terrain", "obstacles"):  # their keys are the user's own names
+                yield from fields(item, f"{path}.{key}")
+    elif isinstance(value, list):
+        for item in value:
+            yield from fields(item, f"{path}[]")
+
+
+def json_fields(cli, root):
+    folders = {"maps": root / "maps", "tactics": root / "examples" / "tactics"}
+    for line in REPORTING_COMMANDS.strip().splitlines():
+        words = line.split()
+        result = cli(*(word.format(**folders) for word in words), "--json")
+        name = " ".join(words[: 2 if words[0] == "tactics" else 1])
+        yield from fields(json.loads(result.stdout), f"json {name} ")
+    for request in REQUESTS:
+        answer = json.loads(cli("query", "r.h5", input=json.dumps(request)).stdout)
+        yield from fields(request, f"request {request['op']} ")
+        yield from fields(answer, f"answer {request['op']} ")
+    yield from (f"route /api/{op}" for op in ("query", *OPS))
+    yield from (f"error {code}: {status}" for code, status in STATUSES.items())
+
+
+def current_interface(cli, root):
+    return {*python_names(), *flags(main, "hexlos"), *json_fields(cli, root)}
+
+
+def test_the_interface_is_the_pinned_one(cli, sample_maps, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    current, pinned = (
+        current_interface(cli, sample_maps.parent),
+        set(PINNED.read_text().splitlines()),
+    )
+    (tmp_path / PINNED.name).write_text("".join(f"{line}\n" for line in sorted(current | pinned)))
+    assert sorted(pinned - current) == [], "these promises are broken"
+    assert sorted(current - pinned) == [], f"to promise these too, copy {tmp_path / PINNED.name}"
+    assert all(hasattr(hexlos, name) for name in hexlos.__all__)
