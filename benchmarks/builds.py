@@ -45,7 +45,7 @@ def standard_cases(quick: bool) -> Iterator[Case]:
 
 
 def measure_all(cases: Sequence[Case], scratch: Path, quick: bool) -> Iterator[dict[str, Any]]:
-    """A shared machine's speed drifts, so the small cases take turns, and each time's best counts."""
+    """A shared machine's speed drifts, so small cases take turns, and the best times count."""
     rounds: list[list[Round]] = [[] for _ in cases]
     for number in range(1 if quick else _ROUNDS):
         for case, done in zip(cases, rounds, strict=True):

@@ -27,7 +27,8 @@ def test_the_curl_examples_are_answered(server):
 
 
 def test_every_code_and_limit_is_listed(ask):
-    rows = re.findall(r"^\| `(\S+)` \| ([\d,]+) \|", PAGE, re.MULTILINE)
+    pages = PAGE + (ROOT / "docs" / "limits.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| `(\S+)` \| ([\d,]+) \|", pages, re.MULTILINE)
     listed = {name: int(number.replace(",", "")) for name, number in rows}
     assert listed == STATUSES | ask({"op": "info"})["limits"]
 

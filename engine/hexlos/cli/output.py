@@ -22,7 +22,7 @@ def echo_facts(facts: Iterable[tuple[str, str]]) -> None:
 
 def format_seconds(seconds: float) -> str:
     if seconds < 100:
-        return f"{seconds:.2f} s" if seconds < 10 else f"{seconds:.0f} s"
+        return f"{seconds:.2g} s" if seconds < 10 else f"{seconds:.0f} s"
     return f"{seconds / 60:.1f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"
 
 

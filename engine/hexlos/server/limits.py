@@ -1,4 +1,4 @@
-"""The limits on a request. The `info` op reports them, and docs/protocol.md lists them."""
+"""The limits on a request. The `info` op reports them, and docs/limits.md lists them."""
 
 REQUEST_BYTES = 4 << 20
 """A line of the pipe, or a body."""
