@@ -9,7 +9,7 @@ import click
 
 import hexlos
 from hexlos.cli.file_facts import estimate_text, file_fact_lines, file_facts, threads_text
-from hexlos.cli.map_options import load_map, map_options
+from hexlos.cli.map_options import map_options
 from hexlos.cli.output import echo_facts, echo_json, format_seconds, json_option
 from hexlos.cli.progress import progress_bar
 from hexlos.cli.rule_options import rule_options, take_rule_flags, threads_option
@@ -46,7 +46,7 @@ def command(
       hexlos build ridge.tif -o ridge.h5 --hex-size 100m --max-range 40
     """
     with_flags = take_rule_flags(options)
-    hexmap = load_map(source, options)
+    hexmap = hexlos.load(source, **options)
     rules = with_flags(hexmap.rules)
     output = output or f"{Path(source).stem}.h5"
     if Path(output).exists() and Path(source).exists() and Path(output).samefile(source):

@@ -1,12 +1,13 @@
-"""hexlos convert"""
+"""`hexlos convert`."""
 
 from pathlib import Path
 from typing import Any
 
 import click
 
+import hexlos
 from hexlos.cli.map_facts import map_facts
-from hexlos.cli.map_options import load_map, map_options
+from hexlos.cli.map_options import map_options
 from hexlos.cli.output import echo_json, json_option
 from hexlos.sources.csv.writing import check_target, write_list
 
@@ -25,7 +26,7 @@ def command(source: str, target: Path, force: bool, as_json: bool, **options: An
       hexlos convert jacksboro.tif jacksboro.csv --hex-size 200m
     """
     check_target(target, force)
-    hexmap = load_map(source, options)
+    hexmap = hexlos.load(source, **options)
     write_list(hexmap, target)
     if hexmap.rules and hexmap.rules.sightline == "peak":
         click.echo("Warning: a list has one height a hex, so its lines join hex centres", err=True)

@@ -1,16 +1,22 @@
-"""What `build` and `info` report of a built file, and of a build still to come."""
+"""What commands tell of a built file, and of a build still to come."""
 
 import dataclasses
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hexlos.cli.map_facts import map_fact_lines, map_facts
 from hexlos.cli.output import format_seconds
 from hexlos.lengths import format_bytes
 from hexlos.lookup import LineOfSight
-from hexlos.store import FORMAT_VERSION
+from hexlos.store import FORMAT_VERSION, is_hexlos_file
 
 if TYPE_CHECKING:
     from hexlos.precompute import Estimate
+
+
+def names_built_file(name: str) -> bool:
+    """A missing or damaged .h5 counts too, so that it is refused as a built file, not as a map."""
+    return is_hexlos_file(Path(name)) or Path(name).suffix.lower() == ".h5"
 
 
 def file_facts(los: LineOfSight, name: str) -> dict[str, Any]:

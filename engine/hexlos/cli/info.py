@@ -1,19 +1,17 @@
 """`hexlos info`."""
 
 import dataclasses
-from pathlib import Path
 from typing import Any
 
 import click
 
 import hexlos
-from hexlos.cli.file_facts import estimate_text, file_fact_lines, file_facts
+from hexlos.cli.file_facts import estimate_text, file_fact_lines, file_facts, names_built_file
 from hexlos.cli.map_facts import map_fact_lines, map_facts
-from hexlos.cli.map_options import load_map, map_options
+from hexlos.cli.map_options import map_options
 from hexlos.cli.output import echo_facts, echo_json, json_option
 from hexlos.cli.progress import announcing_compilation
 from hexlos.cli.rule_options import rule_options, take_rule_flags, threads_option
-from hexlos.store import is_hexlos_file
 
 
 @click.command("info")
@@ -33,7 +31,7 @@ def command(
       hexlos info ridge.h5
       hexlos info ridge.tif --hex-size 100m --max-range 40
     """
-    if is_hexlos_file(Path(source)) or Path(source).suffix.lower() == ".h5":
+    if names_built_file(source):
         if any(value not in (None, (), False) for value in options.values()):
             raise click.UsageError(
                 "a built file has its own map and rules, so it takes no such flags"
@@ -43,7 +41,7 @@ def command(
             lines = file_fact_lines(los, facts)
     else:
         with_flags = take_rule_flags(options)
-        hexmap = load_map(source, options)
+        hexmap = hexlos.load(source, **options)
         rules = with_flags(hexmap.rules)
         facts = {
             "file": source,

@@ -1,4 +1,4 @@
-"""What was understood of a map, for `hexlos info`."""
+"""What was understood of a map, for `info`, `build` and `convert` to report."""
 
 from collections import Counter
 from typing import Any

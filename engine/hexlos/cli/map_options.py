@@ -1,14 +1,11 @@
 """The flags that every command which loads a map shares."""
 
-import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import click
 
-from hexlos.sources import load
 from hexlos.sources.options import CHOICES, flag_for
-from hexlos.terrain import HexMap
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -82,9 +79,5 @@ def map_flags(*names: str) -> Callable[[Command], Command]:
 
 
 def map_options(command: Command) -> Command:
-    """Adds every map flag. The command takes them as `**options`, for `load_map`."""
+    """Adds every map flag. The command takes them as `**options`, for `hexlos.load`."""
     return map_flags(*_FLAGS)(command)
-
-
-def load_map(path: str | os.PathLike[str], options: Mapping[str, Any]) -> HexMap:
-    return load(path, **options)

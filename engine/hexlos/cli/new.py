@@ -1,4 +1,4 @@
-"""hexlos new"""
+"""`hexlos new`."""
 
 from dataclasses import replace
 from pathlib import Path

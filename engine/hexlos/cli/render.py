@@ -7,9 +7,9 @@ from typing import Any
 import click
 
 import hexlos
-from hexlos.cli.map_options import load_map, map_options
+from hexlos.cli.file_facts import names_built_file
+from hexlos.cli.map_options import map_options
 from hexlos.cli.output import echo_json, json_option
-from hexlos.store import is_hexlos_file
 
 
 @click.command("render")
@@ -43,7 +43,7 @@ def command(source: str, output: str, force: bool, as_json: bool, **options: Any
     refuse_input(Path(output), source, options["cover"])
     with ExitStack() as stack:
         subject: hexlos.LineOfSight | hexlos.HexMap
-        if is_hexlos_file(Path(source)) or Path(source).suffix.lower() == ".h5":
+        if names_built_file(source):
             if any(value is not None for value in options.values()):
                 raise click.UsageError("a built file has its own map, so it takes no map flags")
             subject = stack.enter_context(hexlos.open(source))
@@ -53,7 +53,7 @@ def command(source: str, output: str, force: bool, as_json: bool, **options: Any
                 "run `hexlos build` on it first"
             )
         else:
-            subject = load_map(source, options)
+            subject = hexlos.load(source, **options)
         picture = hexlos.render(subject, output, force=force, **wanted)
 
     width, height = picture.image.size

@@ -2,13 +2,12 @@
 
 import dataclasses
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
+from hexlos.cli.map_options import Command
 from hexlos.rules import HEXSIDES, RULE_SETS, SIGHTLINES, Rules
-
-Command = TypeVar("Command", bound=Callable[..., Any])
 
 _FLAGS = (
     click.option(

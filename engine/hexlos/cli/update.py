@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 import hexlos
-from hexlos.cli.map_options import load_map, map_options
+from hexlos.cli.map_options import map_options
 from hexlos.cli.output import echo_facts, echo_json, format_seconds, json_option
 from hexlos.cli.progress import progress_bar
 from hexlos.cli.rule_options import threads_option
@@ -28,7 +28,7 @@ def command(file: str, source: str, threads: int | None, as_json: bool, **option
     Example:
       hexlos update ridge.h5 ridge.csv
     """
-    hexmap = load_map(source, options)
+    hexmap = hexlos.load(source, **options)
     with hexlos.open(file) as los:
         if hexmap.rules is not None and hexmap.rules != los.rules:
             click.echo(

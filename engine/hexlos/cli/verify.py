@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import hexlos
-from hexlos.cli.map_options import load_map, map_options
+from hexlos.cli.map_options import map_options
 from hexlos.cli.output import echo_json, json_option
 from hexlos.cli.rule_options import rule_options, take_rule_flags
 from hexlos.lengths import format_bytes
@@ -31,7 +31,7 @@ def command(file: str, source: str | None, as_json: bool, **options: Any) -> Non
     if source is None and any(value not in (None, ()) for value in options.values()):
         raise click.UsageError("map and rule options need --map")
     with_flags = take_rule_flags(options)
-    hexmap = None if source is None else load_map(source, options)
+    hexmap = None if source is None else hexlos.load(source, **options)
     try:
         if hexmap is not None:
             # Where neither the map nor a flag names a rule, the file's own will do.
