@@ -23,12 +23,6 @@ def refuse_input(path: Path, *inputs: str | os.PathLike[str] | None) -> None:
                 raise FileError(f"{path} is the file being read; choose another name")
 
 
-def refuse_existing(path: Path) -> None:
-    """A CSV file or a raster that is there may be somebody's map."""
-    if os.path.lexists(path):
-        raise FileError(f"{path} is there already; add --force to replace it")
-
-
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Where to write a file that takes the place of `path` once it is whole."""

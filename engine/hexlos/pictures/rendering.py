@@ -18,8 +18,9 @@ from hexlos.lookup import Queries
 from hexlos.pictures.drawing import scenes
 from hexlos.pictures.drawing.sheet import LEAST_WIDTH, MOST_WIDTH, draw_sheet
 from hexlos.pictures.drawing.view import View, Window
-from hexlos.pictures.files import file_of, refuse_existing, refuse_input, replacing
+from hexlos.pictures.files import file_of, refuse_input, replacing
 from hexlos.pictures.observers import distinct_observers
+from hexlos.sources.text import refuse_existing
 from hexlos.terrain import Hex, Hexes, HexMap
 
 _USUAL_RADIUS = 15

@@ -8,7 +8,7 @@ from hexlos.sources.csv import read_csv
 from hexlos.sources.options import MapOptions
 from hexlos.sources.printed import SheetChoice
 from hexlos.sources.remarks import Remarks
-from hexlos.sources.text import REMOTE_FIX, is_remote
+from hexlos.sources.text import refuse_remote
 from hexlos.terrain import HexMap
 
 _CSV = (".csv", ".tsv", ".tab", ".txt")
@@ -19,8 +19,7 @@ def read_map(
     name: str, options: MapOptions, remarks: Remarks, sheet: SheetChoice | None = None
 ) -> HexMap:
     """Any map but a scenario. `sheet` picks one sheet's hexes from a list that has several."""
-    if is_remote(name) and not options.allow_remote:
-        raise MapError(f"this is not a local file; {REMOTE_FIX}")
+    refuse_remote(name, options.allow_remote)
     path = Path(name)
     suffix = path.suffix.lower()
     if suffix in _WORKBOOKS:

@@ -15,7 +15,7 @@ from hexlos.sources.options import OPTION_NAMES, MapOptions, checked_rules
 from hexlos.sources.printed import SheetChoice
 from hexlos.sources.remarks import Remarks, naming, one_line, shown, unknown
 from hexlos.sources.sheets import Sheet, join_sheets
-from hexlos.sources.text import REMOTE_FIX, is_remote, read_text
+from hexlos.sources.text import REMOTE_FIX, is_remote, read_text, refuse_remote
 from hexlos.terrain import HexMap
 
 MAX_SCENARIO_BYTES = 1 << 24
@@ -33,8 +33,7 @@ Table = Mapping[str, Any]
 
 def read_scenario(path: Path, given: MapOptions, remarks: Remarks) -> HexMap:
     """`given` options override the file's."""
-    if is_remote(str(path)) and not given.allow_remote:
-        raise MapError(f"this is not a local file; {REMOTE_FIX}")
+    refuse_remote(str(path), given.allow_remote)
     tables = _tables(path, remarks)
     with naming("[map]"):
         settings = _keyed(tables["map"], _MAP_KEYS)

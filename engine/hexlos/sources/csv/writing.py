@@ -18,6 +18,7 @@ from hexlos.lengths import format_length
 from hexlos.rules import Rules
 from hexlos.sources.options import MapOptions
 from hexlos.sources.printed import column_letters
+from hexlos.sources.text import refuse_existing
 from hexlos.terrain import TERRAIN_HEIGHTS, HexMap, TerrainNames
 from hexlos.terrain.names import CREST
 
@@ -26,8 +27,8 @@ def check_target(path: Path, force: bool) -> None:
     """A CSV file that is there may hold hours of typing."""
     if path.suffix.lower() != ".csv":
         raise FileError(f"{path}: the name must end in .csv, or the file would not load again")
-    if not force and os.path.lexists(path):
-        raise FileError(f"{path} is there already; add --force to replace it")
+    if not force:
+        refuse_existing(path)
 
 
 def write_list(hexmap: HexMap, path: Path) -> None:
@@ -56,9 +57,9 @@ def _write_list(hexmap: HexMap, file: TextIO) -> None:
                 row,
                 level,
                 names[kind][crest],
-                "" if top == usual[kind] else top,
+                "" if obstacle == usual[kind] else obstacle,
             )
-            for label, col, row, level, kind, crest, top in zip(
+            for label, col, row, level, kind, crest, obstacle in zip(
                 labels, *(field.tolist() for field in fields), strict=True
             )
         )

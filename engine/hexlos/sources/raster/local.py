@@ -19,7 +19,7 @@ from rasterio.io import DatasetReader
 
 from hexlos.errors import MapError
 from hexlos.sources.remarks import naming, one_line, shown
-from hexlos.sources.text import REMOTE_FIX, is_remote, read_start
+from hexlos.sources.text import REMOTE_FIX, is_remote, read_start, refuse_remote
 
 Dataset = Any
 """An open rasterio dataset; rasterio has no type stubs."""
@@ -68,9 +68,8 @@ def open_raster(name: str, allow_remote: bool, variable: str | None = None) -> I
 
 
 def _allowed(name: str, allow_remote: bool) -> Dataset:
+    refuse_remote(name, allow_remote)
     if is_remote(name):
-        if not allow_remote:
-            raise MapError(f"this is not a local file; {REMOTE_FIX}")
         return _opened(name, None)
     path = Path(name).absolute()
     if not allow_remote:
