@@ -105,7 +105,7 @@ class Fields:
             raise Refusal("bad-request", f"{key} must be a list of [id, levels] pairs")
         require_at_most(len(given), limits.OVERLAY_HEXES, f"hexes in {key}")
         pairs = given.items() if key == "obstacles" else given
-        checked = [(_hex_of_kind(key, hex_), _whole("a height", high)) for hex_, high in pairs]
+        checked = [(_hex_of_kind(key, hex_), _whole("a height", height)) for hex_, height in pairs]
         return dict(sorted(checked))  # of a hex given twice, the taller is kept
 
     def _names(self, name: str) -> bool:
