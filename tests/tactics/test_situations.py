@@ -40,7 +40,7 @@ def edited(cli, tmp_path, sample_maps):
     """Runs a copy of an example, with one piece of its text replaced."""
 
     def run(name, old, new, *flags, encoding="utf-8"):
-        text = (EXAMPLES / f"{name}.toml").read_text()
+        text = (EXAMPLES / f"{name}.toml").read_text(encoding="utf-8")
         assert old in text
         text = text.replace(old, new, 1).replace("../../maps", sample_maps.as_posix())
         (tmp_path / "mine.toml").write_text(text, encoding=encoding)
@@ -217,10 +217,10 @@ def test_any_value_gives_a_result_or_a_short_error(tmp_path_factory, name, place
     if name == "system":
         text = tactics.system_text("waterloo-1815")
     else:
-        text = (EXAMPLES / f"{name}.toml").read_text()
+        text = (EXAMPLES / f"{name}.toml").read_text(encoding="utf-8")
     spots = list(re.finditer(r'(?<== )(?:"[^"]*"|[-\d.]+|true|\[[^\[\]{}]*\])', text))
     spot = spots[place % len(spots)]
-    path.write_text(text[: spot.start()] + value + text[spot.end() :])
+    path.write_text(text[: spot.start()] + value + text[spot.end() :], encoding="utf-8")
     try:
         if name == "system":
             verdict = tactics.melee(
