@@ -8,7 +8,7 @@ from hexlos.server.ops import OPS
 from hexlos.server.refusals import STATUSES
 from tests.conftest import ROOT
 
-PAGE = (ROOT / "docs" / "protocol.md").read_text(encoding="utf-8")
+PAGE = "".join((ROOT / "docs" / name).read_text("utf-8") for name in ("protocol.md", "limits.md"))
 
 
 def test_the_requests_get_the_answers_shown(cli, ridge):
@@ -27,8 +27,7 @@ def test_the_curl_examples_are_answered(server):
 
 
 def test_every_code_and_limit_is_listed(ask):
-    pages = PAGE + (ROOT / "docs" / "limits.md").read_text(encoding="utf-8")
-    rows = re.findall(r"^\| `(\S+)` \| ([\d,]+) \|", pages, re.MULTILINE)
+    rows = re.findall(r"^\| `(\S+)` \| ([\d,]+) \|", PAGE, re.MULTILINE)
     listed = {name: int(number.replace(",", "")) for name, number in rows}
     assert listed == STATUSES | ask({"op": "info"})["limits"]
 

@@ -167,6 +167,22 @@ def test_a_picture_that_cannot_be_written(cli, tmp_path):
         assert (result.exit_code, str(path) in result.stderr) == (1, True)
 
 
+def test_a_picture_replaces_only_a_picture_of_ours(cli, tmp_path):
+    path = tmp_path / "heightmap.png"
+    path.write_bytes(b"precious")
+    command = ("tactics", "move", EXAMPLES / "move-wheel.toml", "--draw", path)
+    assert "--force" in cli(*command).stderr
+    assert path.read_bytes() == b"precious"
+    assert cli(*command, "--force").exit_code == cli(*command).exit_code == 0
+    assert path.read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_key_of_thousands_of_parts_is_refused_before_it_is_parsed(tmp_path):
+    (tmp_path / "deep.toml").write_text("a." * 4000 + "a = 1")
+    with pytest.raises(tactics.TacticsError, match="dotted parts"):
+        tactics.load_move(tmp_path / "deep.toml")
+
+
 def test_only_the_table_needs_shapely():
     script = "import sys; sys.modules['shapely'] = None; from hexlos.cli import main; main()"
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from hexlos.cli.output import echo_json, json_option
-from hexlos.errors import FileError
+from hexlos.outputs.files import replacing
 
 if TYPE_CHECKING:
     from hexlos.tactics import Move, Phase, Table
@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 _situation = click.argument("situation", type=click.Path(path_type=Path))
 _draw = click.option(
     "--draw", metavar="OUT.png", type=click.Path(path_type=Path), help="Also draw the situation."
+)
+_force = click.option(
+    "--force", is_flag=True, help="Replace OUT.png even if hexlos did not draw it."
 )
 _SEEDS = click.IntRange(0, 2**63 - 1)
 
@@ -35,8 +38,9 @@ def command() -> None:
 @command.command()
 @_situation
 @_draw
+@_force
 @json_option
-def move(situation: Path, draw: Path | None, as_json: bool) -> None:
+def move(situation: Path, draw: Path | None, force: bool, as_json: bool) -> None:
     """Cost a unit's orders, and say whether they are legal.
 
     \b
@@ -48,18 +52,19 @@ def move(situation: Path, draw: Path | None, as_json: bool) -> None:
     given = load_move(situation)
     with files.naming(situation):
         verdict = given.resolve()
-    _save_picture(given.table, verdict, draw)
+    _save_picture(given.table, verdict, draw, force)
     _report(verdict, as_json)
 
 
 @command.command()
 @_situation
 @_draw
+@_force
 @click.option("--events", is_flag=True, help="Also list what happens at each stage of the phase.")
 @click.option("--seed", metavar="N", type=_SEEDS, help="Settle tied zones by this seed.")
 @json_option
 def charge(
-    situation: Path, draw: Path | None, events: bool, seed: int | None, as_json: bool
+    situation: Path, draw: Path | None, force: bool, events: bool, seed: int | None, as_json: bool
 ) -> None:
     """Play a charge phase: who reaches, and on which face.
 
@@ -72,7 +77,7 @@ def charge(
     given = load_charge(situation)
     with files.naming(situation):
         verdict = (given if seed is None else replace(given, seed=seed)).resolve()
-    _save_picture(given.table, verdict, draw)
+    _save_picture(given.table, verdict, draw, force)
     if events and not as_json:
         click.echo(reports.describe_events(verdict) + "\n")
     _report(verdict, as_json)
@@ -129,14 +134,12 @@ def _report(verdict: "Verdict", as_json: bool) -> None:
         click.echo(describe(verdict))
 
 
-def _save_picture(table: "Table", verdict: "Move | Phase", path: Path | None) -> None:
-    from hexlos.tactics import draw
-
+def _save_picture(table: "Table", verdict: "Move | Phase", path: Path | None, force: bool) -> None:
     if path is None:
         return
-    if path.suffix.lower() != ".png":
-        raise FileError(f"{path}: pictures are PNG; end the name with .png")
-    try:
-        draw(table, verdict).save(path)
-    except OSError as error:
-        raise FileError(f"{path}: cannot write it ({error.strerror}); choose another") from None
+    from hexlos.outputs.png import png_bytes, require_room_for_png
+    from hexlos.tactics import draw
+
+    require_room_for_png(path, force)
+    with replacing(path) as partial:
+        partial.write_bytes(png_bytes(draw(table, verdict)))

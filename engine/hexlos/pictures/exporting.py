@@ -10,11 +10,11 @@ import numpy as np
 from hexlos.errors import FileError, QueryError
 from hexlos.lengths import format_bytes
 from hexlos.lookup import Queries
-from hexlos.pictures.files import file_of, refuse_input, replacing
+from hexlos.outputs.files import refuse_existing, refuse_input, replacing
+from hexlos.pictures.files import file_of
 from hexlos.pictures.formats import arrays, gis, tables
 from hexlos.pictures.formats.plan import Layer, Plan
 from hexlos.pictures.observers import distinct_observers
-from hexlos.sources.text import refuse_existing
 from hexlos.terrain import Hexes
 
 MAX_EXPORT_BYTES = 10**9

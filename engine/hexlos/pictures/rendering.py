@@ -1,6 +1,5 @@
 """`render`: a map, a viewshed, a line or exposure, as a picture."""
 
-import io
 import os
 from dataclasses import dataclass, field
 from numbers import Integral
@@ -8,23 +7,22 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from PIL.PngImagePlugin import PngImageFile, PngInfo
 
-from hexlos.errors import FileError, QueryError
+from hexlos.errors import QueryError
 from hexlos.grid import Ints
 from hexlos.grid.layout import Floats
 from hexlos.limits import MAX_NUMBER
 from hexlos.lookup import Queries
+from hexlos.outputs.files import refuse_input, replacing
+from hexlos.outputs.png import png_bytes, require_room_for_png
 from hexlos.pictures.drawing import scenes
 from hexlos.pictures.drawing.sheet import LEAST_WIDTH, MOST_WIDTH, draw_sheet
 from hexlos.pictures.drawing.view import View, Window
-from hexlos.pictures.files import file_of, refuse_input, replacing
+from hexlos.pictures.files import file_of
 from hexlos.pictures.observers import distinct_observers
-from hexlos.sources.text import refuse_existing
 from hexlos.terrain import Hex, Hexes, HexMap
 
 _USUAL_RADIUS = 15
-_SOFTWARE = "hexlos"
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,12 +50,7 @@ class Picture:
 
     def png(self) -> bytes:
         """`image` as the bytes of a PNG file."""
-        notes, data = PngInfo(), io.BytesIO()
-        for name, text in (("Title", self.title), ("Description", self.caption)):
-            notes.add_text(name, text)
-        notes.add_text("Software", _SOFTWARE)
-        self.image.save(data, "PNG", pnginfo=notes)
-        return data.getvalue()
+        return png_bytes(self.image, Title=self.title, Description=self.caption)
 
     _repr_png_ = png
 
@@ -87,7 +80,7 @@ def render(
         raise QueryError(f"cannot draw {source!r:.40}; pass what hexlos.load or hexlos.open gives")
     if path is not None:
         refuse_input(Path(path), file_of(source))
-        _check_target(Path(path), force)
+        require_room_for_png(Path(path), force)
     if width is not None:
         width = _whole(width, "the width", LEAST_WIDTH, MOST_WIDTH)
     hexmap = source if isinstance(source, HexMap) else source.map
@@ -120,24 +113,6 @@ def _scene(
     if target is not None:
         return scenes.LineScene(source, int(observers[0]), source.map.id(target))
     return scenes.ExposureScene(source) if exposure else scenes.ViewshedScene(source, observers)
-
-
-def _check_target(path: Path, force: bool) -> None:
-    if path.suffix.lower() != ".png":
-        raise FileError(f"{path}: a picture's name must end in .png")
-    if not force and not _is_our_picture(path):
-        refuse_existing(path)
-
-
-def _is_our_picture(path: Path) -> bool:
-    """Any other PNG may be a heightmap."""
-    try:
-        if not path.is_file():
-            return False
-        with PngImageFile(path) as image:
-            return image.info.get("Software") == _SOFTWARE
-    except (OSError, SyntaxError, ValueError):  # SyntaxError is Pillow's "not a PNG"
-        return False
 
 
 def _whole(value: object, name: str, least: int, most: int) -> int:

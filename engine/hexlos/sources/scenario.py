@@ -1,7 +1,5 @@
 """Scenario files: a source, its options, the rules, and edits, in TOML."""
 
-import re
-import tomllib
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -13,9 +11,10 @@ from hexlos.sources.edits import apply_edits
 from hexlos.sources.files import read_map
 from hexlos.sources.options import OPTION_NAMES, MapOptions, checked_rules
 from hexlos.sources.printed import SheetChoice
-from hexlos.sources.remarks import Remarks, naming, one_line, shown, unknown
+from hexlos.sources.remarks import Remarks, naming, shown, unknown
 from hexlos.sources.sheets import Sheet, join_sheets
-from hexlos.sources.text import REMOTE_FIX, is_remote, read_text, refuse_remote
+from hexlos.sources.text import REMOTE_FIX, is_remote, refuse_remote
+from hexlos.sources.toml import read_toml
 from hexlos.terrain import HexMap
 
 MAX_SCENARIO_BYTES = 1 << 24
@@ -25,8 +24,6 @@ _TABLES = ("map", "terrain", "cover", "rules", "sheets", "edits")
 _MAP_KEYS = ("source", *(n for n in OPTION_NAMES if n not in ("terrain", "cover_classes")))
 _SHEET_KEYS = ("source", "layout", "hex", "col", "row")
 _LENGTHS = ("hex_size", "level_height", "base_height", "cell_size")
-
-_DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){32}""")
 
 Table = Mapping[str, Any]
 
@@ -57,15 +54,7 @@ def read_scenario(path: Path, given: MapOptions, remarks: Remarks) -> HexMap:
 
 
 def _tables(path: Path, remarks: Remarks) -> dict[str, Table]:
-    text = read_text(path, remarks, most=MAX_SCENARIO_BYTES)
-    if _DEEP_KEY.search(text):  # tomllib's memory grows as the square of a key's depth
-        raise MapError("a key has dozens of dotted parts; no setting has more than three")
-    try:
-        # Text pasted from a web page has no-break spaces round its equals signs.
-        document = tomllib.loads(re.sub("\xa0(?==)|(?<==)\xa0", " ", text))
-    except (ValueError, RecursionError) as error:
-        hint = "; write a Windows path with / or in 'single quotes'" * ("\\" in text)
-        raise MapError(f"this is not valid TOML: {one_line(str(error), 120)}{hint}") from None
+    document = read_toml(path, remarks, MAX_SCENARIO_BYTES)
     for name, table in document.items():
         if name in _MAP_KEYS and not isinstance(table, dict):
             raise MapError(f"{name} belongs under a [map] line")

@@ -1,12 +1,11 @@
 """Local files, and their bytes as text."""
 
 import codecs
-import os
 import re
 import stat
 from pathlib import Path
 
-from hexlos.errors import FileError, MapError
+from hexlos.errors import MapError
 from hexlos.sources.remarks import Remarks, shown
 
 MAX_TEXT_BYTES = 1 << 30
@@ -32,12 +31,6 @@ def is_remote(name: str) -> bool:
 def refuse_remote(name: str, allow_remote: bool | None) -> None:
     if is_remote(name) and not allow_remote:
         raise MapError(f"this is not a local file; {REMOTE_FIX}")
-
-
-def refuse_existing(path: Path) -> None:
-    """A CSV file or a raster that is there may be somebody's map."""
-    if os.path.lexists(path):
-        raise FileError(f"{path} is there already; add --force to replace it")
 
 
 def read_start(path: Path, count: int) -> bytes:

@@ -1,15 +1,15 @@
 """Reading TOML files, and naming them in errors."""
 
 import os
-import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from hexlos.errors import HexlosError
+from hexlos.sources import toml
 from hexlos.sources.remarks import Remarks
-from hexlos.sources.text import is_remote, read_text
+from hexlos.sources.text import is_remote
 from hexlos.tactics.records import TacticsError, refuse
 
 FilePath = str | os.PathLike[str]
@@ -31,15 +31,11 @@ def naming(path: FilePath) -> Iterator[None]:
 def read_toml(path: FilePath) -> dict[str, Any]:
     if Path(path).is_dir():
         raise TacticsError("this is a folder; name a .toml file")
-    text = read_text(Path(path), Remarks(), most=MAX_FILE_BYTES)
-    try:
-        return tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise TacticsError(f"this is not valid TOML: {error!s:.160}") from None
+    return toml.read_toml(Path(path), Remarks(), MAX_FILE_BYTES)
 
 
 def beside(path: FilePath, name: str, key: str) -> Path:
     """The file that another names, relative to itself. It may be a stranger's, so no network."""
     if is_remote(name):
         raise refuse(key, name, "it must be a file on this computer")
-    return Path(path).parent / name
+    return Path(path).parent / name.replace("\\", "/")  # as written on Windows

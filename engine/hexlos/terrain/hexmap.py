@@ -11,13 +11,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from hexlos.errors import MapError, QueryError, UnknownHex
 from hexlos.grid import NEIGHBOURS, NOWHERE, Grid, Ints, Labels, line_steps
+from hexlos.grid.layout import Floats
 from hexlos.lengths import format_length, parse_length
 from hexlos.limits import MAX_HEIGHT
 from hexlos.rules import Rules
 from hexlos.terrain import arrays
 from hexlos.terrain.fine import FineGround
 from hexlos.terrain.names import TerrainNames
-from hexlos.terrain.placement import Floats, Placement
+from hexlos.terrain.placement import Placement
 
 Hex = str | int | np.integer[Any]
 """A label or an id."""

@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from hexlos.errors import MapError
-
-Floats = NDArray[np.float64]
+from hexlos.grid.layout import Floats
 
 _MOST_TRIES = 200
 

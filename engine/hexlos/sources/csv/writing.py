@@ -2,9 +2,8 @@
 
 import codecs
 import csv
-import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TextIO
@@ -15,10 +14,10 @@ import numpy as np
 from hexlos.errors import FileError
 from hexlos.grid import Grid
 from hexlos.lengths import format_length
+from hexlos.outputs.files import refuse_existing, replacing
 from hexlos.rules import Rules
 from hexlos.sources.options import MapOptions
 from hexlos.sources.printed import column_letters
-from hexlos.sources.text import refuse_existing
 from hexlos.terrain import TERRAIN_HEIGHTS, HexMap, TerrainNames
 from hexlos.terrain.names import CREST
 
@@ -33,7 +32,7 @@ def check_target(path: Path, force: bool) -> None:
 
 def write_list(hexmap: HexMap, path: Path) -> None:
     """A hex a line. A hex with a second label, as on a seam, has a second line."""
-    with _replacing(path) as file:
+    with _csv_file(path) as file:
         _write_list(hexmap, file)
 
 
@@ -77,7 +76,7 @@ def write_blank_grid(grid: Grid, options: MapOptions, cell: str, path: Path) -> 
     heads: Sequence[object] = range(grid.first_col, grid.first_col + grid.cols)
     if options.letters:
         heads = column_letters(grid, options.letters)
-    with _replacing(path) as file:
+    with _csv_file(path) as file:
         _write_options(file, _shared_options(grid, options))
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(["", *heads])
@@ -86,21 +85,14 @@ def write_blank_grid(grid: Grid, options: MapOptions, cell: str, path: Path) -> 
 
 
 @contextmanager
-def _replacing(path: Path) -> Iterator[TextIO]:
+def _csv_file(path: Path) -> Iterator[TextIO]:
     """A file that takes the place of `path` only once it is whole."""
-    partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
-    try:
+    with replacing(path) as partial:
         with partial.open("w", encoding="utf-8", newline="") as file:
             yield file
         data = partial.read_bytes()
         if not data.isascii():  # without the mark, Excel reads UTF-8 in a local code page
             partial.write_bytes(codecs.BOM_UTF8 + data)
-        partial.replace(path)
-    except OSError as error:
-        raise FileError(f"{path} cannot be written: {error.strerror}") from error
-    finally:
-        with suppress(OSError):
-            partial.unlink()
 
 
 def _shared_options(grid: Grid, options: MapOptions) -> Iterator[tuple[str, object]]:

@@ -6,6 +6,7 @@ from rasterio.crs import CRS
 
 from hexlos.errors import MapError
 from hexlos.grid import NOWHERE, Ints
+from hexlos.grid.layout import Floats
 from hexlos.sources.options import MapOptions
 from hexlos.sources.raster import cells
 from hexlos.sources.raster.fitting import Fit, rim_of
@@ -14,7 +15,7 @@ from hexlos.sources.raster.local import Dataset, open_raster
 from hexlos.sources.raster.overlay import CellOverlay
 from hexlos.sources.remarks import Remarks, listed, naming
 from hexlos.sources.text import REMOTE_FIX
-from hexlos.terrain.placement import Floats, reproject, wrapped
+from hexlos.terrain.placement import reproject, wrapped
 
 MAX_CLASS = 65535
 _NO_CLASS = -1

@@ -7,6 +7,7 @@ import numpy as np
 
 from hexlos.errors import MapError
 from hexlos.grid import NOWHERE, Grid, Labels
+from hexlos.grid.layout import Floats
 from hexlos.lengths import format_length, parse_length
 from hexlos.limits import MAX_SIDE
 from hexlos.sources.options import MapOptions
@@ -15,7 +16,7 @@ from hexlos.sources.raster.cells import Area
 from hexlos.sources.raster.frame import Frame, smallest_hex
 from hexlos.sources.raster.plane import Plane, Points, true_plane
 from hexlos.sources.remarks import Remarks
-from hexlos.terrain.placement import Floats, Placement
+from hexlos.terrain.placement import Placement
 
 _NARROW = math.sqrt(3) / 2
 

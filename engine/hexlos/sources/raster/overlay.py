@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from hexlos.grid import Grid, Ints
+from hexlos.grid.layout import Floats
 from hexlos.sources.raster.cells import Area
-from hexlos.terrain.placement import Floats
 
 Move = Callable[[Floats, Floats], tuple[Floats, Floats]]
 

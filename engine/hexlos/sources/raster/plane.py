@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 from rasterio.crs import CRS
 
 from hexlos.errors import MapError
+from hexlos.grid.layout import Floats
 from hexlos.sources.raster.frame import Frame
 from hexlos.sources.remarks import Remarks
-from hexlos.terrain.placement import Floats, Placement, reproject
+from hexlos.terrain.placement import Placement, reproject
 
 Points = NDArray[np.complex128]
 """Metres on the plane: the real part to the right, the imaginary part down the page."""

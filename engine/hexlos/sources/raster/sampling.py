@@ -6,6 +6,7 @@ import numpy as np
 from rasterio.fill import fillnodata
 
 from hexlos.grid import NOWHERE, Grid, Ints
+from hexlos.grid.layout import Floats
 from hexlos.limits import MAX_FINE_CELLS, MAX_HEIGHT
 from hexlos.sources.heights import to_levels
 from hexlos.sources.holes import enclosed_holes
@@ -14,7 +15,6 @@ from hexlos.sources.raster.band import HeightBand
 from hexlos.sources.raster.cells import MAX_CELLS, Area, pieces
 from hexlos.sources.raster.overlay import CellOverlay
 from hexlos.terrain import NO_GROUND, FineGround
-from hexlos.terrain.placement import Floats
 
 _NO_RANK = np.iinfo(np.int64).max
 

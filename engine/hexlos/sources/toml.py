@@ -1,0 +1,24 @@
+"""TOML files, however they were saved, and whoever wrote them."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from hexlos.errors import MapError
+from hexlos.sources.remarks import Remarks, one_line
+from hexlos.sources.text import read_text
+
+_DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){32}""")
+
+
+def read_toml(path: Path, remarks: Remarks, most_bytes: int) -> dict[str, Any]:
+    text = read_text(path, remarks, most=most_bytes)
+    if _DEEP_KEY.search(text):  # tomllib's memory grows as the square of a key's depth
+        raise MapError("a key has dozens of dotted parts; no setting has so many")
+    try:
+        # Text pasted from a web page has no-break spaces round its equals signs.
+        return tomllib.loads(re.sub("\xa0(?==)|(?<==)\xa0", " ", text))
+    except (ValueError, RecursionError) as error:
+        hint = "; write a Windows path with / or in 'single quotes'" * ("\\" in text)
+        raise MapError(f"this is not valid TOML: {one_line(str(error), 120)}{hint}") from None
