@@ -68,8 +68,10 @@ def test_narrow_keys_on_a_tall_but_gentle_map():
     assert_equals_twin(HexMap.from_arrays(level, layout="even-r"), Rules())
 
 
-def test_a_horizon_that_runs_out_of_room_grows(monkeypatch):
+@pytest.mark.parametrize("name", ["slope", "exact"])
+def test_a_horizon_that_runs_out_of_room_frees_some_or_grows(monkeypatch, name):
     monkeypatch.setattr(sweeper, "FIRST_EDGES", 1)
     monkeypatch.setattr(sweeper, "FIRST_SLOTS", 2)
-    level = np.random.default_rng(3).integers(0, 9, (20, 21))
-    assert_equals_twin(HexMap.from_arrays(level), Rules())
+    rows, cols = np.indices((16, 60))
+    level = (rows**2 + cols**2) // 40 + np.random.default_rng(3).integers(0, 2, rows.shape)
+    assert_equals_twin(HexMap.from_arrays(level), Rules(name))

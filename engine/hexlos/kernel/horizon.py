@@ -15,7 +15,7 @@ from numba import uintp
 from numpy.typing import NDArray
 
 from hexlos.blocks import PLACES
-from hexlos.kernel.compiler import step
+from hexlos.kernel.compiler import routine, step
 from hexlos.kernel.simd import Lanes, any_lane, full, load, loader, maximum, minimum, rolled, store
 
 DIRECTION_BITS = 29
@@ -37,6 +37,8 @@ class Horizon(NamedTuple):
     """Items of `edges` for each arc."""
     pool: NDArray[Any]
     """(slot, observer): the keys of edges. Slot 0 is level ground, which hides nothing."""
+    moves: NDArray[np.int32]
+    """By slot: room for `compact_pool` to note where each key goes."""
 
 
 def make_horizon(level_key: NDArray[Any], arcs: int, edges: int, slots: int) -> Horizon:
@@ -49,6 +51,7 @@ def make_horizon(level_key: NDArray[Any], arcs: int, edges: int, slots: int) -> 
         edges=aligned((arcs + 1) * room, np.dtype(np.int32)),
         room=room,
         pool=pool,
+        moves=np.empty(slots, np.int32),
     )
 
 
@@ -158,12 +161,10 @@ def raise_horizon(
 ) -> int:
     """Hides these directions up to `key`. Takes the pool's free slot and gives the next one.
 
-    Gives 0 if there is no room for an edge.
+    The pool must have room for one more key. Gives 0 if an arc has no room for an edge.
     """
     first_arc, last_arc = first >> shift, min(last, WHOLE) >> shift
     if not (_has_room(horizon, first_arc) and _has_room(horizon, last_arc)):
-        return 0
-    if slot == len(horizon.pool):
         return 0
     arc, stop = (first + (1 << shift) - 1) >> shift, min((last + 1) >> shift, last_arc + 1)
     while arc < stop:  # the arcs that it hides whole
@@ -195,3 +196,23 @@ def inherit(horizon: Horizon, shift: int, arc: int) -> None:
         edge = rolled(edge + _EDGE)
     store(horizon.floors, arc * PLACES, floor)
     horizon.counts[uintp(arc)] = kept - start
+
+
+@routine
+def compact_pool(horizon: Horizon, shift: int) -> int:
+    """Frees the slots that no edge uses any more, and gives the first free one."""
+    edges, moves, arcs = horizon.edges, horizon.moves, range((WHOLE >> shift) + 1)
+    for number in range(len(moves)):
+        moves[number] = 0
+    for arc in arcs:
+        for edge in range(arc * horizon.room, arc * horizon.room + horizon.counts[arc], _EDGE):
+            moves[edges[edge + _SLOT] // PLACES] = 1
+    free = PLACES
+    for number in range(1, len(moves)):
+        if moves[number]:
+            store(horizon.pool, free, load(horizon.pool, number * PLACES))
+            moves[number], free = free, free + PLACES
+    for arc in arcs:
+        for edge in range(arc * horizon.room, arc * horizon.room + horizon.counts[arc], _EDGE):
+            edges[edge + _SLOT] = moves[edges[edge + _SLOT] // PLACES]
+    return free

@@ -17,12 +17,14 @@ import numpy as np
 from numba import uintp
 from numpy.typing import NDArray
 
+from hexlos.blocks import PLACES
 from hexlos.kernel.compiler import routine, step
 from hexlos.kernel.field import HOLE, LARGEST_PATCH, SMALLEST_PATCH, Field, tile_at
 from hexlos.kernel.horizon import (
     DIRECTION_BITS,
     WHOLE,
     Horizon,
+    compact_pool,
     hidden_by,
     inherit,
     is_open,
@@ -38,6 +40,7 @@ FIRST_ARCS = 16
 """Arcs in a sextant for the first shell. More arcs mean fewer edges each, but more to raise."""
 _FIRST_SHIFT = DIRECTION_BITS - (FIRST_ARCS.bit_length() - 1)
 STACK_DEPTH = 64
+_PATCH_KEYS = SMALLEST_PATCH * SMALLEST_PATCH * PLACES
 
 
 def arcs_needed(reach: int) -> int:
@@ -78,7 +81,7 @@ def sweep_sextant(
     eyes = observers(field, sextant.address)
     bin_width = WHOLE // (len(wanted) - 2)
     walled = wanted[-1] < len(wanted) - 1
-    shift, slot = _FIRST_SHIFT, 64
+    shift, slot = _FIRST_SHIFT, PLACES
     for arc in range(FIRST_ARCS + 1):
         set_arc(horizon, arc, keys.level_key[0])
     shell = SMALLEST_PATCH
@@ -117,6 +120,10 @@ def sweep_sextant(
                     see_across_plain(field, found, sextant, eyes, (u, v), size)
                     continue
             if size == SMALLEST_PATCH:
+                if slot + _PATCH_KEYS > len(horizon.pool):
+                    slot = compact_pool(horizon, shift)
+                    if 2 * (slot + _PATCH_KEYS) > len(horizon.pool):
+                        return False
                 slot = sweep_patch(
                     field, keys, horizon, patch, found, sextant, eyes, (u, v), shift, slot
                 )
