@@ -36,11 +36,12 @@ class Round(NamedTuple):
 def standard_cases(quick: bool) -> Iterator[Case]:
     for side in (64, 128, 256):
         yield Case("Jacksboro", grounds.jacksboro(side), with_peers=True)
+    usual = 128 if quick else 256
     for rules in ("lob", "exact"):
-        yield Case("Jacksboro", grounds.jacksboro(256), rules)
-    yield Case("Jacksboro, 1 m levels", grounds.jacksboro(256, "1m"))
+        yield Case("Jacksboro", grounds.jacksboro(usual), rules)
+    yield Case("Jacksboro, 1 m levels", grounds.jacksboro(usual, "1m"))
     for name, make in grounds.SYNTHETIC.items():
-        sides = (256,) if quick else (256, *_LARGER_SIDES.get(name, ()))
+        sides = (usual,) if quick else (usual, *_LARGER_SIDES.get(name, ()))
         yield from (Case(name, make(side)) for side in sides)
 
 
