@@ -4,6 +4,7 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
+import hexlos
 from hexlos.cli import main
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -16,6 +17,14 @@ settings.load_profile("seeded")
 def sample_maps():
     """The folder of maps that ship with the project."""
     return ROOT / "maps"
+
+
+@pytest.fixture(scope="session")
+def ridge_file(sample_maps, tmp_path_factory):
+    """The sample scenario, built. Every test shares it, so none may change it."""
+    path = tmp_path_factory.mktemp("ridge") / "ridge.h5"
+    hexlos.build(hexlos.load(sample_maps / "ridge.csv"), path).close()
+    return path
 
 
 @pytest.fixture(scope="session")

@@ -70,13 +70,6 @@ def ask(request):
 
 
 @pytest.fixture(scope="session")
-def ridge_file(tmp_path_factory, sample_maps):
-    path = tmp_path_factory.mktemp("ridge") / "ridge.h5"
-    hexlos.build(hexlos.load(sample_maps / "ridge.csv"), path).close()
-    return path
-
-
-@pytest.fixture(scope="session")
 def hills(tmp_path_factory):
     """Builds a file of seeded hills with holes, through a CSV list so that any numbers will do."""
 

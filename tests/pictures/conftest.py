@@ -6,13 +6,6 @@ from hexlos.grid import LAYOUTS
 
 
 @pytest.fixture(scope="session")
-def ridge_file(sample_maps, tmp_path_factory):
-    path = tmp_path_factory.mktemp("ridge") / "ridge.h5"
-    hexlos.build(hexlos.load(sample_maps / "ridge.csv"), path).close()
-    return path
-
-
-@pytest.fixture(scope="session")
 def ridge(ridge_file):
     with hexlos.open(ridge_file) as los:
         yield los

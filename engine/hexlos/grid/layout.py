@@ -24,7 +24,8 @@ LAYOUTS = ("odd-q", "even-q", "odd-r", "even-r")
 NOWHERE = -1
 """The id given for a position off the grid."""
 
-_ROW_SPACING = math.sqrt(3) / 2
+LINE_SPACING = math.sqrt(3) / 2
+"""From one line of hexes to the next, in hexes: rows if pointy-topped, columns if flat."""
 
 
 def to_axial(layout: str, col: Whole, row: Whole) -> tuple[Whole, Whole]:
@@ -141,8 +142,8 @@ class Grid:
         q, r = self.axial(np.asarray(ids, dtype=np.int64))
         dq, dr = np.subtract(q, q0, dtype=np.float64), np.subtract(r, r0, dtype=np.float64)
         if self.flat_topped:
-            return dq * _ROW_SPACING, dr + dq / 2
-        return dq + dr / 2, dr * _ROW_SPACING
+            return dq * LINE_SPACING, dr + dq / 2
+        return dq + dr / 2, dr * LINE_SPACING
 
     def id_at_point(self, x: ArrayLike, y: ArrayLike) -> Ints:
         """The ids of the hexes that hold these page points, or NOWHERE."""
@@ -150,10 +151,10 @@ class Grid:
         far = 4.0 * MAX_SIDE
         x, y = (np.fmin(np.fmax(np.asarray(v, dtype=np.float64), -far), far) for v in (x, y))
         if self.flat_topped:
-            q = x / _ROW_SPACING
+            q = x / LINE_SPACING
             r = y - q / 2
         else:
-            r = y / _ROW_SPACING
+            r = y / LINE_SPACING
             q = x - r / 2
         whole_q, whole_r, whole_s = np.rint(q), np.rint(r), np.rint(-q - r)
         off_q, off_r, off_s = abs(whole_q - q), abs(whole_r - r), abs(whole_s + q + r)

@@ -118,10 +118,10 @@ class Bits:
         return numbers.reshape(-1)
 
     def quick_tables(self) -> QuickTables:
-        tile, place = self.tiling.locate(np.arange(self.tiling.rows * self.tiling.cols))
-        present, count = self.tiling.unpack(self.present), self.tiling.count
+        tile, place = np.divmod(self._codes, PLACES)
+        present, count = self._codes >= 0, self.tiling.count
 
-        def by_id(values: Any, which: Ints) -> list[int | None]:
+        def by_id(values: Any, which: NDArray[np.int32]) -> list[int | None]:
             # Every hex shares one of a few int objects, so the lists stay small.
             shared = np.array([*values, None], object)
             return shared[np.where(present, which, -1)].tolist()  # type: ignore[no-any-return]

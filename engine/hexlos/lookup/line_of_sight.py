@@ -1,7 +1,7 @@
 """LineOfSight: a built matrix, open for queries."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -119,24 +119,14 @@ class LineOfSight(Queries):
 
     def explain(self, a: Hex, b: Hex) -> Sight:
         first, second = self.map.id(a), self.map.id(b)
-        sight = explain_line(self.contents, Layers(), first, second)
+        sight = explain_line(self.contents, self._layers, first, second)
         if sight.clear != self._read(Bits.pair, first, second):
             pair = f"{self.map.label(first)} to {self.map.label(second)}"
             raise damaged(self._name, f"its answer for {pair} is not the rule's")
         return sight
 
-    def overlay(
-        self,
-        *,
-        obstacles: Mapping[Any, int] | None = None,
-        opaque: Hexes = (),
-        max_range: int | None = None,
-        enemy: Hexes = (),
-        friendly: Hexes = (),
-    ) -> Overlay:
-        return Overlay(
-            self, Layers().adding(self.map, obstacles, opaque, max_range, enemy, friendly)
-        )
+    def _under(self, layers: Layers) -> Overlay:
+        return Overlay(self, layers)
 
     def _pairs(self, a: Ints, b: Ints) -> Mask:
         return self._read(Bits.pairs, a, b)

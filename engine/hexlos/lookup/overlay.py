@@ -1,6 +1,5 @@
 """Overlay: a built map with smoke, night or units on top."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -14,7 +13,7 @@ from hexlos.lookup.queries import Queries
 from hexlos.lookup.screen import Screen
 from hexlos.lookup.walk import explain_line
 from hexlos.rules import Sight
-from hexlos.terrain import Hex, Hexes, HexMap
+from hexlos.terrain import Hex, HexMap
 
 if TYPE_CHECKING:
     from hexlos.lookup.line_of_sight import LineOfSight
@@ -48,16 +47,7 @@ class Overlay(Queries):
         sight = explain_line(self.base.contents, self._layers, self.map.id(a), self.map.id(b))
         return sight if sight.blocker is None else replace(sight, reason="overlay")
 
-    def overlay(
-        self,
-        *,
-        obstacles: Mapping[Any, int] | None = None,
-        opaque: Hexes = (),
-        max_range: int | None = None,
-        enemy: Hexes = (),
-        friendly: Hexes = (),
-    ) -> "Overlay":
-        layers = self._layers.adding(self.map, obstacles, opaque, max_range, enemy, friendly)
+    def _under(self, layers: Layers) -> "Overlay":
         return Overlay(self.base, layers)
 
     def _pairs(self, a: Ints, b: Ints) -> Mask:

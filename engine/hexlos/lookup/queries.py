@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from hexlos.errors import QueryError
 from hexlos.grid import Ints
 from hexlos.lookup.bits import Mask
+from hexlos.lookup.layers import Layers
 from hexlos.rules import Rules, Sight
 from hexlos.terrain import Hex, Hexes, HexMap
 
@@ -28,6 +29,7 @@ class Queries(ABC):
     """
 
     rules: Rules
+    _layers = Layers()
 
     @property
     @abstractmethod
@@ -42,7 +44,6 @@ class Queries(ABC):
     def explain(self, a: Hex, b: Hex) -> Sight:
         """The steps of the rule for one line, with their numbers."""
 
-    @abstractmethod
     def overlay(
         self,
         *,
@@ -59,6 +60,12 @@ class Queries(ABC):
         max_range        nothing further is seen
         enemy, friendly  units, which block at range 4 or less
         """
+        layers = self._layers.adding(self.map, obstacles, opaque, max_range, enemy, friendly)
+        return self._under(layers)
+
+    @abstractmethod
+    def _under(self, layers: Layers) -> "Overlay":
+        """The built map with these layers, in place of its own."""
 
     @abstractmethod
     def _pairs(self, a: Ints, b: Ints) -> Mask:

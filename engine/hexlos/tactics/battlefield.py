@@ -7,7 +7,7 @@ from typing import Annotated
 import numpy as np
 
 from hexlos.grid import NOWHERE
-from hexlos.grid.layout import Floats, Ints
+from hexlos.grid.layout import LINE_SPACING, Floats, Ints
 from hexlos.lookup.queries import Queries
 from hexlos.tactics.records import Between, Record, TacticsError, refuse, suggest
 
@@ -59,7 +59,7 @@ class Battlefield(Record):
     def ids_within(self, low: Floats, high: Floats) -> Ints:
         """The hexes that may reach into a box on the table."""
         hexmap = self.los.map
-        spacing = np.array([3**0.5 / 2, 1] if hexmap.grid.flat_topped else [1, 3**0.5 / 2])
+        spacing = np.array([LINE_SPACING, 1] if hexmap.grid.flat_topped else [1, LINE_SPACING])
         size = np.array(hexmap.shape[::-1])
         first, last = (
             np.clip(corner / self.cm_per_hex / spacing + slack, 0, size).astype(np.int64)

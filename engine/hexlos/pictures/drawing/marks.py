@@ -5,6 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hexlos.grid.layout import LINE_SPACING
 from hexlos.pictures.drawing.colours import BLOCKED, CLEAR
 from hexlos.pictures.drawing.pen import (
     FAINT_INK,
@@ -15,7 +16,7 @@ from hexlos.pictures.drawing.pen import (
     printable,
     text_width,
 )
-from hexlos.pictures.drawing.view import LINE_SPACING, View
+from hexlos.pictures.drawing.view import View
 from hexlos.rules import Sight
 from hexlos.terrain import HexMap
 

@@ -7,13 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hexlos.grid import NOWHERE, Grid, Ints
-from hexlos.grid.layout import Floats
+from hexlos.grid.layout import LINE_SPACING, Floats
 from hexlos.pictures.drawing.pen import circle
 
 CORNER = 1 / math.sqrt(3)
 """From a hex's centre to a corner, in hexes."""
-LINE_SPACING = math.sqrt(3) / 2
-"""Between the columns of flat-topped hexes, or the rows of pointed ones."""
 
 
 def hex_corners(grid: Grid) -> Floats:

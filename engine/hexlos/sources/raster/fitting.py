@@ -7,7 +7,7 @@ import numpy as np
 
 from hexlos.errors import MapError
 from hexlos.grid import NOWHERE, Grid, Labels
-from hexlos.grid.layout import Floats
+from hexlos.grid.layout import LINE_SPACING, Floats
 from hexlos.lengths import format_length, parse_length
 from hexlos.limits import MAX_SIDE
 from hexlos.sources.options import MapOptions
@@ -17,8 +17,6 @@ from hexlos.sources.raster.frame import Frame, smallest_hex
 from hexlos.sources.raster.plane import Plane, Points, true_plane
 from hexlos.sources.remarks import Remarks
 from hexlos.terrain.placement import Placement
-
-_NARROW = math.sqrt(3) / 2
 
 
 @dataclass(frozen=True)
@@ -166,7 +164,7 @@ def _on_plane(plane: Plane, x: Floats, y: Floats) -> Points:
 
 def _spacing(options: MapOptions) -> tuple[float, float]:
     """Between columns and between rows, in hexes."""
-    return (_NARROW, 1) if (options.layout or "q").endswith("q") else (1, _NARROW)
+    return (LINE_SPACING, 1) if (options.layout or "q").endswith("q") else (1, LINE_SPACING)
 
 
 def _within_limits(cols: float, rows: float, hex_size: float) -> tuple[int, int]:

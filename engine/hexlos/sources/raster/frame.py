@@ -9,7 +9,7 @@ import numpy as np
 from rasterio.crs import CRS
 
 from hexlos.errors import MapError
-from hexlos.grid.layout import Floats
+from hexlos.grid.layout import LINE_SPACING, Floats
 from hexlos.lengths import FOOT
 from hexlos.limits import MAX_SIDE
 from hexlos.sources.options import MapOptions
@@ -125,6 +125,6 @@ def _refuse_degrees(dataset: Dataset, width: float, options: MapOptions) -> None
 
 def smallest_hex(metres_across: float) -> float:
     """A round hex size at which this much ground fits the size limit, in either direction."""
-    least = metres_across / (MAX_SIDE - 1) / (math.sqrt(3) / 2)
+    least = metres_across / (MAX_SIDE - 1) / LINE_SPACING
     step = 10.0 ** math.floor(math.log10(least))
     return math.ceil(least / step) * step
