@@ -50,3 +50,8 @@ class MissingExtra(HexlosError, ImportError):
 
 class MapWarning(UserWarning):
     """A doubt about a map that could be loaded all the same."""
+
+
+def reason(error: Exception) -> object:
+    """What the system says went wrong, without its error number and path."""
+    return getattr(error, "strerror", None) or error

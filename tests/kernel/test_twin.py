@@ -35,7 +35,7 @@ def test_every_peak_to_peak_line_of_a_random_map(seed, name):
 def test_maps_large_enough_for_every_size_of_patch(seed):
     random = np.random.default_rng(seed)
     hexmap = random_map(random, random.integers(70, 110, 2).tolist())
-    rules = random_rules(random, RULE_SETS[seed % 3])
+    rules = random_rules(random, list(RULE_SETS)[seed % 3])
     rules = Rules(rules.name, hexside=rules.hexside, overtop=rules.overtop, eye=rules.eye)
     los, hexes = hexlos.build(hexmap, rules=rules), np.flatnonzero(hexmap.present)
     for observer in random.choice(hexes, 3):

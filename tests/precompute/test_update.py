@@ -46,7 +46,7 @@ def assert_updates_equal_rebuilds(random, hexmap, rules, folder, counts):
 def test_maps_on_which_most_tiles_are_spared(seed, tmp_path):
     random = np.random.default_rng(seed)
     hexmap = random_map(random, random.integers(30, 60, 2).tolist())
-    rules = random_rules(random, RULE_SETS[seed % 3])
+    rules = random_rules(random, list(RULE_SETS)[seed % 3])
     assert_updates_equal_rebuilds(random, hexmap, rules, tmp_path, [1, 1, 4, 200])
 
 
@@ -54,14 +54,14 @@ def test_maps_on_which_most_tiles_are_spared(seed, tmp_path):
 def test_peak_to_peak_lines_across_many_tiles(seed, tmp_path):
     random = np.random.default_rng(seed)
     hexmap = with_fine_ground(random, random_map(random, (35, 42)))
-    rules = random_rules(random, RULE_SETS[seed], "peak")
+    rules = random_rules(random, list(RULE_SETS)[seed], "peak")
     assert_updates_equal_rebuilds(random, hexmap, rules, tmp_path, [1, 1, 3])
 
 
 @pytest.mark.parametrize("sightline", ["centre", "peak"])
 @pytest.mark.parametrize("seed", range(9))
 def test_small_and_thin_maps(seed, sightline, tmp_path):
-    random, hexmap, rules = random_case(seed, RULE_SETS[seed % 3], sightline)
+    random, hexmap, rules = random_case(seed, list(RULE_SETS)[seed % 3], sightline)
     assert_updates_equal_rebuilds(random, hexmap, rules, tmp_path, [1, 3])
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from hexlos import Rules, RulesError
-from hexlos.rules.tables import SlopeTable
+from hexlos.rules import RULE_SETS
 
 # The publisher's Line of Battle chart: rise 0 to 10 down, run 1 to 16 across.
 CHART = """
@@ -33,7 +33,7 @@ def test_the_table_is_the_printed_chart(cli, flags):
 
 
 def test_the_chart_stops_at_its_edges():
-    table = SlopeTable.for_rules("lob", 1, 1, 99)
+    table = RULE_SETS["lob"].table(1, 1, 99)
     for rise in range(40):
         for run in range(1, 100):
             assert table.slope(rise, run) == CELLS[min(rise, 10)][min(run, 16) - 1]
@@ -43,7 +43,7 @@ def test_the_chart_stops_at_its_edges():
     ("hex_size", "level_height"), [(330, 20), (30, 6), (1000, 1), (1, 1), (1, 90)]
 )
 def test_thresholds_follow_the_formula_at_any_scale(hex_size, level_height):
-    table = SlopeTable.for_rules("slope", hex_size, level_height, 6000)
+    table = RULE_SETS["slope"].table(hex_size, level_height, 6000)
     random = np.random.default_rng(0)
     for rise, run in (
         np.exp(random.random((4000, 2)) * np.log([32000, 6000])).astype(int)
@@ -55,7 +55,7 @@ def test_thresholds_follow_the_formula_at_any_scale(hex_size, level_height):
 
 @pytest.mark.parametrize("name", ["slope", "lob", "exact"])
 def test_comparing_arrays_agrees_with_single_slopes(name):
-    table, random = SlopeTable.for_rules(name, 2, 30, 50), np.random.default_rng(1)
+    table, random = RULE_SETS[name].table(2, 30, 50), np.random.default_rng(1)
     rises, runs = (
         random.integers(0, 400, (2, 3000)) // random.integers(1, 90, (2, 3000)),
         random.integers(1, 50, (2, 3000)),

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 import hexlos
+from hexlos.cli.output import with_flags
 
 COMMANDS = (
     "build",
@@ -42,17 +43,16 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        def show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+            click.echo(f"Warning: {with_flags(str(message))}", err=True)
+
         with warnings.catch_warnings():
             warnings.simplefilter("always", hexlos.MapWarning)
-            warnings.showwarning = _show_warning
+            warnings.showwarning = show_warning
             try:
                 return super().invoke(ctx)
             except hexlos.HexlosError as error:
-                raise click.ClickException(str(error)) from error
-
-
-def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
-    click.echo(f"Warning: {message}", err=True)
+                raise click.ClickException(with_flags(str(error))) from error
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -7,8 +7,7 @@ import click
 
 import hexlos
 from hexlos.cli.output import aligned_rows, echo_json, json_option
-from hexlos.rules import CLOSE_RANGE, LineHex, Rules, Sight
-from hexlos.rules.tables import CHART_RISES, CHART_RUNS
+from hexlos.rules import LineHex, Rules, Sight
 from hexlos.terrain import HexMap
 
 _FAILS = {"slope": "too steep", "overtop": "above both ends", "close-range": "in the way"}
@@ -39,7 +38,7 @@ def command(file: str, a: str, b: str, as_json: bool) -> None:
 
 def _working(sight: Sight, rules: Rules, hexmap: HexMap) -> Iterator[str]:
     climb = sight.higher_height - sight.lower_height
-    close = rules.name == "lob" and sight.range <= CLOSE_RANGE
+    close = sight.range <= rules.rule_set.close_range
     yield f"Rules: {rules}"
     yield ""
     yield f"Lower end   {sight.lower}, {_end(hexmap, rules, sight.lower, sight.lower_height)}"
@@ -52,8 +51,9 @@ def _working(sight: Sight, rules: Rules, hexmap: HexMap) -> Iterator[str]:
         angle = f"{sight.overall_degrees:.1f} degrees, {sight.overall_percent:.1f}%"
         slope = f"slope {sight.overall_slope:.4g} ({angle})"
         yield f"Overall     rise {climb} over range {sight.range}: {slope}"
-        if rules.name == "lob" and (climb > CHART_RISES or sight.range > CHART_RUNS):
-            yield f"            The chart stops at rise {CHART_RISES} and run {CHART_RUNS}."
+        last_rise, last_run = rules.rule_set.chart_limits or (climb, sight.range)
+        if climb > last_rise or sight.range > last_run:
+            yield f"            The chart stops at rise {last_rise} and run {last_run}."
     if sight.line and sight.reason != "out-of-range":
         heading = ("hex", "run", "top", "rise", "slope", "degrees", "percent", "")
         rows = [heading, *(_row(sight, hexmap, passed) for passed in sight.line)]

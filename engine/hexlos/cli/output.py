@@ -1,11 +1,21 @@
 """How commands report: text for people, or JSON for programs."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 import click
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of text.")
+
+
+def with_flags(message: str) -> str:
+    """A message from the library, with each `option` that it names shown as a flag."""
+    return re.sub(r"`([a-z_]+)`", lambda option: flag_for(option[1]), message)
+
+
+def flag_for(option: str) -> str:
+    return "--cover-class" if option == "cover_classes" else "--" + option.replace("_", "-")
 
 
 def echo_json(value: object) -> None:

@@ -35,7 +35,7 @@ def command(source: str, output: str, force: bool, as_json: bool, **options: Any
       hexlos render ridge.h5 -o viewshed.png --from 12.34
       hexlos render ridge.h5 -o line.png --from 12.34 --to 20.05
     """
-    from hexlos.outputs.files import refuse_input
+    from hexlos.files.writing import refuse_input
 
     names = ("observers", "target", "exposure", "around", "radius", "width")
     wanted = {name: options.pop(name) for name in names}

@@ -11,7 +11,10 @@ from hexlos.rules import HEXSIDES, RULE_SETS, SIGHTLINES, Rules
 
 _FLAGS = (
     click.option(
-        "--rules", "rule_set", type=click.Choice(RULE_SETS), help="The rule set.  [default: slope]"
+        "--rules",
+        "rule_set",
+        type=click.Choice(list(RULE_SETS)),
+        help="The rule set.  [default: slope]",
     ),
     click.option(
         "--hexside",

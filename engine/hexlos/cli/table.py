@@ -5,7 +5,7 @@ import click
 from hexlos.cli.output import aligned_rows, echo_json, json_option
 from hexlos.lengths import format_length, parse_length
 from hexlos.rules import RULE_SETS
-from hexlos.rules.tables import CHART_RISES, CHART_RUNS, SlopeTable
+from hexlos.rules.tables import CHART_RISES, CHART_RUNS
 
 _UNITS = ("slope", "degrees", "percent")
 _SIZE = click.IntRange(1, 1000)
@@ -13,7 +13,7 @@ _SIZE = click.IntRange(1, 1000)
 
 @click.command("table")
 @click.option(
-    "--rules", "rule_set", type=click.Choice(RULE_SETS), default="slope", show_default=True
+    "--rules", "rule_set", type=click.Choice(list(RULE_SETS)), default="slope", show_default=True
 )
 @click.option("--as", "unit", type=click.Choice(_UNITS), default="slope", show_default=True)
 @click.option("--hex-size", metavar="LENGTH", default="330ft", show_default=True)
@@ -31,7 +31,8 @@ def command(
       hexlos table --hex-size 100m --level-height 10m --as degrees
     """
     across, up = parse_length(hex_size, "--hex-size"), parse_length(level_height, "--level-height")
-    table = SlopeTable.for_rules(rule_set, across, up, runs)
+    chosen = RULE_SETS[rule_set]
+    table = chosen.table(across, up, runs)
     all_rises, all_runs = list(range(rises + 1)), list(range(1, runs + 1))
     values = [
         [
@@ -53,13 +54,13 @@ def command(
             }
         )
         return
-    decimals = 1 if unit != "slope" else 2 if rule_set == "exact" else 0
+    decimals = 1 if unit != "slope" else 0 if chosen.rounds else 2
     rows = [("rise \\ run", *map(str, all_runs), "")]
     rows += [
         (str(rise), *(f"{v:.{decimals}f}" for v in row), "") for rise, row in enumerate(values)
     ]
     scale_text = f"{format_length(across)} a hex, {format_length(up)} a level"
     click.echo(
-        f"{rule_set}: {'the printed chart, at any scale' if rule_set == 'lob' else scale_text}"
+        f"{rule_set}: {'the printed chart, at any scale' if chosen.chart_limits else scale_text}"
     )
     click.echo("\n".join(aligned_rows(rows)))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from hexlos.cli.output import echo_json, json_option
-from hexlos.outputs.files import replacing
+from hexlos.files.writing import replacing
 
 if TYPE_CHECKING:
     from hexlos.tactics import Move, Phase, Table
@@ -137,7 +137,7 @@ def _report(verdict: "Verdict", as_json: bool) -> None:
 def _save_picture(table: "Table", verdict: "Move | Phase", path: Path | None, force: bool) -> None:
     if path is None:
         return
-    from hexlos.outputs.png import png_bytes, require_room_for_png
+    from hexlos.files.png import png_bytes, require_room_for_png
     from hexlos.tactics import draw
 
     require_room_for_png(path, force)

@@ -26,6 +26,8 @@ NOWHERE = -1
 
 LINE_SPACING = math.sqrt(3) / 2
 """From one line of hexes to the next, in hexes: rows if pointy-topped, columns if flat."""
+CORNER_RADIUS = 1 / math.sqrt(3)
+"""From a hex's centre to a corner, in hexes."""
 
 
 def to_axial(layout: str, col: Whole, row: Whole) -> tuple[Whole, Whole]:
@@ -144,6 +146,13 @@ class Grid:
         if self.flat_topped:
             return dq * LINE_SPACING, dr + dq / 2
         return dq + dr / 2, dr * LINE_SPACING
+
+    @property
+    def corners(self) -> Floats:
+        """Six (x, y) page offsets from a hex's centre to its corners, in order round it."""
+        angles = np.arange(6) * 2 * np.pi / 6
+        around: Floats = CORNER_RADIUS * np.column_stack([np.cos(angles), np.sin(angles)])
+        return around if self.flat_topped else around[:, ::-1]
 
     def id_at_point(self, x: ArrayLike, y: ArrayLike) -> Ints:
         """The ids of the hexes that hold these page points, or NOWHERE."""

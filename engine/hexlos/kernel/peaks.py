@@ -11,7 +11,7 @@ from hexlos.grid import NOWHERE
 from hexlos.kernel.compiler import kernel, routine, step
 from hexlos.kernel.simd import load
 from hexlos.kernel.upward import Harvest, keep_block
-from hexlos.rules import CLOSE_RANGE, Rules
+from hexlos.rules import Rules
 from hexlos.rules.tables import STEEPEST, UNREACHABLE, SlopeTable
 from hexlos.terrain import NO_GROUND, HexMap
 
@@ -59,7 +59,7 @@ def make_peaks(hexmap: HexMap, rules: Rules, table: SlopeTable) -> Peaks:
         need=need,
         reach=min(grid.diameter, rules.max_range or grid.diameter),
         overtop=rules.overtop,
-        close_range=CLOSE_RANGE if rules.name == "lob" else 0,
+        close_range=rules.rule_set.close_range,
     )
 
 

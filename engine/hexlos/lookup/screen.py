@@ -49,10 +49,10 @@ class Screen:
             crossings = self._crossed_cells if self._fine is not None else self._crossed_hexes
             hidden[crossings(a, b, span)] = True
         # At close range, units and the shape of the hill matter. Such lines are few and short.
-        lob = self._rules.name == "lob"
-        nearby = np.concatenate([self._units, self._hexes]) if lob else self._units
+        close_rule = self._rules.rule_set.close_range
+        nearby = np.concatenate([self._units, self._hexes]) if close_rule else self._units
         close = np.flatnonzero((span > 1) & (span <= CLOSE_RANGE))
-        if lob:
+        if close_rule:
             hidden[close] = False
         if len(nearby) and len(close):
             close = close[self._passes_near(a[close], b[close], span[close], nearby)]

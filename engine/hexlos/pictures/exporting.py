@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from hexlos.errors import FileError, QueryError
+from hexlos.files.writing import refuse_existing, refuse_input, replacing
 from hexlos.lengths import format_bytes
 from hexlos.lookup import Queries
-from hexlos.outputs.files import refuse_existing, refuse_input, replacing
 from hexlos.pictures.files import file_of
 from hexlos.pictures.formats import arrays, gis, tables
 from hexlos.pictures.formats.plan import Layer, Plan

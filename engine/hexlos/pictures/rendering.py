@@ -9,12 +9,12 @@ import numpy as np
 from PIL import Image
 
 from hexlos.errors import QueryError
+from hexlos.files.png import png_bytes, require_room_for_png
+from hexlos.files.writing import refuse_input, replacing
 from hexlos.grid import Ints
 from hexlos.grid.layout import Floats
 from hexlos.limits import MAX_NUMBER
 from hexlos.lookup import Queries
-from hexlos.outputs.files import refuse_input, replacing
-from hexlos.outputs.png import png_bytes, require_room_for_png
 from hexlos.pictures.drawing import scenes
 from hexlos.pictures.drawing.sheet import LEAST_WIDTH, MOST_WIDTH, draw_sheet
 from hexlos.pictures.drawing.view import View, Window

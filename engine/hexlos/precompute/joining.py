@@ -55,7 +55,7 @@ class Joiner:
     def __init__(self, plan: Plan, journal: Journal, earlier: Bits | None) -> None:
         self._plan, self._journal, self._earlier = plan, journal, earlier
         hexmap, rules, tiling = plan.contents.hexmap, plan.contents.rules, plan.tiling
-        one_way = not rules.overtop and rules.name != "exact"
+        one_way = not rules.overtop and rules.rule_set.rounds
         ends = tiling.by_tile(hexmap.ground) if one_way else np.empty((0, PLACES), np.int16)
         self._joinery = Joinery(tiling.pack(hexmap.present), tiling.across, ends.copy())
         self._tiles = np.zeros(tiling.count, TILE_RECORD)

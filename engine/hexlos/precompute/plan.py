@@ -16,7 +16,6 @@ from hexlos.limits import MAX_HEIGHT
 from hexlos.lookup.bits import Mask
 from hexlos.precompute.edits import Edits
 from hexlos.rules import Rules
-from hexlos.rules.tables import SlopeTable
 from hexlos.store import Contents
 from hexlos.terrain import HexMap
 
@@ -47,9 +46,7 @@ class Plan:
             )
         if rules.sightline == "peak":
             _require_peaks(hexmap)
-        table = SlopeTable.for_rules(
-            rules.name, hexmap.hex_size, hexmap.level_height, hexmap.grid.diameter
-        )
+        table = rules.rule_set.table(hexmap.hex_size, hexmap.level_height, hexmap.grid.diameter)
         return cls(Contents(hexmap, rules, table))
 
     @cached_property

@@ -1,6 +1,7 @@
 """The sight rule: its options, its slope tables, and the plain test of one line."""
 
-from hexlos.rules.options import CLOSE_RANGE, HEXSIDES, RULE_SETS, SIGHTLINES, Rules
+from hexlos.rules.options import HEXSIDES, SIGHTLINES, Rules
+from hexlos.rules.sets import CLOSE_RANGE, RULE_SETS
 from hexlos.rules.sight import LineHex, Sight
 
 __all__ = ["CLOSE_RANGE", "HEXSIDES", "RULE_SETS", "SIGHTLINES", "LineHex", "Rules", "Sight"]

@@ -1,17 +1,14 @@
 """The choices that make up a sight rule."""
 
 from dataclasses import KW_ONLY, dataclass
-from numbers import Integral
 
+from hexlos import checks
 from hexlos.errors import RulesError
 from hexlos.limits import MAX_HEIGHT, MAX_NUMBER
+from hexlos.rules.sets import RULE_SETS, RuleSet
 
-RULE_SETS = ("slope", "lob", "exact")
 HEXSIDES = ("either", "both")
 SIGHTLINES = ("centre", "peak")
-
-CLOSE_RANGE = 4
-"""Up to this range `lob` uses its close-range rule, and units block."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +21,11 @@ class Rules:
     max_range  nothing further than this many hexes is seen
     eye        levels added to the height of both ends
     sightline  lines join each hex's "centre", or its highest raster cell, the "peak"
+
+    Raises RulesError for a value that is not one of these.
+
+    >>> print(Rules("lob", eye=1, max_range=40))
+    lob, hexside either, overtop, eye 1, max range 40
     """
 
     name: str = "slope"
@@ -35,14 +37,21 @@ class Rules:
     sightline: str = "centre"
 
     def __post_init__(self) -> None:
-        self._require_choice("name", RULE_SETS)
-        self._require_choice("hexside", HEXSIDES)
-        self._require_choice("sightline", SIGHTLINES)
-        if not isinstance(self.overtop, bool):
-            raise RulesError(f"overtop is {self.overtop!r}; it must be true or false")
-        self._require_whole("eye", 0, 2 * MAX_HEIGHT)
+        checks.choice(self.name, "the rule set", RULE_SETS, RulesError)
+        checks.choice(self.hexside, "hexside", HEXSIDES, RulesError)
+        checks.choice(self.sightline, "sightline", SIGHTLINES, RulesError)
+        # Kept as Python's own types, since NumPy's do not go into JSON.
+        plain = vars(self)
+        plain["overtop"] = checks.switch(self.overtop, "overtop", RulesError)
+        plain["eye"] = checks.whole(self.eye, "eye", 0, 2 * MAX_HEIGHT, RulesError)
         if self.max_range is not None:
-            self._require_whole("max_range", 1, MAX_NUMBER)
+            plain["max_range"] = checks.whole(
+                self.max_range, "max_range", 1, MAX_NUMBER, RulesError
+            )
+
+    @property
+    def rule_set(self) -> RuleSet:
+        return RULE_SETS[self.name]
 
     def __str__(self) -> str:
         parts = [self.name]
@@ -51,18 +60,3 @@ class Rules:
         parts += [f"eye {self.eye}"] if self.eye else []
         parts += [f"max range {self.max_range}"] if self.max_range else []
         return ", ".join(parts)
-
-    def _require_choice(self, field: str, choices: tuple[str, ...]) -> None:
-        value = getattr(self, field)
-        if not isinstance(value, str) or value not in choices:
-            what = "the rule set" if field == "name" else field
-            raise RulesError(f"{what} is {value!r}; use one of {', '.join(choices)}")
-
-    def _require_whole(self, field: str, least: int, most: int) -> None:
-        value = getattr(self, field)
-        whole = isinstance(value, Integral) and not isinstance(value, bool)
-        if not whole or not least <= int(value) <= most:
-            raise RulesError(
-                f"{field} is {value!r}; it must be a whole number from {least} to {most:,}"
-            )
-        object.__setattr__(self, field, int(value))  # NumPy integers do not go into JSON

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from hexlos.rules.options import CLOSE_RANGE, Rules
+from hexlos.rules.options import Rules
+from hexlos.rules.sets import CLOSE_RANGE
 from hexlos.rules.sight import LineHex, Sight
 from hexlos.rules.tables import SlopeTable
 
@@ -76,7 +77,7 @@ class Judge:
         """The first step of the rule that this hex fails."""
         if span <= 1:
             return None
-        if self.rules.name == "lob" and span <= CLOSE_RANGE:
+        if span <= self.rules.rule_set.close_range:
             if passed.cover or passed.level > max(lower.height, self._lowest_after(later, higher)):
                 return "close-range"
         else:

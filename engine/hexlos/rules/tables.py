@@ -35,17 +35,6 @@ class SlopeTable:
     def __init__(self, need: NDArray[np.int16] | None) -> None:
         self.need = need
 
-    @classmethod
-    def for_rules(cls, name: str, hex_size: float, level_height: float, runs: int) -> "SlopeTable":
-        if name == "exact":
-            return cls(None)
-        run = np.arange(runs + 1)
-        if name == "lob":
-            need = _least_rises(np.minimum(run, CHART_RUNS), _CHART_LEVELS_A_HEX)
-            need[need > CHART_RISES] = UNREACHABLE
-            return cls(need)
-        return cls(_least_rises(run, hex_size / level_height))
-
     def slope(self, rise: int, run: int) -> Slope:
         if rise <= 0:
             return 0 if self.need is not None else Fraction(0)
@@ -82,7 +71,15 @@ class SlopeTable:
         return (low < STEEPEST) & (rise >= self.need[run, np.minimum(low + 1, STEEPEST)])
 
 
-def _least_rises(run: NDArray[np.int64], levels_a_hex: float) -> NDArray[np.int16]:
+def chart_rises(run: NDArray[np.int64], _levels_a_hex: float) -> NDArray[np.int16]:
+    """The printed chart: the formula at one scale, cut off at its last rise and run."""
+    need = formula_rises(np.minimum(run, CHART_RUNS), _CHART_LEVELS_A_HEX)
+    need[need > CHART_RISES] = UNREACHABLE
+    return need
+
+
+def formula_rises(run: NDArray[np.int64], levels_a_hex: float) -> NDArray[np.int16]:
+    """`need` for these runs, where a hex is as wide as `levels_a_hex` levels are high."""
     need = np.ceil(run[:, None] * (_tangents() * levels_a_hex))
     need[:, 1:] = np.clip(need[:, 1:], 1, UNREACHABLE)
     return need.astype(np.int16)

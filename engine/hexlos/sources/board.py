@@ -6,13 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
+from hexlos.checks import shown
 from hexlos.errors import MapError
+from hexlos.files.text import read_text
 from hexlos.grid import Labels
 from hexlos.limits import MAX_HEIGHT
 from hexlos.sources import values
 from hexlos.sources.options import CSV_ONLY, RASTER_ONLY, MapOptions
-from hexlos.sources.remarks import Remarks, naming, shown
-from hexlos.sources.text import read_text
+from hexlos.sources.remarks import Remarks, naming
 from hexlos.terrain import HexMap, TerrainNames
 
 _DEFAULTS = MapOptions(layout="even-q", first_col=1, first_row=1, hex_size=30.0, level_height=6.0)
@@ -31,7 +32,7 @@ _FLAT = ("water", "road", "pavement", "rough", "rubble", "swamp", "sand", "mud",
 def read_board(path: Path, options: MapOptions, remarks: Remarks) -> HexMap:
     options.refuse((*CSV_ONLY, *RASTER_ONLY, "size", "base_height", "letters"), "a board")
     options = options.over(_DEFAULTS)
-    text = read_text(path, remarks)
+    text = read_text(path, remarks.notes)
     grid = None
     hexes: list[tuple[int, int, int]] = []
     kinds: dict[str, int] = {}

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from hexlos.checks import shown, unknown
 from hexlos.errors import MapError
 from hexlos.grid import NOWHERE
 from hexlos.limits import MAX_HEIGHT
 from hexlos.sources import values
-from hexlos.sources.remarks import naming, shown, unknown
+from hexlos.sources.remarks import naming
 from hexlos.terrain import HexMap, TerrainNames
 
 _KEYS = ("level", "terrain", "obstacle", "crest", "hole")
@@ -78,5 +79,5 @@ def _keyed(edit: object) -> dict[str, object]:
         if key[:1].isdigit():  # TOML splits a bare 12.34 at the point
             raise MapError('a label needs quotes round it, as in "12.34" = { level = 3 }')
         if key not in _KEYS:
-            raise unknown("key", key, _KEYS)
+            raise unknown("key", key, _KEYS, MapError)
     return dict(edit)

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from hexlos.errors import MapError
+from hexlos.files.text import refuse_remote
 from hexlos.sources.board import read_board
 from hexlos.sources.csv import read_csv
 from hexlos.sources.options import MapOptions
 from hexlos.sources.printed import SheetChoice
 from hexlos.sources.remarks import Remarks
-from hexlos.sources.text import refuse_remote
 from hexlos.terrain import HexMap
 
 _CSV = (".csv", ".tsv", ".tab", ".txt")

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from hexlos.checks import one_line
 from hexlos.errors import MapError
 from hexlos.grid import Grid, Ints, Labels, label_key, plain_label
 from hexlos.sources.options import MapOptions
-from hexlos.sources.remarks import one_line
 from hexlos.terrain import HexMap, TerrainNames
 
 FROM_TERRAIN = -1

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from hexlos.checks import unknown
 from hexlos.errors import MapError
 from hexlos.grid import LAYOUTS, Grid
 from hexlos.lengths import FOOT, parse_length
 from hexlos.limits import MAX_NUMBER
 from hexlos.rules import Rules
 from hexlos.sources import values
-from hexlos.sources.remarks import unknown
 
 CHOICES = {
     "layout": LAYOUTS,
@@ -67,7 +67,7 @@ class MapOptions:
     def checked(cls, given: Mapping[str, object]) -> "MapOptions":
         for name in given:
             if name not in _CHECKS:
-                raise unknown("map option", name, OPTION_NAMES)
+                raise unknown("map option", name, OPTION_NAMES, MapError)
         return cls(**{k: _CHECKS[k](v, k) for k, v in given.items() if v is not None})
 
     def over(self, weaker: "MapOptions") -> "MapOptions":
@@ -106,7 +106,7 @@ def flag_for(option: str) -> str:
 def checked_rules(given: Mapping[str, Any]) -> Rules:
     for name in given:
         if name not in RULE_KEYS:
-            raise unknown("rule", name, RULE_KEYS)
+            raise unknown("rule", name, RULE_KEYS, MapError)
     try:
         return Rules(**given)
     except ValueError:  # Python will not print an integer of thousands of digits

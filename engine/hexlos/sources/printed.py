@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hexlos.checks import one_line, shown
 from hexlos.errors import MapError
 from hexlos.grid import Grid, Ints
-from hexlos.sources.remarks import one_line, shown
 
 _SEPARATED = re.compile(r"([^\W\d_]{0,9})\s*(-?[0-9]{1,10})\s*([-–.,:/_\s])\s*(-?[0-9]{1,10})")
 _UNSEPARATED = re.compile(r"([A-Za-z]{0,9})\s*([0-9]{1,10})")

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from hexlos.checks import LISTED, listed, nearest
 from hexlos.sources.holes import enclosed_holes
-from hexlos.sources.remarks import LISTED, Remarks, listed, nearest
+from hexlos.sources.remarks import Remarks
 from hexlos.terrain import HexMap
 from hexlos.terrain.names import CREST, HARMLESS
 

@@ -5,16 +5,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from hexlos.checks import shown, unknown
 from hexlos.errors import MapError
+from hexlos.files.text import REMOTE_FIX, is_remote, refuse_remote
+from hexlos.files.toml import read_toml
 from hexlos.sources import values
 from hexlos.sources.edits import apply_edits
 from hexlos.sources.files import read_map
 from hexlos.sources.options import OPTION_NAMES, MapOptions, checked_rules
 from hexlos.sources.printed import SheetChoice
-from hexlos.sources.remarks import Remarks, naming, shown, unknown
+from hexlos.sources.remarks import Remarks, naming
 from hexlos.sources.sheets import Sheet, join_sheets
-from hexlos.sources.text import REMOTE_FIX, is_remote, refuse_remote
-from hexlos.sources.toml import read_toml
 from hexlos.terrain import HexMap
 
 MAX_SCENARIO_BYTES = 1 << 24
@@ -54,7 +55,7 @@ def read_scenario(path: Path, given: MapOptions, remarks: Remarks) -> HexMap:
 
 
 def _tables(path: Path, remarks: Remarks) -> dict[str, Table]:
-    document = read_toml(path, remarks, MAX_SCENARIO_BYTES)
+    document = read_toml(path, remarks.notes, MAX_SCENARIO_BYTES)
     for name, table in document.items():
         if name in _MAP_KEYS and not isinstance(table, dict):
             raise MapError(f"{name} belongs under a [map] line")
@@ -73,7 +74,7 @@ def _keyed(table: object, known: tuple[str, ...] | None) -> dict[str, Any]:
     for name, value in table.items():
         key = name.strip().lower().replace("-", "_")
         if known and key not in known:
-            raise unknown("key", name, known)
+            raise unknown("key", name, known, MapError)
         if key in keyed:
             raise MapError(f"{shown(name)} is there twice; keep one")
         keyed[key] = value

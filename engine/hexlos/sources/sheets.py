@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from hexlos.checks import shown
 from hexlos.errors import MapError
 from hexlos.grid import NOWHERE, Grid, Ints, from_axial, to_axial
 from hexlos.limits import MAX_NUMBER
 from hexlos.sources import values
 from hexlos.sources.hexlist import HexList, assemble
 from hexlos.sources.options import MapOptions
-from hexlos.sources.remarks import shown
 from hexlos.terrain import HexMap
 from hexlos.terrain.names import CREST
 

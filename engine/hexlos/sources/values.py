@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hexlos.checks import shown
 from hexlos.errors import MapError
 from hexlos.lengths import parse_length
 from hexlos.limits import MAX_HEIGHT, MAX_NUMBER
-from hexlos.sources.remarks import shown
 from hexlos.terrain.names import CREST, split_names
 
 MAX_NAME_LENGTH = 80

@@ -113,7 +113,7 @@ def read_contents(fetch: Fetch, grid: Grid) -> Contents:
     if hexmap.fine is not None and (hexmap.fine.peak[hexmap.present] == NOWHERE).any():
         raise ValueError("a hex has no peak")
     shape = (grid.diameter + 1, STEEPEST + 1)
-    need = None if rules.name == "exact" else _read(fetch, "thresholds", "<i2", shape)
+    need = _read(fetch, "thresholds", "<i2", shape) if rules.rule_set.rounds else None
     return Contents(hexmap, rules, SlopeTable(need))
 
 

@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from hexlos.errors import HexlosError
-from hexlos.sources import toml
-from hexlos.sources.remarks import Remarks
-from hexlos.sources.text import is_remote
+from hexlos.files import toml
+from hexlos.files.text import is_remote
 from hexlos.tactics.records import TacticsError, refuse
 
 FilePath = str | os.PathLike[str]
@@ -31,7 +30,7 @@ def naming(path: FilePath) -> Iterator[None]:
 def read_toml(path: FilePath) -> dict[str, Any]:
     if Path(path).is_dir():
         raise TacticsError("this is a folder; name a .toml file")
-    return toml.read_toml(Path(path), Remarks(), MAX_FILE_BYTES)
+    return toml.read_toml(Path(path), [], MAX_FILE_BYTES)
 
 
 def beside(path: FilePath, name: str, key: str) -> Path:

@@ -4,6 +4,7 @@ import numpy as np
 
 from hexlos.grid import NOWHERE, Ints, plain_label
 from hexlos.lengths import format_length
+from hexlos.terrain.fields import FIELDS
 from hexlos.terrain.hexmap import HexMap
 
 
@@ -19,8 +20,8 @@ def different_frame(old: HexMap, new: HexMap) -> str | None:
 def different_hexes(old: HexMap, new: HexMap) -> Ints:
     """The ids at which two maps with the same frame differ. Fine ground counts if `old` has it."""
     differs = np.zeros(old.grid.size, np.bool_)
-    for name in ("present", "level", "obstacle", "crest"):
-        differs |= getattr(old, name) != getattr(new, name)
+    for field in FIELDS:
+        differs |= getattr(old, field.name) != getattr(new, field.name)
     if old.fine is not None:
         if new.fine is None or not np.array_equal(old.fine.owner, new.fine.owner):
             return np.flatnonzero(old.present | new.present)

@@ -15,7 +15,7 @@ from hexlos.grid.layout import Floats
 from hexlos.lengths import format_length, parse_length
 from hexlos.limits import MAX_HEIGHT
 from hexlos.rules import Rules
-from hexlos.terrain import arrays
+from hexlos.terrain.fields import FIELDS, PRESENT, by_id, frozen, numeric
 from hexlos.terrain.fine import FineGround
 from hexlos.terrain.names import TerrainNames
 from hexlos.terrain.placement import Placement
@@ -57,26 +57,20 @@ class HexMap:
     """What the loader assumed or worked out, for a summary."""
 
     def __post_init__(self) -> None:
-        present = arrays.flags(arrays.by_id(self.present, "present", self.shape), "present")
+        checked = vars(self)  # frozen for everyone else
+        present = PRESENT.checked(by_id(self.present, "present", self.shape))
         if not present.any():
             raise MapError("the map has no hexes: every position is a hole")
-
-        def without_holes(name: str) -> NDArray[Any]:
-            values = arrays.by_id(getattr(self, name), name, self.shape)
-            return np.where(present, values, values.dtype.type(0))
-
-        checked = {
-            "present": present,
-            "level": arrays.levels(without_holes("level"), "level", -MAX_HEIGHT, MAX_HEIGHT),
-            "obstacle": arrays.levels(without_holes("obstacle"), "obstacle", 0, 2 * MAX_HEIGHT),
-            "crest": arrays.flags(without_holes("crest"), "crest"),
-            "hex_size": parse_length(self.hex_size, "the hex size"),
-            "level_height": parse_length(self.level_height, "the level height"),
-        }
-        for name, value in checked.items():
-            object.__setattr__(self, name, value)
-        tops = self.level.astype(np.int32) + self.crest + self.obstacle
-        arrays.require_height(int(tops.max()), "the highest obstacle top")
+        for field in FIELDS:
+            values = by_id(checked[field.name], field.name, self.shape)
+            checked[field.name] = field.checked(np.where(present, values, values.dtype.type(0)))
+        checked["hex_size"] = parse_length(self.hex_size, "the hex size")
+        checked["level_height"] = parse_length(self.level_height, "the level height")
+        highest = int((self.level.astype(np.int32) + self.crest + self.obstacle).max())
+        if highest > MAX_HEIGHT:
+            raise MapError(
+                f"the highest obstacle top is at {highest:,} levels; the limit is {MAX_HEIGHT:,}"
+            )
 
     @classmethod
     def from_arrays(
@@ -91,7 +85,7 @@ class HexMap:
         level_height: str | float = "20ft",
     ) -> "HexMap":
         """A map from 2-D arrays, rows by columns, numbered from 0. Masked levels are holes."""
-        levels = arrays.numeric(level, "level")
+        levels = numeric(level, "level")
         if levels.ndim != 2:
             raise MapError(f"level has shape {levels.shape}; it must be 2-D, rows by columns")
         grid = Grid(levels.shape[0], levels.shape[1], layout)
@@ -100,9 +94,9 @@ class HexMap:
         return cls(
             Labels(grid),
             levels,
-            arrays.numeric(nothing if obstacle is None else obstacle, "obstacle"),
-            arrays.numeric(nothing if crest is None else crest, "crest"),
-            arrays.numeric(unmasked if present is None else present, "present"),
+            numeric(nothing if obstacle is None else obstacle, "obstacle"),
+            numeric(nothing if crest is None else crest, "crest"),
+            numeric(unmasked if present is None else present, "present"),
             hex_size=parse_length(hex_size, "the hex size"),
             level_height=parse_length(level_height, "the level height"),
         )
@@ -129,13 +123,13 @@ class HexMap:
         if edit is None:
             return current
         if not isinstance(edit, Mapping):
-            return arrays.by_id(edit, name, self.shape)
+            return by_id(edit, name, self.shape)
         values = current.astype(np.float64)
         for hex_, value in edit.items():
             hex_id = self._position(hex_)
             if not allowed[hex_id]:
                 raise self._hole(hex_id)
-            number = arrays.numeric(value, name)
+            number = numeric(value, name)
             if number.ndim:
                 raise MapError(f"{name} for hex {hex_} is {value!r}; it must be one number")
             values[hex_id] = number
@@ -170,12 +164,12 @@ class HexMap:
     @cached_property
     def ground(self) -> NDArray[np.int16]:
         """By id: level + crest. An end stands on this, and so does an obstacle."""
-        return arrays.levels(self.level + self.crest, "ground", -MAX_HEIGHT, MAX_HEIGHT)
+        return frozen(self.level + self.crest)
 
     @cached_property
     def top(self) -> NDArray[np.int16]:
         """By id: level + crest + obstacle."""
-        return arrays.levels(self.ground + self.obstacle, "top", -MAX_HEIGHT, MAX_HEIGHT)
+        return frozen(self.ground + self.obstacle)
 
     def id(
         self,

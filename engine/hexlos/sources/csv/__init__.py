@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from hexlos.files.text import read_text
 from hexlos.sources.csv.grid_form import read_grid
 from hexlos.sources.csv.header import find_header
 from hexlos.sources.csv.list_form import read_list
@@ -11,7 +12,6 @@ from hexlos.sources.hexlist import assemble
 from hexlos.sources.options import RASTER_ONLY, MapOptions
 from hexlos.sources.printed import SheetChoice
 from hexlos.sources.remarks import Remarks
-from hexlos.sources.text import read_text
 from hexlos.terrain import HexMap
 
 
@@ -19,7 +19,7 @@ def read_csv(
     path: Path, options: MapOptions, remarks: Remarks, sheet: SheetChoice | None = None
 ) -> HexMap:
     options.refuse(RASTER_ONLY, "a CSV file")
-    text = read_text(path, remarks, options.encoding)
+    text = read_text(path, remarks.notes, options.encoding)
     text, own_options, rules = read_option_lines(text, remarks)
     options = options.over(own_options)
     if header := find_header(text, remarks):

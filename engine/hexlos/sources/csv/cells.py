@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from hexlos.checks import shown
 from hexlos.errors import MapError
-from hexlos.sources.remarks import shown
 
 SEPARATORS = "\t;|, "
 """The rarer in a cell's own text, the earlier."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hexlos.checks import listed, shown
 from hexlos.errors import MapError
 from hexlos.limits import MAX_SIDE
 from hexlos.sources.csv.cells import SEPARATORS, Column, Row, cleaned, is_comment, lines, rows
@@ -16,7 +17,7 @@ from hexlos.sources.csv.numbers import NumberReader
 from hexlos.sources.hexlist import HexList
 from hexlos.sources.options import MapOptions
 from hexlos.sources.printed import letter_number, letter_style
-from hexlos.sources.remarks import Remarks, listed, shown
+from hexlos.sources.remarks import Remarks
 from hexlos.terrain.names import HARMLESS, TERRAIN_HEIGHTS, split_names
 
 _CELL = re.compile(r"([-+−–]?[\d.,]+(?:[eE][-+]?\d+)?)(?:[\s+]+([^\d\s+].*))?", re.DOTALL)

@@ -5,9 +5,10 @@ import re
 from dataclasses import dataclass
 from itertools import islice
 
+from hexlos.checks import nearest, shown
 from hexlos.errors import MapError
 from hexlos.sources.csv.cells import SEPARATORS, cleaned, lines
-from hexlos.sources.remarks import Remarks, nearest, shown
+from hexlos.sources.remarks import Remarks
 
 POSITIONS = {"label": ("hex",), "col-row": ("col", "row"), "axial": ("q", "r"), "id": ("id",)}
 HEIGHTS = ("level", "m", "ft")

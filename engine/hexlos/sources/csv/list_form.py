@@ -7,6 +7,7 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
+from hexlos.checks import LISTED, listed, shown
 from hexlos.errors import MapError
 from hexlos.grid import Ints
 from hexlos.lengths import FOOT
@@ -19,7 +20,7 @@ from hexlos.sources.heights import require_in_limits, to_levels
 from hexlos.sources.hexlist import FROM_TERRAIN, HexList
 from hexlos.sources.options import MapOptions
 from hexlos.sources.printed import BATCH, SheetChoice
-from hexlos.sources.remarks import LISTED, Remarks, listed, shown
+from hexlos.sources.remarks import Remarks
 
 MAX_LINES = MAX_SIDE * MAX_SIDE + 100_000
 """The largest map, with room for titles and seams."""

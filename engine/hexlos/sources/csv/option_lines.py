@@ -4,10 +4,11 @@ import re
 from typing import Any
 from urllib.parse import unquote
 
+from hexlos.checks import nearest, shown, unknown
 from hexlos.errors import MapError, RulesError
 from hexlos.rules import Rules
 from hexlos.sources.options import MapOptions, checked_rules
-from hexlos.sources.remarks import Remarks, naming, nearest, shown, unknown
+from hexlos.sources.remarks import Remarks, naming
 
 _KEYS = (
     *("layout", "rows_from", "first_col", "first_row", "size", "hex_size", "level_height"),
@@ -34,7 +35,7 @@ def read_option_lines(text: str, remarks: Remarks) -> tuple[str, MapOptions, Rul
         if key not in _KEYS and not (dot and table in ("terrain", "rules")):
             if marked and line[3] == "=":
                 if nearest(key, _KEYS):
-                    raise unknown("option", name, _KEYS)
+                    raise unknown("option", name, _KEYS, MapError)
                 remarks.doubts.append(f"{shown(name)} is not an option, so its line is ignored")
             return line[0]
         if seen.setdefault(key, value) != value:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from hexlos.checks import listed, shown
 from hexlos.errors import MapError
 from hexlos.grid import Ints, from_axial, label_key, plain_label
 from hexlos.sources.csv.cells import Column
@@ -18,7 +19,7 @@ from hexlos.sources.printed import (
     letter_style,
     parse_labels,
 )
-from hexlos.sources.remarks import Remarks, listed, shown
+from hexlos.sources.remarks import Remarks
 
 _PREFIX = re.compile(r"([^\W\d_]{0,9})\s*(?:-?\d+\s*[-–.,:/_\s]\s*-?\d+|\d{4}|\d{6})")
 _DECIMAL = re.compile(r"-?[0-9]{1,10}(?:[.,][0-9]{1,10})?")

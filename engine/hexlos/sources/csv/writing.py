@@ -12,9 +12,9 @@ from urllib.parse import quote
 import numpy as np
 
 from hexlos.errors import FileError
+from hexlos.files.writing import refuse_existing, replacing
 from hexlos.grid import Grid
 from hexlos.lengths import format_length
-from hexlos.outputs.files import refuse_existing, replacing
 from hexlos.rules import Rules
 from hexlos.sources.options import MapOptions
 from hexlos.sources.printed import column_letters

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from rasterio.enums import ColorInterp
 
+from hexlos.checks import shown
 from hexlos.errors import MapError
 from hexlos.lengths import FOOT, format_length, parse_length
 from hexlos.sources.heights import EXACT
@@ -14,7 +15,7 @@ from hexlos.sources.options import MapOptions
 from hexlos.sources.raster import cells
 from hexlos.sources.raster.frame import Frame
 from hexlos.sources.raster.local import Dataset
-from hexlos.sources.remarks import Remarks, shown
+from hexlos.sources.remarks import Remarks
 
 LOWEST, HIGHEST = -11_500.0, 9_000.0
 """No ground on Earth is outside this range, in metres."""

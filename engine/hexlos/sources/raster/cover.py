@@ -4,7 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 from rasterio.crs import CRS
 
+from hexlos.checks import listed
 from hexlos.errors import MapError
+from hexlos.files.text import REMOTE_FIX
 from hexlos.grid import NOWHERE, Ints
 from hexlos.grid.layout import Floats
 from hexlos.sources.options import MapOptions
@@ -13,8 +15,7 @@ from hexlos.sources.raster.fitting import Fit, rim_of
 from hexlos.sources.raster.frame import Frame, checked_crs, proj_is_online, transform_of
 from hexlos.sources.raster.local import Dataset, open_raster
 from hexlos.sources.raster.overlay import CellOverlay
-from hexlos.sources.remarks import Remarks, listed, naming
-from hexlos.sources.text import REMOTE_FIX
+from hexlos.sources.remarks import Remarks, naming
 from hexlos.terrain.placement import reproject, wrapped
 
 MAX_CLASS = 65535

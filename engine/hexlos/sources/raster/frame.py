@@ -8,14 +8,15 @@ from dataclasses import dataclass
 import numpy as np
 from rasterio.crs import CRS
 
+from hexlos.checks import shown
 from hexlos.errors import MapError
+from hexlos.files.text import REMOTE_FIX
 from hexlos.grid.layout import LINE_SPACING, Floats
 from hexlos.lengths import FOOT
 from hexlos.limits import MAX_SIDE
 from hexlos.sources.options import MapOptions
 from hexlos.sources.raster.local import Dataset
-from hexlos.sources.remarks import Remarks, shown
-from hexlos.sources.text import REMOTE_FIX
+from hexlos.sources.remarks import Remarks
 
 _AUTHORITY_CODE = re.compile(r"(?!https?:|ftp:)[A-Z_0-9]+:{1,2}[A-Z_0-9.+]+|[0-9]{1,9}", re.I)
 _DEFINITION = re.compile(r"\+?(proj|init)=|[A-Z_]{5,}\[")

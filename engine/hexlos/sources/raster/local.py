@@ -17,9 +17,10 @@ from rasterio._err import CPLE_BaseError
 from rasterio.errors import CRSError, NotGeoreferencedWarning, RasterioError
 from rasterio.io import DatasetReader
 
+from hexlos.checks import one_line, shown
 from hexlos.errors import MapError
-from hexlos.sources.remarks import naming, one_line, shown
-from hexlos.sources.text import REMOTE_FIX, is_remote, read_start, refuse_remote
+from hexlos.files.text import REMOTE_FIX, is_remote, read_start, refuse_remote
+from hexlos.sources.remarks import naming
 
 Dataset = Any
 """An open rasterio dataset; rasterio has no type stubs."""

@@ -5,15 +5,15 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+from hexlos.checks import one_line
 from hexlos.errors import MapError
-from hexlos.sources.remarks import Remarks, one_line
-from hexlos.sources.text import read_text
+from hexlos.files.text import read_text
 
 _DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){32}""")
 
 
-def read_toml(path: Path, remarks: Remarks, most_bytes: int) -> dict[str, Any]:
-    text = read_text(path, remarks, most=most_bytes)
+def read_toml(path: Path, notes: list[str], most_bytes: int) -> dict[str, Any]:
+    text = read_text(path, notes, most=most_bytes)
     if _DEEP_KEY.search(text):  # tomllib's memory grows as the square of a key's depth
         raise MapError("a key has dozens of dotted parts; no setting has so many")
     try:

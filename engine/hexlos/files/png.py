@@ -7,7 +7,7 @@ from PIL.Image import Image
 from PIL.PngImagePlugin import PngImageFile, PngInfo
 
 from hexlos.errors import FileError
-from hexlos.outputs.files import refuse_existing
+from hexlos.files.writing import refuse_existing
 
 _SOFTWARE = "hexlos"
 

@@ -5,8 +5,8 @@ import re
 import stat
 from pathlib import Path
 
+from hexlos.checks import shown
 from hexlos.errors import MapError
-from hexlos.sources.remarks import Remarks, shown
 
 MAX_TEXT_BYTES = 1 << 30
 """The largest CSV file or board: 64 bytes a hex on the largest map."""
@@ -51,13 +51,13 @@ def read_start(path: Path, count: int) -> bytes:
 
 
 def read_text(
-    path: Path, remarks: Remarks, encoding: str | None = None, most: int = MAX_TEXT_BYTES
+    path: Path, notes: list[str], encoding: str | None = None, most: int = MAX_TEXT_BYTES
 ) -> str:
     """A whole file, with "\\n" for every kind of line end."""
     read_start(path, 1)
     if (size := path.stat().st_size) > most:
         raise MapError(f"the file has {size:,} bytes; the size limit is {most:,}")
-    text = _decoded(read_start(path, size), encoding, remarks)
+    text = _decoded(read_start(path, size), encoding, notes)
     text = text.lstrip("\ufeff").rstrip("\x1a\0")  # DOS ends a file with Ctrl-Z
     if "\0" in text:
         raise MapError("this is not a text file; save it as plain text, in UTF-8")
@@ -66,7 +66,7 @@ def read_text(
     return re.sub(r"\r+\n?", "\n", text) if "\r" in text else text
 
 
-def _decoded(data: bytes, given: str | None, remarks: Remarks) -> str:
+def _decoded(data: bytes, given: str | None, notes: list[str]) -> str:
     encoding = given or next((name for mark, name in _MARKS if data.startswith(mark)), None)
     if encoding is None and data[:2].count(0) == 1:
         encoding = "utf-16-le" if data[0] else "utf-16-be"
@@ -78,5 +78,5 @@ def _decoded(data: bytes, given: str | None, remarks: Remarks) -> str:
         if encoding:
             raise MapError(f"the file is not valid {encoding}; save it again as UTF-8") from None
     # Numbers and keywords are ASCII in every code page, so a wrong guess only misspells names.
-    remarks.notes.append("text read as Windows-1252 (--encoding)")
+    notes.append("text read as Windows-1252 (--encoding)")
     return data.decode("cp1252", errors="replace")

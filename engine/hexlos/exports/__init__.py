@@ -1,0 +1,1 @@
+"""Maps and answers, written in the formats of other programs."""

@@ -1,0 +1,1 @@
+"""Users' files: reading text and TOML, and writing a file whole or not at all."""

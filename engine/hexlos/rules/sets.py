@@ -1,0 +1,43 @@
+"""The rule sets, as records. Other code asks a record what it does, and never tests its name."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hexlos.rules.tables import CHART_RISES, CHART_RUNS, SlopeTable, chart_rises, formula_rises
+
+CLOSE_RANGE = 4
+"""Up to this range units block, and so does any cover under a rule set with a close-range rule."""
+
+
+@dataclass(frozen=True)
+class RuleSet:
+    thresholds: Callable[[NDArray[np.int64], float], NDArray[np.int16]] | None
+    """From runs, and hex size over level height, to the least rise that has each slope.
+
+    None compares slopes as exact ratios.
+    """
+    close_range: int = 0
+    """Up to this range the close-range rule takes the place of slopes."""
+    chart_limits: tuple[int, int] | None = None
+    """The last rise and run of a printed chart, which is the same at every scale."""
+
+    @property
+    def rounds(self) -> bool:
+        """Whether slopes are whole table values, so that unequal ones can tie."""
+        return self.thresholds is not None
+
+    def table(self, hex_size: float, level_height: float, runs: int) -> SlopeTable:
+        """The slopes of runs up to `runs`, at a map's scale."""
+        if self.thresholds is None:
+            return SlopeTable(None)
+        return SlopeTable(self.thresholds(np.arange(runs + 1), hex_size / level_height))
+
+
+RULE_SETS = {
+    "slope": RuleSet(formula_rises),
+    "lob": RuleSet(chart_rises, close_range=CLOSE_RANGE, chart_limits=(CHART_RISES, CHART_RUNS)),
+    "exact": RuleSet(None),
+}
