@@ -24,8 +24,9 @@ from hexlos.version import VERSION
 
 if TYPE_CHECKING:
     from hexlos import jit
+    from hexlos.exports import Exported, export
     from hexlos.lookup import LineOfSight, Overlay, open, verify
-    from hexlos.pictures import Exported, Picture, export, render
+    from hexlos.pictures import Picture, render
     from hexlos.precompute import Changes, Estimate, build, estimate, update
     from hexlos.rules import Rules, Sight
     from hexlos.sources import load
@@ -66,8 +67,9 @@ __all__ = [
 
 # Loaded on first use, so that a program which only looks answers up never pays for numba.
 _LAZY = {
+    "exports": ("Exported", "export"),
     "lookup": ("LineOfSight", "Overlay", "open", "verify"),
-    "pictures": ("Exported", "Picture", "export", "render"),
+    "pictures": ("Picture", "render"),
     "precompute": ("Changes", "Estimate", "build", "estimate", "update"),
     "rules": ("Rules", "Sight"),
     "sources": ("load",),

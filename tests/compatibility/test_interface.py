@@ -13,8 +13,8 @@ import click
 
 import hexlos
 from hexlos.cli import main
-from hexlos.server.ops import OPS
-from hexlos.server.refusals import STATUSES
+from hexlos.protocol.ops import OPS
+from hexlos.protocol.refusals import STATUSES
 
 PINNED = Path(__file__).with_name("interface.txt")
 MODULES = ("hexlos", "hexlos.jit", "hexlos.pictures", "hexlos.tactics")

@@ -7,9 +7,9 @@ from PIL import Image
 import hexlos
 from hexlos import HexMap
 from hexlos.grid import NOWHERE
-from hexlos.pictures.drawing import colours, profile
-from hexlos.pictures.drawing.pen import printable
-from hexlos.pictures.drawing.view import View, Window
+from hexlos.pictures import colours, profile
+from hexlos.pictures.pen import printable
+from hexlos.pictures.view import View, Window
 
 LUMA = (0.3, 0.59, 0.11)
 BESIDE_THE_TEXT = (-0.38, 0.1)

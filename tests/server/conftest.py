@@ -1,36 +1,3 @@
-import json
+from tests.protocol.conftest import ask, holed, ridge, server
 
-import pytest
-
-import hexlos
-from hexlos.server.protocol import reply_to_bytes
-from tests.server.serving import hills, serving
-
-
-@pytest.fixture(scope="package")
-def ridge(sample_maps, tmp_path_factory):
-    path = tmp_path_factory.mktemp("served") / "ridge.h5"
-    with hexlos.build(hexlos.load(sample_maps / "ridge.csv"), path) as los:
-        yield los
-
-
-@pytest.fixture(scope="package")
-def holed():
-    return hexlos.build(hills())
-
-
-@pytest.fixture(scope="package")
-def server(ridge):
-    with serving(ridge.path) as running:
-        yield running
-
-
-@pytest.fixture
-def ask(ridge):
-    """Answers a message, given as a value or as bytes, without a pipe or a server."""
-
-    def answer(message, los=ridge):
-        data = message if isinstance(message, bytes) else json.dumps(message).encode()
-        return json.loads(reply_to_bytes(los, data).body)
-
-    return answer
+__all__ = ["ask", "holed", "ridge", "server"]

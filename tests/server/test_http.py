@@ -11,7 +11,7 @@ import pytest
 
 import hexlos
 from benchmarks.serving import measure
-from hexlos.server import limits
+from hexlos.protocol import limits
 from tests.server.serving import hills, serving
 
 GAME = "http://localhost:3000"

@@ -4,8 +4,8 @@ import json
 import re
 import shlex
 
-from hexlos.server.ops import OPS
-from hexlos.server.refusals import STATUSES
+from hexlos.protocol.ops import OPS
+from hexlos.protocol.refusals import STATUSES
 from tests.conftest import ROOT
 
 PAGE = "".join((ROOT / "docs" / name).read_text("utf-8") for name in ("protocol.md", "limits.md"))

@@ -5,7 +5,7 @@ import sys
 import click
 
 import hexlos
-from hexlos.server.pipe import answer_lines
+from hexlos.protocol.pipe import answer_lines
 
 
 @click.command("query")

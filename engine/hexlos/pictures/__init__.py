@@ -1,6 +1,6 @@
-"""A built map's answers for people and for other programs: pictures and exports."""
+"""Pictures of a map and its answers. `export` is offered here too, beside `render`."""
 
-from hexlos.pictures.exporting import Exported, export
+from hexlos.exports import Exported, export
 from hexlos.pictures.rendering import Picture, render
 
 __all__ = ["Exported", "Picture", "export", "render"]

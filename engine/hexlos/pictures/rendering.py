@@ -9,17 +9,16 @@ import numpy as np
 from PIL import Image
 
 from hexlos.errors import QueryError
+from hexlos.exports.arguments import distinct_observers, file_of
 from hexlos.files.png import png_bytes, require_room_for_png
 from hexlos.files.writing import refuse_input, replacing
 from hexlos.grid import Ints
 from hexlos.grid.layout import Floats
 from hexlos.limits import MAX_NUMBER
 from hexlos.lookup import Queries
-from hexlos.pictures.drawing import scenes
-from hexlos.pictures.drawing.sheet import LEAST_WIDTH, MOST_WIDTH, draw_sheet
-from hexlos.pictures.drawing.view import View, Window
-from hexlos.pictures.files import file_of
-from hexlos.pictures.observers import distinct_observers
+from hexlos.pictures import scenes
+from hexlos.pictures.sheet import LEAST_WIDTH, MOST_WIDTH, draw_sheet
+from hexlos.pictures.view import View, Window
 from hexlos.terrain import Hex, Hexes, HexMap
 
 _USUAL_RADIUS = 15

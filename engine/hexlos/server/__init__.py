@@ -1,4 +1,1 @@
-"""JSON requests, and the two ways in: a pipe, and HTTP with the viewer.
-
-Only `app`, `guard` and `listening` need the `serve` extra.
-"""
+"""The HTTP API and the viewer. They need the `serve` extra."""

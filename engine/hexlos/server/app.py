@@ -17,12 +17,12 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from hexlos.errors import HexlosError
-from hexlos.server import limits
+from hexlos.protocol import limits
+from hexlos.protocol.messages import parse, refuse, reply_to, too_many_bytes
+from hexlos.protocol.ops import OPS, Deadline
+from hexlos.protocol.refusals import Refusal
 from hexlos.server.guard import Guard, as_response
 from hexlos.server.latest import LatestBuild
-from hexlos.server.ops import OPS, Deadline
-from hexlos.server.protocol import parse, refuse, reply_to, too_many_bytes
-from hexlos.server.refusals import Refusal
 
 FINGERPRINT_HEADER = "Hexlos-Fingerprint"
 

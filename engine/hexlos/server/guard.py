@@ -8,8 +8,8 @@ from starlette.datastructures import Headers
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from hexlos.server.protocol import Reply, refuse
-from hexlos.server.refusals import STATUSES, Refusal
+from hexlos.protocol.messages import Reply, refuse
+from hexlos.protocol.refusals import STATUSES, Refusal
 
 _HOST = re.compile(r"(?:\[(?P<ipv6>[^\]]+)\]|(?P<name>[^:]+))(?::[0-9]+)?")
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from hexlos.grid import Ints
 from hexlos.lookup import LineOfSight, Queries
-from hexlos.server import limits
-from hexlos.server.refusals import Refusal, require_at_most
+from hexlos.protocol import limits
+from hexlos.protocol.refusals import Refusal, require_at_most
 
 _KINDS = {
     dict: "an object",

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple, NoReturn
 
 from hexlos.errors import HexlosError
 from hexlos.lookup import LineOfSight
-from hexlos.server import limits
-from hexlos.server.fields import Fields, wrong_kind
-from hexlos.server.ops import OPS, Answer, Deadline
-from hexlos.server.refusals import Refusal, code_of, require_at_most
+from hexlos.protocol import limits
+from hexlos.protocol.fields import Fields, wrong_kind
+from hexlos.protocol.ops import OPS, Answer, Deadline
+from hexlos.protocol.refusals import Refusal, code_of, require_at_most
 
 
 class Reply(NamedTuple):

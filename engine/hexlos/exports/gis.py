@@ -6,10 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from hexlos.errors import MapError
+from hexlos.exports.plan import Layer, Plan
 from hexlos.grid import Ints
 from hexlos.grid.layout import Floats
-from hexlos.pictures.drawing.view import Window, hex_corners
-from hexlos.pictures.formats.plan import Layer, Plan
 from hexlos.terrain import HexMap, Placement
 from hexlos.terrain.placement import reproject, wrapped
 
@@ -92,7 +91,9 @@ def _placement(hexmap: HexMap) -> Placement:
 
 def _raster_frame(hexmap: HexMap, placement: Placement) -> tuple[Floats, Floats, list[int]]:
     """The first cell's outer corner, a cell's signed size, and the counts; all as (x, y)."""
-    low, high = Window.whole(hexmap.grid).bounds()
+    centres = np.array(hexmap.grid.centres(np.arange(hexmap.grid.size)))
+    reach = hexmap.grid.corners.max(axis=0)
+    low, high = centres.min(axis=1) - reach, centres.max(axis=1) + reach
     # A mesh, since in degrees the map's edges are curved.
     mesh = np.meshgrid(*np.linspace(low, high, 65).T)
     points = np.reshape(placement.to_source(*mesh), (2, -1))
@@ -117,7 +118,7 @@ def _between(knots: Floats, count: int) -> Floats:
 
 def _rings(hexmap: HexMap, placement: Placement, ids: Ints) -> Floats:
     """Hexes by 7 by (x, y): closed and anticlockwise, as GeoJSON asks."""
-    page = np.stack(hexmap.grid.centres(ids), axis=1)[:, None] + hex_corners(hexmap.grid)
+    page = np.stack(hexmap.grid.centres(ids), axis=1)[:, None] + hexmap.grid.corners
     # Rounded, so that neighbours share their corners to the last digit; and each is moved once.
     corners, which = np.unique(page.round(7) @ (1, 1j), return_inverse=True)
     x, y = placement.to_source(corners.real, corners.imag)

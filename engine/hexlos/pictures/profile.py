@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from hexlos.pictures.drawing.colours import BLOCKED, CLEAR
-from hexlos.pictures.drawing.legend import MARGIN, Entry, swatch
-from hexlos.pictures.drawing.marks import draw_cross, draw_ring, round_number
-from hexlos.pictures.drawing.pen import FAINT_INK, INK, PAPER, Colour, Pen, printable, text_width
+from hexlos.pictures.colours import BLOCKED, CLEAR
+from hexlos.pictures.legend import MARGIN, Entry, swatch
+from hexlos.pictures.marks import draw_cross, draw_ring, round_number
+from hexlos.pictures.pen import FAINT_INK, INK, PAPER, Colour, Pen, printable, text_width
 from hexlos.rules import Sight
 from hexlos.terrain import HexMap
 

@@ -8,9 +8,9 @@ from typing import Any, TextIO
 
 import numpy as np
 
+from hexlos.exports.plan import Layer, Plan
 from hexlos.grid import NOWHERE, Ints, hex_distance
 from hexlos.lookup import Queries
-from hexlos.pictures.formats.plan import Layer, Plan
 from hexlos.sources.csv.writing import as_text
 from hexlos.terrain import HexMap
 

@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 from PIL import Image
 
 from hexlos.lengths import FOOT, format_length
-from hexlos.pictures.drawing.colours import Ramp
-from hexlos.pictures.drawing.covers import draw_symbol
-from hexlos.pictures.drawing.marks import round_number
-from hexlos.pictures.drawing.pen import (
+from hexlos.pictures.colours import Ramp
+from hexlos.pictures.covers import draw_symbol
+from hexlos.pictures.marks import round_number
+from hexlos.pictures.pen import (
     FAINT_INK,
     INK,
     PAPER,

@@ -7,12 +7,12 @@ import numpy as np
 from PIL import Image
 
 from hexlos.errors import QueryError
-from hexlos.pictures.drawing import colours, ground, legend, marks
-from hexlos.pictures.drawing.covers import find_covers
-from hexlos.pictures.drawing.legend import MARGIN, Entry
-from hexlos.pictures.drawing.pen import PAPER, Pen
-from hexlos.pictures.drawing.scenes import MapScene
-from hexlos.pictures.drawing.view import View, Window
+from hexlos.pictures import colours, ground, legend, marks
+from hexlos.pictures.covers import find_covers
+from hexlos.pictures.legend import MARGIN, Entry
+from hexlos.pictures.pen import PAPER, Pen
+from hexlos.pictures.scenes import MapScene
+from hexlos.pictures.view import View, Window
 from hexlos.terrain import HexMap
 
 LEAST_WIDTH, MOST_WIDTH = 480, 16_000

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hexlos.grid import Ints
-from hexlos.pictures.drawing.pen import Colour, Pen, circle, printable
+from hexlos.pictures.pen import Colour, Pen, circle, printable
 from hexlos.terrain import HexMap, TerrainNames
 
 _LOOKS: dict[tuple[str, ...], tuple[str, Colour]] = {

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hexlos.server import limits
-from hexlos.server.ops import OPS
-from hexlos.server.protocol import reply_to_bytes
-from hexlos.server.refusals import STATUSES
+from hexlos.protocol import limits
+from hexlos.protocol.messages import reply_to_bytes
+from hexlos.protocol.ops import OPS
+from hexlos.protocol.refusals import STATUSES
 
 SEES = {"op": "sees", "from": "12.34", "to": "20.05"}
 SHED = {"op": "seen_by", "from": ["20.18"]}

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from hexlos.server import limits
+from hexlos.protocol import limits
 from tests.server.serving import HEXLOS
 
 SEES = b'{"op": "sees", "from": "20.18", "to": "25.16"}'

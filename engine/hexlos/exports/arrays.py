@@ -8,8 +8,8 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
+from hexlos.exports.plan import Layer, Plan
 from hexlos.lookup import Queries
-from hexlos.pictures.formats.plan import Layer, Plan
 from hexlos.terrain import HexMap
 
 _BYTES_AT_ONCE = 1 << 20

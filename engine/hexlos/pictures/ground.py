@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from hexlos.grid import Ints
-from hexlos.pictures.drawing.colours import Shades
-from hexlos.pictures.drawing.covers import Cover, draw_symbol
-from hexlos.pictures.drawing.pen import INK, PAPER, Colour, Pen, printable, text_width
-from hexlos.pictures.drawing.view import View
+from hexlos.pictures.colours import Shades
+from hexlos.pictures.covers import Cover, draw_symbol
+from hexlos.pictures.pen import INK, PAPER, Colour, Pen, printable, text_width
+from hexlos.pictures.view import View
 from hexlos.terrain import HexMap
 
 LEAST_LABEL_SIZE = 9

@@ -8,12 +8,12 @@ from PIL import Image
 
 from hexlos.grid import Ints
 from hexlos.lookup import Queries
-from hexlos.pictures.drawing import colours, legend, marks
-from hexlos.pictures.drawing.colours import Shades
-from hexlos.pictures.drawing.legend import Entry
-from hexlos.pictures.drawing.pen import Pen, printable
-from hexlos.pictures.drawing.profile import profile, profile_key
-from hexlos.pictures.drawing.view import View, Window
+from hexlos.pictures import colours, legend, marks
+from hexlos.pictures.colours import Shades
+from hexlos.pictures.legend import Entry
+from hexlos.pictures.pen import Pen, printable
+from hexlos.pictures.profile import profile, profile_key
+from hexlos.pictures.view import View, Window
 from hexlos.terrain import HexMap
 
 _MOST_NAMED = 4

@@ -1,6 +1,5 @@
 """The part of a map that a picture shows, and the pixels of each hex."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,15 +7,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from hexlos.grid import NOWHERE, Grid, Ints
 from hexlos.grid.layout import LINE_SPACING, Floats
-from hexlos.pictures.drawing.pen import circle
-
-CORNER = 1 / math.sqrt(3)
-"""From a hex's centre to a corner, in hexes."""
-
-
-def hex_corners(grid: Grid) -> Floats:
-    """Six page offsets from a hex's centre."""
-    return CORNER * (circle(6) if grid.flat_topped else circle(6)[:, ::-1])
 
 
 @dataclass(frozen=True)
@@ -54,7 +44,7 @@ class Window:
         rows, cols = ([*places[:2], *places[-2:]] for places in (self.rows, self.cols))
         outermost = np.add.outer(np.array(rows) * self.grid.cols, cols).ravel()
         centres = np.stack(self.grid.centres(outermost), axis=1)
-        reach = hex_corners(self.grid).max(axis=0)
+        reach = self.grid.corners.max(axis=0)
         return centres.min(axis=0) - reach, centres.max(axis=0) + reach
 
 
@@ -85,7 +75,7 @@ class View:
 
     def outline(self, hex_id: int) -> Floats:
         """Goes a side past its start, so that every corner is joined."""
-        corners = hex_corners(self.window.grid)[np.arange(8) % 6]
+        corners = self.window.grid.corners[np.arange(8) % 6]
         return self.centres(hex_id) + corners * self.pitch
 
     def places(self, x: Floats, y: Floats) -> NDArray[np.int32]:

@@ -8,13 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from hexlos.errors import FileError, QueryError
+from hexlos.exports import arrays, gis, tables
+from hexlos.exports.arguments import distinct_observers, file_of
+from hexlos.exports.plan import Layer, Plan
 from hexlos.files.writing import refuse_existing, refuse_input, replacing
 from hexlos.lengths import format_bytes
 from hexlos.lookup import Queries
-from hexlos.pictures.files import file_of
-from hexlos.pictures.formats import arrays, gis, tables
-from hexlos.pictures.formats.plan import Layer, Plan
-from hexlos.pictures.observers import distinct_observers
 from hexlos.terrain import Hexes
 
 MAX_EXPORT_BYTES = 10**9

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hexlos.grid.layout import LINE_SPACING
-from hexlos.pictures.drawing.colours import BLOCKED, CLEAR
-from hexlos.pictures.drawing.pen import (
+from hexlos.pictures.colours import BLOCKED, CLEAR
+from hexlos.pictures.pen import (
     FAINT_INK,
     INK,
     PAPER,
@@ -16,7 +16,7 @@ from hexlos.pictures.drawing.pen import (
     printable,
     text_width,
 )
-from hexlos.pictures.drawing.view import View
+from hexlos.pictures.view import View
 from hexlos.rules import Sight
 from hexlos.terrain import HexMap
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from hexlos.lookup import LineOfSight
-from hexlos.server import limits
-from hexlos.server.protocol import reply_to_bytes
+from hexlos.protocol import limits
+from hexlos.protocol.messages import reply_to_bytes
 
 
 def answer_lines(los: LineOfSight, requests: BinaryIO, answers: BinaryIO) -> None:

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hexlos.lookup.bits import Mask
-from hexlos.server import limits
-from hexlos.server.fields import Fields, with_id_keys
-from hexlos.server.refusals import Refusal, require_at_most
+from hexlos.protocol import limits
+from hexlos.protocol.fields import Fields, with_id_keys
+from hexlos.protocol.refusals import Refusal, require_at_most
 from hexlos.version import VERSION
 
 PROTOCOL_VERSION = 1

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hexlos.grid import NEIGHBOURS, NOWHERE, Ints
-from hexlos.pictures.drawing.covers import Cover
-from hexlos.pictures.drawing.pen import Colour
+from hexlos.pictures.covers import Cover
+from hexlos.pictures.pen import Colour
 from hexlos.terrain import HexMap
 
 Shades = NDArray[np.float32]

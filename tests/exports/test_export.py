@@ -9,8 +9,7 @@ import pytest
 
 import hexlos
 from hexlos import HexMap
-from hexlos.pictures import exporting
-from hexlos.pictures.formats import arrays
+from hexlos.exports import arrays, exporting
 
 
 def read_csv(path):

@@ -1,1 +1,0 @@
-"""The parts of a picture. Sizes are in pixels unless they say otherwise."""
