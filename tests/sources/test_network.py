@@ -1,10 +1,12 @@
 """A stranger's file never reaches the network. The only address here is our own server's."""
 
+import os
 import subprocess
 import sys
 
 import numpy as np
 import pytest
+from rasterio.transform import from_origin
 
 import hexlos
 
@@ -115,7 +117,33 @@ def test_a_local_mosaic_needs_no_permission(raster, write, refusal):
     assert "circle" in refusal(write(vrt("a.vrt"), "a.vrt"))
 
 
-def test_cover_is_not_reprojected_while_proj_may_fetch_grids(raster, refusal, monkeypatch):
-    dem, cover = raster(np.zeros((9, 9))), raster(np.ones((9, 9)), "cover.tif", crs="EPSG:32633")
-    monkeypatch.setattr("hexlos.sources.raster.cover.proj_is_online", lambda: True)
-    assert "--allow-remote" in refusal(dem, cover=cover, cover_classes={1: "woods"})
+# PROJ reads its settings once, so this runs in a new process.
+LOAD_WITH_PROJ_ONLINE = """
+import pathlib, hexlos, pytest
+log = pathlib.Path("requests.log")
+options = {"cover": "nad27.tif", "cover_classes": {1: "woods"}}
+hexlos.load("nad27.tif", hex_size="50km").xy(0)
+for risky in (options, {"crs": "+proj=longlat +ellps=clrk66 +nadgrids=us_noaa_conus.tif"}):
+    with pytest.raises(hexlos.MapError, match="allow.remote"):
+        hexlos.load("wgs84.tif", **risky)
+assert not log.exists(), log.read_text()
+try:
+    hexlos.load("wgs84.tif", allow_remote=True, **options)
+except hexlos.MapError:  # our server has no grids
+    pass
+assert "us_noaa" in log.read_text()
+"""
+
+
+def test_proj_fetches_datum_grids_only_if_remote_data_is_allowed(server, raster, tmp_path):
+    raster(
+        np.ones((9, 9)), "wgs84.tif", crs="EPSG:4326", transform=from_origin(-90, 35, 1e-3, 1e-3)
+    )
+    raster(np.ones((9, 9)), "nad27.tif", crs="EPSG:4267", transform=from_origin(-94, 39, 1, 1))
+    settings = {
+        "PROJ_NETWORK": "ON",
+        "PROJ_NETWORK_ENDPOINT": server[0],
+        "PROJ_USER_WRITABLE_DIRECTORY": str(tmp_path),
+    }
+    command = [sys.executable, "-c", LOAD_WITH_PROJ_ONLINE]
+    subprocess.run(command, cwd=tmp_path, env=os.environ | settings, check=True)

@@ -6,7 +6,7 @@ from affine import Affine
 from rasterio.warp import transform
 
 import hexlos
-from hexlos.sources.raster import cells, overlay
+from hexlos.sources.raster import cells, locating
 
 TRUE = "+proj=tmerc +lat_0=60 +lon_0=9 +datum=WGS84"
 FEET = "+proj=tmerc +lat_0=60 +lon_0=9 +datum=WGS84 +units=us-ft"
@@ -127,10 +127,10 @@ def test_pieces_and_interpolated_projection_change_nothing(raster, ground, monke
     )
     at_once = hexlos.load(path, sample=sample)
     monkeypatch.setattr(cells, "PIECE_CELLS", 1024)
-    monkeypatch.setattr(overlay, "BATCH", 200)
+    monkeypatch.setattr(locating, "BATCH", 200)
     in_pieces = hexlos.load(path, sample=sample)
     assert ground(in_pieces) == ground(at_once)
-    monkeypatch.setattr(overlay, "_EXACT_CELLS", 0)
+    monkeypatch.setattr(locating, "_EXACT_CELLS", 0)
     interpolated = hexlos.load(path, sample=sample)
     assert np.mean(interpolated.level == at_once.level) > 0.99
     if sample == "max":
@@ -141,17 +141,17 @@ def test_pieces_and_interpolated_projection_change_nothing(raster, ground, monke
 @pytest.mark.parametrize(
     ("profile", "options", "named"),
     [
-        ({}, {"hex_size": "1mm"}, "--hex-size 0.2m"),
+        ({}, {"hex_size": "1mm"}, "`hex_size` 0.2m"),
         ({}, {"size": "5000x5"}, "size limit"),
         ({}, {"bounds": (0, 0, 1, 1)}, "500000 6649500 500500 6650000"),
         ({}, {"anchor": ("00.00", 0, 0), "size": "3x3"}, "off the raster"),
-        ({}, {"anchor": ("05.05", 500_000, 6_650_000), "size": "3x3"}, "--first-col"),
+        ({}, {"anchor": ("05.05", 500_000, 6_650_000), "size": "3x3"}, "`first_col`"),
         ({}, {"anchor": [("1.01", 500_000, 6_650_000)] * 2}, "same hex"),
         ({}, {"crs": "EPSG:4326"}, "not on the Earth"),
         ({}, {"crs": "EPSG:0"}, "give a code"),
         ({}, {"cell_size": "5m"}, "--cell-size does not apply"),
-        ({"crs": None, "transform": Affine(1e-3, 0, 9, 0, -1e-3, 60)}, {}, "--crs EPSG:4326"),
-        ({"crs": "EPSG:4326", "transform": Affine(7.2, 0, -180, 0, -3.6, 90)}, {}, "--bounds"),
+        ({"crs": None, "transform": Affine(1e-3, 0, 9, 0, -1e-3, 60)}, {}, "`crs` EPSG:4326"),
+        ({"crs": "EPSG:4326", "transform": Affine(7.2, 0, -180, 0, -3.6, 90)}, {}, "`bounds`"),
     ],
 )
 def test_a_grid_that_cannot_be_laid_is_refused(raster, refusal, profile, options, named):

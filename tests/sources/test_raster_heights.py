@@ -44,7 +44,7 @@ def test_a_hex_takes_its_height_from_the_cells_in_it(raster, sample, layout):
         assert np.array_equal(hexmap.fine.level, np.nan_to_num(np.floor(heights), nan=NO_GROUND))
     else:
         assert hexmap.fine is None
-        assert "--sample max" in hexmap.why_no_fine
+        assert "`sample` max" in hexmap.why_no_fine
 
 
 def test_hexes_between_coarse_cells_are_interpolated(raster):
@@ -67,7 +67,7 @@ def test_too_many_cells_are_not_kept(raster, monkeypatch):
     monkeypatch.setattr(sampling, "MAX_FINE_CELLS", 99)
     hexmap = hexlos.load(raster(np.zeros((10, 10))))
     assert hexmap.fine is None
-    assert "--bounds" in hexmap.why_no_fine
+    assert "`bounds`" in hexmap.why_no_fine
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
@@ -108,7 +108,7 @@ def test_an_undeclared_mark_is_refused_with_the_option_that_mends_it(raster, ref
     heights = np.full((20, 20), 300, "int16")
     heights[0, 0] = mark
     path = raster(heights)
-    assert f"--nodata {mark}" in refusal(path)
+    assert f"`nodata` {mark}" in refusal(path)
     assert hexlos.load(path, nodata=mark, **METRES).level.max() == 300
 
 
@@ -142,7 +142,7 @@ def test_enclosed_voids_are_named_or_filled(raster):
         ),
         ({"band": {"units": "ft"}}, {}, 304, "feet, as the band says"),
         ({"crs": "EPSG:26915+6360"}, {}, 304, "feet, as the band says"),
-        ({"band": {"units": "ft"}}, {"z_unit": "m"}, 1000, "metres, as --z-unit says"),
+        ({"band": {"units": "ft"}}, {"z_unit": "m"}, 1000, "metres, as `z_unit` says"),
     ],
 )
 def test_the_unit_of_height_is_worked_out_and_noted(raster, profile, options, metres, note):
@@ -154,7 +154,7 @@ def test_the_unit_of_height_is_worked_out_and_noted(raster, profile, options, me
 def test_a_heightmap_is_scaled_and_not_flipped(raster, refusal):
     grey = np.repeat([65535, 0], 400).reshape(40, 20).astype("uint16")
     path = raster(grey, "a.png", driver="PNG", crs=None, transform=None)
-    assert "--cell-size" in refusal(path)
+    assert "`cell_size`" in refusal(path)
     hexmap = hexlos.load(path, cell_size="10m", z_range=("-10m", 400), **METRES)
     assert hexmap.level.reshape(hexmap.shape)[:, 0].tolist() == [400, 400, -10, -10]
     assert hexmap.xy(0) == pytest.approx((5, 5))
@@ -186,7 +186,7 @@ def test_unusable_rasters_are_refused(raster, write, refusal):
     assert "not a raster" in refusal(write("0,0,1\n1,0,1\n0,1,1\n1,1,1\n", "hexes.dat"))
     assert "empty" in refusal(write("", "empty.tif"))
     assert "no data" in refusal(raster(np.full((9, 9), np.nan)))
-    assert "--z-unit" in refusal(raster(np.ones((9, 9)), band={"units": "degC"}))
+    assert "`z_unit`" in refusal(raster(np.ones((9, 9)), band={"units": "degC"}))
     assert "--level-height" in refusal(raster(np.full((9, 9), 500.0)), level_height="1mm")
 
 

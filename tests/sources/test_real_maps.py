@@ -38,11 +38,11 @@ def test_a_real_raster_has_the_right_extent_and_heights(real_maps, name, options
 @pytest.mark.parametrize(
     ("name", "option"),
     [
-        ("dem_min_elevs_1000.tif", "--hex-size 300m"),
-        ("HI_topo_04.nc", "--crs EPSG:4326 --hex-size 500m"),
-        ("hugo_site_filled.asc", "--nodata -9999"),
-        ("srtmgl3_colorado.asc", "--crs EPSG:4326,"),
-        ("alps-montblanc.png", "--cell-size"),
+        ("dem_min_elevs_1000.tif", "`hex_size` 300m"),
+        ("HI_topo_04.nc", "`crs` EPSG:4326 `hex_size` 500m"),
+        ("hugo_site_filled.asc", "`nodata` -9999"),
+        ("srtmgl3_colorado.asc", "`crs` EPSG:4326,"),
+        ("alps-montblanc.png", "`cell_size`"),
     ],
 )
 def test_an_ambiguous_real_raster_is_refused_with_its_option(real_maps, refusal, name, option):

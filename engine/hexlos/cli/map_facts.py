@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from hexlos.cli.output import with_flags
 from hexlos.lengths import format_length
 from hexlos.terrain import HexMap
 from hexlos.terrain.names import CREST
@@ -31,7 +32,7 @@ def map_facts(hexmap: HexMap) -> dict[str, Any]:
         "highest_level": int(levels.max()),
         "obstacles": int(np.count_nonzero(hexmap.obstacle)),
         "terrain": _terrain_counts(hexmap),
-        "notes": list(hexmap.notes),
+        "notes": [with_flags(note) for note in hexmap.notes],
     }
 
 
@@ -49,7 +50,7 @@ def map_fact_lines(hexmap: HexMap) -> list[tuple[str, str]]:
         ("Terrain", terrain or "none"),
         ("Obstacles", f"{facts['obstacles']:,}"),
         ("Holes", f"{facts['holes']:,}"),
-        *(("Note", note) for note in hexmap.notes),
+        *(("Note", note) for note in facts["notes"]),
     ]
 
 

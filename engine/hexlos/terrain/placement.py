@@ -15,7 +15,8 @@ _MOST_TRIES = 200
 class Placement:
     """Page coordinates go through `affine` into `plane_crs`, and from there into `crs`.
 
-    The plane is one on which distances are true. Every field is plain JSON, for the file.
+    Page coordinates count hexes right and down from the centre of id 0. The plane is one on which
+    distances are true. Every field is plain JSON, so that a built file can hold it.
     """
 
     affine: tuple[float, float, float, float, float, float]
@@ -28,7 +29,7 @@ class Placement:
     """For a raster in degrees: longitudes are given within 180 of this, as the raster has them."""
 
     def to_source(self, x: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
-        """The raster's coordinates of page points."""
+        """The raster's coordinates of page points; NaN where its CRS has no such place."""
         a, b, c, d, e, f = self.affine
         x, y = np.asarray(x, dtype=np.float64), np.asarray(y, dtype=np.float64)
         x, y = a * x + b * y + c, d * x + e * y + f
@@ -57,7 +58,10 @@ def wrapped(longitude: Floats, centre: float) -> Floats:
 def reproject(
     source: str | None, target: str | None, x: Floats, y: Floats
 ) -> tuple[Floats, Floats]:
-    """Points from one CRS in another, and NaN for those that have no place there."""
+    """Points from one CRS in another, and NaN for those that have no place there.
+
+    This uses the PROJ that read the raster: pyproj's own may be older, and lack its projection.
+    """
     # Slow to import, and lookups never need it.
     import rasterio
     from rasterio._err import CPLE_BaseError
@@ -76,7 +80,7 @@ def reproject(
                 moved[:, some] = transform(source, target, x.ravel()[some], y.ravel()[some])
             except (CRSError, UnicodeError) as error:
                 raise MapError("the map's coordinate system cannot be read") from error
-            except CPLE_BaseError:  # one bad point fails them all
+            except CPLE_BaseError:  # one bad point fails them all, so bisect
                 pending += np.array_split(some, 2) if some.size > 1 else []
     moved[~np.isfinite(moved)] = np.nan
     return moved[0].reshape(x.shape), moved[1].reshape(y.shape)

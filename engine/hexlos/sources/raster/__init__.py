@@ -6,12 +6,12 @@ from hexlos.errors import MapError
 from hexlos.sources.heights import require_in_limits, to_levels
 from hexlos.sources.options import CSV_ONLY, MapOptions
 from hexlos.sources.raster.band import HeightBand
-from hexlos.sources.raster.cells import whole
+from hexlos.sources.raster.cells import extent
 from hexlos.sources.raster.cover import read_cover
-from hexlos.sources.raster.fitting import Fit, fit_grid
-from hexlos.sources.raster.frame import Frame, read_frame
-from hexlos.sources.raster.local import open_raster
-from hexlos.sources.raster.overlay import CellOverlay
+from hexlos.sources.raster.fitting import fit_grid
+from hexlos.sources.raster.frame import read_frame
+from hexlos.sources.raster.locating import CellLocator
+from hexlos.sources.raster.opening import open_raster
 from hexlos.sources.raster.sampling import fill_voids, sample
 from hexlos.sources.remarks import Remarks
 from hexlos.terrain import HexMap, TerrainNames
@@ -20,13 +20,14 @@ from hexlos.terrain import HexMap, TerrainNames
 def read_raster(name: str, options: MapOptions, remarks: Remarks) -> HexMap:
     options.refuse(CSV_ONLY, "a raster")
     if not options.cover:
-        options.refuse(("cover_classes",), "a map without --cover")
+        options.refuse(("cover_classes",), "a map without `cover`")
     variable = options.band if isinstance(options.band, str) else None
     with open_raster(name, bool(options.allow_remote), variable) as dataset:
         frame = read_frame(dataset, options, remarks)
         band = HeightBand.of(dataset, frame, options, remarks)
-        fit = fit_grid(frame, whole(dataset), options, remarks)
-        sampled, error = sample(band, _overlay(frame, fit), options), band.error
+        fit = fit_grid(frame, extent(dataset), options, remarks)
+        locator = CellLocator(fit.labels.grid, fit.area, frame, fit.placement)
+        sampled, error = sample(band, locator, options), band.error
     grid, metres = fit.labels.grid, sampled.metres
     if sampled.interpolated:
         remarks.notes.append(
@@ -38,7 +39,7 @@ def read_raster(name: str, options: MapOptions, remarks: Remarks) -> HexMap:
         remarks.notes.append(f"{np.count_nonzero(filled):,} enclosed holes filled")
     present = ~np.isnan(metres)
     if not present.any():
-        raise MapError("the raster has no data under the hexes; check --bounds and --nodata")
+        raise MapError("the raster has no data under the hexes; check `bounds` and `nodata`")
     remarks.notes.append(f"ground from {np.nanmin(metres):,.0f} to {np.nanmax(metres):,.0f} m")
     levels = np.nan_to_num(to_levels(metres, options, error), copy=False)
     require_in_limits(levels, options)
@@ -48,14 +49,12 @@ def read_raster(name: str, options: MapOptions, remarks: Remarks) -> HexMap:
     if fine and filled.any():
         fine = fine.flattened(filled, level)
     if fine and (fine.peak[present] < 0).any():
-        fine, why_no_fine = None, "some of its hexes hold no raster cell; use a larger --hex-size"
+        fine, why_no_fine = None, "some of its hexes hold no raster cell; use a larger `hex_size`"
     if options.cover:
         texts, codes = read_cover(options.cover, fit, present, options, remarks)
-        terrain, obstacle, crest = TerrainNames.parse(texts, codes, options.terrain)
     else:
-        terrain, obstacle, crest = TerrainNames.parse(
-            [""], np.zeros(grid.size, np.uint8), options.terrain
-        )
+        texts, codes = [""], np.zeros(grid.size, np.uint8)
+    terrain, obstacle, crest = TerrainNames.parse(texts, codes, options.terrain)
     return HexMap(
         fit.labels,
         level,
@@ -68,14 +67,4 @@ def read_raster(name: str, options: MapOptions, remarks: Remarks) -> HexMap:
         placement=fit.placement,
         fine=fine,
         why_no_fine=why_no_fine,
-    )
-
-
-def _overlay(frame: Frame, fit: Fit) -> CellOverlay:
-    return CellOverlay(
-        fit.labels.grid,
-        fit.area,
-        to_page=lambda col, row: fit.placement.to_page(*frame.coordinates(col, row)),
-        to_cells=lambda x, y: frame.positions(*fit.placement.to_source(x, y)),
-        is_affine=fit.placement.plane_crs is None,
     )

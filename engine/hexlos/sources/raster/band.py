@@ -1,5 +1,6 @@
 """A raster's stored values as heights in metres."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,23 +8,23 @@ import numpy as np
 from numpy.typing import NDArray
 from rasterio.enums import ColorInterp
 
-from hexlos.checks import shown
+from hexlos.checks import shown, whole
 from hexlos.errors import MapError
 from hexlos.lengths import FOOT, format_length, parse_length
 from hexlos.sources.heights import EXACT
 from hexlos.sources.options import MapOptions
 from hexlos.sources.raster import cells
 from hexlos.sources.raster.frame import Frame
-from hexlos.sources.raster.local import Dataset
+from hexlos.sources.raster.opening import Dataset
 from hexlos.sources.remarks import Remarks
 
 LOWEST, HIGHEST = -11_500.0, 9_000.0
 """No ground on Earth is outside this range, in metres."""
 
 _NEVER_A_HEIGHT = 1e30
-_USUAL_MARKS = (-999, -9999, -32767, -32768, 32767, 65535)
-_MARK_GAP = 400
-"""A usual mark is a real height only where other cells come this close to it."""
+_USUAL_NODATA = (-999, -9999, -32767, -32768, 32767, 65535)
+_NODATA_GAP = 400
+"""A usual no-data value counts as a height only if another cell comes this close to it."""
 
 
 @dataclass(frozen=True)
@@ -35,30 +36,29 @@ class HeightBand:
     scale: float
     offset: float
     nodata: float | str | None
-    checked: bool
-    """Whether heights that no terrain has are refused."""
+    refuses_unlikely: bool
     grey_from_colours: bool
 
     @classmethod
     def of(
         cls, dataset: Dataset, frame: Frame, options: MapOptions, remarks: Remarks
     ) -> "HeightBand":
-        index = _chosen(dataset, options, remarks)
+        index = _band_index(dataset, options, remarks)
         dtype = dataset.dtypes[index - 1]
         if dtype.startswith("complex"):
-            raise MapError("the band holds complex numbers, not heights; choose one with --band")
+            raise MapError("the band holds complex numbers, not heights; choose one with `band`")
         if options.z_range:
             unit = FOOT if options.z_unit == "ft" else 1.0
             low, high = (end.value * (1 if end.has_unit else unit) for end in options.z_range)
-            scale, offset = (high - low) / _white(dataset, index), low
+            scale, offset = (high - low) / _white_value(dataset, index), low
             remarks.notes.append(f"black is {format_length(low)}, white {format_length(high)}")
         else:
             unit = _unit(dataset.units[index - 1], frame, options, remarks)
             scale, offset = dataset.scales[index - 1] * unit, dataset.offsets[index - 1] * unit
             if frame.is_picture and dtype == "uint8":
-                remarks.doubts.append("grey values are taken as heights; set them with --z-range")
+                remarks.doubts.append("grey values are taken as heights; set them with `z_range`")
         if not (0 < abs(scale) < 1e15 and abs(offset) < 1e15):
-            raise MapError(f"the heights have scale {scale:g} and offset {offset:g}; see --z-range")
+            raise MapError(f"the heights have scale {scale:g} and offset {offset:g}; see `z_range`")
         coloured = options.band is None and dataset.colorinterp[0] == ColorInterp.red
         checked = not options.z_range and options.nodata != "none"
         return cls(dataset, index, scale, offset, options.nodata, checked, coloured)
@@ -80,44 +80,42 @@ class HeightBand:
         if self.grey_from_colours:
             for other in range(2, min(self.dataset.count, 3) + 1):
                 if (cells.read(self.dataset, other, area)[0] != stored)[valid].any():
-                    raise MapError("this is a colour picture; use a grey one, or choose a --band")
-        if self.checked and valid.any():
-            self._refuse_marks(stored[valid])
+                    raise MapError("this is a colour picture; use a grey one, or choose a `band`")
+        if self.refuses_unlikely and valid.any():
+            self._refuse_undeclared_nodata(stored[valid])
         metres: NDArray[np.float64] = np.where(valid, stored, np.float64(np.nan))
         metres *= self.scale
         metres += self.offset
         return metres
 
-    def _refuse_marks(self, stored: NDArray[Any]) -> None:
+    def _refuse_undeclared_nodata(self, stored: NDArray[Any]) -> None:
         for extreme in (stored.min().item(), stored.max().item()):
             possible = LOWEST <= extreme * self.scale + self.offset <= HIGHEST
-            if extreme in _USUAL_MARKS:
+            if extreme in _USUAL_NODATA:
                 others = stored[stored != extreme].astype(np.float64)
-                possible &= bool((np.abs(others - extreme) < _MARK_GAP).any())
+                possible &= bool((np.abs(others - extreme) < _NODATA_GAP).any())
             if not possible:
                 raise MapError(
                     f"some cells hold {extreme:.9g}, which is not a likely height; if it marks "
-                    f"missing data, add --nodata {extreme:.9g}.\nIf it is a height, set --z-unit "
-                    "or --z-range, or add --nodata none"
+                    f"missing data, add `nodata` {extreme:.9g}.\nIf it is a height, set `z_unit` "
+                    "or `z_range`, or add `nodata` none"
                 )
 
 
-def _chosen(dataset: Dataset, options: MapOptions, remarks: Remarks) -> int:
+def _band_index(dataset: Dataset, options: MapOptions, remarks: Remarks) -> int:
     if isinstance(options.band, int):
-        if options.band > dataset.count:
-            raise MapError(f"band is {options.band}, but the raster has {dataset.count}")
-        return options.band
+        return whole(options.band, "band", 1, dataset.count, MapError)
     kinds = dataset.colorinterp
     if kinds[0] == ColorInterp.palette:
         greys = [colour[:3] for colour in dataset.colormap(1).values()]
         if greys != [(value,) * 3 for value in range(len(greys))]:
-            raise MapError("this picture has a palette; save it in greys, or add --band 1")
+            raise MapError("this picture has a palette; save it in greys, or add `band` 1")
     elif kinds[0] != ColorInterp.red and sum(kind != ColorInterp.alpha for kind in kinds) > 1:
-        remarks.doubts.append(f"band 1 of {dataset.count} is read; choose one with --band")
+        remarks.doubts.append(f"band 1 of {dataset.count} is read; choose one with `band`")
     return 1
 
 
-def _white(dataset: Dataset, index: int) -> float:
+def _white_value(dataset: Dataset, index: int) -> float:
     dtype = np.dtype(dataset.dtypes[index - 1])
     if dtype.kind == "f":
         return 1.0
@@ -129,23 +127,23 @@ def _unit(declared: str | None, frame: Frame, options: MapOptions, remarks: Rema
     """Metres in one unit of height."""
     name = (declared or "").strip().lower()
     if options.z_unit:
-        metres, why = FOOT if options.z_unit == "ft" else 1.0, "as --z-unit says"
+        metres, why = FOOT if options.z_unit == "ft" else 1.0, "as `z_unit` says"
     elif name not in ("", "unknown", "unspecified", "none", "1"):
-        metres, why = _declared(name), "as the band says"
-    elif frame.in_feet:
-        metres, why = FOOT, "assumed from the CRS (--z-unit)"
+        metres, why = _named_unit(name), "as the band says"
+    elif frame.crs and math.isclose(frame.unit or 0, FOOT, rel_tol=1e-4):
+        metres, why = FOOT, "assumed from the CRS (`z_unit`)"
     else:
-        metres, why = 1.0, "assumed (--z-unit)"
+        metres, why = 1.0, "assumed (`z_unit`)"
     word = {1.0: "metres", FOOT: "feet", 1000.0: "kilometres"}.get(metres, name)
     remarks.notes.append(f"heights in {word}, {why}")
     return metres
 
 
-def _declared(name: str) -> float:
-    # The survey foot is 2 parts in a million longer, but its contours are the same round numbers.
+def _named_unit(name: str) -> float:
+    # The survey foot, 2 parts in a million longer, is read as a foot so that contours stay round.
     if "foot" in name or "feet" in name or name in ("us-ft", "ftus", "ft_us"):
         return FOOT
     try:
         return parse_length("1" + name.split()[0], "the unit")
     except MapError:
-        raise MapError(f"the band's unit is {shown(name)}; say which it is with --z-unit") from None
+        raise MapError(f"the band's unit is {shown(name)}; say which it is with `z_unit`") from None

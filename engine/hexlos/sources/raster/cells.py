@@ -1,8 +1,7 @@
 """A window of one band, read a piece at a time so that memory does not follow its size."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +9,8 @@ from rasterio.enums import MaskFlags
 from rasterio.windows import Window
 
 from hexlos.errors import MapError
-from hexlos.sources.raster.local import Dataset
+from hexlos.grid.layout import Floats
+from hexlos.sources.raster.opening import Dataset
 
 MAX_CELLS = 1 << 32
 """The most cells that are read from one raster."""
@@ -19,8 +19,7 @@ PIECE_CELLS = 1 << 20
 _MAX_BLOCK_CELLS = 1 << 28
 
 
-@dataclass(frozen=True)
-class Area:
+class Area(NamedTuple):
     """A rectangle of cells; `right` and `bottom` are just outside it."""
 
     left: int
@@ -36,7 +35,7 @@ class Area:
     def size(self) -> int:
         return self.shape[0] * self.shape[1]
 
-    def around(self, x: NDArray[np.float64], y: NDArray[np.float64], margin: float) -> "Area":
+    def around(self, x: Floats, y: Floats, margin: float) -> "Area":
         """The part whose cell centres are within `margin` cells of these points' bounding box."""
         if not (np.isfinite(x).all() and np.isfinite(y).all()):
             return self
@@ -47,39 +46,34 @@ class Area:
             min(self.bottom, int(np.floor(y.max() + margin + 0.5))),
         )
 
-    def holds(self, x: NDArray[np.float64], y: NDArray[np.float64]) -> NDArray[np.bool_]:
+    def holds(self, x: Floats, y: Floats) -> NDArray[np.bool_]:
         return (x >= self.left) & (x < self.right) & (y >= self.top) & (y < self.bottom)
 
-    def split(self, rows: int, cols: int) -> Iterator["Area"]:
-        """Pieces that are cut at multiples of `rows` and `cols`, as a file's blocks are."""
-        for top in range(self.top - self.top % rows, self.bottom, rows):
-            for left in range(self.left - self.left % cols, self.right, cols):
-                yield Area(
-                    max(left, self.left),
-                    max(top, self.top),
-                    min(left + cols, self.right),
-                    min(top + rows, self.bottom),
-                )
 
-
-def whole(dataset: Dataset) -> Area:
+def extent(dataset: Dataset) -> Area:
     return Area(0, 0, dataset.width, dataset.height)
 
 
 def pieces(dataset: Dataset, band: int, area: Area) -> Iterator[Area]:
+    """The area in parts of about PIECE_CELLS, cut along the edges of the file's blocks."""
     block_rows, block_cols = dataset.block_shapes[band - 1]
     if area.size > MAX_CELLS:
         raise MapError(
             f"the raster has {area.size:,} cells; the size limit is {MAX_CELLS:,}, "
-            "so choose a part with --bounds"
+            "so choose a part with `bounds`"
         )
     if block_rows * block_cols > _MAX_BLOCK_CELLS:
         raise MapError("the raster is stored in one huge block; save it as a tiled GeoTIFF")
     rows = min(block_rows, 1024)
     cols = PIECE_CELLS // rows
     if cols >= area.shape[1]:
-        return area.split(rows * (cols // area.shape[1]), area.right)
-    return area.split(rows, cols // block_cols * block_cols or cols)
+        rows, cols = rows * (cols // area.shape[1]), area.right
+    else:
+        cols = cols // block_cols * block_cols or cols
+    for top in range(area.top - area.top % rows, area.bottom, rows):
+        for left in range(area.left - area.left % cols, area.right, cols):
+            right, bottom = min(left + cols, area.right), min(top + rows, area.bottom)
+            yield Area(max(left, area.left), max(top, area.top), right, bottom)
 
 
 def read(
@@ -98,9 +92,7 @@ def read(
 
 
 def equal(values: NDArray[Any], mark: float) -> NDArray[np.bool_]:
-    """Compares in the band's own precision, in which -9999.9 is not quite that."""
+    """Compares at the band's own precision: a float32 -9999.9 differs from Python's -9999.9."""
     with np.errstate(over="ignore"):
-        same: NDArray[np.bool_] = values == (
-            values.dtype.type(mark) if values.dtype.kind == "f" else mark
-        )
-    return same
+        rounded = values.dtype.type(mark) if values.dtype.kind == "f" else mark
+    return np.asarray(values == rounded)

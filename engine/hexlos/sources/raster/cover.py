@@ -1,5 +1,7 @@
 """Woods and towns from a raster of land-cover classes, in any CRS."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 from rasterio.crs import CRS
@@ -8,15 +10,13 @@ from hexlos.checks import listed
 from hexlos.errors import MapError
 from hexlos.files.text import REMOTE_FIX
 from hexlos.grid import NOWHERE, Ints
-from hexlos.grid.layout import Floats
 from hexlos.sources.options import MapOptions
 from hexlos.sources.raster import cells
 from hexlos.sources.raster.fitting import Fit, rim_of
 from hexlos.sources.raster.frame import Frame, checked_crs, proj_is_online, transform_of
-from hexlos.sources.raster.local import Dataset, open_raster
-from hexlos.sources.raster.overlay import CellOverlay
+from hexlos.sources.raster.locating import CellLocator
+from hexlos.sources.raster.opening import Dataset, open_raster
 from hexlos.sources.remarks import Remarks, naming
-from hexlos.terrain.placement import reproject, wrapped
 
 MAX_CLASS = 65535
 _NO_CLASS = -1
@@ -25,14 +25,14 @@ _NO_CLASS = -1
 def read_cover(
     name: str, fit: Fit, present: NDArray[np.bool_], options: MapOptions, remarks: Remarks
 ) -> tuple[list[str], Ints]:
-    """Terrain texts, and by id the index of each hex's."""
+    """The terrain texts that occur, and for each hex id an index into them."""
     if not options.cover_classes:
         raise MapError(
-            "a cover raster needs its classes named; add --cover-class 41=woods, "
+            "a cover raster needs its classes named; add `cover_classes` 41=woods, "
             "or a [cover] table to the scenario file"
         )
     with naming(name), open_raster(name, bool(options.allow_remote)) as dataset:
-        classes = _commonest(dataset, _overlay(dataset, fit, options, remarks))
+        classes = _majority(dataset, _locator(dataset, fit, options, remarks))
         bare = np.count_nonzero(present & (classes == _NO_CLASS))
         if bare == np.count_nonzero(present):
             raise MapError("the cover raster has no data under the map; check its place and CRS")
@@ -41,62 +41,49 @@ def read_cover(
     found, codes = np.unique(np.where(present, classes, _NO_CLASS), return_inverse=True)
     if unnamed := sorted(set(found.tolist()) - {_NO_CLASS, *options.cover_classes}):
         remarks.doubts.append(f"cover classes without a name add no height: {listed(unnamed)}")
-    return [
-        options.cover_classes.get(c, "") if c != _NO_CLASS else "" for c in found.tolist()
-    ], codes
+    texts = [options.cover_classes.get(c, "") if c != _NO_CLASS else "" for c in found.tolist()]
+    return texts, codes
 
 
-def _overlay(dataset: Dataset, fit: Fit, options: MapOptions, remarks: Remarks) -> CellOverlay:
-    placement = fit.placement
-    crs = checked_crs(dataset.crs, bool(options.allow_remote))
+def _locator(dataset: Dataset, fit: Fit, options: MapOptions, remarks: Remarks) -> CellLocator:
+    grid, placement, remote = fit.labels.grid, fit.placement, bool(options.allow_remote)
+    crs = checked_crs(dataset.crs, remote)
     frame = Frame(transform_of(dataset), crs, None)
     if crs and placement.crs is None:
-        raise MapError("the cover has a CRS and the heights have none; give theirs with --crs")
+        raise MapError("the cover has a CRS and the heights have none; give theirs with `crs`")
     if placement.crs and crs is None:
         remarks.notes.append("the cover has no CRS, and is taken to share that of the heights")
     differs = crs is not None and CRS.from_wkt(crs) != CRS.from_wkt(placement.crs)
-    if differs and proj_is_online() and not options.allow_remote:
+    if differs and proj_is_online() and not remote:
         raise MapError(f"PROJ_NETWORK is on, so a change of CRS may fetch grids; {REMOTE_FIX}")
-
-    def to_page(col: Floats, row: Floats) -> tuple[Floats, Floats]:
-        x, y = frame.coordinates(col, row)
-        return placement.to_page(*(reproject(crs, placement.crs, x, y) if differs else (x, y)))
-
-    def to_cells(page_x: Floats, page_y: Floats) -> tuple[Floats, Floats]:
-        x, y = placement.to_source(page_x, page_y)
-        if differs:
-            x, y = reproject(placement.crs, crs, x, y)
-        if crs and dataset.crs.is_geographic:
-            x = wrapped(x, (dataset.bounds.left + dataset.bounds.right) / 2)
-        return frame.positions(x, y)
-
-    grid = fit.labels.grid
-    area = cells.whole(dataset).around(*to_cells(*rim_of(grid)), margin=1)
-    return CellOverlay(grid, area, to_page, to_cells, not differs and not placement.plane_crs)
+    in_degrees = crs and dataset.crs.is_geographic
+    middle = (dataset.bounds.left + dataset.bounds.right) / 2 if in_degrees else None
+    locator = CellLocator(grid, cells.extent(dataset), frame, placement, differs, middle)
+    return replace(locator, area=locator.area.around(*locator.to_cells(*rim_of(grid)), margin=1))
 
 
-def _commonest(dataset: Dataset, overlay: CellOverlay) -> Ints:
-    """By id. A tie goes to the lower class; a hex with no cell centre takes the cell under it."""
-    classes = np.full(overlay.grid.size, _NO_CLASS)
-    if not overlay.area.size:
+def _majority(dataset: Dataset, locator: CellLocator) -> Ints:
+    """Each hex's commonest class, the lower in a tie. With no cell centre, the class under it."""
+    classes = np.full(locator.grid.size, _NO_CLASS)
+    if not locator.area.size:
         return classes
-    has_cells = np.zeros(overlay.grid.size + 1, np.bool_)
-    # Counts of id * (MAX_CLASS + 1) + class: a table of every pair would be mostly zeros.
+    has_cells = np.zeros(locator.grid.size + 1, np.bool_)
+    # A sparse histogram, keyed by id * (MAX_CLASS + 1) + class.
     tallies: list[tuple[Ints, Ints]] = []
-    for piece in cells.pieces(dataset, 1, overlay.area):
+    for piece in cells.pieces(dataset, 1, locator.area):
         found = _classes(dataset, piece)
-        ids = np.concatenate([ids for _, ids, _, _ in overlay.cells(piece)])
+        ids = np.concatenate([ids for _, ids, _, _ in locator.cells(piece)])
         has_cells[ids] = True
         pairs = (ids * (MAX_CLASS + 1) + found)[(ids != NOWHERE) & (found != _NO_CLASS)]
         tallies.append(np.unique(pairs, return_counts=True))
     pairs, which = np.unique(np.concatenate([p for p, _ in tallies]), return_inverse=True)
     counts = np.bincount(which, np.concatenate([c for _, c in tallies])).astype(np.int64)
     ids, found = np.divmod(pairs, MAX_CLASS + 1)
-    scores = np.zeros(overlay.grid.size, np.int64)
+    scores = np.zeros(locator.grid.size, np.int64)
     np.maximum.at(scores, ids, counts * (MAX_CLASS + 1) + MAX_CLASS - found)
     classes[ids] = MAX_CLASS - scores[ids] % (MAX_CLASS + 1)
 
-    for near, ids, x, y in overlay.under(np.flatnonzero(~has_cells[:-1])):
+    for near, ids, x, y in locator.under(np.flatnonzero(~has_cells[:-1])):
         classes[ids] = _classes(dataset, near)[y.astype(np.int64), x.astype(np.int64)]
     return classes
 

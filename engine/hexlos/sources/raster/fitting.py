@@ -31,7 +31,7 @@ class Fit:
 def fit_grid(frame: Frame, area: Area, options: MapOptions, remarks: Remarks) -> Fit:
     if options.bounds:
         area = _within(frame, area, options.bounds)
-    x, y = frame.coordinates(*_outline(area.left, area.top, area.right, area.bottom))
+    x, y = frame.transform @ _outline(*area)
     if frame.unit is None and np.abs(y).max() < 100:
         y = np.clip(y, -90, 90)  # the cells of a whole globe may overhang the poles
     if options.bounds:
@@ -40,12 +40,9 @@ def fit_grid(frame: Frame, area: Area, options: MapOptions, remarks: Remarks) ->
         labels, placement, hex_size = _anchored(frame, x, y, options, remarks)
     else:
         labels, placement, hex_size = _covering(true_plane(frame, x, y, remarks), x, y, options)
-    rim = placement.to_source(*rim_of(labels.grid))
-    area = area.around(*frame.positions(*rim), margin=1)
+    area = area.around(*frame.positions(*placement.to_source(*rim_of(labels.grid))), margin=1)
     if not area.size:
-        raise MapError(
-            "the hex grid lies off the raster; give --anchor in its coordinates, X first"
-        )
+        raise MapError("the hex grid is off the raster; give `anchor` in its coordinates, X first")
     return Fit(labels, placement, hex_size, area)
 
 
@@ -65,9 +62,9 @@ def _outline(left: float, top: float, right: float, bottom: float) -> tuple[Floa
 def _within(frame: Frame, area: Area, bounds: tuple[float, float, float, float]) -> Area:
     window = area.around(*frame.positions(*_outline(*bounds)), margin=0)
     if not window.size:
-        x, y = frame.coordinates(*_outline(area.left, area.top, area.right, area.bottom))
+        x, y = frame.transform @ _outline(*area)
         extent = " ".join(f"{edge:.9g}" for edge in (x.min(), y.min(), x.max(), y.max()))
-        raise MapError(f"--bounds holds no cell; the raster's own W S E N are {extent}")
+        raise MapError(f"`bounds` holds no cell; the raster's own W S E N are {extent}")
     return window
 
 
@@ -76,7 +73,7 @@ def _covering(
 ) -> tuple[Labels, Placement, float]:
     """North up, with the first hex half a hex in from the top left corner."""
     size = options.metres_a_hex
-    outline = _on_plane(plane, x, y)
+    outline = plane.points(x, y)
     corner = complex(outline.real.min(), outline.imag.min())
     extent = complex(outline.real.max(), outline.imag.max()) - corner
     across, down = _spacing(options)
@@ -97,9 +94,9 @@ def _anchored(
     if lettered and options.first_col is None:
         options = replace(options, first_col=1)
     at = np.array([a.x for a in anchors]), np.array([a.y for a in anchors])
-    # A printed map may be a small part of a vast raster.
+    # A map of a given size may be a small part of a vast raster, so centre it on its anchors.
     plane = true_plane(frame, *at, remarks) if options.size else true_plane(frame, x, y, remarks)
-    points = _on_plane(plane, *at)
+    points = plane.points(*at)
 
     def on_page(grid: Grid) -> Points:
         ids = grid.id_at(printed.col, printed.row)
@@ -107,7 +104,7 @@ def _anchored(
             raise MapError(
                 f"the anchor {names[int(ids.argmin())]} is not on a grid that is numbered from "
                 f"column {grid.first_col}, row {grid.first_row}; "
-                "check --size, --first-col and --first-row"
+                "check `size`, `first_col` and `first_row`"
             )
         across, down = grid.centres(ids)
         return across + 1j * down
@@ -117,28 +114,22 @@ def _anchored(
     step = _step(on_page(grid), points, options, remarks)
     if options.size is None:
         # From the anchor to the raster's far edges, in hexes.
-        reach = (_on_plane(plane, x, y) - points[0]) / step
+        reach = (plane.points(x, y) - points[0]) / step
         across, down = _spacing(options)
-        upward = options.rows_from == "bottom"
+        below = (-reach if options.rows_from == "bottom" else reach).imag.max()
         cols, rows = _within_limits(
             printed.col[0] - grid.first_col + max(reach.real.max(), 0) / across + 0.5,
-            printed.row[0]
-            - grid.first_row
-            + max((-reach if upward else reach).imag.max(), 0) / down
-            + 0.5,
+            printed.row[0] - grid.first_row + max(below, 0) / down + 0.5,
             abs(step),
         )
         grid = options.grid(cols=cols, rows=rows)
     letters = options.letters or letter_style({n.rstrip("0123456789 ").upper() for n in names})
-    return (
-        Labels(grid, labels_like(names[0], grid, letters)),
-        plane.placement(points[0] - step * on_page(grid)[0], step),
-        abs(step),
-    )
+    labels = Labels(grid, labels_like(names[0], grid, letters))
+    return labels, plane.placement(points[0] - step * on_page(grid)[0], step), abs(step)
 
 
 def _step(page: Points, points: Points, options: MapOptions, remarks: Remarks) -> complex:
-    """One hex to the right on the page, as a move on the plane."""
+    """The page's scale and rotation: the move on the plane for one hex to the right."""
     if page.size == 1:
         return options.metres_a_hex
     if page[0] == page[1] or points[0] == points[1]:
@@ -150,16 +141,9 @@ def _step(page: Points, points: Points, options: MapOptions, remarks: Remarks) -
     if options.hex_size and not math.isclose(size, options.hex_size, rel_tol=0.01):
         remarks.doubts.append(
             f"the anchors make a hex {size:.6g} m, not {format_length(options.hex_size)}; "
-            "check them, and --layout"
+            "check them, and `layout`"
         )
     return step
-
-
-def _on_plane(plane: Plane, x: Floats, y: Floats) -> Points:
-    points = plane.points(x, y)
-    if not np.isfinite(points).all():
-        raise MapError("the map's edge or an anchor is not on the Earth; check --crs and --anchor")
-    return points
 
 
 def _spacing(options: MapOptions) -> tuple[float, float]:
@@ -172,7 +156,7 @@ def _within_limits(cols: float, rows: float, hex_size: float) -> tuple[int, int]
     if max(cols, rows) > MAX_SIDE:
         raise MapError(
             f"at {format_length(hex_size)} a hex the map would have {cols:,} columns and {rows:,} "
-            f"rows; the size limit is {MAX_SIDE:,} of each.\nUse --hex-size "
-            f"{smallest_hex(max(cols, rows) * hex_size):g}m or more, or a part with --bounds"
+            f"rows; the size limit is {MAX_SIDE:,} of each.\nUse `hex_size` "
+            f"{smallest_hex(max(cols, rows) * hex_size):g}m or more, or a part with `bounds`"
         )
     return cols, rows

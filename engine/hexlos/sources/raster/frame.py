@@ -3,19 +3,20 @@
 import math
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
+from affine import Affine
 from rasterio.crs import CRS
 
-from hexlos.checks import shown
+from hexlos.checks import wrong
 from hexlos.errors import MapError
 from hexlos.files.text import REMOTE_FIX
 from hexlos.grid.layout import LINE_SPACING, Floats
-from hexlos.lengths import FOOT
 from hexlos.limits import MAX_SIDE
 from hexlos.sources.options import MapOptions
-from hexlos.sources.raster.local import Dataset
+from hexlos.sources.raster.opening import Dataset
 from hexlos.sources.remarks import Remarks
 
 _AUTHORITY_CODE = re.compile(r"(?!https?:|ftp:)[A-Z_0-9]+:{1,2}[A-Z_0-9.+]+|[0-9]{1,9}", re.I)
@@ -25,10 +26,9 @@ _GRID_FILE = re.compile(r'(?:grids=|PROJ4_GRIDS"|PARAMETERFILE\[)([^\]]*)', re.I
 
 @dataclass(frozen=True)
 class Frame:
-    """A cell position (column, row), where cell 0's centre is at 0.5, has these coordinates."""
+    """Ties cell positions (column, row) to coordinates. The first cell's centre is (0.5, 0.5)."""
 
-    matrix: Floats
-    """2 by 3: coordinates = matrix @ (column, row, 1)."""
+    transform: Affine
     crs: str | None
     """WKT, or None where the coordinates are not tied to the Earth."""
     unit: float | None
@@ -36,25 +36,18 @@ class Frame:
     is_picture: bool = False
     """Without a transform, the coordinates are the cell positions, and y runs down."""
 
-    @property
-    def in_feet(self) -> bool:
-        return self.crs is not None and math.isclose(self.unit or 0, FOOT, rel_tol=1e-4)
-
-    def coordinates(self, col: Floats, row: Floats) -> tuple[Floats, Floats]:
-        (a, b, c), (d, e, f) = self.matrix
-        return a * col + b * row + c, d * col + e * row + f
-
     def positions(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
-        (a, b), (d, e) = np.linalg.inv(self.matrix[:, :2])
-        x, y = x - self.matrix[0, 2], y - self.matrix[1, 2]
+        """The inverse of `transform`. Unlike `~transform`, it subtracts the large origin first."""
+        (a, b), (d, e) = np.linalg.inv(np.transpose(self.transform.column_vectors[:2]))
+        x, y = x - self.transform.c, y - self.transform.f
         return a * x + b * y, d * x + e * y
 
 
-def transform_of(dataset: Dataset) -> Floats:
-    matrix = np.reshape(tuple(dataset.transform)[:6], (2, 3)).astype(np.float64)
-    if not (np.abs(matrix) < 1e15).all() or abs(np.linalg.det(matrix[:, :2])) < 1e-30:
+def transform_of(dataset: Dataset) -> Affine:
+    transform: Affine = dataset.transform
+    if not all(abs(term) < 1e15 for term in transform) or abs(transform.determinant) < 1e-30:
         raise MapError("the raster's transform gives its cells no size; georeference it again")
-    return matrix
+    return transform
 
 
 def proj_is_online() -> bool:
@@ -67,6 +60,7 @@ def checked_crs(crs: CRS | None, allow_remote: bool) -> str | None:
     if not crs or not (crs.is_geographic or crs.is_projected):
         return None
     wkt: str = crs.to_wkt(version="WKT2_2019")
+    # Read from the text, since pyproj looks for a grid's file when asked to list it.
     grids = _GRID_FILE.findall(wkt)
     if not allow_remote and any(proj_is_online() or re.search(r"//|\\\\", name) for name in grids):
         raise MapError(f"its CRS names a grid that could come from the network; {REMOTE_FIX}")
@@ -74,39 +68,35 @@ def checked_crs(crs: CRS | None, allow_remote: bool) -> str | None:
 
 
 def read_frame(dataset: Dataset, options: MapOptions, remarks: Remarks) -> Frame:
-    matrix = transform_of(dataset)
+    transform = transform_of(dataset)
     crs = _given_crs(options.crs) if options.crs else dataset.crs
     wkt = checked_crs(crs, bool(options.allow_remote))
-    width = math.hypot(*matrix[:, 0])
-    if np.array_equal(matrix, np.eye(2, 3)):
+    width = math.hypot(transform.a, transform.d)
+    if transform == Affine.identity():
         if options.cell_size is None:
-            also = "" if options.z_range else ", and for a heightmap --z-range LOW HIGH"
-            raise MapError(f"the raster does not say how large a cell is; add --cell-size{also}")
+            also = "" if options.z_range else ", and for a heightmap `z_range` LOW HIGH"
+            raise MapError(f"the raster does not say how large a cell is; add `cell_size`{also}")
         options.refuse(("crs",), "a picture that is not placed on the Earth")
-        return Frame(matrix, None, options.cell_size, is_picture=True)
+        return Frame(transform, None, options.cell_size, is_picture=True)
     if wkt:
         options.refuse(("cell_size",), "a raster with a CRS")
-        return Frame(matrix, wkt, None if crs.is_geographic else crs.linear_units_factor[1])
+        return Frame(transform, wkt, None if crs.is_geographic else crs.linear_units_factor[1])
     if options.cell_size:
-        return Frame(matrix, None, options.cell_size / width)
+        return Frame(transform, None, options.cell_size / width)
     if crs:  # a local survey: a unit, but no place
-        return Frame(matrix, None, crs.units_factor[1])
+        return Frame(transform, None, crs.units_factor[1])
     _refuse_degrees(dataset, width, options)
-    remarks.notes.append(f"no CRS, so cells are taken as {width:g} m wide (--crs, --cell-size)")
-    return Frame(matrix, None, 1.0)
+    remarks.notes.append(f"no CRS, so cells are taken as {width:g} m wide (`crs`, `cell_size`)")
+    return Frame(transform, None, 1.0)
 
 
 def _given_crs(text: str) -> CRS:
     # GDAL would also take a URL or a file's name.
-    problem = MapError(f"crs is {shown(text)}; give a code such as EPSG:4326, PROJ text or WKT")
-    if not (_AUTHORITY_CODE.fullmatch(text) or _DEFINITION.match(text)):
-        raise problem
-    try:
-        if "[" in text:
-            return CRS.from_wkt(text)
-        return CRS.from_user_input(f"EPSG:{text}" if text.isdigit() else text)
-    except ValueError:
-        raise problem from None
+    if _AUTHORITY_CODE.fullmatch(text) or _DEFINITION.match(text):
+        with suppress(ValueError):
+            read = CRS.from_wkt if "[" in text else CRS.from_user_input
+            return read(f"EPSG:{text}" if text.isdigit() else text)
+    raise wrong("crs", text, "give a code such as EPSG:4326, PROJ text or WKT", MapError)
 
 
 def _refuse_degrees(dataset: Dataset, width: float, options: MapOptions) -> None:
@@ -114,13 +104,13 @@ def _refuse_degrees(dataset: Dataset, width: float, options: MapOptions) -> None
     on_the_globe = max(abs(west), abs(east)) <= 361 and max(abs(south), abs(north)) <= 91
     if width >= (1 if on_the_globe else 0.01):
         return
-    # Were these degrees, say now what the next refusal would be.
+    # If they are degrees, the map may also be too wide: name both fixes in one message.
     across = 111_320 * max(abs(east - west), abs(north - south))
     needed = smallest_hex(across)
     too_wide = on_the_globe and needed > options.metres_a_hex and not options.bounds
     raise MapError(
         f"there is no CRS, and cells are {width:.3g} units wide; if those are degrees, add "
-        f"--crs EPSG:4326{f' --hex-size {needed:g}m' * too_wide}, and if not, --cell-size"
+        f"`crs` EPSG:4326{f' `hex_size` {needed:g}m' * too_wide}, and if not, `cell_size`"
     )
 
 

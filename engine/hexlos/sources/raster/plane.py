@@ -1,9 +1,9 @@
 """A plane under the map on which distances are true, whatever the raster's CRS."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
+import pyproj
 from numpy.typing import NDArray
 from rasterio.crs import CRS
 
@@ -19,10 +19,8 @@ Points = NDArray[np.complex128]
 TRUE_ENOUGH = 0.002
 """A CRS whose scale is within this of 1, as UTM's is, is its own plane."""
 
-_DOUBTFUL, _HOPELESS = 0.01, 0.1
-_ELLIPSOID = re.compile(
-    r'ELLIPSOID\["(?:[^"]|"")*",([\d.e+]+),([\d.e+]+)(?:,LENGTHUNIT\["[^"]*",([\d.]+))?'
-)
+_WARNED_STRETCH, _REFUSED_STRETCH = 0.01, 0.1
+_OFF_THE_EARTH = "in its CRS, these coordinates are not on the Earth; name the right `crs`"
 
 
 @dataclass(frozen=True)
@@ -43,6 +41,8 @@ class Plane:
         if self.crs:
             x, y = reproject(self.frame.crs, self.crs, x, y)
         points = np.asarray((x + 1j * y) * self._unit, np.complex128)
+        if not np.isfinite(points).all():
+            raise MapError("the map's edge or an anchor is off the Earth; check `crs` and `anchor`")
         return points if self.frame.is_picture else np.conj(points * 1j / self.up)
 
     def placement(self, origin: complex, step: complex) -> Placement:
@@ -55,15 +55,19 @@ class Plane:
 
 
 def true_plane(frame: Frame, x: Floats, y: Floats, remarks: Remarks) -> Plane:
-    """A plane for the ground around these coordinates."""
+    """The raster's own plane if it is true around these points, or else a stereographic one."""
     if frame.crs is None:
         return Plane(frame, None)
     x, y = np.meshgrid(np.linspace(x.min(), x.max(), 3), np.linspace(y.min(), y.max(), 3))
-    radius, figure = _ellipsoid(frame.crs)
-    # Without a datum, PROJ shifts nothing between these and the raster, so it needs no grid files.
+    crs = pyproj.CRS.from_wkt(frame.crs)
+    if crs.ellipsoid is None:
+        raise MapError("its CRS does not give the shape of the Earth; name another with `crs`")
+    radius, flattening = crs.ellipsoid.semi_major_metre, crs.ellipsoid.inverse_flattening
+    figure = f"+a={radius} +rf={flattening}" if flattening else f"+R={radius}"
+    # An ellipsoid without a datum: PROJ then makes no datum shift, and needs no grid files.
     lon, lat = reproject(frame.crs, f"+proj=longlat {figure}", x[1, 1], y[1, 1])
     if not abs(lat) <= 90:
-        raise _off_the_earth()
+        raise MapError(_OFF_THE_EARTH)
     local = CRS.from_string(f"+proj=stere +lat_0={lat:.9f} +lon_0={lon:.9f} {figure}").to_wkt()
 
     def on_local(dx: float, dy: float) -> Points:
@@ -73,36 +77,21 @@ def true_plane(frame: Frame, x: Floats, y: Floats, remarks: Remarks) -> Plane:
     # A stereographic plane is true at its centre, and grows by this much away from it.
     here = on_local(0, 0)
     growth = (np.abs(here) / (2 * radius)) ** 2
-    if frame.unit:
+    if frame.unit:  # measure the CRS's scale with 10 m steps, in directions about 45 degrees apart
         step = 10 / frame.unit
         moves = [on_local(step * np.cos(a), step * np.sin(a)) - here for a in np.arange(4) * 0.79]
         if (np.abs(np.abs(moves) / 10 / (1 + growth) - 1) < TRUE_ENOUGH).all():
             return Plane(frame, None)
     worst = float(growth.max())
     if np.isnan(worst) and frame.unit is None and np.abs(y).max() > 100:
-        raise _off_the_earth()
-    if not worst < _HOPELESS:
-        raise MapError("this is too much of the globe for a flat map; choose a part with --bounds")
-    if worst > _DOUBTFUL:
-        remarks.doubts.append(
-            f"so wide a map cannot be flat: hexes are {worst:.0%} small at its rim"
-        )
+        raise MapError(_OFF_THE_EARTH)
+    if not worst < _REFUSED_STRETCH:
+        raise MapError("this is too much of the globe for a flat map; choose a part with `bounds`")
+    if worst > _WARNED_STRETCH:
+        remarks.doubts.append(f"so wide a map cannot be flat: rim hexes are {worst:.0%} small")
     remarks.notes.append("hexes laid out at true distances, on a plane centred on the map")
     if frame.unit is None:
-        in_degrees = np.isclose(CRS.from_wkt(frame.crs).units_factor[1], np.pi / 180)
+        in_degrees = np.isclose(crs.axis_info[0].unit_conversion_factor, np.pi / 180)
         return Plane(frame, local, central_longitude=float(x[1, 1]) if in_degrees else None)
     up = complex((on_local(0, 10 / frame.unit) - here)[1, 1])
     return Plane(frame, local, up / abs(up))
-
-
-def _ellipsoid(wkt: str) -> tuple[float, str]:
-    """The radius in metres, and the figure as PROJ text."""
-    match = _ELLIPSOID.search(wkt)
-    if not match:
-        raise MapError("its CRS does not give the shape of the Earth; name another with --crs")
-    radius, flattening = float(match[1]) * float(match[3] or 1), float(match[2])
-    return radius, f"+a={radius} +rf={flattening}" if flattening else f"+R={radius}"
-
-
-def _off_the_earth() -> MapError:
-    return MapError("in its CRS, these coordinates are not on the Earth; name the right --crs")

@@ -8,28 +8,44 @@ import numpy as np
 from hexlos.grid import Grid, Ints
 from hexlos.grid.layout import Floats
 from hexlos.sources.raster.cells import Area
-
-Move = Callable[[Floats, Floats], tuple[Floats, Floats]]
+from hexlos.sources.raster.frame import Frame
+from hexlos.terrain.placement import Placement, reproject, wrapped
 
 BATCH = 1 << 15
 """Points worked at once: few enough for the temporary arrays to stay in the processor's cache."""
 
 _EXACT_CELLS = 1 << 19
-"""Up to here every cell is projected. Beyond, PROJ would take most of the time."""
+"""A larger area is projected only at a lattice of knots, and interpolated bilinearly between."""
 _TOLERANCE = 1e-4
 """How far, in hexes, interpolation may move a cell."""
 _TILE = 512
 
 
 @dataclass(frozen=True)
-class CellOverlay:
+class CellLocator:
     """A raster's cells on a page of hexes. Cell positions are (column, row)."""
 
     grid: Grid
     area: Area
-    to_page: Move
-    to_cells: Move
-    is_affine: bool
+    frame: Frame
+    placement: Placement
+    other_crs: bool = False
+    """Whether the frame's CRS differs from the placement's, as a cover raster's may."""
+    central_longitude: float | None = None
+
+    def to_page(self, col: Floats, row: Floats) -> tuple[Floats, Floats]:
+        x, y = self.frame.transform @ (col, row)
+        if self.other_crs:
+            x, y = reproject(self.frame.crs, self.placement.crs, x, y)
+        return self.placement.to_page(x, y)
+
+    def to_cells(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+        x, y = self.placement.to_source(x, y)
+        if self.other_crs:
+            x, y = reproject(self.placement.crs, self.frame.crs, x, y)
+        if self.central_longitude is not None:
+            x = wrapped(x, self.central_longitude)
+        return self.frame.positions(x, y)
 
     def cells(self, piece: Area) -> Iterator[tuple[slice, Ints, Floats, Floats]]:
         """A few rows of the piece at a time: each cell centre's hex, and its page point."""
@@ -60,25 +76,20 @@ class CellOverlay:
                     yield near, batch[some], x[some] - near.left, y[some] - near.top
 
     def _centres(self, cols: Floats, rows: Floats) -> Callable[[slice], tuple[Floats, Floats]]:
-        knots = (
-            None if self.is_affine or self.area.size <= _EXACT_CELLS else self._knots(cols, rows)
-        )
+        curved = self.other_crs or self.placement.plane_crs
+        knots = self._knots(cols, rows) if curved and self.area.size > _EXACT_CELLS else None
         if knots is None:
             return lambda some: self.to_page(cols[None, :], rows[some, None])
         knot_cols, knot_rows = knots
-        x, y = (
-            np.array([np.interp(cols, knot_cols, line) for line in lattice])
-            for lattice in self.to_page(knot_cols[None, :], knot_rows[:, None])
-        )
+        lattice = self.to_page(knot_cols[None, :], knot_rows[:, None])
+        lines = np.array([[np.interp(cols, knot_cols, line) for line in xy] for xy in lattice])
 
         def between_knots(some: slice) -> tuple[Floats, Floats]:
             place = np.interp(rows[some], knot_rows, np.arange(knot_rows.size))
             above = np.minimum(place.astype(np.int64), knot_rows.size - 2)
             part = (place - above)[:, None]
-            return (
-                x[above] + (x[above + 1] - x[above]) * part,
-                y[above] + (y[above + 1] - y[above]) * part,
-            )
+            before, after = lines[:, above], lines[:, above + 1]
+            return tuple(before + (after - before) * part)
 
         return between_knots
 
@@ -86,7 +97,7 @@ class CellOverlay:
         """The coarsest lattice between whose points the projection is straight enough."""
         for step in (64, 16, 4):
             across, down = (np.arange(v[0], v[-1] + step + 1, step) for v in (cols, rows))
-            # Try a cell of the lattice at each corner, halfway along two sides.
+            # In the lattice's four corner cells, compare the midpoints of two sides with the truth.
             col, row = np.meshgrid(across[[0, -2]], down[[0, -2]])
             start = np.array(self.to_page(col, row))
             bends = [

@@ -4,6 +4,7 @@ GDAL follows references in many formats, and in the files that it finds beside a
 formats that hold their own cells are opened, and a VRT only once all it names has been checked.
 """
 
+import os
 import re
 import warnings
 from collections.abc import Iterator
@@ -13,11 +14,11 @@ from typing import Any
 from xml.etree import ElementTree
 
 import rasterio
-from rasterio._err import CPLE_BaseError
+from rasterio._err import CPLE_BaseError  # GDAL's own errors have no public name
 from rasterio.errors import CRSError, NotGeoreferencedWarning, RasterioError
 from rasterio.io import DatasetReader
 
-from hexlos.checks import one_line, shown
+from hexlos.checks import listed, one_line, shown
 from hexlos.errors import MapError
 from hexlos.files.text import REMOTE_FIX, is_remote, read_start, refuse_remote
 from hexlos.sources.remarks import naming
@@ -25,8 +26,8 @@ from hexlos.sources.remarks import naming
 Dataset = Any
 """An open rasterio dataset; rasterio has no type stubs."""
 
-# GDAL picks the driver itself for a VRT's sources and for sidecars. It tries these before any
-# that follows references, or else knows them by their first bytes.
+# For a VRT's sources and for sidecars, GDAL picks the driver itself. These formats are safe there:
+# GDAL tries them before any driver that follows references, or knows them by their first bytes.
 _INNER_DRIVERS = ("GTiff", "HFA", "AAIGrid", "DTED", "PNG", "JPEG", "SRTMHGT", "netCDF", "USGSDEM")
 _DRIVERS = (
     *_INNER_DRIVERS,
@@ -49,7 +50,7 @@ _VRT_ELEMENTS = {
     *("approximate", "histcounts"),
 }
 _MAX_VRT_BYTES, _MAX_VRT_DEPTH = 1 << 24, 8
-# A second line of defence: no URL has this name.
+# In case a check misses something: GDAL may fetch only the URL "none", and run no Python.
 _OFFLINE = {"CPL_VSIL_CURL_ALLOWED_FILENAME": "none", "GDAL_VRT_ENABLE_PYTHON": "NO"}
 _CACHE_BYTES = 96 << 20
 
@@ -60,7 +61,7 @@ def open_raster(name: str, allow_remote: bool, variable: str | None = None) -> I
     settings = {} if allow_remote else _OFFLINE
     try:
         with rasterio.Env(GDAL_CACHEMAX=_CACHE_BYTES, **settings):
-            dataset = _allowed(name, allow_remote)
+            dataset = _open_checked(name, allow_remote)
             with dataset, _variable(dataset, variable) as chosen:
                 yield chosen
     except (RasterioError, CRSError, CPLE_BaseError, UnicodeError) as error:
@@ -68,31 +69,18 @@ def open_raster(name: str, allow_remote: bool, variable: str | None = None) -> I
         raise MapError(f"the raster cannot be read, and may be damaged: {cause}") from error
 
 
-def _allowed(name: str, allow_remote: bool) -> Dataset:
+def _open_checked(name: str, allow_remote: bool) -> Dataset:
     refuse_remote(name, allow_remote)
     if is_remote(name):
         return _opened(name, None)
     path = Path(name).absolute()
     if not allow_remote:
-        # By any other name, the XYZ driver would take a list of hexes for cells 1 m wide.
+        # The XYZ driver is only for .xyz files: it would take a list of hexes for cells 1 m wide.
         drivers = ("XYZ",) if path.suffix.lower() == ".xyz" else _DRIVERS
-        return _opened(path, ("VRT",) if _Checker().check(path, drivers) else drivers)
-    if not _exists(path):
+        return _opened(path, ("VRT",) if _ReferenceChecker().check(path, drivers) else drivers)
+    if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises for a name that is too long)
         raise MapError("no such file")
     return _opened(path, None)
-
-
-def _start(path: Path) -> bytes:
-    # An ArcInfo grid is a folder.
-    folder = path / "hdr.adf"
-    return read_start(folder if _exists(folder) else path, 1 << 14)
-
-
-def _exists(path: Path) -> bool:
-    try:
-        return path.exists()
-    except OSError:
-        return False
 
 
 def _opened(path: Path | str, drivers: tuple[str, ...] | None) -> Dataset:
@@ -104,7 +92,7 @@ def _opened(path: Path | str, drivers: tuple[str, ...] | None) -> Dataset:
         except RasterioError as error:
             if "not recognized" not in str(error):
                 raise
-    hint = "\nA raster format that can refer to other files or to the network needs --allow-remote"
+    hint = "\nA raster format that can refer to other files or to the network needs `allow_remote`"
     raise MapError(
         "this is not a raster that hexlos knows, nor a .csv, .board or .toml file"
         + hint * bool(drivers)
@@ -116,19 +104,19 @@ def _variable(dataset: Dataset, name: str | None) -> Iterator[Dataset]:
     """A netCDF file of several variables has no band of its own."""
     if dataset.count:
         if name is not None and name != dataset.tags(1).get("NETCDF_VARNAME"):
-            raise MapError(f"there is no variable {shown(name)}; give --band a band's number")
+            raise MapError(f"there is no variable {shown(name)}; give `band` a band's number")
         yield dataset
         return
     tags = dataset.tags(ns="SUBDATASETS")
     parts = {v.rpartition(":")[2].lstrip("/"): v for k, v in tags.items() if k.endswith("_NAME")}
     if name not in parts:
-        choice = one_line(", ".join(parts), 120) or "none"
-        raise MapError(f"choose the variable that holds the heights with --band: {choice}")
+        choice = listed(list(parts)) or "none"
+        raise MapError(f"choose the variable that holds the heights with `band`: {choice}")
     with _opened(parts[name], ("netCDF", "HDF5Image", "GPKG")) as part:
         yield part
 
 
-class _Checker:
+class _ReferenceChecker:
     """Follows a raster's references, as GDAL would, and refuses any that might not be local."""
 
     def __init__(self) -> None:
@@ -142,11 +130,11 @@ class _Checker:
         is_vrt = _is_description(path)
         if "<" in str(path) or ".gti." in path.name.lower():
             raise _refusal("GDAL may take its name for a description or a tile index")
-        for notes in self._beside(path, f"{path.name}.aux", f"{path.stem}.aux"):
+        for notes in self._sidecars(path, f"{path.name}.aux", f"{path.stem}.aux"):
             if notes.is_file() and notes.stat().st_size and _is_description(notes):
                 raise _refusal(f"{shown(notes.name)} describes data that is kept elsewhere")
         inner = _vrt_sources(path) if is_vrt else []
-        for other in (*inner, *self._beside(path, f"{path.name}.msk", f"{path.name}.ovr")):
+        for other in (*inner, *self._sidecars(path, f"{path.name}.msk", f"{path.name}.ovr")):
             if other not in self._checked:
                 with naming(other.name):
                     self.check(other, _INNER_DRIVERS, depth + 1)
@@ -156,8 +144,8 @@ class _Checker:
                 raise _refusal("its metadata names a file of overviews")
         return is_vrt
 
-    def _beside(self, path: Path, *names: str) -> list[Path]:
-        """The sidecars with these names, which GDAL finds in any letter case."""
+    def _sidecars(self, path: Path, *names: str) -> list[Path]:
+        """The files beside `path` with these names, which GDAL finds in any letter case."""
         if path.parent not in self._folders:
             files = self._folders[path.parent] = {}
             try:
@@ -170,8 +158,11 @@ class _Checker:
 
 
 def _is_description(path: Path) -> bool:
+    """Whether the file only says where data is kept, as a VRT or a WMS file does."""
+    header = path / "hdr.adf"  # an ArcInfo grid is a folder
+    start = read_start(header if os.path.exists(header) else path, 1 << 14)  # noqa: PTH110
     # GDAL reads a description only as far as the first NUL, and a TIFF has one at once.
-    return bool(_DESCRIPTION.search(_start(path).partition(b"\0")[0]))
+    return bool(_DESCRIPTION.search(start.partition(b"\0")[0]))
 
 
 def _vrt_sources(path: Path) -> list[Path]:
