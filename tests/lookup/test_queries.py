@@ -168,7 +168,7 @@ def test_queries_import_nothing_slow(built):
     code = (
         "import sys, hexlos; los = hexlos.open(sys.argv[1]); los.sees(0, '00.00');"
         "los.overlay(opaque=[0]).viewshed(0); los.explain(0, 0); los.exposure();"
-        "print(sorted({'numba', 'rasterio', 'h5py'} & set(sys.modules)))"
+        "print(sorted({'numba', 'rasterio', 'pyproj', 'affine', 'h5py'} & set(sys.modules)))"
     )
     result = subprocess.run([sys.executable, "-c", code, built[0]], capture_output=True, text=True)
     assert (result.stdout, result.stderr) == ("[]\n", "")

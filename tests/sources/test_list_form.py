@@ -230,6 +230,6 @@ def test_cutting_off_a_column_and_a_row_changes_no_answer(load, layout, rows_fro
 
 def test_a_scenario_over_a_csv_file_imports_nothing_slow(sample_maps):
     code = "import sys, hexlos; hexlos.load(sys.argv[1]);"
-    code += "print({'rasterio', 'numba'} & {*sys.modules})"
+    code += "print({'rasterio', 'pyproj', 'numba'} & {*sys.modules})"
     command = [sys.executable, "-c", code, sample_maps / "ridge.toml"]
     assert subprocess.run(command, capture_output=True, text=True, check=True).stdout == "set()\n"

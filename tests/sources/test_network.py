@@ -122,7 +122,7 @@ LOAD_WITH_PROJ_ONLINE = """
 import pathlib, hexlos, pytest
 log = pathlib.Path("requests.log")
 options = {"cover": "nad27.tif", "cover_classes": {1: "woods"}}
-hexlos.load("nad27.tif", hex_size="50km").xy(0)
+hexlos.load("nad27.tif", hex_size="50km")
 for risky in (options, {"crs": "+proj=longlat +ellps=clrk66 +nadgrids=us_noaa_conus.tif"}):
     with pytest.raises(hexlos.MapError, match="allow.remote"):
         hexlos.load("wgs84.tif", **risky)
