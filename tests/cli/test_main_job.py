@@ -1,5 +1,6 @@
 """The commands, as a scenario designer uses them."""
 
+import dataclasses
 import json
 import re
 
@@ -85,6 +86,13 @@ def test_info_of_a_map_and_of_its_file(cli, folder):
     assert "for a file of" in cli("info", "knoll.csv").stdout
 
 
+def test_notes_name_options_as_flags(cli, folder, monkeypatch):
+    hexmap = dataclasses.replace(hexlos.load("knoll.csv"), notes=("assumed; set `hex_size`",))
+    monkeypatch.setattr(hexlos, "load", lambda *_, **__: hexmap)
+    for args in ("info knoll.csv --no-estimate", "build knoll.csv", "build knoll.csv --json"):
+        assert "assumed; set --hex-size" in cli(*args.split()).stdout
+
+
 @pytest.mark.parametrize(
     ("args", "cause"),
     [
@@ -92,7 +100,7 @@ def test_info_of_a_map_and_of_its_file(cli, folder):
         ("build empty.csv -o knoll.h5", "empty"),
         ("build junk.tif -o knoll.h5", "junk.tif"),
         ("build typo.csv -o knoll.h5", "line 4"),
-        ("build knoll.csv -o knoll.csv --force", "the map itself"),
+        ("build knoll.csv -o knoll.csv --force", "being read"),
         ("build knoll.csv -o typo.csv", "--force"),
         ("build knoll.csv -o nowhere/knoll.h5", "no folder"),
         ("build knoll.csv --max-range 0", "max_range"),
@@ -123,6 +131,10 @@ def test_wrong_usage_is_status_2(cli, folder):
         "build knoll.csv --rules odd",
         "bulid",
         "info knoll.h5 --eye 2",
+        "info knoll.h5 --eye 0",
+        "info knoll.h5 --no-overtop",
+        "info knoll.h5 --first-col 0",
+        "verify knoll.h5 --eye 0",
     ):
         assert cli(*args.split()).exit_code == 2
 

@@ -22,9 +22,10 @@ QUERIES = "sees sees_many viewshed seen_by count_seen_by exposure matrix explain
 DOCUMENTED_MEMBERS = {
     "HexMap": "from_arrays replace shape layout first_col first_row hex_count hex_size "
     "level_height level obstacle crest present ground top notes rules id ids label distance "
-    "neighbours line xy",
-    "LineOfSight": f"{QUERIES} compiled close",
-    "Overlay": QUERIES,
+    "neighbours line steps xy",
+    "LineOfSight": f"{QUERIES} compiled close rules path fingerprint",
+    "Overlay": f"{QUERIES} rules",
+    "Sight": "verdict close_range",
 }
 
 REPORTING_COMMANDS = """
@@ -75,22 +76,32 @@ def arguments(name, function):
             if plain
             else "=..."
         )
-        if argument.name != "self":
+        if argument.name != "self" and not argument.name.startswith("_"):
             yield f"{name}({f'{position}: ' * by_position}{argument.name}{default})"
 
 
+def instances():
+    """One of each class whose members are pinned, since some members exist only on an instance."""
+    los = hexlos.build(hexlos.HexMap.from_arrays([[0, 0, 0]]))
+    sight = los.explain(0, 2)
+    return {"HexMap": los.map, "LineOfSight": los, "Overlay": los.overlay(), "Sight": sight}
+
+
 def python_names():
+    examples = instances()
     for module in map(import_module, MODULES):
         for short_name in module.__all__:
             name, value = f"{module.__name__}.{short_name}", getattr(module, short_name)
             if isinstance(value, type) and issubclass(value, Exception):
                 yield from (f"{name} is a {base.__name__}" for base in value.__mro__[1:-2])
             elif short_name in DOCUMENTED_MEMBERS:
+                if short_name == "Sight":
+                    yield from arguments(name, value)
                 for member in DOCUMENTED_MEMBERS[short_name].split():
                     found = getattr(value, member, None)
                     if callable(found):
                         yield from arguments(f"{name}.{member}", found)
-                    elif hasattr(value, member) or member in value.__annotations__:
+                    elif hasattr(examples[short_name], member):
                         yield f"{name}.{member}"
             elif dataclasses.is_dataclass(value) or inspect.isfunction(
                 getattr(value, "py_func", value)

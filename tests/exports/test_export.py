@@ -26,7 +26,8 @@ def test_the_dense_matrix(hills, tmp_path, monkeypatch):
     assert np.array_equal(matrix, hills.matrix())
     with h5py.File(tmp_path / "m.h5") as file:
         assert np.array_equal(file["visible"], matrix)
-        assert np.array_equal(np.ravel(file["present"]), hills.map.present)
+        for name in ("present", "level", "obstacle", "crest"):
+            assert np.array_equal(np.ravel(file[name]), getattr(hills.map, name))
         assert file["label"].asstr()[:].ravel()[hills.map.id("04.02")] == "04.02"
         assert file.attrs["layout"] == hills.map.layout
 
@@ -91,7 +92,7 @@ def test_a_large_export_is_refused_with_its_size(cli, ridge_file, tmp_path, monk
     command = ("export", ridge_file, "-o", tmp_path / name)
     refusal = cli(*command)
     assert refusal.exit_code == 1
-    assert "--allow-large" in refusal.stderr
+    assert "--allow-large to go on, or export one viewshed with --from" in refusal.stderr
     assert not list(tmp_path.iterdir())
 
     facts = json.loads(cli(*command, "--allow-large", "--json").stdout)
@@ -106,7 +107,7 @@ def test_the_limit_is_a_gigabyte(tmp_path):
     los = hexlos.build(
         HexMap.from_arrays(np.zeros((200, 200), int)), rules=hexlos.Rules(max_range=1)
     )
-    with pytest.raises(hexlos.FileError, match=r"about 1\.6 GB; add --allow-large"):
+    with pytest.raises(hexlos.FileError, match=r"about 1\.6 GB; use `allow_large`"):
         hexlos.export(los, tmp_path / "m.npy")
 
 

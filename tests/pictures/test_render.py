@@ -131,7 +131,7 @@ def test_a_line_marks_the_blocker_and_what_is_in_the_way(hills):
         hexlos.render(hills, observers="02.02", target=target),
     )
     assert picture.title.endswith("blocked")
-    assert f"Hex {sight.blocker} blocks" in picture.caption
+    assert f"Range {sight.range}. {sight.verdict} Rules" in picture.caption
     assert sample(picture, [sight.blocker], (0, 6.5 / picture.hex_pixels)).tolist() == [
         list(colours.BLOCKED)
     ]
@@ -162,9 +162,9 @@ def test_a_clear_line_has_nothing_in_the_way(ridge):
 @pytest.mark.parametrize(
     ("rules", "overlay", "words"),
     [
-        (hexlos.Rules(max_range=3), {}, "Range 4 is beyond the maximum"),
+        (hexlos.Rules(max_range=3), {}, "range 4 is beyond the maximum"),
         (hexlos.Rules("lob"), {}, "at close range"),
-        (hexlos.Rules(), {"opaque": [3]}, "Hex 03.00 blocks: the overlay"),
+        (hexlos.Rules(), {"opaque": [3]}, "Blocked by 03.00: the overlay"),
     ],
 )
 def test_the_caption_gives_the_reason(rules, overlay, words):
@@ -219,7 +219,7 @@ def test_any_label_is_drawn_as_text(awkward):
         ({"radius": 3}, "needs a hex"),
         ({"around": "01.01", "radius": -1}, "radius is -1"),
         ({"width": 10}, "from 480 to 16,000"),
-        ({"width": 16_000}, "lower --width"),
+        ({"width": 16_000}, "lower `width`"),
     ],
 )
 def test_bad_arguments_are_refused(ridge, tmp_path, wanted, words):

@@ -1,6 +1,7 @@
 """Whatever is sent gets an answer or an error."""
 
 import json
+from bisect import bisect_left
 
 import numpy as np
 import pytest
@@ -26,13 +27,15 @@ REFUSED = [
     ("bad-request", 400, "must be an object", "sees"),
     ("unknown-op", 400, "sees_many", {"op": ["sees"]}),
     ("unknown-op", 400, "sees_many", {}),
+    ("unknown-op", 400, "did you mean viewshed?", {"op": "veiwshed"}),
+    ("bad-request", 400, "max_range", SEES | {"overlay": {"max_range": True}}),
     ("bad-request", 400, "give to (by label) or to_id", SEES | {"to": None}),
     ("bad-request", 400, "not both", SEES | {"to_id": 3}),
     ("bad-request", 400, "ids go under from_id", SEES | {"from": 12.34}),
     ("bad-request", 400, "ids go under from_id", SHED | {"from": ["20.18", 1234]}),
     ("bad-request", 400, "whole number", {"op": "hex", "hex_id": True}),
     ("bad-request", 400, "whole number", {"op": "seen_by", "from_id": [1, "2"]}),
-    ("bad-request", 400, "no field 'overlai'", SEES | {"overlai": {}}),
+    ("bad-request", 400, "no field 'overlai'; did you mean overlay?", SEES | {"overlai": {}}),
     ("bad-request", 400, "no field 'smoke'", SEES | {"overlay": {"smoke": []}}),
     ("bad-request", 400, "max_range", SEES | {"overlay": {"max_range": 0}}),
     ("bad-request", 400, "obstacle in", SEES | {"overlay": {"obstacles": {"1.1": 10**30}}}),
@@ -70,6 +73,18 @@ def test_requests_at_the_limits_are_answered(server):
         SEES | {"overlay": {"opaque_id": list(range(limits.OVERLAY_HEXES))}},
     ]
     assert [server.post(message).status for message in most] == [200] * len(most)
+
+
+@pytest.mark.parametrize("field", ["op", "tag", "packed"])
+def test_a_value_nested_almost_too_deeply_to_parse_is_refused(ask, field):
+    def code(depth):
+        nested = "[" * depth + "]" * depth
+        return ask(f'{{"op": "map", "{field}": {nested}}}'.encode())["error"]["code"]
+
+    depths = range(200, 200_000)
+    first = depths[bisect_left(depths, True, key=lambda depth: code(depth) == "bad-json")]
+    codes = [code(depth) for depth in range(first - 20, first + 20)]  # none raises RecursionError
+    assert codes[0] != codes[-1] == "bad-json"
 
 
 def test_a_hole_is_an_error(ask, holed):

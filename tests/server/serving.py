@@ -81,4 +81,8 @@ def hills(layout="odd-q", *, seed=0, shape=(14, 19), **numbering):
 
 
 def as_json(sight):
-    return json.loads(json.dumps(dataclasses.asdict(sight)))
+    fields = json.loads(json.dumps(dataclasses.asdict(sight)))
+    del fields["rules"]
+    for sent, passed in zip(fields["line"], sight.line, strict=True):
+        sent["fault"] = passed.fault
+    return fields | {"close_range": sight.close_range, "verdict": sight.verdict}

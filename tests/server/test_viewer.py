@@ -1,5 +1,6 @@
 """The viewer in Chromium, against a real server: what is drawn is what the library says."""
 
+import dataclasses
 import shutil
 import sys
 from contextlib import ExitStack
@@ -102,6 +103,7 @@ def test_pointing_shows_the_line_and_its_numbers(view, ridge):
         viewer.page.mouse.move(*viewer.xy(target))
         sight = ridge.explain("20.18", target)
         assert viewer.text("#verdict") == verdict == ("Clear" if sight else "Blocked")
+        assert viewer.text("p:has(#why)") == sight.verdict
         assert f"range {sight.range}, overall slope {sight.overall_slope} " in viewer.text(
             "#overall"
         )
@@ -177,6 +179,14 @@ def test_by_touch_on_a_phone(view):
     assert [viewer.address[key] for key in ("from", "to")] == [["30.18", "33.15"], ["36.20"]]
 
 
+def test_close_range_shows_no_slopes(view):
+    hexmap = hexlos.HexMap.from_arrays([[0, 2, 0, 0]], layout="odd-r")
+    viewer = view(dataclasses.replace(hexmap, rules=hexlos.Rules("lob")))
+    viewer.open(100, **{"from": "00.00", "to": "03.00"})
+    assert viewer.text("#overall") == "Range 3 is close range, so slopes play no part."
+    assert viewer.text("#steps .blocker").split("\t")[-2:] == ["", "in the way"]
+
+
 def test_markup_in_a_map_stays_text(view, tmp_path):
     labels, name = ["<script>a()</script>", "<img src=x>", "=1+1&to=#"], "<b>bog</b>"
     lines = (f"{label},{col},0,{9 * (col == 1)},{name}" for col, label in enumerate(labels))
@@ -187,7 +197,7 @@ def test_markup_in_a_map_stays_text(view, tmp_path):
     viewer = view(hexmap).open(100, **{"from": labels[0], "to": labels[2], "smoke": "<i>"})
     viewer.page.mouse.move(*viewer.xy(labels[1]))
     assert viewer.text("#line-ends") == f"{labels[0]} to {labels[2]}"
-    assert viewer.text("#why").startswith(f"by {labels[1]}")
+    assert viewer.text("#why").strip().startswith(f"by {labels[1]}")
     assert viewer.text("#here").startswith(f"{labels[1]} · level 9 · {name}")
     assert "no hex '<i>'" in viewer.text("#problem")
     assert viewer.address["to"] == [labels[2]]

@@ -10,9 +10,10 @@ import click
 import hexlos
 from hexlos.cli.file_facts import estimate_text, file_fact_lines, file_facts, threads_text
 from hexlos.cli.map_options import map_options
-from hexlos.cli.output import echo_facts, echo_json, format_seconds, json_option
+from hexlos.cli.output import fact_table, format_seconds, json_option, report
 from hexlos.cli.progress import progress_bar
 from hexlos.cli.rule_options import rule_options, take_rule_flags, threads_option
+from hexlos.files.writing import refuse_input
 
 _LONG_BUILD = 20_000_000
 """Pairs of tiles from which a build starts by saying what it will take."""
@@ -45,12 +46,11 @@ def command(
     Example:
       hexlos build ridge.tif -o ridge.h5 --hex-size 100m --max-range 40
     """
-    with_flags = take_rule_flags(options)
+    overridden = take_rule_flags(options)
     hexmap = hexlos.load(source, **options)
-    rules = with_flags(hexmap.rules)
+    rules = overridden(hexmap.rules)
     output = output or f"{Path(source).stem}.h5"
-    if Path(output).exists() and Path(source).exists() and Path(output).samefile(source):
-        raise hexlos.FileError(f"{output} is the map itself; name another file with -o")
+    refuse_input(Path(output), source)
 
     from hexlos.precompute.cluster import connect
     from hexlos.precompute.plan import Plan, thread_count
@@ -77,12 +77,6 @@ def command(
     seconds = time.perf_counter() - started
     with los:
         facts = file_facts(los, output)
-        if as_json:
-            echo_json({**facts, "seconds": seconds})
-        else:
-            where = (
-                f"the cluster at {scheduler}" if scheduler else threads_text(thread_count(threads))
-            )
-            echo_facts(
-                [*file_fact_lines(los, facts), ("time", f"{format_seconds(seconds)} on {where}")]
-            )
+        where = f"the cluster at {scheduler}" if scheduler else threads_text(thread_count(threads))
+        lines = [*file_fact_lines(los, facts), ("time", f"{format_seconds(seconds)} on {where}")]
+    report(as_json, {**facts, "seconds": seconds}, *fact_table(lines))

@@ -1,16 +1,14 @@
 """`hexlos explain`."""
 
-import dataclasses
 from collections.abc import Iterator
 
 import click
 
 import hexlos
-from hexlos.cli.output import aligned_rows, echo_json, json_option
+from hexlos.cli.output import aligned_rows, json_option, report
+from hexlos.protocol.ops import sight_answer
 from hexlos.rules import LineHex, Rules, Sight
 from hexlos.terrain import HexMap
-
-_FAILS = {"slope": "too steep", "overtop": "above both ends", "close-range": "in the way"}
 
 
 @click.command("explain")
@@ -27,18 +25,13 @@ def command(file: str, a: str, b: str, as_json: bool) -> None:
     """
     with hexlos.open(file) as los:
         sight = los.explain(a, b)
-        if as_json:
-            echo_json(dataclasses.asdict(sight))
-        else:
-            click.echo(
-                f"{los.map.label(a)} to {los.map.label(b)}: {'clear' if sight else 'blocked'}"
-            )
-            click.echo("\n".join(_working(sight, los.rules, los.map)))
+        title = f"{los.map.label(a)} to {los.map.label(b)}: {'clear' if sight else 'blocked'}"
+        report(as_json, sight_answer(sight), title, *_working(sight, los.map))
 
 
-def _working(sight: Sight, rules: Rules, hexmap: HexMap) -> Iterator[str]:
+def _working(sight: Sight, hexmap: HexMap) -> Iterator[str]:
+    rules, close = sight.rules, sight.close_range
     climb = sight.higher_height - sight.lower_height
-    close = sight.range <= rules.rule_set.close_range
     yield f"Rules: {rules}"
     yield ""
     yield f"Lower end   {sight.lower}, {_end(hexmap, rules, sight.lower, sight.lower_height)}"
@@ -60,15 +53,14 @@ def _working(sight: Sight, rules: Rules, hexmap: HexMap) -> Iterator[str]:
         yield ""
         yield from aligned_rows([(*row[:4], row[-1]) for row in rows] if close else rows)
     yield ""
-    yield _verdict(sight, rules, hexmap, close)
+    yield sight.verdict
 
 
 def _end(hexmap: HexMap, rules: Rules, label: str, height: int) -> str:
     hex_id = hexmap.id(label)
     extras = [" + crest 1"] * int(hexmap.crest[hex_id]) + [f" + eye {rules.eye}"] * bool(rules.eye)
-    return f"height {height}" + (
-        f" (level {hexmap.level[hex_id]}{''.join(extras)})" if extras else ""
-    )
+    parts = f" (level {hexmap.level[hex_id]}{''.join(extras)})" if extras else ""
+    return f"height {height}{parts}"
 
 
 def _row(sight: Sight, hexmap: HexMap, passed: LineHex) -> tuple[str, ...]:
@@ -78,34 +70,8 @@ def _row(sight: Sight, hexmap: HexMap, passed: LineHex) -> tuple[str, ...]:
         notes.append(f"{name or 'obstacle'} +{obstacle}")
     notes += ["crest +1"] * int(hexmap.crest[passed.id])
     notes += [f"hexside with {passed.beside}"] if passed.beside else []
-    notes += [_FAILS[passed.blocks]] if passed.blocks else []
+    notes += [passed.fault] if passed.blocks else []
     note = ", ".join(notes) + ("  <-- blocks" if passed.label == sight.blocker else "")
     numbers = (passed.run, passed.top, passed.top - sight.lower_height)
     angles = (f"{passed.slope:.4g}", f"{passed.degrees:.1f}", f"{passed.percent:.1f}")
     return passed.label, *map(str, numbers), *angles, note
-
-
-def _verdict(sight: Sight, rules: Rules, hexmap: HexMap, close: bool) -> str:
-    if sight.reason == "out-of-range":
-        return f"Blocked: range {sight.range} is beyond the maximum, {rules.max_range}."
-    if sight.range <= 1:
-        return "Clear: a hex always sees itself and its neighbours."
-    if sight.clear:
-        if any(passed.blocks for passed in sight.line):
-            return "Clear: a hexside blocks only where both of its hexes do, and none does."
-        if close:
-            return "Clear: no obstacle, crest or separate rise lies between."
-        overtop = ", and no top is above the higher end" if rules.overtop else ""
-        return f"Clear: no obstacle slope is greater than {sight.overall_slope:.4g}{overtop}."
-    blocker = next(passed for passed in sight.line if passed.label == sight.blocker)
-    if sight.reason == "slope":
-        overall = f"the overall slope, {sight.overall_slope:.4g}"
-        why = f"its slope, {blocker.slope:.4g}, is greater than {overall}"
-    elif sight.reason == "overtop":
-        higher = f"the higher end, {sight.higher_height}"
-        why = f"the slopes pass, but its top, {blocker.top}, is above {higher}"
-    elif blocker.top > blocker.level:
-        why = "at close range any obstacle or crest blocks"
-    else:
-        why = "it is above the lower end, and not part of the higher end's hill"
-    return f"Blocked by {sight.blocker}: {why}."

@@ -3,7 +3,7 @@
 import click
 
 import hexlos
-from hexlos.cli.output import echo_json, json_option
+from hexlos.cli.output import json_option, report
 from hexlos.lengths import format_bytes
 
 _CONTENTS = {
@@ -45,8 +45,5 @@ def command(
         raise click.UsageError("give --from or --exposure, not both")
     with hexlos.open(file) as los:
         done = hexlos.export(los, output, observers=observers, **flags)
-    if as_json:
-        facts = ("format", "holds", "file_bytes")
-        echo_json({"path": output} | {name: getattr(done, name) for name in facts})
-    else:
-        click.echo(f"Wrote {_CONTENTS[done.holds]} to {output}, {format_bytes(done.file_bytes)}")
+    text = f"Wrote {_CONTENTS[done.holds]} to {output}, {format_bytes(done.file_bytes)}"
+    report(as_json, vars(done) | {"path": output}, text)

@@ -1,6 +1,6 @@
 """`hexlos info`."""
 
-import dataclasses
+from dataclasses import asdict
 from typing import Any
 
 import click
@@ -9,7 +9,7 @@ import hexlos
 from hexlos.cli.file_facts import estimate_text, file_fact_lines, file_facts, names_built_file
 from hexlos.cli.map_facts import map_fact_lines, map_facts
 from hexlos.cli.map_options import map_options
-from hexlos.cli.output import echo_facts, echo_json, json_option
+from hexlos.cli.output import any_given, fact_table, json_option, report
 from hexlos.cli.progress import announcing_compilation
 from hexlos.cli.rule_options import rule_options, take_rule_flags, threads_option
 
@@ -32,30 +32,20 @@ def command(
       hexlos info ridge.tif --hex-size 100m --max-range 40
     """
     if names_built_file(source):
-        if any(value not in (None, (), False) for value in options.values()):
-            raise click.UsageError(
-                "a built file has its own map and rules, so it takes no such flags"
-            )
+        if any_given(options):
+            raise click.UsageError("a built file has its own map and rules; drop those flags")
         with hexlos.open(source) as los:
             facts = file_facts(los, source)
             lines = file_fact_lines(los, facts)
     else:
-        with_flags = take_rule_flags(options)
+        overridden = take_rule_flags(options)
         hexmap = hexlos.load(source, **options)
-        rules = with_flags(hexmap.rules)
-        facts = {
-            "file": source,
-            **map_facts(hexmap),
-            "rules": dataclasses.asdict(rules),
-            "estimate": None,
-        }
+        rules = overridden(hexmap.rules)
+        facts = {"file": source, **map_facts(hexmap), "rules": asdict(rules), "estimate": None}
         lines = [("map", source), *map_fact_lines(hexmap), ("rules", str(rules))]
         if not no_estimate:
             with announcing_compilation():
                 estimate = hexlos.estimate(hexmap, rules=rules, threads=threads)
-            facts["estimate"] = dataclasses.asdict(estimate)
+            facts["estimate"] = asdict(estimate)
             lines.append(("build", estimate_text(estimate)))
-    if as_json:
-        echo_json(facts)
-    else:
-        echo_facts(lines)
+    report(as_json, facts, *fact_table(lines))

@@ -61,8 +61,5 @@ def _terrain_counts(hexmap: HexMap) -> dict[str, int]:
         hexes = np.bincount(hexmap.terrain.codes[hexmap.present]).tolist()
         for kind, count in zip(hexmap.terrain.kinds, hexes, strict=False):
             counts.update(dict.fromkeys(kind.split("+"), count))
-    return {name: count for name, count in sorted(counts.items(), key=_by_count) if name and count}
-
-
-def _by_count(item: tuple[str, int]) -> tuple[int, str]:
-    return -item[1], item[0]
+    ranked = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
+    return {name: count for name, count in ranked if name and count}

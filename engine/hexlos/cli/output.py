@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 import click
+from click.core import ParameterSource
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of text.")
 
@@ -15,19 +16,29 @@ def with_flags(message: str) -> str:
 
 
 def flag_for(option: str) -> str:
-    return "--cover-class" if option == "cover_classes" else "--" + option.replace("_", "-")
+    renamed = {"cover_classes": "cover-class", "observers": "from"}
+    return "--" + renamed.get(option, option).replace("_", "-")
 
 
 def echo_json(value: object) -> None:
     click.echo(json.dumps(value, allow_nan=False))
 
 
-def echo_facts(facts: Iterable[tuple[str, str]]) -> None:
+def report(as_json: bool, facts: object, *lines: str) -> None:
+    """Prints a command's result: the facts as JSON, or the lines of text."""
+    click.echo(json.dumps(facts, allow_nan=False) if as_json else "\n".join(lines))
+
+
+def any_given(options: Iterable[str]) -> bool:
+    """Whether one of these options was typed. Its value cannot tell: `--eye 0` looks unset."""
+    source = click.get_current_context().get_parameter_source
+    return any(source(name) is ParameterSource.COMMANDLINE for name in options)
+
+
+def fact_table(facts: Sequence[tuple[str, str]]) -> list[str]:
     """Names and values in two aligned columns."""
-    rows = list(facts)
-    width = max(len(name) for name, _ in rows)
-    for name, value in rows:
-        click.echo(f"{name[:1].upper() + name[1:]:<{width}}  {value}")
+    width = max(len(name) for name, _ in facts)
+    return [f"{name.capitalize():<{width}}  {value}" for name, value in facts]
 
 
 def format_seconds(seconds: float) -> str:

@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any
 
 import click
@@ -14,13 +14,11 @@ _SECONDS_BETWEEN_LINES = 10
 """Where there is no terminal, as in a log, a line now and then stands in for the bar."""
 
 
-@contextmanager
-def announcing_compilation() -> Iterator[None]:
+def announcing_compilation() -> AbstractContextManager[None]:
     from hexlos.kernel.compiler import on_compile
 
     message = "Compiling the kernel for this machine. Later runs load it from the cache."
-    with on_compile(lambda: click.echo(message, err=True)):
-        yield
+    return on_compile(lambda: click.echo(message, err=True))
 
 
 @contextmanager

@@ -9,7 +9,8 @@ import click
 import hexlos
 from hexlos.cli.file_facts import names_built_file
 from hexlos.cli.map_options import map_options
-from hexlos.cli.output import echo_json, json_option
+from hexlos.cli.output import any_given, json_option, report
+from hexlos.files.writing import refuse_input
 
 
 @click.command("render")
@@ -35,16 +36,14 @@ def command(source: str, output: str, force: bool, as_json: bool, **options: Any
       hexlos render ridge.h5 -o viewshed.png --from 12.34
       hexlos render ridge.h5 -o line.png --from 12.34 --to 20.05
     """
-    from hexlos.files.writing import refuse_input
-
-    names = ("observers", "target", "exposure", "around", "radius", "width")
-    wanted = {name: options.pop(name) for name in names}
+    drawing = ("observers", "target", "exposure", "around", "radius", "width")
+    wanted = {name: options.pop(name) for name in drawing}
     _check_usage(wanted)
     refuse_input(Path(output), source, options["cover"])
     with ExitStack() as stack:
         subject: hexlos.LineOfSight | hexlos.HexMap
         if names_built_file(source):
-            if any(value is not None for value in options.values()):
+            if any_given(options):
                 raise click.UsageError("a built file has its own map, so it takes no map flags")
             subject = stack.enter_context(hexlos.open(source))
         elif wanted["observers"] or wanted["exposure"]:
@@ -57,15 +56,13 @@ def command(source: str, output: str, force: bool, as_json: bool, **options: Any
         picture = hexlos.render(subject, output, force=force, **wanted)
 
     width, height = picture.image.size
-    if as_json:
-        facts = ("shows", "title", "caption", "hex_pixels", "labelled")
-        size = {"path": output, "width": width, "height": height}
-        echo_json(size | {name: getattr(picture, name) for name in facts})
-    else:
-        click.echo(f"{picture.title}. {picture.caption}")
-        click.echo(f"Wrote {output}, {width} by {height} pixels")
-        if picture.shows == "map" and not picture.labelled:
-            click.echo("The hexes are too small to label; look closer with --around HEX.", err=True)
+    names = ("shows", "title", "caption", "hex_pixels", "labelled")
+    facts = {"path": output, "width": width, "height": height}
+    facts |= {name: getattr(picture, name) for name in names}
+    wrote = f"Wrote {output}, {width} by {height} pixels"
+    report(as_json, facts, f"{picture.title}. {picture.caption}", wrote)
+    if picture.shows == "map" and not picture.labelled and not as_json:
+        click.echo("The hexes are too small to label; look closer with --around HEX.", err=True)
 
 
 def _check_usage(wanted: dict[str, Any]) -> None:

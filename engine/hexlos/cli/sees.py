@@ -3,7 +3,7 @@
 import click
 
 import hexlos
-from hexlos.cli.output import echo_json, json_option
+from hexlos.cli.output import json_option, report
 
 
 @click.command("sees")
@@ -22,7 +22,5 @@ def command(file: str, a: str, b: str, as_json: bool) -> None:
     """
     with hexlos.open(file) as los:
         clear = los.sees(a, b)
-        if as_json:
-            echo_json({"from": los.map.label(a), "to": los.map.label(b), "clear": clear})
-        else:
-            click.echo("clear" if clear else "blocked")
+        facts = {"from": los.map.label(a), "to": los.map.label(b), "clear": clear}
+    report(as_json, facts, "clear" if clear else "blocked")

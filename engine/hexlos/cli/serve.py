@@ -4,7 +4,7 @@ import re
 
 import click
 
-from hexlos.cli.output import echo_json, json_option
+from hexlos.cli.output import json_option, report
 from hexlos.errors import MissingExtra
 
 _ORIGIN = re.compile(r"\*|null|[a-z][a-z0-9+.-]*://[^/?#*\s]+")
@@ -58,9 +58,6 @@ def command(file: str, port: int, host: str, origins: list[str], as_json: bool) 
         raise MissingExtra.named("serve", "hexlos serve") from error
 
     def announce(url: str) -> None:
-        if as_json:
-            echo_json({"file": file, "url": url})
-        else:
-            click.echo(f"Serving {file} at {url} (Ctrl+C stops it)")
+        report(as_json, {"file": file, "url": url}, f"Serving {file} at {url} (Ctrl+C stops it)")
 
     serve(file, host=host, port=port, origins=origins, ready=announce)

@@ -2,7 +2,7 @@
 
 import click
 
-from hexlos.cli.output import aligned_rows, echo_json, json_option
+from hexlos.cli.output import aligned_rows, json_option, report
 from hexlos.lengths import format_length, parse_length
 from hexlos.rules import RULE_SETS
 from hexlos.rules.tables import CHART_RISES, CHART_RUNS
@@ -34,33 +34,16 @@ def command(
     chosen = RULE_SETS[rule_set]
     table = chosen.table(across, up, runs)
     all_rises, all_runs = list(range(rises + 1)), list(range(1, runs + 1))
-    values = [
-        [
-            table.describe(table.slope(rise, run), up / across)[_UNITS.index(unit)]
-            for run in all_runs
-        ]
-        for rise in all_rises
-    ]
-    if as_json:
-        scale = {"hex_size": across, "level_height": up}
-        echo_json(
-            {
-                "rules": rule_set,
-                "as": unit,
-                **scale,
-                "rises": all_rises,
-                "runs": all_runs,
-                "values": values,
-            }
-        )
-        return
+
+    def value(rise: int, run: int) -> float:
+        return table.describe(table.slope(rise, run), up / across)[_UNITS.index(unit)]
+
+    values = [[value(rise, run) for run in all_runs] for rise in all_rises]
+    facts = {"rules": rule_set, "as": unit, "hex_size": across, "level_height": up}
+    facts |= {"rises": all_rises, "runs": all_runs, "values": values}
     decimals = 1 if unit != "slope" else 0 if chosen.rounds else 2
     rows = [("rise \\ run", *map(str, all_runs), "")]
-    rows += [
-        (str(rise), *(f"{v:.{decimals}f}" for v in row), "") for rise, row in enumerate(values)
-    ]
-    scale_text = f"{format_length(across)} a hex, {format_length(up)} a level"
-    click.echo(
-        f"{rule_set}: {'the printed chart, at any scale' if chosen.chart_limits else scale_text}"
-    )
-    click.echo("\n".join(aligned_rows(rows)))
+    rows += [(str(rise), *(f"{v:.{decimals}f}" for v in values[rise]), "") for rise in all_rises]
+    scale = f"{format_length(across)} a hex, {format_length(up)} a level"
+    title = f"{rule_set}: {'the printed chart, at any scale' if chosen.chart_limits else scale}"
+    report(as_json, facts, title, *aligned_rows(rows))

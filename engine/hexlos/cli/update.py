@@ -8,7 +8,7 @@ import click
 
 import hexlos
 from hexlos.cli.map_options import map_options
-from hexlos.cli.output import echo_facts, echo_json, format_seconds, json_option
+from hexlos.cli.output import fact_table, format_seconds, json_option, report
 from hexlos.cli.progress import progress_bar
 from hexlos.cli.rule_options import threads_option
 
@@ -40,15 +40,12 @@ def command(file: str, source: str, threads: int | None, as_json: bool, **option
     with progress_bar("Updating") as progress:
         changes = hexlos.update(file, hexmap, threads=threads, progress=progress)
     seconds = time.perf_counter() - started
-    if as_json:
-        echo_json({"file": file, **dataclasses.asdict(changes), "seconds": seconds})
-    else:
-        echo_facts(
-            [
-                ("file", file),
-                ("hexes changed", f"{changes.hexes:,}"),
-                ("pairs opened", f"{changes.opened:,}"),
-                ("pairs closed", f"{changes.closed:,}"),
-                ("time", format_seconds(seconds)),
-            ]
-        )
+    counts = dataclasses.asdict(changes)
+    lines = [
+        ("file", file),
+        ("hexes changed", f"{changes.hexes:,}"),
+        ("pairs opened", f"{changes.opened:,}"),
+        ("pairs closed", f"{changes.closed:,}"),
+        ("time", format_seconds(seconds)),
+    ]
+    report(as_json, {"file": file, **counts, "seconds": seconds}, *fact_table(lines))

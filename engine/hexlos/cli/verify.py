@@ -7,7 +7,7 @@ import click
 
 import hexlos
 from hexlos.cli.map_options import map_options
-from hexlos.cli.output import echo_json, json_option
+from hexlos.cli.output import any_given, echo_json, json_option, report, with_flags
 from hexlos.cli.rule_options import rule_options, take_rule_flags
 from hexlos.lengths import format_bytes
 
@@ -28,27 +28,24 @@ def command(file: str, source: str | None, as_json: bool, **options: Any) -> Non
     Example:
       hexlos verify ridge.h5 --map ridge.csv
     """
-    if source is None and any(value not in (None, ()) for value in options.values()):
+    if source is None and any_given(options):
         raise click.UsageError("map and rule options need --map")
-    with_flags = take_rule_flags(options)
+    overridden = take_rule_flags(options)
     hexmap = None if source is None else hexlos.load(source, **options)
     try:
         if hexmap is not None:
             # Where neither the map nor a flag names a rule, the file's own will do.
             with hexlos.open(file) as los:
-                hexmap = dataclasses.replace(hexmap, rules=with_flags(hexmap.rules or los.rules))
+                hexmap = dataclasses.replace(hexmap, rules=overridden(hexmap.rules or los.rules))
         checked = hexlos.verify(file, hexmap)
     except hexlos.FileError as error:
         if as_json:
             hexes = error.hexes if isinstance(error, hexlos.StaleFile) else None
-            stale = hexes is not None
-            echo_json({"ok": False, "stale": stale, "hexes": hexes or [], "message": str(error)})
+            stale, message = hexes is not None, with_flags(str(error))
+            echo_json({"ok": False, "stale": stale, "hexes": hexes or [], "message": message})
         raise
-    if as_json:
-        echo_json({"ok": True, "file_bytes": checked.bytes, "pairs_checked": checked.pairs})
-    else:
-        click.echo(
-            f"{file} is sound: {format_bytes(checked.bytes)} match their checksums, and "
-            f"{checked.pairs:,} sampled pairs follow the rule."
-            + (f" It is up to date with {source}." if source else "")
-        )
+    text = (
+        f"{file} is sound: {format_bytes(checked.bytes)} match their checksums, and "
+        f"{checked.pairs:,} sampled pairs follow the rule."
+    ) + (f" It is up to date with {source}." if source else "")
+    report(as_json, {"ok": True, "file_bytes": checked.bytes, "pairs_checked": checked.pairs}, text)

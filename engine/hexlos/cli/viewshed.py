@@ -3,7 +3,7 @@
 import click
 
 import hexlos
-from hexlos.cli.output import echo_json, json_option
+from hexlos.cli.output import json_option, report
 
 
 @click.command("viewshed")
@@ -19,9 +19,5 @@ def command(file: str, hexes: tuple[str, ...], as_json: bool) -> None:
     """
     with hexlos.open(file) as los:
         seen = [los.map.labels.label(i) for i in los.seen_by(hexes).nonzero()[0].tolist()]
-        if as_json:
-            echo_json(
-                {"from": [los.map.label(h) for h in hexes], "count": len(seen), "hexes": seen}
-            )
-        else:
-            click.echo("\n".join(seen))
+        facts = {"from": [los.map.label(h) for h in hexes], "count": len(seen), "hexes": seen}
+    report(as_json, facts, *seen)

@@ -1,6 +1,7 @@
 """Plain arrays, as .npy or HDF5."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from hexlos.exports.plan import Layer, Plan
 from hexlos.lookup import Queries
 from hexlos.terrain import HexMap
+from hexlos.terrain.fields import FIELDS
 
 _BYTES_AT_ONCE = 1 << 20
 
@@ -31,8 +33,7 @@ def matrix_hdf5(los: Queries) -> Plan:
     side = los.map.grid.size
 
     def write(path: Path) -> None:
-        with _new_hdf5(path) as file:
-            _describe(file, los.map)
+        with _new_hdf5(path, los.map) as file:
             file.attrs["rules"] = str(los.rules)
             chunks = (_rows_at_once(side), side)
             # Bytes, because h5py would store bools as an enum, which few other readers take.
@@ -47,7 +48,7 @@ def matrix_hdf5(los: Queries) -> Plan:
 
 def layer_npy(layer: Layer) -> Plan:
     def write(path: Path) -> None:
-        with path.open("wb") as file:  # given a name in capitals, NumPy would add to it
+        with path.open("wb") as file:  # given the path x.NPY, NumPy would write x.NPY.npy
             np.save(file, layer.values.reshape(layer.map.shape))
 
     return Plan(layer.values.nbytes, write)
@@ -55,8 +56,7 @@ def layer_npy(layer: Layer) -> Plan:
 
 def layer_hdf5(layer: Layer) -> Plan:
     def write(path: Path) -> None:
-        with _new_hdf5(path) as file:
-            _describe(file, layer.map)
+        with _new_hdf5(path, layer.map) as file:
             file[layer.name] = layer.values.reshape(layer.map.shape)
 
     return Plan(16 * layer.values.size, write)
@@ -77,20 +77,19 @@ def _matrix_rows(los: Queries) -> Iterator[tuple[int, NDArray[np.bool_]]]:
         yield start, rows
 
 
-def _new_hdf5(path: Path) -> Any:
+@contextmanager
+def _new_hdf5(path: Path, hexmap: HexMap) -> Iterator[Any]:
+    """An open file that already holds the map's labels, fields and scale."""
     import h5py  # slow to import, and only this format needs it
-
-    return h5py.File(path, "w")
-
-
-def _describe(file: Any, hexmap: HexMap) -> None:
-    import h5py
 
     present = hexmap.present.tolist()
     labels = np.array([hexmap.labels.label(i).encode() * here for i, here in enumerate(present)])
-    file["label"] = labels.astype(h5py.string_dtype("utf-8", labels.itemsize)).reshape(hexmap.shape)
-    file["present"] = hexmap.present.view(np.uint8).reshape(hexmap.shape)
-    file["level"] = hexmap.level.reshape(hexmap.shape)
-    file.attrs.update(
-        layout=hexmap.layout, hex_size=hexmap.hex_size, level_height=hexmap.level_height
-    )
+    labels = labels.astype(h5py.string_dtype("utf-8", labels.itemsize))
+    with h5py.File(path, "w") as file:
+        file["label"] = labels.reshape(hexmap.shape)
+        for field in FIELDS:
+            values = getattr(hexmap, field.name).astype(field.stored_type)
+            file[field.name] = values.reshape(hexmap.shape)
+        for name in ("layout", "hex_size", "level_height"):
+            file.attrs[name] = getattr(hexmap, name)
+        yield file

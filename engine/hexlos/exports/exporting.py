@@ -2,8 +2,10 @@
 
 import os
 import shutil
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,23 +21,24 @@ from hexlos.terrain import Hexes
 MAX_EXPORT_BYTES = 10**9
 """Above this, an export must be asked for with `allow_large`."""
 
+
+class _Format(NamedTuple):
+    name: str
+    layer: Callable[[Layer], Plan]
+    all_pairs: tuple[str, Callable[[Queries], Plan]] | None = None
+    """What the file holds by default, and how. Without this, it holds each hex's level."""
+    compressed: bool = False
+
+
+_HDF5 = _Format("hdf5", arrays.layer_hdf5, ("matrix", arrays.matrix_hdf5), compressed=True)
+_GEOTIFF = _Format("geotiff", gis.layer_geotiff, compressed=True)
 _FORMATS = {
-    **{".npy": "npy", ".h5": "hdf5", ".hdf5": "hdf5", ".csv": "csv"},
-    **{".tif": "geotiff", ".tiff": "geotiff", ".geojson": "geojson"},
+    ".npy": _Format("npy", arrays.layer_npy, ("matrix", arrays.matrix_npy)),
+    **dict.fromkeys((".h5", ".hdf5"), _HDF5),
+    ".csv": _Format("csv", tables.layer_csv, ("pairs", tables.pairs_csv)),
+    **dict.fromkeys((".tif", ".tiff"), _GEOTIFF),
+    ".geojson": _Format("geojson", gis.layer_geojson),
 }
-_ALL_PAIRS = {
-    "npy": ("matrix", arrays.matrix_npy),
-    "hdf5": ("matrix", arrays.matrix_hdf5),
-    "csv": ("pairs", tables.pairs_csv),
-}
-_LAYERS = {
-    "npy": arrays.layer_npy,
-    "hdf5": arrays.layer_hdf5,
-    "csv": tables.layer_csv,
-    "geotiff": gis.layer_geotiff,
-    "geojson": gis.layer_geojson,
-}
-_COMPRESSED = ("hdf5", "geotiff")
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,13 @@ def export(
 
     allow_large  go on even if the file would be over 1 GB
     force        replace a file at `path`, unless it is the one that `los` reads
+
+    The file is written whole or not at all. One that is replaced keeps its permissions, and a
+    symbolic link is written through. Raises FileError if the file cannot or may not be written.
+
+    >>> los = hexlos.build(hexlos.HexMap.from_arrays([[0, 5, 0]], layout="odd-r"))
+    >>> np.load(hexlos.export(los, "seen.npy", observers="00.00").path).tolist()
+    [[1, 1, 0]]
     """
     if not isinstance(los, Queries):
         raise QueryError(f"cannot export {los!r:.40}; pass what hexlos.open or hexlos.build gives")
@@ -82,29 +92,29 @@ def export(
         refuse_existing(path)
 
     holds, plan = _plan(los, format_, observers, exposure)
-    compressed = format_ in _COMPRESSED
-    takes = f"{path} would take about {format_bytes(plan.size)}{' uncompressed' * compressed}"
+    size = format_bytes(plan.size) + " uncompressed" * format_.compressed
+    takes = f"{path} would take about {size}"
     if plan.size > MAX_EXPORT_BYTES and not allow_large:
-        less = "" if holds == "viewshed" else ", or export one viewshed with --from"
-        raise FileError(f"{takes}; add --allow-large to go on{less}")
+        less = "" if holds == "viewshed" else ", or export one viewshed with `observers`"
+        raise FileError(f"{takes}; use `allow_large` to go on{less}")
     with replacing(path) as partial:
         free = shutil.disk_usage(partial.parent).free
-        if plan.size > free and not compressed:
+        if plan.size > free and not format_.compressed:
             raise FileError(f"{takes}, and its disk has {format_bytes(free)} free")
         plan.write(partial)
-    return Exported(path, format_, holds, path.stat().st_size)
+    return Exported(path, format_.name, holds, path.stat().st_size)
 
 
-def _plan(los: Queries, format_: str, observers: Hexes, exposure: bool) -> tuple[str, Plan]:
-    hexmap, plan_layer = los.map, _LAYERS[format_]
+def _plan(los: Queries, format_: _Format, observers: Hexes, exposure: bool) -> tuple[str, Plan]:
+    hexmap, plan_layer = los.map, format_.layer
     ids = distinct_observers(hexmap, observers, exposure)
     if len(ids):
         counts = los.count_seen_by(ids)
         return "viewshed", plan_layer(Layer(hexmap, "seen_by", counts, counts > 0))
     if exposure:
         return "exposure", plan_layer(Layer(hexmap, "exposure", los.exposure(), hexmap.present))
-    if format_ in _ALL_PAIRS:
-        holds, plan_pairs = _ALL_PAIRS[format_]
+    if format_.all_pairs:
+        holds, plan_pairs = format_.all_pairs
         return holds, plan_pairs(los)
     levels = hexmap.level.astype(np.int32)
     return "level", plan_layer(Layer(hexmap, "level", levels, hexmap.present))

@@ -36,7 +36,8 @@ def layer_geotiff(layer: Layer) -> Plan:
     def ids_at(rows: range, cols: range) -> Ints:
         knots = [np.arange(part.start, part.stop + _STRIDE, _STRIDE) + 0.5 for part in (cols, rows)]
         x, y = np.meshgrid(corner[0] + knots[0] * cell[0], corner[1] + knots[1] * cell[1])
-        page = (_between(_between(v, len(rows)).T, len(cols)).T for v in placement.to_page(x, y))
+        down = (_interpolated(v, len(rows)) for v in placement.to_page(x, y))
+        page = (_interpolated(v.T, len(cols)).T for v in down)
         return hexmap.grid.id_at_point(*page)
 
     def write(path: Path) -> None:
@@ -109,7 +110,7 @@ def _raster_frame(hexmap: HexMap, placement: Placement) -> tuple[Floats, Floats,
     return np.array([least[0], most[1]]), cell * (1, -1), counts
 
 
-def _between(knots: Floats, count: int) -> Floats:
+def _interpolated(knots: Floats, count: int) -> Floats:
     """`count` rows, interpolated from every `_STRIDE`th."""
     before, part = np.divmod(np.arange(count), _STRIDE)
     rises: Floats = (knots[before + 1] - knots[before]) * (part / _STRIDE)[:, None]
@@ -119,7 +120,7 @@ def _between(knots: Floats, count: int) -> Floats:
 def _rings(hexmap: HexMap, placement: Placement, ids: Ints) -> Floats:
     """Hexes by 7 by (x, y): closed and anticlockwise, as GeoJSON asks."""
     page = np.stack(hexmap.grid.centres(ids), axis=1)[:, None] + hexmap.grid.corners
-    # Rounded, so that neighbours share their corners to the last digit; and each is moved once.
+    # Rounded, so that neighbours share corners to the last digit, and each is reprojected once.
     corners, which = np.unique(page.round(7) @ (1, 1j), return_inverse=True)
     x, y = placement.to_source(corners.real, corners.imag)
     if placement.crs is not None:

@@ -1,4 +1,4 @@
-"""What every format takes and gives."""
+"""What every format takes and gives. It plans its file first, so that the size is known."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 
 from hexlos.grid import Ints
 from hexlos.terrain import HexMap
+from hexlos.terrain.fields import FIELDS, LEVEL, PRESENT
 
 _HEXES_AT_ONCE = 1 << 14
+_AFTER_TERRAIN = [field.name for field in FIELDS if field not in (LEVEL, PRESENT)]
 
 
 class Plan(NamedTuple):
@@ -44,8 +46,7 @@ class Layer(NamedTuple):
             "row": row.tolist(),
             "level": hexmap.level[ids].tolist(),
             "terrain": [hexmap.terrain.name(i) if hexmap.terrain else "" for i in hex_ids],
-            "obstacle": hexmap.obstacle[ids].tolist(),
-            "crest": hexmap.crest[ids].astype(int).tolist(),
+            **{name: getattr(hexmap, name)[ids].astype(int).tolist() for name in _AFTER_TERRAIN},
             self.name: self.values[ids].tolist(),
         }
 

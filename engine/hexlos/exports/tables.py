@@ -24,7 +24,7 @@ def pairs_csv(los: Queries) -> Plan:
     ids = np.flatnonzero(hexmap.present)
 
     def write(path: Path) -> None:
-        # A hex is on many lines, so its two cells are made once.
+        # A hex is in many pairs, so its label and id are turned into text once.
         labels, numbers = np.empty((2, hexmap.grid.size), object)
         labels[ids] = [_cell(hexmap.labels.label(i)) for i in ids.tolist()]
         numbers[ids] = list(map(str, ids.tolist()))
@@ -95,6 +95,6 @@ def _rows(rows: Iterable[Iterable[Any]]) -> str:
 
 def _open(path: Path, hexmap: HexMap) -> TextIO:
     texts = (*(hexmap.labels.typed or ()), *(hexmap.terrain.kinds if hexmap.terrain else ()))
-    # Without the mark, Excel reads UTF-8 in a local code page.
+    # Without a byte order mark, Excel reads UTF-8 in a local code page.
     encoding = "utf-8" if all(map(str.isascii, texts)) else "utf-8-sig"
     return path.open("w", encoding=encoding, newline="")

@@ -1,4 +1,4 @@
-"""A colour for each hex. Whatever a colour means, its lightness says too."""
+"""A colour for each hex. Meaning shows in lightness as well as hue, for colour-blind readers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,13 +21,8 @@ BLOCKED: Colour = (196, 62, 0)
 CLEAR: Colour = (0, 98, 168)
 
 _HEXES_AT_ONCE = 1 << 15
-_SEEN_BY_MANY = ((244, 178, 70), (255, 222, 120), (255, 252, 226))
-_HEIGHTS = ((246, 245, 232), (232, 220, 186), (208, 182, 140), (172, 140, 108))
-_VIRIDIS = (
-    *((68, 1, 84), (71, 44, 123), (58, 82, 139), (44, 114, 142), (32, 144, 140)),
-    *((40, 174, 127), (94, 201, 97), (173, 220, 48), (253, 231, 36)),
-)
-"""Samples of the scale by Stéfan van der Walt and Nathaniel Smith, which is CC0."""
+SEEN_BY_MANY = ((244, 178, 70), (255, 222, 120), (255, 252, 226))
+HEIGHTS = ((246, 245, 232), (232, 220, 186), (208, 182, 140), (172, 140, 108))
 
 
 @dataclass(frozen=True)
@@ -54,35 +49,20 @@ class Ramp:
         return round(self.low + (self.high - self.low) * float(share ** (1 / self.power)))
 
 
-def height_ramp(levels: NDArray[Any]) -> Ramp:
-    return Ramp("level", _HEIGHTS, int(levels.min()), int(levels.max()))
-
-
-def exposure_ramp(counts: NDArray[Any]) -> Ramp:
-    # A few summits are seen from far more hexes than the rest, and would take the whole scale.
-    return Ramp("hexes that see it", _VIRIDIS, int(counts.min()), int(counts.max()), power=0.5)
-
-
-def observers_ramp(observers: int) -> Ramp:
-    return Ramp("seen by", _SEEN_BY_MANY if observers > 1 else [SEEN], 1, observers)
-
-
-def covered(ground: Shades, covers: Sequence[Cover], cover_of: NDArray[np.intp]) -> Shades:
+def with_terrain(ground: Shades, covers: Sequence[Cover], cover_of: NDArray[np.intp]) -> Shades:
     """Terrain over the height tints, which show through a little."""
     colours = np.array([*(cover.colour for cover in covers), (0, 0, 0)], np.float32)[cover_of]
-    return np.where(cover_of[:, None] < 0, ground, 0.85 * colours + 0.15 * ground).astype(
-        np.float32
-    )
+    return np.where(cover_of[:, None] < 0, ground, 0.85 * colours + 0.15 * ground)
 
 
-def lit(shades: Shades, light: NDArray[Any]) -> Shades:
+def shaded(shades: Shades, light: NDArray[Any]) -> Shades:
     """Towards white on slopes that face the light, and towards black on the others."""
     amount = light.astype(np.float32)[:, None]
     change: Shades = amount * np.where(amount > 0, 0.8 * (255 - shades), shades)
     return shades + change
 
 
-def relief(hexmap: HexMap, ids: Ints) -> NDArray[np.float32]:
+def hillshade(hexmap: HexMap, ids: Ints) -> NDArray[np.float32]:
     """From -1 to 1: how squarely each hex faces a light at the top left."""
     parts = np.array_split(ids, len(ids) // _HEXES_AT_ONCE + 1)
     facing = np.concatenate([_rise_away_from_light(hexmap, part) for part in parts])

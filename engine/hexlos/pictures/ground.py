@@ -22,7 +22,7 @@ _LABEL_ROOM = 0.74
 _TINTS = (1, 0.8, 0.45)
 """The brightness of a hex's inside, its edge, and an edge between zones."""
 _SAMPLES = 2
-"""Each way in a pixel, to smooth the edges."""
+"""Supersampling, to smooth the edges: the samples along each side of a pixel."""
 _SAMPLES_AT_ONCE = 1 << 19
 
 

@@ -11,17 +11,7 @@ from hexlos.lengths import FOOT, format_length
 from hexlos.pictures.colours import Ramp
 from hexlos.pictures.covers import draw_symbol
 from hexlos.pictures.marks import round_number
-from hexlos.pictures.pen import (
-    FAINT_INK,
-    INK,
-    PAPER,
-    Colour,
-    Pen,
-    circle,
-    printable,
-    text_width,
-    wrapped,
-)
+from hexlos.pictures.pen import FAINT_INK, INK, PAPER, Colour, Pen, circle, printable, text_width
 from hexlos.terrain import HexMap
 
 MARGIN = 24
@@ -41,13 +31,23 @@ def heading(title: str, caption: str, width: int) -> Image.Image:
     lines = [
         (line, size, colour)
         for text, size, colour in ((title, _TITLE, INK), (caption, _TEXT, FAINT_INK))
-        for line in wrapped(printable(text, 500), size, width - 2 * MARGIN)
+        for line in _wrapped(printable(text, 500), size, width - 2 * MARGIN)
     ]
     bottoms = 12 + np.cumsum([size + 8 for _, size, _ in lines])
     pen = Pen.blank(width, int(bottoms[-1]) + 8)
     for (line, size, colour), y in zip(lines, bottoms, strict=True):
         pen.text(MARGIN, y, line, size, colour, "ls")
     return pen.image
+
+
+def _wrapped(text: str, size: int, width: float) -> list[str]:
+    lines: list[str] = []
+    for word in text.split():
+        if lines and text_width(f"{lines[-1]} {word}", size) <= width:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return lines
 
 
 def key(entries: Sequence[Entry], width: int) -> Image.Image:

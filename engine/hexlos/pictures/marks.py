@@ -1,4 +1,4 @@
-"""What is drawn over the hexes: observers, a line, and the numbers that stand in for labels."""
+"""What is drawn over the hexes: observers, a line, and column and row numbers."""
 
 import math
 
@@ -7,22 +7,14 @@ from numpy.typing import ArrayLike
 
 from hexlos.grid.layout import LINE_SPACING
 from hexlos.pictures.colours import BLOCKED, CLEAR
-from hexlos.pictures.pen import (
-    FAINT_INK,
-    INK,
-    PAPER,
-    Colour,
-    Pen,
-    printable,
-    text_width,
-)
+from hexlos.pictures.pen import FAINT_INK, INK, PAPER, Colour, Pen, printable, text_width
 from hexlos.pictures.view import View
 from hexlos.rules import Sight
 from hexlos.terrain import HexMap
 
 _MOST_TAGS = 12
 _PITCH_OF_A_TAG = 36
-"""From here on a tag is about as wide as its hex, and sits where the label would."""
+"""From this pitch up, a tag is about as wide as its hex, and sits where the label would."""
 _LEAST_PITCH_FOR_OUTLINES = 14
 
 
@@ -39,7 +31,7 @@ def draw_cross(pen: Pen, centre: ArrayLike) -> None:
 
 
 def mark_hexes(pen: Pen, view: View, hexmap: HexMap, ids: list[int]) -> None:
-    """A ring on each, and its label unless they would bury the map."""
+    """A ring on each, and its label unless so many labels would hide the map."""
     shown = [hex_id for hex_id in ids if view.window.holds(hex_id)]
     for hex_id in shown:
         draw_ring(pen, view.centres(hex_id))

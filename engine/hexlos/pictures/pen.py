@@ -18,8 +18,8 @@ _BEYOND_ASCII = "©«°±´·»‘’“”…‹›⁄™"
 """All that Pillow's own font has."""
 _PLAIN_LETTERS = str.maketrans("ŁłØøĐđıß–—", "LlOoDdis--")
 _FINE = 3
-"""Pillow does not smooth edges, so a shape is drawn this many times too large."""
-_MOST_FINE_PIXELS = 1 << 25
+"""Pillow does not smooth edges, so shapes are supersampled: drawn this many times too large."""
+_MOST_MASK_PIXELS = 1 << 25
 _LEAST_SMOOTH_TEXT = 14
 """Smaller text is sharper on whole pixels; larger text is better spaced if drawn as shapes are."""
 _DASH = 7
@@ -38,16 +38,6 @@ def printable(text: str, most: int = 24) -> str:
 
 def text_width(text: str, size: int) -> float:
     return _font(size * _FINE).getlength(text) / _FINE
-
-
-def wrapped(text: str, size: int, width: float) -> list[str]:
-    lines: list[str] = []
-    for word in text.split():
-        if lines and text_width(f"{lines[-1]} {word}", size) <= width:
-            lines[-1] += f" {word}"
-        else:
-            lines.append(word)
-    return lines
 
 
 class Pen:
@@ -110,7 +100,7 @@ class Pen:
         (left, top), size = box[0].tolist(), box[1] - box[0]
         if not size.all():
             return
-        fine = _FINE if size.prod() * _FINE**2 < _MOST_FINE_PIXELS else 1
+        fine = _FINE if size.prod() * _FINE**2 < _MOST_MASK_PIXELS else 1
         mask = Image.new("L", (int(size[0]) * fine, int(size[1]) * fine))
         path = ((places - (left, top)) * fine).ravel().tolist()
         if width:

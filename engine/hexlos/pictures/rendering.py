@@ -2,12 +2,12 @@
 
 import os
 from dataclasses import dataclass, field
-from numbers import Integral
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
+from hexlos import checks
 from hexlos.errors import QueryError
 from hexlos.exports.arguments import distinct_observers, file_of
 from hexlos.files.png import png_bytes, require_room_for_png
@@ -74,6 +74,12 @@ def render(
     around, radius  show only the hexes near this one
     width           of the picture, in pixels; by default, what suits the map
     force           replace a file at `path` even if hexlos did not draw it
+
+    `observers` and `exposure` need a built map. Raises QueryError for arguments that do not fit,
+    and FileError if `path` cannot be written; a file that is there is then left as it was.
+
+    >>> hexlos.render(hexlos.load("maps/ridge.csv"), "map.png", around="20.12", radius=3).title
+    '64 columns by 35 rows'
     """
     if not isinstance(source, HexMap | Queries):
         raise QueryError(f"cannot draw {source!r:.40}; pass what hexlos.load or hexlos.open gives")
@@ -81,11 +87,12 @@ def render(
         refuse_input(Path(path), file_of(source))
         require_room_for_png(Path(path), force)
     if width is not None:
-        width = _whole(width, "the width", LEAST_WIDTH, MOST_WIDTH)
+        width = checks.whole(width, "the width", LEAST_WIDTH, MOST_WIDTH, QueryError)
     hexmap = source if isinstance(source, HexMap) else source.map
     scene = _scene(source, distinct_observers(hexmap, observers, exposure), target, exposure)
     if around is not None:
-        reach = _USUAL_RADIUS if radius is None else _whole(radius, "the radius", 0, MAX_NUMBER)
+        radius = _USUAL_RADIUS if radius is None else radius
+        reach = checks.whole(radius, "the radius", 0, MAX_NUMBER, QueryError)
         window = Window.around(hexmap.grid, np.array([hexmap.id(around)]), reach)
     elif radius is None:
         window = scene.window()
@@ -112,9 +119,3 @@ def _scene(
     if target is not None:
         return scenes.LineScene(source, int(observers[0]), source.map.id(target))
     return scenes.ExposureScene(source) if exposure else scenes.ViewshedScene(source, observers)
-
-
-def _whole(value: object, name: str, least: int, most: int) -> int:
-    if isinstance(value, Integral) and not isinstance(value, bool) and least <= int(value) <= most:
-        return int(value)
-    raise QueryError(f"{name} is {value!r:.40}; give a whole number from {least} to {most:,}")

@@ -9,12 +9,13 @@ from PIL import Image
 from hexlos.grid import Ints
 from hexlos.lookup import Queries
 from hexlos.pictures import colours, legend, marks
-from hexlos.pictures.colours import Shades
+from hexlos.pictures.colours import Ramp, Shades
 from hexlos.pictures.legend import Entry
 from hexlos.pictures.pen import Pen, printable
 from hexlos.pictures.profile import profile, profile_key
 from hexlos.pictures.view import View, Window
 from hexlos.terrain import HexMap
+from hexlos.viridis import VIRIDIS
 
 _MOST_NAMED = 4
 
@@ -28,7 +29,7 @@ class MapScene:
     def __init__(self, hexmap: HexMap) -> None:
         self.map, grid = hexmap, hexmap.grid
         self.marked: list[int] = []
-        """The hexes whose text gives way to a mark."""
+        """The hexes that get a ring or a cross, and so no label."""
         self.title = f"{_counted(grid.cols, 'column')} by {_counted(grid.rows, 'row')}"
         self.caption = (
             f"{_counted(hexmap.hex_count, 'hex')}, {grid.layout}, rows from the {grid.rows_from}; "
@@ -42,7 +43,8 @@ class MapScene:
     def colour(self, ids: Ints) -> tuple[Shades, list[Entry]]:
         """A shade for each of these hexes, and the key to them."""
         levels = self.map.level[ids]
-        ramp = colours.height_ramp(levels[self.map.present[ids]])
+        shown = levels[self.map.present[ids]]
+        ramp = Ramp("level", colours.HEIGHTS, int(shown.min()), int(shown.max()))
         return ramp.shades(levels), [legend.colour_bar(ramp)]
 
     def shading(self, ids: Ints) -> float | NDArray[Any]:
@@ -85,16 +87,16 @@ class ViewshedScene(MapScene):
         return Window.around(self.map.grid, self.observers, self.reach + 2)
 
     def colour(self, ids: Ints) -> tuple[Shades, list[Entry]]:
-        counts = self.counts[ids]
-        ramp = colours.observers_ramp(int(self.counts.max()))
+        counts, most = self.counts[ids], int(self.counts.max())
+        ramp = Ramp("seen by", colours.SEEN_BY_MANY if most > 1 else [colours.SEEN], 1, most)
         seen = legend.colour_bar(ramp) if ramp.high > 1 else legend.swatch("seen", colours.SEEN)
-        shades = np.where(
-            counts[:, None] > 0, ramp.shades(counts), np.array(colours.HIDDEN, np.float32)
-        )
+        shades = ramp.shades(counts)
+        shades[counts == 0] = colours.HIDDEN
         return shades, [seen, legend.swatch("hidden", colours.HIDDEN)]
 
     def shading(self, ids: Ints) -> float | NDArray[Any]:
-        # Seen ground in shadow must stay lighter than any hidden ground, and not pass for a count.
+        # Faint on seen ground, which must stay lighter than hidden ground; and none there when
+        # lightness shows how many observers see a hex.
         return np.where(self.counts[ids] > 0, 0.18 * (self.counts.max() == 1), 0.36)
 
     def zones(self, ids: Ints) -> NDArray[Any]:
@@ -115,6 +117,8 @@ class ExposureScene(MapScene):
         self.most, least = int(ids[counts.argmax()]), int(ids[counts.argmin()])
         names = [printable(los.map.label(i)) for i in (self.most, least)]
         self.title, self.marked = "Exposure", [self.most]
+        # A square root, or the few summits that far more hexes see would take the whole scale.
+        self.ramp = Ramp("hexes that see it", VIRIDIS, int(counts.min()), int(counts.max()), 0.5)
         self.caption = (
             f"Light ground commands, and dark ground is dead. Hex {names[0]} is seen from "
             f"{_counted(counts.max(), 'other hex')}, and {names[1]} from {counts.min():,}. "
@@ -122,8 +126,7 @@ class ExposureScene(MapScene):
         )
 
     def colour(self, ids: Ints) -> tuple[Shades, list[Entry]]:
-        ramp = colours.exposure_ramp(self.counts[self.map.present])
-        return ramp.shades(self.counts[ids]), [legend.colour_bar(ramp)]
+        return self.ramp.shades(self.counts[ids]), [legend.colour_bar(self.ramp)]
 
     def shading(self, ids: Ints) -> float | NDArray[Any]:
         return 0.0  # lightness is the value here
@@ -146,21 +149,7 @@ class LineScene(MapScene):
         self.marked = [a, b] if sight.blocker is None else [a, b, los.map.id(sight.blocker)]
         names = (printable(los.map.label(end)) for end in self.ends)
         self.title = f"{' to '.join(names)}: {'clear' if sight else 'blocked'}"
-        self.caption = f"Range {sight.range}{self._verdict()}. Rules: {los.rules}."
-
-    def _verdict(self) -> str:
-        sight = self.sight
-        if sight.blocker is None:
-            return "" if sight.clear else " is beyond the maximum"
-        blocker = next(passed for passed in sight.line if passed.label == sight.blocker)
-        why = {
-            "slope": f"from the lower end its slope is {blocker.slope:.4g}, "
-            f"and the overall slope only {sight.overall_slope:.4g}",
-            "overtop": f"its top, {blocker.top}, is above the higher end, {sight.higher_height}",
-            "close-range": "it is in the way at close range",
-            "overlay": "the overlay hides the line there",
-        }
-        return f". Hex {printable(blocker.label)} blocks: {why[sight.reason]}"
+        self.caption = f"Range {sight.range}. {printable(sight.verdict, 300)} Rules: {los.rules}."
 
     def window(self) -> Window:
         return Window.around(self.map.grid, np.array(self.ends), max(3, self.sight.range // 8))

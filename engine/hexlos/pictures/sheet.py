@@ -1,7 +1,6 @@
 """Lays a scene out: the heading, the map at a fitting scale, its key, and any panels."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -27,19 +26,16 @@ _SIDE, _ABOVE, _BELOW = 2 * MARGIN, 28, 14
 _MOST_COVERS_IN_KEY = 16
 
 
-class Sheet(NamedTuple):
-    image: Image.Image
-    view: View
-    labelled: bool
-
-
-def draw_sheet(scene: MapScene, window: Window, width: int | None) -> Sheet:
+def draw_sheet(
+    scene: MapScene, window: Window, width: int | None
+) -> tuple[Image.Image, View, bool]:
+    """The image, where the map lies on it, and whether its hexes carry their labels."""
     view = View.fitting(window, _pitch(scene.map, window, width))
     width = width or max(view.size[0] + 2 * _SIDE, _USUAL_LEAST_WIDTH)
     if width * view.size[1] > MOST_PIXELS:
         raise QueryError(
             f"the picture would be {width:,} by {view.size[1]:,} pixels, and the limit is "
-            f"{MOST_PIXELS:,} in all; lower --width, or show a part with --around"
+            f"{MOST_PIXELS:,} in all; lower `width`, or show a part with `around`"
         )
     hexes, entries, labelled = _draw_hexes(scene, view)
 
@@ -59,7 +55,7 @@ def draw_sheet(scene: MapScene, window: Window, width: int | None) -> Sheet:
     for part in parts:
         image.paste(part, (0, top))
         top += part.height
-    return Sheet(image, view.moved(0, heading.height), labelled)
+    return image, view.moved(0, heading.height), labelled
 
 
 def _pitch(hexmap: HexMap, window: Window, width: int | None) -> float:
@@ -88,12 +84,12 @@ def _draw_hexes(scene: MapScene, view: View) -> tuple[Image.Image, list[Entry], 
     shades, entries = scene.colour(ids)
     covers, cover_of = find_covers(hexmap, ids)
     if scene.tints_terrain and covers:
-        shades = colours.covered(shades, covers, cover_of)
+        shades = colours.with_terrain(shades, covers, cover_of)
     size = ground.label_size(hexmap, ids[present], view.pitch)
     labelled = size >= ground.LEAST_LABEL_SIZE
     strength = scene.shading(ids) * (0.6 if labelled else 1.3)  # labels must stay legible
-    light = strength * colours.relief(hexmap, ids) if np.any(strength) else np.zeros(len(ids))
-    pen = ground.paint(view, colours.lit(shades, light), present, scene.zones(ids))
+    light = strength * colours.hillshade(hexmap, ids) if np.any(strength) else np.zeros(len(ids))
+    pen = ground.paint(view, colours.shaded(shades, light), present, scene.zones(ids))
 
     symbols = ground.shows_symbols(view)
     if symbols or scene.tints_terrain:

@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from hexlos import checks
 from hexlos.grid import Ints
 from hexlos.lookup import LineOfSight, Queries
 from hexlos.protocol import limits
-from hexlos.protocol.refusals import Refusal, require_at_most
+from hexlos.protocol.refusals import Refusal, bad_request, require_at_most
+from hexlos.terrain.fields import OBSTACLE
 
 _KINDS = {
     dict: "an object",
@@ -23,12 +25,12 @@ _OVERLAY_LISTS = ("opaque", "enemy", "friendly")
 
 
 def with_id_keys(*names: str) -> tuple[str, ...]:
-    """Each field that takes labels has a twin that takes ids."""
+    """These fields, which take labels, and beside each the one that takes ids."""
     return tuple(key for name in names for key in (name, f"{name}_id"))
 
 
 def wrong_kind(what: str, value: object, wanted: str) -> Refusal:
-    return Refusal("bad-request", f"{what} must be {wanted}, not {_KINDS[type(value)]}")
+    return bad_request(f"{what} must be {wanted}, not {_KINDS[type(value)]}")
 
 
 class Fields:
@@ -39,24 +41,21 @@ class Fields:
             raise wrong_kind(what, given, "an object")
         for key in given:
             if key not in known:  # a misspelt overlay must not pass for a clear day
-                takes = ", ".join(known)
-                raise Refusal("bad-request", f"{what} has no field {key[:40]!r}; it takes {takes}")
+                fix = checks.suggestion(key, known)
+                raise bad_request(f"{what} has no field {checks.shown(key)}; {fix}")
         self.los = los
         self._given = {key: value for key, value in given.items() if value is not None}
 
-    def has(self, key: str) -> bool:
-        return key in self._given
+    def has(self, *keys: str) -> bool:
+        return not self._given.keys().isdisjoint(keys)
 
     def flag(self, key: str) -> bool:
-        value = self._given.get(key, False)
-        if not isinstance(value, bool):
-            raise wrong_kind(key, value, "true or false")
-        return value
+        return checks.switch(self._given.get(key, False), key, bad_request)
 
     def hex(self, name: str) -> str | int:
         """One label or id, not yet looked up: `sees` does that faster than the map can."""
         key = self._key(name)
-        return _hex_of_kind(key, self._given[key])
+        return _one_hex(key, self._given[key])
 
     def is_list(self, name: str) -> bool:
         return isinstance(self._given[self._key(name)], list)
@@ -67,8 +66,8 @@ class Fields:
         hexes = self._given[key] if self.is_list(name) else [self._given[key]]
         require_at_most(len(hexes), limit, f"hexes in {key}")
         kind = str if key == name else int
-        for odd_one in (hex_ for hex_ in hexes if type(hex_) is not kind):
-            _hex_of_kind(key, odd_one)
+        for wrong in (hex_ for hex_ in hexes if type(hex_) is not kind):
+            _one_hex(key, wrong)  # raises
         if kind is int:
             if hexes:  # refuses an id that would not fit in the array
                 self.los.map.id(max(hexes, key=abs))
@@ -84,17 +83,12 @@ class Fields:
         return Fields(self.los, self._given["overlay"], known, "overlay")._as_overlay()
 
     def _as_overlay(self) -> Queries:
-        layers: dict[str, Any] = {
-            name: self.ids(name, limits.OVERLAY_HEXES)
-            for name in _OVERLAY_LISTS
-            if self._names(name)
-        }
-        if self._names("obstacles"):
+        named = (name for name in _OVERLAY_LISTS if self.has(*with_id_keys(name)))
+        layers: dict[str, Any] = {name: self.ids(name, limits.OVERLAY_HEXES) for name in named}
+        if self.has(*with_id_keys("obstacles")):
             layers["obstacles"] = self._obstacles()
         require_at_most(sum(map(len, layers.values())), limits.OVERLAY_HEXES, "hexes in overlay")
-        if self.has("max_range"):
-            layers["max_range"] = _whole("max_range", self._given["max_range"])
-        return self.los.overlay(**layers)
+        return self.los.overlay(**layers, max_range=self._given.get("max_range"))
 
     def _obstacles(self) -> dict[str | int, int]:
         key = self._key("obstacles")
@@ -102,36 +96,31 @@ class Fields:
         if key == "obstacles" and not isinstance(given, dict):
             raise wrong_kind(key, given, 'an object such as {"12.34": 3}')
         if key == "obstacles_id" and not _is_pairs(given):
-            raise Refusal("bad-request", f"{key} must be a list of [id, levels] pairs")
+            raise bad_request(f"{key} must be a list of [id, levels] pairs")
         require_at_most(len(given), limits.OVERLAY_HEXES, f"hexes in {key}")
-        pairs = given.items() if key == "obstacles" else given
-        checked = [(_hex_of_kind(key, hex_), _whole("a height", height)) for hex_, height in pairs]
-        return dict(sorted(checked))  # of a hex given twice, the taller is kept
-
-    def _names(self, name: str) -> bool:
-        return any(map(self.has, with_id_keys(name)))
+        heights: dict[str | int, int] = {}
+        for hex_, levels in given.items() if key == "obstacles" else given:
+            name = f"the obstacle in {checks.shown(_one_hex(key, hex_))}"
+            height = checks.whole(levels, name, OBSTACLE.least, OBSTACLE.most, bad_request)
+            heights[hex_] = max(height, heights.get(hex_, 0))
+        return heights
 
     def _key(self, name: str) -> str:
         id_key = f"{name}_id"
         by_label = name in self._given
         if by_label == (id_key in self._given):
             fault = ", not both" if by_label else ""
-            raise Refusal("bad-request", f"give {name} (by label) or {id_key} (by id){fault}")
+            raise bad_request(f"give {name} (by label) or {id_key} (by id){fault}")
         return name if by_label else id_key
 
 
-def _hex_of_kind(key: str, value: object) -> str | int:
-    if key.endswith("_id"):
-        return _whole(f"an id in {key}", value)
-    if isinstance(value, str):
-        return value
-    refusal = wrong_kind(f"a label in {key}", value, 'a string such as "12.34"')
-    raise Refusal(refusal.code, f"{refusal}; ids go under {key}_id")
-
-
-def _whole(what: str, value: object) -> int:
-    if type(value) is not int:
-        raise wrong_kind(what, value, "a whole number")
+def _one_hex(key: str, value: str | int) -> str | int:
+    """`value`, if it is an id or a label, whichever `key` takes."""
+    if key.endswith("_id") and type(value) is not int:
+        raise wrong_kind(f"an id in {key}", value, "a whole number")
+    if not key.endswith("_id") and type(value) is not str:
+        refusal = wrong_kind(f"a label in {key}", value, 'a string such as "12.34"')
+        raise bad_request(f"{refusal}; ids go under {key}_id")
     return value
 
 

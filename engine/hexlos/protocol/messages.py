@@ -1,14 +1,16 @@
 """From the bytes of a request to the bytes of its answer, for the pipe and for HTTP alike."""
 
 import json
+from functools import partial
 from typing import Any, NamedTuple, NoReturn
 
+from hexlos import checks
 from hexlos.errors import HexlosError
 from hexlos.lookup import LineOfSight
 from hexlos.protocol import limits
 from hexlos.protocol.fields import Fields, wrong_kind
 from hexlos.protocol.ops import OPS, Answer, Deadline
-from hexlos.protocol.refusals import Refusal, code_of, require_at_most
+from hexlos.protocol.refusals import Refusal, bad_request, code_of, require_at_most
 
 
 class Reply(NamedTuple):
@@ -19,21 +21,18 @@ class Reply(NamedTuple):
 
 
 def reply_to_bytes(los: LineOfSight, data: bytes) -> Reply:
+    """Answers a line of the pipe. Bad input is answered too, never raised."""
     try:
-        message = parse(data)
+        return reply_to(los, parse(data), Deadline())
     except Refusal as refusal:
         return refuse(refusal)
-    return reply_to(los, message, Deadline())
 
 
 def reply_to(los: LineOfSight, message: object, deadline: Deadline) -> Reply:
-    """Answers one parsed request, or a list of them. Bad input is answered too, never raised."""
+    """Answers one parsed request, or a list of them. Raises Refusal only for too long a list."""
     if not isinstance(message, list):
         return _reply_to_one(los, message, deadline)
-    try:
-        require_at_most(len(message), limits.BATCH_REQUESTS, "requests in the list")
-    except Refusal as refusal:
-        return refuse(refusal)
+    require_at_most(len(message), limits.BATCH_REQUESTS, "requests in the list")
     bodies, answered_bytes = [], 0
     for request in message:
         bodies.append(_reply_to_one(los, request, deadline, answered_bytes).body)
@@ -46,13 +45,10 @@ def refuse(error: HexlosError, echo: Answer | None = None) -> Reply:
     return Reply(_encode({**(echo or {}), "error": {"code": code, "message": str(error)}}), code)
 
 
-def too_many_bytes() -> Refusal:
-    return Refusal("too-large", f"the request is over the limit of {limits.REQUEST_BYTES:,} bytes")
-
-
 def parse(data: bytes) -> Any:
     if len(data) > limits.REQUEST_BYTES:
-        raise too_many_bytes()
+        most = f"{limits.REQUEST_BYTES:,} bytes"
+        raise Refusal("too-large", f"the request is over the limit of {most}")
     try:
         # Windows programs often start their output with a byte order mark.
         return _decode(data.decode().removeprefix("\ufeff"))
@@ -74,17 +70,16 @@ def _reply_to_one(
     try:
         if not isinstance(request, dict):
             raise wrong_kind("a request", request, 'an object such as {"op": "info"}')
-        fields = dict(request)
-        if "tag" in fields:
-            echo["tag"] = _checked_tag(fields.pop("tag"))
-        name = fields.pop("op", None)
-        if not isinstance(name, str) or name not in OPS:
-            raise Refusal("unknown-op", f"op must be one of {', '.join(OPS)}")
+        if "tag" in request:
+            echo["tag"] = _checked_tag(request["tag"])
+        name = checks.choice(request.get("op"), "op", OPS, partial(Refusal, "unknown-op"))
         if answered_bytes:
             deadline.check()
             require_at_most(answered_bytes, limits.BATCH_ANSWER_BYTES, "bytes of answers already")
-        op = OPS[name]
-        return Reply(_encode(echo | op.work(Fields(los, fields, op.fields, name), deadline)))
+        fields = Fields(los, request, (*OPS[name].fields, "op", "tag"), name)
+        return Reply(_encode(echo | OPS[name].work(fields, deadline)))
+    except RecursionError:  # a value that could be parsed may still be too deep to show
+        return refuse(Refusal("bad-json", "the request is nested too deeply"))
     except HexlosError as error:
         return refuse(error, echo)
 
@@ -92,8 +87,8 @@ def _reply_to_one(
 def _checked_tag(tag: object) -> object:
     try:
         length = len(_encode(tag))
-    except (ValueError, RecursionError):  # 1e999 parses, as infinity
-        raise Refusal("bad-request", "the tag cannot be written back as JSON") from None
+    except ValueError:  # 1e999 parses, as infinity
+        raise bad_request("the tag cannot be written back as JSON") from None
     require_at_most(length, limits.TAG_CHARACTERS, "characters in the tag")
     return tag
 

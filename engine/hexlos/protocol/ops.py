@@ -7,12 +7,13 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
-from hexlos.lookup.bits import Mask
 from hexlos.protocol import limits
 from hexlos.protocol.fields import Fields, with_id_keys
-from hexlos.protocol.refusals import Refusal, require_at_most
+from hexlos.protocol.refusals import Refusal, bad_request, require_at_most
+from hexlos.rules import Sight
+from hexlos.terrain.fields import FIELDS, PRESENT
 from hexlos.version import VERSION
 
 PROTOCOL_VERSION = 1
@@ -40,10 +41,9 @@ def _sees(request: Fields, _: Deadline) -> Answer:
 def _sees_many(request: Fields, _: Deadline) -> Answer:
     first, second = request.ids("from", limits.PAIRS), request.ids("to", limits.PAIRS)
     if len(first) != len(second) and request.is_list("from") and request.is_list("to"):
-        raise Refusal(
-            "bad-request",
+        raise bad_request(
             f"from has {len(first):,} hexes and to has {len(second):,}; "
-            "give lists of one length, or a list and a single hex",
+            "give lists of one length, or a list and a single hex"
         )
     return {"clear": request.view().sees_many(first, second).tolist()}
 
@@ -63,7 +63,7 @@ def _seen_by(request: Fields, deadline: Deadline) -> Answer:
     return _seen(request, seen)
 
 
-def _seen(request: Fields, seen: Mask) -> Answer:
+def _seen(request: Fields, seen: NDArray[np.bool_]) -> Answer:
     count = int(np.count_nonzero(seen))
     if request.flag("packed"):
         return {"count": count, "bits": _base64(np.packbits(seen, bitorder="little"))}
@@ -74,13 +74,18 @@ def _seen(request: Fields, seen: Mask) -> Answer:
 
 
 def _explain(request: Fields, _: Deadline) -> Answer:
-    sight = request.view().explain(request.hex("from"), request.hex("to"))
-    # What dataclasses.asdict gives, without its deep copy of every number.
-    return vars(sight) | {"line": [vars(passed) for passed in sight.line]}
+    return sight_answer(request.view().explain(request.hex("from"), request.hex("to")))
+
+
+def sight_answer(sight: Sight) -> Answer:
+    """A sight as JSON values. dataclasses.asdict is slow here, since it copies every number."""
+    answer = {name: value for name, value in vars(sight).items() if name != "rules"}
+    line = [vars(passed) | {"fault": passed.fault} for passed in sight.line]
+    return answer | {"line": line, "close_range": sight.close_range, "verdict": sight.verdict}
 
 
 def _exposure(request: Fields, _: Deadline) -> Answer:
-    return {"exposure": _by_id(request, request.los.exposure(), "<i4")}
+    return {"exposure": _by_id(request, request.los.exposure(), np.int32)}
 
 
 def _hex(request: Fields, _: Deadline) -> Answer:
@@ -92,9 +97,7 @@ def _hex(request: Fields, _: Deadline) -> Answer:
         "id": hex_id,
         "col": int(col),
         "row": int(row),
-        "level": hexmap.level.item(hex_id),
-        "obstacle": hexmap.obstacle.item(hex_id),
-        "crest": hexmap.crest.item(hex_id),
+        **{f.name: getattr(hexmap, f.name).item(hex_id) for f in FIELDS if f is not PRESENT},
         "terrain": hexmap.terrain.name(hex_id) if hexmap.terrain else "",
     }
 
@@ -111,11 +114,8 @@ def _map(request: Fields, _: Deadline) -> Answer:
         "rows_from": grid.rows_from,
         "hex_size": hexmap.hex_size,
         "level_height": hexmap.level_height,
-        "present": _by_id(request, hexmap.present, "u1"),
-        "level": _by_id(request, hexmap.level, "<i2"),
-        "obstacle": _by_id(request, hexmap.obstacle, "<i2"),
-        "crest": _by_id(request, hexmap.crest, "u1"),
-        "terrain": _by_id(request, terrain.codes, "<u2") if terrain else None,
+        **{f.name: _by_id(request, getattr(hexmap, f.name), f.stored_type) for f in FIELDS},
+        "terrain": _by_id(request, terrain.codes, np.uint16) if terrain else None,
         "terrain_kinds": terrain.kinds if terrain else None,
         "labels": hexmap.labels.typed,
     }
@@ -137,8 +137,8 @@ def _info(request: Fields, _: Deadline) -> Answer:
     }
 
 
-def _by_id(request: Fields, values: NDArray[Any], dtype: str) -> list[int] | str:
-    values = values.astype(dtype, copy=False)
+def _by_id(request: Fields, values: NDArray[Any], dtype: DTypeLike) -> list[int] | str:
+    values = values.astype(np.dtype(dtype).newbyteorder("<"), copy=False)
     return _base64(values) if request.flag("packed") else _listed(values)
 
 

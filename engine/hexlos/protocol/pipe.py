@@ -16,7 +16,7 @@ def answer_lines(los: LineOfSight, requests: BinaryIO, answers: BinaryIO) -> Non
 
 
 def _lines(stream: BinaryIO) -> Iterator[bytes]:
-    """The lines that are not blank. Of one that is too long, only enough is kept to show that."""
+    """The lines that are not blank. One over the limit is cut just past it, to be refused."""
     most = limits.REQUEST_BYTES + len(b"\r\n") + 1
     while line := stream.readline(most):
         rest = line

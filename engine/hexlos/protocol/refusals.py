@@ -1,5 +1,7 @@
 """Why a request gets an error instead of an answer."""
 
+from functools import partial
+
 from hexlos.errors import FileError, HexlosError, UnknownHex
 
 STATUSES = {
@@ -22,6 +24,9 @@ class Refusal(HexlosError):
     def __init__(self, code: str, message: str) -> None:
         super().__init__(message)
         self.code = code
+
+
+bad_request = partial(Refusal, "bad-request")
 
 
 def code_of(error: HexlosError) -> str:

@@ -68,8 +68,8 @@ class Judge:
             reason = "out-of-range"
         ends = (lower.label, higher.label, lower.height, higher.height)
         overall = self._described(higher.height - lower.height, span)
-        blocker = blockers.get(reason)
-        return Sight(reason == "clear", reason, span, *ends, *overall, blocker, tuple(line))
+        found = (blockers.get(reason), tuple(line))
+        return Sight(reason == "clear", reason, span, *ends, *overall, *found, rules=self.rules)
 
     def _fails(
         self, passed: Passed, lower: End, higher: End, span: int, later: Sequence[Step]

@@ -1,5 +1,6 @@
 """The HTTP routes: the API under /api, and the viewer's files."""
 
+import json
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from importlib.resources import files
@@ -18,11 +19,12 @@ from starlette.routing import Route
 
 from hexlos.errors import HexlosError
 from hexlos.protocol import limits
-from hexlos.protocol.messages import parse, refuse, reply_to, too_many_bytes
+from hexlos.protocol.messages import parse, refuse, reply_to
 from hexlos.protocol.ops import OPS, Deadline
-from hexlos.protocol.refusals import Refusal
+from hexlos.protocol.refusals import Refusal, bad_request
 from hexlos.server.guard import Guard, as_response
 from hexlos.server.latest import LatestBuild
+from hexlos.viridis import VIRIDIS
 
 FINGERPRINT_HEADER = "Hexlos-Fingerprint"
 
@@ -65,7 +67,7 @@ def make_app(
             *_viewer_routes(),
         ],
         middleware=middleware,
-        exception_handlers={HexlosError: _refused, HTTPException: _no_such_route},
+        exception_handlers={HexlosError: _refused, HTTPException: _refused},
     )
     app.router.redirect_slashes = False
     app.state.build, app.state.stopping = build, stopping
@@ -79,9 +81,9 @@ async def _get(request: Request) -> Response:
 
 async def _post(request: Request) -> Response:
     body = await _body(request)
-    if len(body) <= _SMALL_BODY:
-        return await _respond(request, parse(body))
-    return await _respond(request, await run_in_threadpool(parse, body), small=False)
+    small = len(body) <= _SMALL_BODY
+    message = parse(body) if small else await run_in_threadpool(parse, body)
+    return await _respond(request, message, small=small)
 
 
 async def _respond(request: Request, message: object, *, small: bool = True) -> Response:
@@ -97,9 +99,8 @@ async def _respond(request: Request, message: object, *, small: bool = True) -> 
 
 
 def _is_plain_lookup(message: object) -> bool:
-    if not isinstance(message, dict):
-        return False
-    return message.get("op") in _QUICK_OPS and message.get("overlay") is None
+    fields = message if isinstance(message, dict) else {}
+    return fields.get("op") in _QUICK_OPS and fields.get("overlay") is None
 
 
 async def _body(request: Request) -> bytes:
@@ -108,9 +109,9 @@ async def _body(request: Request) -> bytes:
         async for chunk in request.stream():
             body += chunk
             if len(body) > limits.REQUEST_BYTES:
-                raise too_many_bytes()
+                break  # enough for `parse` to refuse
     except ClientDisconnect:
-        raise Refusal("bad-request", "the body was cut short") from None
+        raise bad_request("the body was cut short") from None
     return bytes(body)
 
 
@@ -135,15 +136,13 @@ def _viewer_routes() -> list[Route]:
 
     folder = files("hexlos.server") / "viewer"
     wanted = (file for file in folder.iterdir() if PurePath(file.name).suffix in _MEDIA_TYPES)
-    return [route(file.name, file.read_bytes()) for file in wanted]
+    viridis = route("viridis.js", f"export const VIRIDIS = {json.dumps(VIRIDIS)};".encode())
+    return [viridis, *(route(file.name, file.read_bytes()) for file in wanted)]
 
 
 async def _refused(_: Request, error: Exception) -> Response:
-    assert isinstance(error, HexlosError)
-    return as_response(refuse(error))
-
-
-async def _no_such_route(_: Request, error: Exception) -> Response:
+    if isinstance(error, HexlosError):
+        return as_response(refuse(error))
     assert isinstance(error, HTTPException)
     routes = f"use POST /api/query, or GET /api/ and one of {', '.join(OPS)}"
     if error.status_code == 405:

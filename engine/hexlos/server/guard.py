@@ -29,11 +29,11 @@ class Guard:
         self._app, self._origins, self._loopback = app, origins, loopback
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        refusal = self._objection(Headers(scope=scope)) if scope["type"] == "http" else None
+        refusal = self._refusal(Headers(scope=scope)) if scope["type"] == "http" else None
         app = as_response(refuse(refusal)) if refusal else self._app
         await app(scope, receive, send)
 
-    def _objection(self, headers: Headers) -> Refusal | None:
+    def _refusal(self, headers: Headers) -> Refusal | None:
         host, origin = headers.get("host", "").lower(), headers.get("origin")
         if self._loopback and not _is_loopback(host):
             return Refusal(

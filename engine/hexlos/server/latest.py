@@ -12,26 +12,27 @@ class LatestBuild:
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self._path = Path(path)
-        self._stat = self._look()
+        self._stat = self._file_stat()
         self._los = _open_whole(self._path)
-        self._identity = self._stat
+        self._opened = self._stat
         self._fault: str | None = None
 
     def get(self) -> LineOfSight:
-        stat = self._look()
+        stat = self._file_stat()
         if stat is not None and (self._stat is None or _version(stat) != _version(self._stat)):
             self._stat = stat
             try:
-                self._los, self._identity, self._fault = _open_whole(self._path), stat, None
+                self._los, self._opened, self._fault = _open_whole(self._path), stat, None
             except FileError as error:
-                # A file that was replaced is still whole in memory. One written over is not.
-                if self._identity is None or os.path.samestat(stat, self._identity):
+                # After a rename the old file is still mapped, and goes on answering. A file that
+                # was written over in place has lost its old bytes.
+                if self._opened is None or os.path.samestat(stat, self._opened):
                     self._fault = str(error)
         if self._fault:
             raise FileError(self._fault)
         return self._los
 
-    def _look(self) -> os.stat_result | None:
+    def _file_stat(self) -> os.stat_result | None:
         try:
             return self._path.stat()
         except (OSError, ValueError):

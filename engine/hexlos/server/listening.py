@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import uvicorn
 
-from hexlos.errors import HexlosError
+from hexlos.errors import HexlosError, reason
 from hexlos.server.app import make_app
 from hexlos.server.latest import LatestBuild
 
@@ -51,10 +51,10 @@ def _listen(host: str, port: int) -> socket.socket:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         listener = socket.create_server((str(address[0]), port), family=family, backlog=1024)
     except (OSError, UnicodeError) as error:
-        reason = str(getattr(error, "strerror", None) or error).partition(" (while")[0]
+        cause = str(reason(error)).partition(" (while")[0]
         raise HexlosError(
-            f"cannot listen on {host}, port {port}: {reason}. "
-            "Choose another --host or --port; --port 0 picks a free one"
+            f"cannot listen on {host}, port {port}: {cause}. "
+            "Choose another `host` or `port`; `port` 0 picks a free one"
         ) from error
     # Connections inherit this. Without it, each body waits for its headers to be acknowledged.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

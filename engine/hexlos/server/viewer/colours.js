@@ -2,20 +2,13 @@
 // so that it reads with any kind of colour vision.
 
 import { LANE_SPACING } from "./hexmap.js";
+import { VIRIDIS } from "./viridis.js"; // made by the server, from the table that pictures use
 
 export const LEVEL_RAMP = [
   [198, 217, 184],
   [232, 232, 192],
   [232, 210, 164],
   [208, 174, 138],
-];
-/** Five stops of viridis. */
-export const EXPOSURE_RAMP = [
-  [68, 1, 84],
-  [59, 82, 139],
-  [33, 145, 140],
-  [94, 201, 98],
-  [253, 231, 37],
 ];
 export const SEEN = { rgb: [255, 238, 140], share: 0.32 };
 /** What is left of red, green and blue out of sight. Scaling them keeps the relief readable. */
@@ -86,7 +79,7 @@ export function terrainColours(map) {
 /** On a square-root scale, or a few peaks would leave the rest of the map dark. */
 export function exposureColours(map, exposure) {
   const [, most] = map.extent(exposure);
-  return rampColours(map, EXPOSURE_RAMP, (id) => Math.sqrt(exposure[id] / (most || 1)));
+  return rampColours(map, VIRIDIS, (id) => Math.sqrt(exposure[id] / (most || 1)));
 }
 
 /** A copy that sets apart the hexes in `bits`. On the heat map, their colours stay as they are. */

@@ -1,8 +1,9 @@
 // What the colours and marks mean.
 
-import { EXPOSURE_RAMP, FADED, LEVEL_RAMP, SEEN, SHADOW, css, styleOf, tinted } from "./colours.js";
+import { FADED, LEVEL_RAMP, SEEN, SHADOW, css, styleOf, tinted } from "./colours.js";
 import { byId, counted, html } from "./dom.js";
 import { drawBlocker, drawGlyph, drawObserver, drawSmoke } from "./glyphs.js";
+import { VIRIDIS } from "./viridis.js";
 
 const OPEN_GROUND = LEVEL_RAMP[1];
 
@@ -29,8 +30,8 @@ export function showTerrainLegend(map) {
 export function showExposureLegend(map, exposure) {
   const [, most] = map.extent(exposure);
   const ticks = [0, Math.round(most / 4), most]; // the scale is a square root
-  show("Hexes that see each hex, without smoke or night", EXPOSURE_RAMP, ticks, [
-    key("hidden", tinted(EXPOSURE_RAMP[2], FADED)),
+  show("Hexes that see each hex, without smoke or night", VIRIDIS, ticks, [
+    key("hidden", tinted(VIRIDIS[VIRIDIS.length >> 1], FADED)),
   ]);
 }
 

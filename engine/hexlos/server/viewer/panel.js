@@ -3,14 +3,6 @@
 import { byId, counted, html, rounded } from "./dom.js";
 import { profileShapes } from "./profile.js";
 
-const CLOSE_RANGE = 4;
-const FAILS = {
-  slope: "too steep",
-  overtop: "above both ends",
-  "close-range": "in the way",
-  overlay: "smoke",
-};
-
 const length = (metres) =>
   metres >= 1000 ? `${rounded(metres / 1000)} km` : `${rounded(metres)} m`;
 
@@ -84,30 +76,30 @@ export function showChips(map, view, useTool) {
   );
 }
 
-export function showLine(map, rules, line) {
+export function showLine(map, line) {
   byId("line").hidden = !line;
   if (!line) return;
   const { sight } = line;
-  const close = rules.name === "lob" && sight.range <= CLOSE_RANGE;
+  const [word] = sight.verdict.match(/^\w+/); // Clear or Blocked, shown in bold
   const rise = sight.higher_height - sight.lower_height;
   byId("line").classList.toggle("blocked", !sight.clear);
   byId("line-ends").textContent = `${map.label(line.from)} to ${map.label(line.to)}`;
-  byId("verdict").textContent = sight.clear ? "Clear" : "Blocked";
-  byId("why").textContent = why(sight);
+  byId("verdict").textContent = word;
+  byId("why").textContent = sight.verdict.slice(word.length);
   byId("profile").replaceChildren(...profileShapes(map, line));
-  byId("overall").textContent = close
+  byId("overall").textContent = sight.close_range
     ? `Range ${sight.range} is close range, so slopes play no part.`
     : `From the lower end, ${sight.lower}: rise ${rise} over range ${sight.range}, ` +
       `overall slope ${rounded(sight.overall_slope)} (${sight.overall_degrees.toFixed(1)}°).`;
 
   const rows = sight.line.map((hex) => {
-    const note = FAILS[hex.blocks] ?? (hex.beside ? "hexside" : "");
+    const note = hex.fault || (hex.beside ? "hexside" : "");
     const cells = [
       hex.label,
       hex.run,
       hex.top,
       hex.top - sight.lower_height,
-      close ? "" : rounded(hex.slope),
+      sight.close_range ? "" : rounded(hex.slope),
       note,
     ];
     const className = hex.label === sight.blocker ? "blocker" : "";
@@ -116,22 +108,4 @@ export function showLine(map, rules, line) {
   byId("steps").replaceChildren(...rows);
   const box = Object.assign(byId("steps-box"), { hidden: !rows.length });
   box.scrollTop = (box.querySelector(".blocker")?.offsetTop ?? 0) - box.clientHeight / 2;
-}
-
-function why(sight) {
-  const blocker = sight.line.find((hex) => hex.label === sight.blocker);
-  switch (sight.reason) {
-    case "clear":
-      return `at range ${sight.range}.`;
-    case "out-of-range":
-      return `because range ${sight.range} is too far.`;
-    case "slope":
-      return `by ${blocker.label}: slope ${rounded(blocker.slope)} is over ${rounded(sight.overall_slope)}.`;
-    case "overtop":
-      return `by ${blocker.label}: its top, ${blocker.top}, is above both ends.`;
-    case "overlay":
-      return `by smoke in ${blocker.label}.`;
-    default:
-      return `by ${blocker.label}, at close range.`;
-  }
 }

@@ -150,7 +150,7 @@ export class Viewer {
       to: asked.to_id,
       smoke: asked.overlay?.opaque_id ?? [],
     };
-    panel.showLine(this.map, this.info.rules, this.#line);
+    panel.showLine(this.map, this.#line);
     this.#redraw();
   }
 
