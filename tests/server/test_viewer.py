@@ -184,7 +184,7 @@ def test_close_range_shows_no_slopes(view):
     viewer = view(dataclasses.replace(hexmap, rules=hexlos.Rules("lob")))
     viewer.open(100, **{"from": "00.00", "to": "03.00"})
     assert viewer.text("#overall") == "Range 3 is close range, so slopes play no part."
-    assert viewer.text("#steps .blocker").split("\t")[-2:] == ["", "in the way"]
+    assert viewer.page.locator("#steps .blocker td").all_inner_texts()[-2:] == ["", "in the way"]
 
 
 def test_markup_in_a_map_stays_text(view, tmp_path):

@@ -37,12 +37,11 @@ def file_facts(los: LineOfSight, name: str) -> dict[str, Any]:
 
 
 def file_fact_lines(los: LineOfSight, facts: dict[str, Any]) -> list[tuple[str, str]]:
-    visible = f"{facts['visible_share']:.2%} of {facts['pairs']:,} pairs"
     return [
         ("file", f"{facts['file']}, {format_bytes(facts['file_bytes'])}"),
         *map_fact_lines(los.map),
         ("rules", str(los.rules)),
-        ("visible", visible),
+        ("visible", "{visible_share:.2%} of {pairs:,} pairs".format(**facts)),
     ]
 
 

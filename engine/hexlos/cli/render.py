@@ -1,6 +1,5 @@
 """`hexlos render`."""
 
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -40,20 +39,18 @@ def command(source: str, output: str, force: bool, as_json: bool, **options: Any
     wanted = {name: options.pop(name) for name in drawing}
     _check_usage(wanted)
     refuse_input(Path(output), source, options["cover"])
-    with ExitStack() as stack:
-        subject: hexlos.LineOfSight | hexlos.HexMap
-        if names_built_file(source):
-            if any_given(options):
-                raise click.UsageError("a built file has its own map, so it takes no map flags")
-            subject = stack.enter_context(hexlos.open(source))
-        elif wanted["observers"] or wanted["exposure"]:
-            raise hexlos.QueryError(
-                f"{source} is not a built file, which --from and --exposure need; "
-                "run `hexlos build` on it first"
-            )
-        else:
-            subject = hexlos.load(source, **options)
-        picture = hexlos.render(subject, output, force=force, **wanted)
+    if names_built_file(source):
+        if any_given(options):
+            raise click.UsageError("a built file has its own map, so it takes no map flags")
+        with hexlos.open(source) as los:
+            picture = hexlos.render(los, output, force=force, **wanted)
+    elif wanted["observers"] or wanted["exposure"]:
+        raise hexlos.QueryError(
+            f"{source} is not a built file, which --from and --exposure need; "
+            "run `hexlos build` on it first"
+        )
+    else:
+        picture = hexlos.render(hexlos.load(source, **options), output, force=force, **wanted)
 
     width, height = picture.image.size
     names = ("shows", "title", "caption", "hex_pixels", "labelled")

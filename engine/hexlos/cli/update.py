@@ -1,7 +1,7 @@
 """`hexlos update`."""
 
-import dataclasses
 import time
+from dataclasses import asdict
 from typing import Any
 
 import click
@@ -40,7 +40,6 @@ def command(file: str, source: str, threads: int | None, as_json: bool, **option
     with progress_bar("Updating") as progress:
         changes = hexlos.update(file, hexmap, threads=threads, progress=progress)
     seconds = time.perf_counter() - started
-    counts = dataclasses.asdict(changes)
     lines = [
         ("file", file),
         ("hexes changed", f"{changes.hexes:,}"),
@@ -48,4 +47,4 @@ def command(file: str, source: str, threads: int | None, as_json: bool, **option
         ("pairs closed", f"{changes.closed:,}"),
         ("time", format_seconds(seconds)),
     ]
-    report(as_json, {"file": file, **counts, "seconds": seconds}, *fact_table(lines))
+    report(as_json, {"file": file, **asdict(changes), "seconds": seconds}, *fact_table(lines))

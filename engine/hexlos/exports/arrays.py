@@ -35,11 +35,9 @@ def matrix_hdf5(los: Queries) -> Plan:
     def write(path: Path) -> None:
         with _new_hdf5(path, los.map) as file:
             file.attrs["rules"] = str(los.rules)
-            chunks = (_rows_at_once(side), side)
+            shape, chunks = (side, side), (_rows_at_once(side), side)
             # Bytes, because h5py would store bools as an enum, which few other readers take.
-            visible = file.create_dataset(
-                "visible", (side, side), np.uint8, chunks=chunks, compression=1
-            )
+            visible = file.create_dataset("visible", shape, np.uint8, chunks=chunks, compression=1)
             for start, rows in _matrix_rows(los):
                 visible[start : start + len(rows)] = rows.view(np.uint8)
 

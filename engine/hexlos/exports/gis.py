@@ -47,12 +47,8 @@ def layer_geotiff(layer: Layer) -> Plan:
         frame = {"width": width, "height": height, "crs": placement.crs, "transform": transform}
         band = {"count": 1, "dtype": "int32", "nodata": NO_DATA}
         storage = {"tiled": True, "blockxsize": _TILE, "blockysize": _TILE, "compress": "deflate"}
-        with (
-            rasterio.Env(GDAL_CACHEMAX=1 << 24),
-            rasterio.open(
-                path, "w", "GTiff", **frame, **band, **storage, bigtiff="if_safer"
-            ) as tif,
-        ):
+        profile = {**frame, **band, **storage, "driver": "GTiff", "bigtiff": "if_safer"}
+        with rasterio.Env(GDAL_CACHEMAX=1 << 24), rasterio.open(path, "w", **profile) as tif:
             tif.set_band_description(1, layer.name)
             for _, window in tif.block_windows(1):
                 rows, cols = (range(*part) for part in window.toranges())

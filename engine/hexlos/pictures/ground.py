@@ -16,7 +16,7 @@ from hexlos.pictures.view import View
 from hexlos.terrain import HexMap
 
 LEAST_LABEL_SIZE = 9
-_LEAST_PITCH_FOR_EDGES, _LEAST_PITCH_FOR_SYMBOLS = 9, 16
+_LEAST_PITCH_FOR_EDGES, LEAST_PITCH_FOR_SYMBOLS = 9, 16
 _LABEL_ROOM = 0.74
 """The share of the pitch that a label may span."""
 _TINTS = (1, 0.8, 0.45)
@@ -92,10 +92,6 @@ def write_labels(
         obstacle = hexmap.obstacle[hex_id]
         height = f"{hexmap.level[hex_id]}{f'+{obstacle}' if obstacle else ''}"
         pen.text(x, y + 0.02 * view.pitch, height, size + 2 * (len(height) < 5), ink)
-
-
-def shows_symbols(view: View) -> bool:
-    return view.pitch >= _LEAST_PITCH_FOR_SYMBOLS
 
 
 def stamp_symbols(

@@ -82,9 +82,8 @@ def swatch(name: str, colour: Colour = PAPER, symbol: str = "") -> Entry:
 
 
 def remark(text: str) -> Entry:
-    return Entry(
-        text_width(text, _TEXT), lambda pen, x, y: pen.text(x, y, text, _TEXT, FAINT_INK, "lm")
-    )
+    width = text_width(text, _TEXT)
+    return Entry(width, lambda pen, x, y: pen.text(x, y, text, _TEXT, FAINT_INK, "lm"))
 
 
 def colour_bar(ramp: Ramp) -> Entry:

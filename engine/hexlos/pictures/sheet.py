@@ -91,7 +91,7 @@ def _draw_hexes(scene: MapScene, view: View) -> tuple[Image.Image, list[Entry], 
     light = strength * colours.hillshade(hexmap, ids) if np.any(strength) else np.zeros(len(ids))
     pen = ground.paint(view, colours.shaded(shades, light), present, scene.zones(ids))
 
-    symbols = ground.shows_symbols(view)
+    symbols = view.pitch >= ground.LEAST_PITCH_FOR_SYMBOLS
     if symbols or scene.tints_terrain:
         entries += [
             legend.swatch(c.name, c.colour if scene.tints_terrain else PAPER, c.symbol * symbols)

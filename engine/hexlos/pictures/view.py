@@ -91,20 +91,17 @@ class View:
         for odd in (0, 1):
             across, along = (x, y - odd * shift) if flat else (y, x - odd * shift)
             line = 2 * np.rint((across / LINE_SPACING - odd) / 2) + odd
-            misses = ((across - line * LINE_SPACING) ** 2, (along - np.rint(along)) ** 2)
+            squares = ((across - line * LINE_SPACING) ** 2, (along - np.rint(along)) ** 2)
             col, row = (line, np.rint(along)) if flat else (np.rint(along), line)
-            miss_x, miss_y = (
-                miss.astype(np.float32) for miss in (misses if flat else misses[::-1])
-            )
-            place = np.add.outer(
-                _index(row, window.rows, len(window.cols)), _index(col, window.cols)
-            )
-            found.append((np.add.outer(miss_y, miss_x), place))
-        (even_miss, even_place), (odd_miss, odd_place) = found
-        return np.maximum(np.where(even_miss <= odd_miss, even_place, odd_place), NOWHERE)
+            dx2, dy2 = squares if flat else squares[::-1]
+            distance = np.add.outer(dy2.astype(np.float32), dx2.astype(np.float32))
+            row_starts = _index(row, window.rows, len(window.cols))
+            found.append((distance, np.add.outer(row_starts, _index(col, window.cols))))
+        (to_even, even_place), (to_odd, odd_place) = found
+        return np.maximum(np.where(to_even <= to_odd, even_place, odd_place), NOWHERE)
 
 
 def _index(lines: Floats, shown: range, stride: int = 1) -> NDArray[np.int32]:
-    """Outside `shown`, so far below 0 that a sum of two stays there."""
+    """Offsets into the window. Outside `shown` they are so negative that any sum is too."""
     inside = (lines >= shown.start) & (lines < shown.stop)
     return np.where(inside, (lines - shown.start) * stride, -(1 << 29)).astype(np.int32)

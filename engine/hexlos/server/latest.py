@@ -1,10 +1,13 @@
 """Follows a file through rebuilds."""
 
 import os
+from operator import attrgetter
 from pathlib import Path
 
 from hexlos.errors import FileError
 from hexlos.lookup import LineOfSight, open
+
+_version = attrgetter("st_ino", "st_size", "st_mtime_ns")
 
 
 class LatestBuild:
@@ -37,10 +40,6 @@ class LatestBuild:
             return self._path.stat()
         except (OSError, ValueError):
             return None
-
-
-def _version(stat: os.stat_result) -> tuple[int, ...]:
-    return stat.st_ino, stat.st_size, stat.st_mtime_ns
 
 
 def _open_whole(path: Path) -> LineOfSight:
