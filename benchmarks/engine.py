@@ -12,7 +12,7 @@ import numpy as np
 
 import hexlos
 from hexlos import HexMap, LineOfSight, Rules
-from hexlos.precompute.run import SWEEP_STEPS
+from hexlos.precompute.pipeline import SWEEP_STEPS
 
 _REPEAT_SECONDS, _MOST_REPEATS = 1, 5
 

@@ -6,6 +6,7 @@ import numba
 import numpy as np
 
 SLOPE, LOB, EXACT = 0, 1, 2
+OPAQUE, ENEMY, FRIENDLY = 6, 7, 8
 
 
 @numba.njit(cache=True)
@@ -44,6 +45,14 @@ def centre_line(hexes, low, high):
         ):
             found.append((2 * q * dq + 2 * r * dr + q * dr + r * dq, x, hexes[x, 2]))
     return sorted(found)
+
+
+@numba.njit(cache=True)
+def on_hexside(hexes, low, high, x):
+    """For a hex on the line: whether the line only runs along its side."""
+    dq, dr = hexes[high, 0] - hexes[low, 0], hexes[high, 1] - hexes[low, 1]
+    q, r = hexes[x, 0] - hexes[low, 0], hexes[x, 1] - hexes[low, 1]
+    return 3 * abs(dq * r - dr * q) == max(abs(dq - dr), abs(2 * dq + dr), abs(dq + 2 * dr))
 
 
 @numba.njit(cache=True)
@@ -94,11 +103,18 @@ def clear_upward(hexes, cells, rules, scale, low, high):
             overall = slope(rule, scale, high_end - low_end, span)
             blocks = slope(rule, scale, top - low_end, distance(hexes, low, x)) > overall
             blocks |= overtop != 0 and top > high_end
-        blocking.append(blocks)
+        blocking.append(blocks or hexes[x, OPAQUE] != 0)
     for i in range(len(line)):
         beside = [j for j in (i - 1, i + 1) if 0 <= j < len(line) and line[j][0] == line[i][0]]
         if blocking[i] and not (both and len(beside) and not blocking[beside[0]]):
             return False
+        x = line[i][1]
+        if span <= 4 and hexes[x, ENEMY]:
+            return False
+        if span <= 4 and hexes[x, FRIENDLY]:
+            held = len(beside) and hexes[line[beside[0]][1], FRIENDLY]
+            if held or peaks or not on_hexside(hexes, low, high, x):
+                return False
     return True
 
 
@@ -129,10 +145,11 @@ def axial(hexmap):
     return (half_hexes_right - row - half_hexes_right[0]) // 2, row
 
 
-def sees(hexmap, rules, firsts, seconds):
-    """Whether each first id sees each second id. A hole sees nothing."""
+def sees(hexmap, rules, firsts, seconds, opaque=(), enemy=(), friendly=()):
+    """Whether each first id sees each second id. A hole sees nothing. The rest are lists of ids."""
     columns = (*axial(hexmap), hexmap.level, hexmap.crest, hexmap.obstacle, hexmap.present)
-    hexes = np.stack(columns, axis=1).astype(np.int64)
+    layers = [np.isin(np.arange(hexmap.level.size), ids) for ids in (opaque, enemy, friendly)]
+    hexes = np.stack([*columns, *layers], axis=1).astype(np.int64)
     peaks = rules.sightline == "peak"
     fine = hexmap.fine
     cells = (fine.level, fine.owner, fine.peak) if peaks else ([[0]], [[0]], [0])
@@ -154,7 +171,8 @@ def sees(hexmap, rules, firsts, seconds):
     )
 
 
-def matrix(hexmap, rules):
+def matrix(hexmap, rules, **layers):
     """Every ordered pair, each worked by itself."""
     count = hexmap.level.size
-    return sees(hexmap, rules, *np.indices((count, count)).reshape(2, -1)).reshape(count, count)
+    pairs = np.indices((count, count)).reshape(2, -1)
+    return sees(hexmap, rules, *pairs, **layers).reshape(count, count)

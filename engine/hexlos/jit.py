@@ -11,7 +11,7 @@ import numba
 from numba import uint64
 
 from hexlos.errors import FileError, UnknownHex
-from hexlos.lookup.bits import Compiled
+from hexlos.matrix.plain import Compiled
 
 __all__ = ["sees"]
 

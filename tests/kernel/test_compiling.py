@@ -1,13 +1,17 @@
 """The kernel in fresh processes: from its cache, with bounds checks, and for another CPU."""
 
+import ast
+import importlib
 import json
 import os
 import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import hexlos
-from hexlos.kernel.compiler import kernel, on_compile
+from hexlos.kernel.compiler import SOURCES, kernel, on_compile
 from tests.random_maps import random_case
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -59,3 +63,38 @@ def test_a_kernel_with_nowhere_to_be_cached_still_runs():
     namespace = {}
     exec("def twice(x): return 2 * x", namespace)  # it has no file, so Numba finds no folder
     assert kernel(namespace["twice"])(21) == 42
+
+
+@pytest.mark.parametrize("ending", ["nbi", "nbc"])
+@pytest.mark.parametrize("bytes_left", [0, 40])
+def test_a_cache_that_was_cut_short_is_compiled_again(ending, bytes_left, tmp_path, monkeypatch):
+    (tmp_path / "doubling.py").write_text("def twice(x): return 2 * x")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr("numba.config.CACHE_DIR", "")
+
+    def compiles():
+        sys.modules.pop("doubling", None)
+        announced = []
+        with on_compile(lambda: announced.append(True)):
+            assert kernel(importlib.import_module("doubling").twice)(21) == 42
+        return bool(announced)
+
+    assert compiles()
+    [cached] = tmp_path.rglob(f"*.{ending}")
+    os.truncate(cached, bytes_left)
+    assert [compiles(), compiles()] == [True, False]
+
+
+def test_the_caches_key_covers_every_constant_that_a_kernel_imports():
+    package = Path(hexlos.__file__).parent
+    covered = [file for pattern in SOURCES for file in package.glob(pattern)]
+    assert set(package.glob("kernel/**/*.py")) <= set(covered)
+    defined, imported = set(), set()
+    for file in covered:
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+                defined.add(node.id)
+            if isinstance(node, ast.ImportFrom) and package / "kernel" in file.parents:
+                imported.update(name.name for name in node.names if name.name.isupper())
+    assert "CLOSE_RANGE" in imported
+    assert imported <= defined

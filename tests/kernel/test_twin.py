@@ -6,6 +6,8 @@ import pytest
 import hexlos
 from hexlos import HexMap, Rules
 from hexlos.kernel import sweeper
+from hexlos.kernel.sweep.field import make_field
+from hexlos.kernel.sweep.keys import make_keys
 from hexlos.rules import RULE_SETS
 from tests import naive
 from tests.random_maps import random_case, random_map, random_rules
@@ -65,7 +67,12 @@ def test_exact_ratios_too_close_for_single_precision():
 def test_narrow_keys_on_a_tall_but_gentle_map():
     rows, cols = np.indices((5, 120))
     level = 3 * cols + np.random.default_rng(2).integers(0, 4, rows.shape)
-    assert_equals_twin(HexMap.from_arrays(level, layout="even-r"), Rules())
+    hexmap, rules = HexMap.from_arrays(level, layout="even-r"), Rules()
+    table = rules.rule_set.table(hexmap.hex_size, hexmap.level_height, hexmap.grid.diameter)
+    relief = int(np.ptp(level))
+    assert table.slope(relief, 1) * relief > 2**16  # so the relief alone would ask for wide keys
+    assert make_keys(make_field(hexmap, rules), table, overtop=True).level_key.dtype == np.int16
+    assert_equals_twin(hexmap, rules)
 
 
 @pytest.mark.parametrize("name", ["slope", "exact"])

@@ -1,9 +1,12 @@
+import dataclasses
+
 import numpy as np
 import pytest
 
 import hexlos
 from hexlos import HexMap, QueryError, Rules
 from hexlos.rules import RULE_SETS
+from tests import naive
 from tests.random_maps import random_case
 
 CASES = [(seed, name, "centre") for seed in range(20) for name in RULE_SETS]
@@ -31,14 +34,21 @@ def test_obstacles_equal_a_rebuild(case):
 
 
 @pytest.mark.parametrize("case", CASES[::2], ids=str)
-def test_every_layer_agrees_with_its_explanation(case):
+def test_every_layer_agrees_with_the_twin_and_its_explanation(case):
     random, hexmap, rules = random_case(*case)
     los = hexlos.build(hexmap, rules=rules)
-    overlay = los.overlay(
-        obstacles=dict.fromkeys(some_hexes(random, hexmap), 2),
-        opaque=some_hexes(random, hexmap),
-        enemy=some_hexes(random, hexmap),
-    ).overlay(friendly=some_hexes(random, hexmap, 60), max_range=int(random.integers(3, 40)))
+    smoke, night = some_hexes(random, hexmap), int(random.integers(3, 40))
+    opaque, enemy, friendly = (some_hexes(random, hexmap, most) for most in (12, 12, 60))
+    overlay = los.overlay(obstacles=dict.fromkeys(smoke, 2), opaque=opaque, enemy=enemy)
+    overlay = overlay.overlay(friendly=friendly, max_range=night)
+    expected = naive.matrix(
+        hexmap.replace(obstacle={i: max(2, hexmap.obstacle[i]) for i in smoke}),
+        dataclasses.replace(rules, max_range=min(night, rules.max_range or night)),
+        opaque=opaque,
+        enemy=enemy,
+        friendly=friendly,
+    )
+    assert np.argwhere(overlay.matrix() != expected).tolist() == []
     for a in some_hexes(random, hexmap, 6):
         seen = overlay.viewshed(a)
         assert not (seen & ~los.viewshed(a)).any()

@@ -12,7 +12,7 @@ import pytest
 
 import hexlos
 from hexlos import FileError, QueryError, Rules, UnknownHex
-from hexlos.lookup import bits
+from hexlos.matrix import plain
 from tests import naive
 from tests.random_maps import random_map
 
@@ -33,7 +33,7 @@ def built(tmp_path_factory):
 @pytest.fixture(params=["small map", "large map"])
 def los(request, built, monkeypatch):
     if request.param == "large map":  # whose index is never spread out
-        monkeypatch.setattr(bits, "MOST_TILES_SPREAD", 0)
+        monkeypatch.setattr(plain, "MOST_TILES_SPREAD", 0)
     with hexlos.open(built[0]) as los:
         yield los
 

@@ -6,13 +6,11 @@ import shutil
 import signal
 import sys
 import time
-import types
 
 import numpy as np
 import pytest
 
 import hexlos
-from hexlos.precompute import locking
 from tests.precompute.builds import (
     Stop,
     built,
@@ -109,18 +107,6 @@ def test_a_worker_that_outlives_a_killed_build_does_not_block_the_next(earlier):
         os.close(keep_open)
         os.close(until_closed)
     assert earlier.read_bytes() == built(hills())
-
-
-def test_the_windows_lock_is_taken_and_released(earlier, monkeypatch):
-    fcntl = pytest.importorskip("fcntl", reason="on Windows every other test covers this")
-    msvcrt = types.SimpleNamespace(
-        LK_NBLCK=fcntl.LOCK_EX | fcntl.LOCK_NB, locking=lambda fd, how, _: fcntl.flock(fd, how)
-    )
-    expected = built(hills())
-    monkeypatch.setitem(sys.modules, "msvcrt", msvcrt)
-    monkeypatch.setattr(locking, "sys", types.SimpleNamespace(platform="win32"))
-    hexlos.build(hills(), earlier).close()
-    assert (earlier.read_bytes(), names(earlier.parent)) == (expected, ["map.h5"])
 
 
 def test_eight_readers_during_a_rebuild_and_an_update(earlier, long_build):

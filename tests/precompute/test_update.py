@@ -7,6 +7,7 @@ import hexlos
 from hexlos import Changes, HexMap, MapError
 from hexlos.rules import RULE_SETS
 from tests.random_maps import random_case, random_map, random_rules, with_fine_ground
+from tests.store.forgery import dataset, seal
 
 
 def edited(random, hexmap, count):
@@ -43,11 +44,25 @@ def assert_updates_equal_rebuilds(random, hexmap, rules, folder, counts):
 
 
 @pytest.mark.parametrize("seed", range(24))
-def test_maps_on_which_most_tiles_are_spared(seed, tmp_path):
+def test_maps_of_many_tiles(seed, tmp_path):
     random = np.random.default_rng(seed)
     hexmap = random_map(random, random.integers(30, 60, 2).tolist())
     rules = random_rules(random, list(RULE_SETS)[seed % 3])
     assert_updates_equal_rebuilds(random, hexmap, rules, tmp_path, [1, 1, 4, 200])
+
+
+def test_tiles_far_from_an_edit_are_copied_and_not_swept(tmp_path):
+    # The file holds a wall's answers under a map without it, so a swept pair gives itself away.
+    flat, path = HexMap.from_arrays(np.zeros((40, 40), int), layout="odd-r"), tmp_path / "map.h5"
+    wall = {row * 40 + 20: 1 for row in range(40)}
+    hexlos.build(flat.replace(obstacle=wall), path).close()
+    forged = bytearray(path.read_bytes())
+    dataset(forged, "map/obstacle")[:] = 0
+    path.write_bytes(seal(forged))
+    hexlos.update(path, flat.replace(obstacle={"03.00": 1}))
+    with hexlos.open(path) as los:
+        assert los.sees("00.02", "39.02")
+        assert not los.sees("00.38", "39.38")
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hexlos
-from hexlos.blocks import TILE_RECORD
+from hexlos.matrix.interface import TILE_RECORD
 from tests.store.forgery import (
     dataset,
     queries,

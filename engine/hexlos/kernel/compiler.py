@@ -3,7 +3,9 @@
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import wraps
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any, TypeVar, cast
 
 import numba
@@ -18,11 +20,15 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrap
 INLINED = {"forceinline": True, "no_cpython_wrapper": True, **_OPTIONS}
 
 
+SOURCES = ("kernel/**/*.py", "matrix/*.py", "grid/*.py", "rules/*.py", "terrain/fine.py")
+"""The kernels' own code, and the modules whose constants are compiled into them."""
+
+
 def _source_stamp() -> str:
-    """Numba's cache sees edits only in a function's own file, so its key takes in all of ours."""
-    folder = Path(__file__).parent
-    files = [*sorted(folder.glob("*.py")), folder.parent / "blocks.py"]
-    source = b"".join(file.read_bytes() for file in files if file.exists())
+    """Numba's cache sees edits only in a function's own file, so its key takes in all SOURCES."""
+    package = Path(__file__).parent.parent
+    files = (file for pattern in SOURCES for file in sorted(package.glob(pattern)))
+    source = b"".join(file.read_bytes() for file in files)
     return f"{zlib.crc32(source + str(config.BOUNDSCHECK).encode()):08x}"
 
 
@@ -33,9 +39,19 @@ def kernel(function: Function) -> Function:
     """An entry point for Python, cached on disk where a folder can be written."""
     function.__qualname__ += f"_{_STAMP}"
     try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+        compiled = numba.njit(cache=True, **_OPTIONS)(function)
     except RuntimeError:
-        return cast(Function, numba.njit(**_OPTIONS)(function))
+        compiled = numba.njit(**_OPTIONS)(function)
+
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        try:
+            return compiled(*arguments)
+        except (EOFError, UnpicklingError):  # a crash or a full disk has cut the cache short
+            compiled.recompile()
+            return compiled(*arguments)
+
+    return cast(Function, call)
 
 
 # The next two are not dispatchers, which would be compiled again for each constant argument.

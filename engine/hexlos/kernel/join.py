@@ -6,7 +6,6 @@ import numpy as np
 from numba import uintp
 from numpy.typing import NDArray
 
-from hexlos.blocks import ALL_BLOCKED, ALL_CLEAR, PLACES, Words
 from hexlos.kernel.compiler import kernel, step
 from hexlos.kernel.simd import (
     Lanes,
@@ -20,12 +19,14 @@ from hexlos.kernel.simd import (
     transpose_bits,
 )
 from hexlos.kernel.upward import NUMBER, OBSERVER, TARGET, WHOLLY_SEEN, Upward, whole_block
+from hexlos.matrix.plain import ALL_BLOCKED, ALL_CLEAR
+from hexlos.matrix.tiling import PLACES, Words
 
 FIRST_OWN_BLOCK = ALL_CLEAR + 1
 NOTHING_SEEN = -2
 
 
-class Joinery(NamedTuple):
+class Tiles(NamedTuple):
     """What joining needs to know of the map."""
 
     present: Words
@@ -46,7 +47,7 @@ class Rows(NamedTuple):
     """(row, place). Each hex has counted itself."""
 
 
-class Earlier(NamedTuple):
+class OldRows(NamedTuple):
     """The same rows before an edit. All empty for a fresh build."""
 
     numbers: NDArray[np.uint32]
@@ -65,17 +66,17 @@ def _upward_block(upward: Upward, number: int, targets: Word, observers: Word) -
 
 
 @step
-def _earlier_block(earlier: Earlier, number: int, tile: int, other: int) -> Lanes:
+def _old_block(old: OldRows, number: int, tile: int, other: int) -> Lanes:
     if number == ALL_CLEAR:
-        return whole_block(earlier.present[tile], earlier.present[other])
-    return load(earlier.blocks, number * PLACES)
+        return whole_block(old.present[tile], old.present[other])
+    return load(old.blocks, number * PLACES)
 
 
 @step
-def _level_ends(joinery: Joinery, tile: int, other: int, words: Words) -> Lanes:
-    others = load(joinery.ends, other * PLACES)
+def _level_ends(tiles: Tiles, tile: int, other: int, words: Words) -> Lanes:
+    others = load(tiles.ends, other * PLACES)
     for place in range(PLACES):
-        words[place] = bits(others == joinery.ends[tile, place])
+        words[place] = bits(others == tiles.ends[tile, place])
     return load(words, 0)
 
 
@@ -103,10 +104,10 @@ def _index_row(
 
 @kernel
 def join_rows(
-    joinery: Joinery,
+    tiles: Tiles,
     looking: Upward,
     looked_at: Upward,
-    earlier: Earlier,
+    old: OldRows,
     rows: Rows,
     first_column: int,
     numbers: tuple[NDArray[np.int32], NDArray[np.int32]],
@@ -133,20 +134,20 @@ def join_rows(
         inward[row, column] = looked_at.pairs[pair, NUMBER]
 
     entries = blocks = opened = closed = 0
-    updating, span = len(earlier.numbers) > 0, range(first_column, first_column + outward.shape[1])
+    updating, span = len(old.numbers) > 0, range(first_column, first_column + outward.shape[1])
     for row in range(len(outward)):
         tile = rows.first + row
-        here, seen_whole = joinery.present[tile], np.uint64(0)
+        here, seen_whole = tiles.present[tile], np.uint64(0)
         for other in span:
             column = uintp(other - first_column)
             out, back = outward[uintp(row), column], inward[uintp(row), column]
-            before = earlier.numbers[uintp(row), column] if updating else ALL_BLOCKED
+            before = old.numbers[uintp(row), column] if updating else ALL_BLOCKED
             outward[uintp(row), column] = ALL_BLOCKED  # from here on, the finished block's number
             if out == NOTHING_SEEN and back == NOTHING_SEEN and before == ALL_BLOCKED:
                 continue
-            there = joinery.present[uintp(other)]
-            if updating and not earlier.affected[uintp(row), uintp(other)]:
-                block = _earlier_block(earlier, before, tile, other)
+            there = tiles.present[uintp(other)]
+            if updating and not old.affected[uintp(row), uintp(other)]:
+                block = _old_block(old, before, tile, other)
             else:
                 block = _upward_block(looked_at, back, here, there)
                 looks = whole_block(here, there if out == WHOLLY_SEEN else np.uint64(0))
@@ -154,10 +155,10 @@ def join_rows(
                     looks = transpose_bits(load(looking.blocks, out * PLACES))
                 one_way = block ^ looks
                 block = block | looks
-                if len(joinery.ends):  # between level ends, a line must be clear from both
-                    block = block ^ (one_way & _level_ends(joinery, tile, other, words))
+                if len(tiles.ends):  # between level ends, a line must be clear from both
+                    block = block ^ (one_way & _level_ends(tiles, tile, other, words))
                 if updating:
-                    changed = block ^ _earlier_block(earlier, before, tile, other)
+                    changed = block ^ _old_block(old, before, tile, other)
                     opened += int(np.int64(total(count_bits(changed & block))))
                     closed += int(np.int64(total(count_bits(changed & (block ^ -1)))))
             if not any_lane(block ^ whole_block(here, there)):
@@ -174,5 +175,5 @@ def join_rows(
                 )
         exposure = load(rows.exposure, row * PLACES) + whole_block(here, seen_whole)
         store(rows.exposure, row * PLACES, exposure)
-        entries = _index_row(rows, row, outward, span, joinery.across, entries)
+        entries = _index_row(rows, row, outward, span, tiles.across, entries)
     return entries, blocks, opened, closed

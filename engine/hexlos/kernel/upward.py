@@ -9,9 +9,9 @@ import numpy as np
 from numba import uintp
 from numpy.typing import NDArray
 
-from hexlos.blocks import PLACES, Words
 from hexlos.kernel.compiler import step
 from hexlos.kernel.simd import Lanes, Word, any_lane, full, load, store, where
+from hexlos.matrix.tiling import PLACES, Words
 
 OBSERVER, TARGET, NUMBER = 0, 1, 2
 WHOLLY_SEEN = -1
@@ -26,7 +26,7 @@ class Upward(NamedTuple):
     blocks: Words
 
 
-class Harvest(NamedTuple):
+class UpwardBuffer(NamedTuple):
     """Room for upward blocks, and how much of it is filled."""
 
     pairs: NDArray[np.int32]
@@ -47,15 +47,15 @@ def whole_block(words_present: Word, bits_present: Word) -> Lanes:
 
 
 @step
-def keep_block(harvest: Harvest, observer: int, target: int, block: Lanes) -> None:
+def keep_block(out: UpwardBuffer, observer: int, target: int, block: Lanes) -> None:
     if not any_lane(block):
         return
     number = WHOLLY_SEEN
-    if any_lane(block ^ whole_block(harvest.present[target], harvest.present[observer])):
-        number = harvest.filled[1]
-        store(harvest.blocks, number * PLACES, block)
-        harvest.filled[1] += 1
-    pair = uintp(harvest.filled[0])
-    harvest.pairs[pair, OBSERVER], harvest.pairs[pair, TARGET] = observer, target
-    harvest.pairs[pair, NUMBER] = number
-    harvest.filled[0] += 1
+    if any_lane(block ^ whole_block(out.present[target], out.present[observer])):
+        number = out.filled[1]
+        store(out.blocks, number * PLACES, block)
+        out.filled[1] += 1
+    pair = uintp(out.filled[0])
+    out.pairs[pair, OBSERVER], out.pairs[pair, TARGET] = observer, target
+    out.pairs[pair, NUMBER] = number
+    out.filled[0] += 1

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from numbers import Integral
 from typing import Any
 
+from hexlos.checks import whole
 from hexlos.errors import QueryError
 from hexlos.limits import MAX_HEIGHT, MAX_NUMBER
 from hexlos.terrain import Hexes, HexMap
@@ -36,12 +36,11 @@ class Layers:
         for hex_, height in (obstacles or {}).items():
             hex_id = hexmap.id(hex_)
             room = MAX_HEIGHT - hexmap.ground.item(hex_id)
-            height = _whole(height, f"the obstacle in {hex_}", 0, room)
+            height = whole(height, f"the obstacle in {hex_}", 0, room, QueryError)
             raised[hex_id] = max(height, raised.get(hex_id, 0))
         if max_range is not None:
-            max_range = min(
-                _whole(max_range, "max_range", 1, MAX_NUMBER), self.max_range or MAX_NUMBER
-            )
+            max_range = whole(max_range, "max_range", 1, MAX_NUMBER, QueryError)
+            max_range = min(max_range, self.max_range or max_range)
 
         def ids(hexes: Hexes | None) -> frozenset[int]:
             return frozenset(() if hexes is None else hexmap.ids(hexes).ravel().tolist())
@@ -53,15 +52,3 @@ class Layers:
             self.enemy | ids(enemy),
             self.friendly | ids(friendly),
         )
-
-
-def _whole(value: object, name: str, least: int, most: int) -> int:
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, Integral)
-        or not least <= int(value) <= most
-    ):
-        raise QueryError(
-            f"{name} is {value!r:.40}; it must be a whole number from {least} to {most:,}"
-        )
-    return int(value)

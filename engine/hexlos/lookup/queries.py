@@ -1,21 +1,18 @@
 """The questions that a built map answers, with or without an overlay."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hexlos.errors import QueryError
 from hexlos.grid import Ints
-from hexlos.lookup.bits import Mask
-from hexlos.lookup.layers import Layers
+from hexlos.matrix import Mask
 from hexlos.rules import Rules, Sight
+from hexlos.store import Contents
 from hexlos.terrain import Hex, Hexes, HexMap
-
-if TYPE_CHECKING:
-    from hexlos.lookup.overlay import Overlay
 
 MAX_MATRIX_SIDE = 1 << 15
 """The most hexes in a dense matrix: a gigabyte."""
@@ -29,43 +26,36 @@ class Queries(ABC):
     """
 
     rules: Rules
-    _layers = Layers()
 
     @property
     @abstractmethod
+    def contents(self) -> Contents:
+        """The map, the rules and their slope table."""
+
+    @property
     def map(self) -> HexMap:
         """The map that was built."""
+        return self.contents.hexmap
 
     @abstractmethod
     def sees(self, a: Hex, b: Hex) -> bool:
-        """Whether two hexes see each other."""
+        """Whether two hexes see each other. A hex sees itself and its neighbours.
+
+        >>> los = hexlos.build(hexlos.load("maps/ridge.csv"))
+        >>> los.sees("38.07", "40.06"), los.sees("38.07", "44.05")
+        (True, False)
+        """
 
     @abstractmethod
     def explain(self, a: Hex, b: Hex) -> Sight:
-        """The steps of the rule for one line, with their numbers."""
+        """The steps of the rule for one line, with their numbers.
 
-    def overlay(
-        self,
-        *,
-        obstacles: Mapping[Any, int] | None = None,
-        opaque: Hexes = (),
-        max_range: int | None = None,
-        enemy: Hexes = (),
-        friendly: Hexes = (),
-    ) -> "Overlay":
-        """The same queries with things added that can only hide. What is in an end hex never does.
+        It works the line afresh, and raises FileError if the stored answer differs.
 
-        obstacles        raises each hex's obstacle to at least this many levels
-        opaque           hexes that block every line through them
-        max_range        nothing further is seen
-        enemy, friendly  units, which block at range 4 or less
+        >>> sight = hexlos.build(hexlos.load("maps/ridge.csv")).explain("38.07", "44.05")
+        >>> sight.reason, sight.blocker
+        ('slope', '41.06')
         """
-        layers = self._layers.adding(self.map, obstacles, opaque, max_range, enemy, friendly)
-        return self._under(layers)
-
-    @abstractmethod
-    def _under(self, layers: Layers) -> "Overlay":
-        """The built map with these layers, in place of its own."""
 
     @abstractmethod
     def _pairs(self, a: Ints, b: Ints) -> Mask:
@@ -81,7 +71,11 @@ class Queries(ABC):
         return deliver(self._pairs(first.ravel(), second.ravel()).reshape(first.shape), out)
 
     def viewshed(self, hex_: Hex, /, *, out: Mask | None = None) -> Mask:
-        """A mask of the hexes that one hex sees, itself included."""
+        """A mask of the hexes that one hex sees, itself included.
+
+        >>> hexlos.build(hexlos.HexMap.from_arrays([[0, 0, 5, 0]], layout="odd-r")).viewshed(0)
+        array([ True,  True,  True, False])
+        """
         return deliver(self._viewshed(self.map.id(hex_)), out)
 
     def seen_by(self, units: Hexes, *, out: Mask | None = None) -> Mask:

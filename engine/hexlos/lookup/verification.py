@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hexlos.checks import listed
 from hexlos.errors import MapError, StaleFile
 from hexlos.lookup.line_of_sight import LineOfSight
 from hexlos.store import StoredFile
@@ -13,7 +14,6 @@ from hexlos.terrain import HexMap
 from hexlos.terrain.compare import different_frame, different_hexes
 
 _OBSERVERS, _TARGETS_EACH = 50, 10
-_LABELS_SHOWN = 8
 
 
 @dataclass(frozen=True)
@@ -67,10 +67,9 @@ def _require_same(los: LineOfSight, hexmap: HexMap, name: str) -> None:
     differing = {*different_hexes(los.map, hexmap).tolist(), *_relabelled(los.map, hexmap)}
     labels = tuple(map(hexmap.labels.label, sorted(differing)))
     if labels:
-        shown = ", ".join(labels[:_LABELS_SHOWN]) + (", ..." if len(labels) > _LABELS_SHOWN else "")
         count = "1 hex differs" if len(labels) == 1 else f"{len(labels):,} hexes differ"
         raise StaleFile(
-            f"{name} is stale: {count} from the map ({shown}). Run `hexlos update`", labels
+            f"{name} is stale: {count} from the map ({listed(labels)}). Run `hexlos update`", labels
         )
 
 

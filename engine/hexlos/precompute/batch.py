@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hexlos.blocks import Words
+from hexlos.kernel.interrupts import interruptible
 from hexlos.kernel.sweeper import Sweeper
 from hexlos.kernel.upward import NUMBER, TARGET
-from hexlos.precompute.compiling import interruptible
+from hexlos.matrix.tiling import Words
 from hexlos.precompute.plan import Plan
 
 

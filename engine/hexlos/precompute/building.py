@@ -4,8 +4,8 @@ import os
 from typing import Any
 
 from hexlos.lookup import LineOfSight
+from hexlos.precompute.pipeline import Progress, Run
 from hexlos.precompute.plan import Plan, thread_count
-from hexlos.precompute.run import Progress, Run
 from hexlos.precompute.workspace import workspace
 from hexlos.rules import Rules
 from hexlos.store import StoredFile
@@ -32,7 +32,12 @@ def build(
     force     replace `path` even if it is not a hexlos file
 
     An earlier file stays as it was until the new one is whole. After an interruption, the same
-    call resumes from the tiles that were finished.
+    call resumes from the tiles that were finished. Raises RulesError if the rules do not suit the
+    map, BuildError if the result cannot fit or a cluster fails, and FileError if it cannot write.
+
+    >>> with hexlos.build(hexlos.load("maps/ridge.csv"), "ridge.h5") as los:
+    ...     los.sees("38.07", "40.06")
+    True
     """
     plan = Plan.for_map(hexmap, rules)
     run = Run(plan, thread_count(threads), executor, progress)

@@ -22,7 +22,7 @@ from hexlos.errors import BuildError, MissingExtra
 from hexlos.kernel.sweeper import Sweeper
 from hexlos.precompute.batch import Swept, make_sweeper, sweep_batch
 from hexlos.precompute.plan import Plan
-from hexlos.precompute.running import POLL_SECONDS
+from hexlos.precompute.threads import POLL_SECONDS
 from hexlos.version import VERSION
 
 CONNECT_SECONDS = 10

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hexlos.blocks import Tiling
 from hexlos.grid import NOWHERE, Ints
 from hexlos.kernel.affected import Boxes
+from hexlos.matrix.tiling import Tiling
 from hexlos.store import Contents
 
 _MOST_EDITED_TILES = 24

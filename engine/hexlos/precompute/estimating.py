@@ -1,21 +1,20 @@
 """Expected time and size, from a sample of tiles, and the refusal of a build that cannot fit."""
 
-import math
-import os
 import shutil
 import time
 from dataclasses import dataclass
 
 import numpy as np
+import psutil
 
-from hexlos.blocks import BLOCK_BYTES
 from hexlos.errors import BuildError
 from hexlos.kernel.upward import NUMBER, TARGET
 from hexlos.lengths import format_bytes
 from hexlos.limits import MAX_HEIGHT
+from hexlos.matrix.tiling import BLOCK_BYTES
 from hexlos.precompute.batch import make_sweeper
 from hexlos.precompute.plan import Plan, thread_count
-from hexlos.precompute.running import in_threads
+from hexlos.precompute.threads import in_threads
 from hexlos.precompute.workspace import Workspace
 from hexlos.rules import Rules
 from hexlos.terrain import HexMap
@@ -101,11 +100,7 @@ def require_disk(plan: Plan, space: Workspace, already_written: int) -> None:
 
 
 def require_memory(plan: Plan) -> None:
-    try:
-        room: float = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    except (AttributeError, ValueError, OSError):
-        room = math.inf  # Windows raises MemoryError in good time, since it never overcommits
-    if need := _need_beyond(plan, room / 2):
+    if need := _need_beyond(plan, psutil.virtual_memory().total / 2):
         raise BuildError(
             f"this build needs about {format_bytes(need)}, too much to keep in memory. "
             f"Give it a path. Or: {_ADVICE.lower()}"

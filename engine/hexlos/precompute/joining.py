@@ -5,12 +5,14 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from hexlos.blocks import ALL_CLEAR, PLACES, SHARED_BLOCKS, TILE_RECORD, Matrix, Words
 from hexlos.errors import BuildError
-from hexlos.kernel.join import FIRST_OWN_BLOCK, NOTHING_SEEN, Earlier, Joinery, Rows, join_rows
+from hexlos.kernel.interrupts import interruptible
+from hexlos.kernel.join import FIRST_OWN_BLOCK, NOTHING_SEEN, OldRows, Rows, Tiles, join_rows
 from hexlos.kernel.upward import Upward
-from hexlos.lookup.bits import Bits
-from hexlos.precompute.compiling import interruptible
+from hexlos.matrix import PlainMatrix
+from hexlos.matrix.interface import TILE_RECORD
+from hexlos.matrix.plain import ALL_CLEAR, SHARED_BLOCKS
+from hexlos.matrix.tiling import PLACES, Tiling, Words
 from hexlos.precompute.journal import Journal
 from hexlos.precompute.plan import Plan
 
@@ -34,9 +36,10 @@ class Sink(Protocol):
 class MemorySink:
     """Collects a matrix that has no file."""
 
-    matrix: Matrix
+    matrix: PlainMatrix
 
-    def __init__(self) -> None:
+    def __init__(self, tiling: Tiling) -> None:
+        self._tiling = tiling
         self._index: list[NDArray[np.uint32]] = []
         self._blocks = [SHARED_BLOCKS]
 
@@ -46,18 +49,18 @@ class MemorySink:
 
     def finish(self, tiles: NDArray[np.void], exposure: NDArray[np.uint32]) -> None:
         index, blocks = np.concatenate(self._index), np.concatenate(self._blocks)
-        self.matrix = Matrix(tiles, index, blocks, exposure).frozen()
+        self.matrix = PlainMatrix(self._tiling, tiles, exposure, index, blocks)
 
 
 class Joiner:
     """`join` may run on many threads; `deliver` takes its results in order."""
 
-    def __init__(self, plan: Plan, journal: Journal, earlier: Bits | None) -> None:
-        self._plan, self._journal, self._earlier = plan, journal, earlier
+    def __init__(self, plan: Plan, journal: Journal, old: PlainMatrix | None) -> None:
+        self._plan, self._journal, self._old = plan, journal, old
         hexmap, rules, tiling = plan.contents.hexmap, plan.contents.rules, plan.tiling
         one_way = not rules.overtop and rules.rule_set.rounds
         ends = tiling.by_tile(hexmap.ground) if one_way else np.empty((0, PLACES), np.int16)
-        self._joinery = Joinery(tiling.pack(hexmap.present), tiling.across, ends.copy())
+        self._map_tiles = Tiles(tiling.pack(hexmap.present), tiling.across, ends.copy())
         self._tiles = np.zeros(tiling.count, TILE_RECORD)
         self._exposure = np.zeros((tiling.count, PLACES), np.uint32)
         self._blocks = FIRST_OWN_BLOCK
@@ -68,8 +71,8 @@ class Joiner:
         plan = self._plan
         columns = len(plan.within_reach(range(plan.tiling.count // 2, plan.tiling.count // 2 + 1)))
         sizes = self._journal.bytes_by_batch() + 12 * columns * plan.batch_size
-        if self._earlier is not None:
-            sizes += self._earlier.matrix.blocks.nbytes // len(sizes)
+        if self._old is not None:
+            sizes += self._old.blocks.nbytes // len(sizes)
         limit = min(max(sizes.sum() // _BANDS, _LEAST_BAND_BYTES), _MOST_BAND_BYTES)
         starts = np.flatnonzero(np.diff((sizes.cumsum() - sizes) // limit, prepend=-1)).tolist()
         return [range(*ends) for ends in zip(starts, [*starts[1:], len(sizes)], strict=True)]
@@ -93,11 +96,9 @@ class Joiner:
 
     def _join(self, tiles: range, columns: range, looking: Upward, looked_at: Upward) -> Band:
         shape = len(tiles), len(columns)
-        earlier = self._earlier_rows(tiles, columns)
+        old = self._old_rows(tiles, columns)
         most_blocks = (
-            len(looking.pairs)
-            + len(looked_at.pairs)
-            + np.count_nonzero(earlier.numbers > ALL_CLEAR)
+            len(looking.pairs) + len(looked_at.pairs) + np.count_nonzero(old.numbers > ALL_CLEAR)
         )
         rows = Rows(
             first=tiles.start,
@@ -109,29 +110,29 @@ class Joiner:
         numbers = np.full(shape, NOTHING_SEEN, np.int32), np.full(shape, NOTHING_SEEN, np.int32)
         words = np.empty(PLACES, np.uint64)
         entries, blocks, opened, closed = join_rows(
-            self._joinery, looking, looked_at, earlier, rows, columns.start, numbers, words
+            self._map_tiles, looking, looked_at, old, rows, columns.start, numbers, words
         )
         return Band(
             rows._replace(index=rows.index[:entries], blocks=rows.blocks[:blocks]), opened, closed
         )
 
-    def _earlier_rows(self, tiles: range, columns: range) -> Earlier:
-        if self._earlier is None or not tiles:
+    def _old_rows(self, tiles: range, columns: range) -> OldRows:
+        if self._old is None or not tiles:
             blocks = SHARED_BLOCKS.view()
             blocks.flags.writeable = False  # like a file's, so that one compiled kernel serves
-            return Earlier(
+            return OldRows(
                 np.empty((0, 0), np.uint32),
                 blocks,
-                self._joinery.present,
+                self._map_tiles.present,
                 np.empty((0, 0), np.bool_),
             )
         numbers = np.empty((len(tiles), len(columns)), np.uint32)
         for tile, row in zip(tiles, numbers, strict=True):
-            row[:] = self._earlier.block_numbers(tile)[columns.start : columns.stop]
+            row[:] = self._old.block_numbers(tile)[columns.start : columns.stop]
         affected = self._plan.affected(tiles)
         if affected is None:
             affected = np.ones((len(tiles), self._plan.tiling.count), np.bool_)
-        return Earlier(numbers, self._earlier.matrix.blocks, self._earlier.present, affected)
+        return OldRows(numbers, self._old.blocks, self._old.present, affected)
 
     def deliver(self, band: Band, sink: Sink) -> None:
         rows = band.rows
@@ -148,6 +149,9 @@ class Joiner:
 
     def finish(self, sink: Sink) -> None:
         sizes = self._tiles["height"].astype(np.uint64) * self._tiles["width"]
-        self._tiles["start"], self._tiles["present"] = sizes.cumsum() - sizes, self._joinery.present
+        self._tiles["start"], self._tiles["present"] = (
+            sizes.cumsum() - sizes,
+            self._map_tiles.present,
+        )
         others_seen = self._plan.tiling.by_id(self._exposure) - self._plan.contents.hexmap.present
         sink.finish(self._tiles, others_seen)

@@ -10,9 +10,9 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hexlos.blocks import BLOCK_BYTES, PLACES
 from hexlos.grid import Ints
 from hexlos.kernel.upward import NUMBER, TARGET, WHOLLY_SEEN, Upward
+from hexlos.matrix.tiling import BLOCK_BYTES, PLACES
 from hexlos.precompute.batch import Swept
 from hexlos.precompute.plan import Plan
 from hexlos.precompute.workspace import Workspace

@@ -1,19 +1,19 @@
 """What is to be built, checked, and its division into batches of tiles."""
 
-import os
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Integral
 
+import numba
 import numpy as np
 
-from hexlos.blocks import BLOCK_BYTES, SIDE, Tiling
+from hexlos.checks import whole
 from hexlos.errors import BuildError, MapError, RulesError
 from hexlos.grid import NOWHERE
 from hexlos.kernel.affected import mark_affected
 from hexlos.kernel.sweeper import tiles_in_reach
-from hexlos.limits import MAX_HEIGHT
-from hexlos.lookup.bits import Mask
+from hexlos.limits import MAX_HEIGHT, MAX_NUMBER
+from hexlos.matrix import Mask
+from hexlos.matrix.tiling import BLOCK_BYTES, SIDE, Tiling
 from hexlos.precompute.edits import Edits
 from hexlos.rules import Rules
 from hexlos.store import Contents
@@ -90,12 +90,10 @@ class Plan:
 
 
 def thread_count(threads: int | None) -> int:
+    """By default, the cores that this process may use."""
     if threads is None:
-        usable = getattr(os, "sched_getaffinity", None)
-        return len(usable(0)) if usable else os.cpu_count() or 1
-    if isinstance(threads, bool) or not isinstance(threads, Integral) or threads < 1:
-        raise BuildError(f"threads is {threads!r}; it must be a whole number, 1 or more")
-    return int(threads)
+        return int(numba.config.NUMBA_DEFAULT_NUM_THREADS)
+    return whole(threads, "threads", 1, MAX_NUMBER, BuildError)
 
 
 def _require_peaks(hexmap: HexMap) -> None:

@@ -8,10 +8,10 @@ from dataclasses import astuple, dataclass, replace
 import numpy as np
 
 from hexlos.errors import MapError
-from hexlos.lookup.bits import Bits
+from hexlos.matrix import PlainMatrix
 from hexlos.precompute.edits import locate_edits
+from hexlos.precompute.pipeline import Progress, Run
 from hexlos.precompute.plan import Plan, thread_count
-from hexlos.precompute.run import Progress, Run
 from hexlos.precompute.workspace import Workspace, workspace
 from hexlos.store import StoredFile
 from hexlos.terrain import HexMap
@@ -37,7 +37,13 @@ def update(
     """Makes the file what building `hexmap` with the file's rules would make it.
 
     The map must have the file's shape, layout, numbering and scale. The old file stays as it was
-    until the new one is whole, and those who have it open go on reading it.
+    until the new one is whole, and those who have it open go on reading it. Raises MapError
+    for a map that does not fit, and FileError for a file that is damaged or cannot be replaced.
+
+    >>> hexmap = hexlos.HexMap.from_arrays([[0, 0, 0]], layout="odd-r")
+    >>> hexlos.build(hexmap, "strip.h5").close()
+    >>> hexlos.update("strip.h5", hexmap.replace(obstacle={1: 2}))
+    Changes(hexes=1, opened=0, closed=1)
     """
     StoredFile(path)  # so that a missing or foreign file is refused as one that cannot be read
     with workspace(path) as space:
@@ -65,7 +71,8 @@ def _write_update(
 
     edited = different_hexes(old, hexmap)
     edits = locate_edits(plan.contents, edited)
-    run = Run(replace(plan, edits=edits), threads, None, progress, Bits(file.matrix, plan.tiling))
+    assert isinstance(file.matrix, PlainMatrix)
+    run = Run(replace(plan, edits=edits), threads, None, progress, file.matrix)
     run.to_file(space)
     # A hex sees itself, and every other pair is stored twice.
     opened = (run.opened - np.count_nonzero(hexmap.present & ~old.present)) // 2

@@ -6,7 +6,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from hexlos.errors import FileError
+from hexlos.errors import FileError, reason
+from hexlos.files.writing import move_into_place, writable_target
 from hexlos.precompute.locking import FolderLock
 from hexlos.store import StoredFile, is_hexlos_file
 
@@ -59,29 +60,20 @@ class Workspace:
         self.lock.require_held()
         with suppress(OSError):
             self.sweeps.unlink()
-        with suppress(OSError):  # a new target, or a disk with no permissions
-            self.finished.chmod(self.target.stat().st_mode & 0o777)
         try:
             # A long build gives another file time to appear there.
-            _require_replaceable(self.name, self.target, self.force)
-            self.finished.replace(self.target)
+            move_into_place(self.finished, _replaceable(self.target, self.name, self.force))
         except OSError as error:
             raise FileError(
-                f"cannot replace {self.name} ({_reason(error)}), perhaps because a program has it "
+                f"cannot replace {self.name} ({reason(error)}), perhaps because a program has it "
                 f"open. The new file is {self.finished}; run this again to move it into place"
             ) from error
-        with suppress(OSError):  # Windows cannot sync a folder, and has no need to
-            folder = os.open(self.target.parent, os.O_RDONLY)
-            try:
-                os.fsync(folder)
-            finally:
-                os.close(folder)
 
     def cannot_write(self, error: OSError) -> FileError:
         self.lock.require_held()
         kept = f"run this again to resume, or delete {self.folder}"
         return FileError(
-            f"cannot write {self.name}: {_reason(error)}. Mend that and "
+            f"cannot write {self.name}: {reason(error)}. Mend that and "
             + (kept if self._has_sweeps() else "run this again")
         )
 
@@ -103,14 +95,13 @@ def workspace(path: str | os.PathLike[str], *, force: bool = False) -> Iterator[
     """Holds the right to replace `path`. Afterwards only what a rerun can use is left."""
     name = os.fspath(path)
     try:
-        target = Path(os.path.realpath(path))
-        _require_replaceable(name, target, force)
+        target = _replaceable(path, name, force)
         folder = target.with_name(target.name + SUFFIX)
         space = Workspace(
             name, Path(path).absolute(), target, folder, force, FolderLock(folder, name)
         )
     except (OSError, ValueError) as error:
-        raise FileError(f"cannot write {name}: {_reason(error)}. Choose another place") from error
+        raise FileError(f"cannot write {name}: {reason(error)}. Choose another place") from error
     try:
         yield space
     finally:
@@ -122,19 +113,11 @@ def workspace(path: str | os.PathLike[str], *, force: bool = False) -> Iterator[
                 space.lock.release()
 
 
-def _reason(error: Exception) -> object:
-    return getattr(error, "strerror", None) or error
-
-
-def _require_replaceable(name: str, target: Path, force: bool) -> None:
-    if not target.parent.is_dir():
-        raise FileError(f"cannot write {name}: there is no folder {target.parent}")
-    if not target.exists():
-        return
-    if not target.is_file():
-        raise FileError(f"cannot write {name}: it is a folder or a device; name a file")
-    if not force and target.stat().st_size and not is_hexlos_file(target):
+def _replaceable(path: str | os.PathLike[str], name: str, force: bool) -> Path:
+    """`path` with its links followed, unless that holds somebody else's file."""
+    target = writable_target(path)
+    if not force and target.exists() and target.stat().st_size and not is_hexlos_file(target):
         raise FileError(
-            f"{name} exists and is not a hexlos file; choose another name, or replace it "
-            "with --force (force=True in Python)"
+            f"{name} exists and is not a hexlos file; choose another name, or use `force`"
         )
+    return target

@@ -18,8 +18,8 @@ from hexlos.rules import Rules
 from hexlos.rules.tables import STEEPEST, SlopeTable
 from hexlos.store.header import FINGERPRINT_BYTES
 from hexlos.terrain import FineGround, HexMap, Placement, TerrainNames
+from hexlos.terrain.fields import FIELDS
 
-_MAP_TYPES = {"level": "<i2", "obstacle": "<i2", "crest": "u1", "present": "u1"}
 _WKT = re.compile(r"[A-Z_]+\[")
 
 Fetch = Callable[[str], memoryview | None]
@@ -38,8 +38,9 @@ class Contents:
     def datasets(self) -> dict[str, NDArray[Any]]:
         hexmap, shape = self.hexmap, self.hexmap.shape
         datasets: dict[str, NDArray[Any]] = {"meta": _json_dataset(self._meta())}
-        for name, dtype in _MAP_TYPES.items():
-            datasets[f"map/{name}"] = getattr(hexmap, name).astype(dtype).reshape(shape)
+        for field in FIELDS:
+            values = getattr(hexmap, field.name)
+            datasets[field.dataset] = values.astype(field.stored_type).reshape(shape)
         if self.table.need is not None:
             datasets["thresholds"] = self.table.need
         if hexmap.labels.typed:
@@ -100,7 +101,7 @@ def read_contents(fetch: Fetch, grid: Grid) -> Contents:
     terrain, placement = meta["terrain"], meta["placement"]
     hexmap = HexMap(
         Labels(grid, typed, aliases),
-        *(_read(fetch, f"map/{name}", dtype, grid.size) for name, dtype in _MAP_TYPES.items()),
+        **{f.name: _read(fetch, f.dataset, f.stored_type, grid.size) for f in FIELDS},
         hex_size=meta["hex_size"],
         level_height=meta["level_height"],
         terrain=None if terrain is None else _read_terrain(fetch, grid, **terrain),
@@ -117,7 +118,7 @@ def read_contents(fetch: Fetch, grid: Grid) -> Contents:
     return Contents(hexmap, rules, SlopeTable(need))
 
 
-def _read(fetch: Fetch, name: str, dtype: str, shape: int | tuple[int, ...]) -> NDArray[Any]:
+def _read(fetch: Fetch, name: str, dtype: Any, shape: int | tuple[int, ...]) -> NDArray[Any]:
     # A copy, so that a map outlives its file.
     return np.frombuffer(fetch(name) or b"", dtype).reshape(shape).copy()
 

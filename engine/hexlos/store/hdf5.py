@@ -13,16 +13,9 @@ from typing import Any, NamedTuple
 import h5py
 import numpy as np
 
-from hexlos.store.header import (
-    BLOCKS,
-    EXPOSURE,
-    FORMAT_VERSION,
-    HEADER_BYTES,
-    INDEX,
-    PAGE,
-    STAMPED_FROM,
-    TILES,
-)
+from hexlos.store.header import FORMAT_VERSION, HEADER_BYTES, PAGE, STAMPED_FROM
+from hexlos.store.version1 import BLOCKS, EXPOSURE, INDEX, TILES
+from hexlos.terrain.fields import FIELDS
 
 _DESCRIPTIONS = {
     "/": "Line of sight between every pair of hexes. docs/format.md in hexlos gives every byte.",
@@ -32,10 +25,7 @@ _DESCRIPTIONS = {
     EXPOSURE: "For each hex, how many other hexes see it.",
     "meta": "JSON: the rules, the scale in metres, terrain names and the place on the ground.",
     "thresholds": "[run, slope]: the least rise that has this slope. 32767 is never reached.",
-    "map/level": "Each hex's level.",
-    "map/obstacle": "Each hex's obstacle height, in levels.",
-    "map/crest": "1 where a hex has a crest.",
-    "map/present": "0 at holes.",
+    **{field.dataset: field.description for field in FIELDS},
     "map/labels": "JSON: each position's label, in reading order.",
     "map/terrain": "Each hex's place in the list of terrain kinds in meta.",
     "fine/level": "Each raster cell's level; -32768 where it has no data.",

@@ -8,18 +8,19 @@ from typing import NamedTuple
 
 from hexlos.errors import FileError, MapError
 from hexlos.grid import LAYOUTS, Grid
+from hexlos.store import version1
 
 MAGIC = b"\x89HEXLOS\n"
-FORMAT_VERSION = 1
+VERSIONS = {1: version1}
+"""For each format version, the module that names its matrix's DATASETS and can `read_matrix`.
+
+Those come first in the directory: the tiles, then the bulk, and last the exposure.
+"""
+FORMAT_VERSION = max(VERSIONS)
 HEADER_BYTES = PAGE = 4096
 FINGERPRINT_BYTES = 16
 STAMPED_FROM = 1024
 """A dataset of this many bytes or more starts on a page, just after a copy of the fingerprint."""
-
-TILES, INDEX, BLOCKS, EXPOSURE = MATRIX_DATASETS = tuple(
-    f"sight/0/{name}" for name in ("tiles", "index", "blocks", "exposure")
-)
-"""The first four entries of the directory, in order."""
 
 UNFINISHED = (MAGIC + struct.pack("<I", FORMAT_VERSION)).ljust(HEADER_BYTES, b"\0")
 """What stands in a file until everything else is written."""
@@ -43,6 +44,7 @@ class Region(NamedTuple):
 
 @dataclass(frozen=True)
 class Header:
+    version: int
     fingerprint: bytes
     file_length: int
     grid: Grid
@@ -61,7 +63,7 @@ class Header:
     def pack(self) -> bytes:
         grid = self.grid
         facts = _FACTS.pack(
-            *(MAGIC, FORMAT_VERSION, 0, self.fingerprint, self.file_length),
+            *(MAGIC, self.version, 0, self.fingerprint, self.file_length),
             *(grid.rows, grid.cols, LAYOUTS.index(grid.layout), grid.first_col, grid.first_row),
             *(_ROWS_FROM.index(grid.rows_from), self.own_labels),
             *(1, len(self.regions), self.rest_checksum),
@@ -75,7 +77,7 @@ class Header:
     def unpack(cls, block: bytes, name: str) -> "Header":
         """Reads the start of the file called `name`, or says why it is not a usable one."""
         _require_ours(block, name)
-        _, _, _, fingerprint, length, *numbers = _FACTS.unpack_from(block)
+        _, version, _, fingerprint, length, *numbers = _FACTS.unpack_from(block)
         rows, cols, layout, first_col, first_row, rows_from, own_labels, _, count, rest = numbers
         try:
             grid = Grid(rows, cols, LAYOUTS[layout], first_col, first_row, _ROWS_FROM[rows_from])
@@ -85,16 +87,21 @@ class Header:
             regions = {entry[3].rstrip(b"\0").decode(): Region(*entry[:3]) for entry in entries}
         except (MapError, IndexError, struct.error, UnicodeDecodeError) as error:
             raise damaged(name, "its header holds impossible values") from error
-        header = cls(fingerprint, length, grid, bool(own_labels), regions, rest)
+        header = cls(version, fingerprint, length, grid, bool(own_labels), regions, rest)
         if not all(map(str.isprintable, regions)) or len(regions) != count:
             raise damaged(name, "its header names the datasets wrongly")
-        if tuple(regions)[:4] != MATRIX_DATASETS or any(g.start > g.stop for g in header.gaps()):
+        first = VERSIONS[version].DATASETS
+        if tuple(regions)[: len(first)] != first or any(g.start > g.stop for g in header.gaps()):
             raise damaged(name, "its header places the datasets wrongly")
         return header
 
 
 def damaged(name: object, how: str) -> FileError:
     return FileError(f"{name} is damaged: {how}. Build it again")
+
+
+def missing_block(name: object) -> FileError:
+    return damaged(name, "its index names a block that it does not have")
 
 
 def is_hexlos_file(path: Path) -> bool:

@@ -11,19 +11,18 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from hexlos.blocks import PLACES, SHARED_BLOCKS, TILE_RECORD, Matrix, Tiling
-from hexlos.errors import FileError, MapError, RulesError
+from hexlos.checks import one_line
+from hexlos.errors import FileError, MapError, RulesError, reason
+from hexlos.matrix import Matrix, Tiling
 from hexlos.store import contents
 from hexlos.store.header import (
-    BLOCKS,
-    EXPOSURE,
     FINGERPRINT_BYTES,
     HEADER_BYTES,
-    INDEX,
     STAMPED_FROM,
-    TILES,
+    VERSIONS,
     Header,
     damaged,
+    missing_block,
 )
 
 Decoded = TypeVar("Decoded")
@@ -43,12 +42,14 @@ class StoredFile:
                 self.header = Header.unpack(file.read(HEADER_BYTES), self.name)
                 self._mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         except (OSError, ValueError) as error:
-            reason = getattr(error, "strerror", None) or error
-            raise FileError(f"cannot read {self.name}: {reason}") from error
+            raise FileError(f"cannot read {self.name}: {reason(error)}") from error
         self._bytes = memoryview(self._mapping)
         self._require_in_place()
         self.rules = self._decode(lambda: contents.read_rules(self._checked))
-        self.matrix = self._decode(self._read_matrix)
+        version, tiling = VERSIONS[self.header.version], Tiling(*self.header.grid.shape)
+        tiles, *self._bulk, self._exposure = version.DATASETS
+        self.check([tiles])
+        self.matrix: Matrix = self._decode(lambda: version.read_matrix(self._array, tiling))
 
     @property
     def size(self) -> int:
@@ -59,7 +60,7 @@ class StoredFile:
         found = self._decode(lambda: contents.read_contents(self._checked, self.header.grid))
         # Compiled code sizes its buffers by one, and reads by the other.
         present = Tiling(*found.hexmap.shape).pack(found.hexmap.present)
-        if not np.array_equal(present, self.matrix.tiles["present"]):
+        if not np.array_equal(present, self.matrix.present):
             raise damaged(self.name, "its matrix and its map have different hexes")
         return found
 
@@ -72,14 +73,19 @@ class StoredFile:
 
     def check_matrix(self) -> None:
         """Raises unless the index and blocks are whole, and safe to read with no more checks."""
-        self.check([INDEX, BLOCKS])
-        if self.matrix.index.max() >= len(self.matrix.blocks):
-            raise damaged(self.name, "its index names a block that it does not have")
+        self.check(self._bulk)
+        try:
+            self.matrix.check_index()
+        except IndexError:
+            raise missing_block(self.name) from None
+
+    def check_exposure(self) -> None:
+        self.check([self._exposure])
 
     def check_all(self) -> None:
         """Raises if any byte of the file differs from what was written."""
         self.check_matrix()
-        self.check(name for name in self.header.regions if name not in (INDEX, BLOCKS))
+        self.check(name for name in self.header.regions if name not in self._bulk)
         rest = self._checksum(self.header.gaps())
         if rest != self.header.rest_checksum or self.size != self.header.file_length:
             raise damaged(self.name, "its HDF5 records have changed since it was built")
@@ -117,8 +123,8 @@ class StoredFile:
         try:
             return read()
         except (*nonsense, MapError, RulesError) as error:
-            reason = " ".join(str(error)[:120].split())
-            raise damaged(self.name, f"its datasets make no sense ({reason})") from error
+            why = one_line(str(error), 120)
+            raise damaged(self.name, f"its datasets make no sense ({why})") from error
 
     def _checked(self, name: str) -> memoryview | None:
         region = self.header.regions.get(name)
@@ -136,21 +142,3 @@ class StoredFile:
         elif region.offset % 8:
             raise ValueError(f"/{name} is not aligned")
         return values
-
-    def _read_matrix(self) -> Matrix:
-        tiling = Tiling(*self.header.grid.shape)
-        self.check([TILES])
-        tiles = self._array(TILES, TILE_RECORD).reshape(tiling.count)
-        index = self._array(INDEX, np.uint32)
-        blocks = self._array(BLOCKS, np.uint64).reshape(-1, PLACES)
-        top, left, height, width = (
-            tiles[name].astype(np.uint64) for name in ("top", "left", "height", "width")
-        )
-        inside = (top + height <= tiling.down) & (left + width <= tiling.across)
-        inside &= (tiles["start"] <= len(index)) & (tiles["start"] + height * width <= len(index))
-        if not inside.all() or not len(index):
-            raise ValueError("a tile's entries lie outside the index")
-        if not np.array_equal(blocks[:2], SHARED_BLOCKS):
-            raise ValueError("the two shared blocks are wrong")
-        exposure = self._array(EXPOSURE, np.uint32).reshape(self.header.grid.size)
-        return Matrix(tiles, index, blocks, exposure)

@@ -1,7 +1,6 @@
 """Streams a matrix into a new file. Errors from the disk come out as OSError."""
 
 import os
-import sys
 import tempfile
 import zlib
 from collections.abc import Iterable
@@ -14,21 +13,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hexlos.blocks import BLOCK_BYTES, PLACES, SHARED_BLOCKS, Words
+from hexlos.files.writing import sync
+from hexlos.matrix.plain import SHARED_BLOCKS
+from hexlos.matrix.tiling import BLOCK_BYTES, PLACES, Words
 from hexlos.store.contents import Contents
 from hexlos.store.hdf5 import Layout, lay_out
-from hexlos.store.header import (
-    BLOCKS,
-    EXPOSURE,
-    FINGERPRINT_BYTES,
-    INDEX,
-    MATRIX_DATASETS,
-    STAMPED_FROM,
-    TILES,
-    UNFINISHED,
-    Header,
-    Region,
-)
+from hexlos.store.header import FINGERPRINT_BYTES, STAMPED_FROM, UNFINISHED, Header, Region
+from hexlos.store.version1 import BLOCKS, DATASETS, EXPOSURE, INDEX, TILES
 
 _CHUNK = 1 << 20
 """Small enough to be still in the CPU's cache between its checksum and its write."""
@@ -85,25 +76,19 @@ class FileWriter:
         )
         self._index.seek(0)
         index_chunks = iter(lambda: self._index.read(_CHUNK), b"")
-        regions = dict.fromkeys(MATRIX_DATASETS, self._blocks)
+        regions = dict.fromkeys(DATASETS, self._blocks)
         regions[INDEX] = self._write(Region(layout.offsets[INDEX], 0, 0), index_chunks)
         for name, values in arrays.items():
             regions[name] = self._write(Region(layout.offsets[name], 0, 0), [values])
         own_labels = contents.hexmap.labels.typed is not None
         header = Header(
-            contents.fingerprint, layout.length, contents.hexmap.grid, own_labels, regions, 0
+            1, contents.fingerprint, layout.length, contents.hexmap.grid, own_labels, regions, 0
         )
         self._write_gaps(header, layout)
         rest = zlib.crc32(b"".join(self._read(gap) for gap in header.gaps()))
         self._write_at(0, replace(header, rest_checksum=rest).pack())
-        self._file.flush()
         self._syncing.result()
-        os.fsync(self._file.fileno())
-        if sys.platform == "darwin":  # where fsync leaves the data in the drive's cache
-            import fcntl
-
-            with suppress(OSError):  # network disks refuse this
-                fcntl.fcntl(self._file, fcntl.F_FULLFSYNC)
+        sync(self._file)
 
     def _write(self, region: Region, parts: Iterable[NDArray[Any] | bytes]) -> Region:
         """Extends a region."""

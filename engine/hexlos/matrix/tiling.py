@@ -5,7 +5,7 @@ Tiles are numbered in reading order, and so are the 64 places in a tile. In the 
 """
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,37 +16,8 @@ SIDE = 8
 PLACES = SIDE * SIDE
 BLOCK_BYTES = 8 * PLACES
 
-ALL_BLOCKED, ALL_CLEAR = 0, 1
-"""The numbers of the two blocks that every uniform pair of tiles shares."""
-SHARED_BLOCKS = np.repeat(np.array([[0], [2**64 - 1]], np.uint64), PLACES, axis=1)
-
-TILE_RECORD = np.dtype(
-    [
-        ("start", "<u8"),  # where the tile's entries begin in the index
-        ("top", "<u4"),  # the rectangle of tiles that those entries cover
-        ("left", "<u4"),
-        ("height", "<u4"),
-        ("width", "<u4"),
-        ("present", "<u8"),  # a bit for each place that holds a hex
-    ]
-)
-
 Words = NDArray[np.uint64]
-
-
-class Matrix(NamedTuple):
-    """A whole block-sparse visibility matrix, as docs/format.md lays it out."""
-
-    tiles: NDArray[np.void]
-    index: NDArray[np.uint32]  # type: ignore[assignment]
-    blocks: Words
-    exposure: NDArray[np.uint32]
-
-    def frozen(self) -> "Matrix":
-        """Made read-only, as a file's is, so that compiled code sees one type for both."""
-        for array in self:
-            array.flags.writeable = False
-        return self
+Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
@@ -84,11 +55,11 @@ class Tiling:
         padded = by_tile.reshape(self.down, self.across, SIDE, SIDE).swapaxes(1, 2)
         return padded.reshape(self.down * SIDE, -1)[: self.rows, : self.cols].ravel()
 
-    def pack(self, mask: NDArray[np.bool_]) -> Words:
+    def pack(self, mask: Mask) -> Words:
         """A mask by id, as a word for each tile."""
         return np.packbits(self.by_tile(mask), bitorder="little").view(np.uint64)
 
-    def unpack(self, words: Words) -> NDArray[np.bool_]:
+    def unpack(self, words: Words) -> Mask:
         """The inverse of `pack`."""
         # Byte y of a word is row y of its tile, so only bytes have to be put in reading order.
         rows = words.view(np.uint8).reshape(-1, self.across, SIDE).swapaxes(1, 2)

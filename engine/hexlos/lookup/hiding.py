@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hexlos.grid import NOWHERE, Ints, hex_distance
-from hexlos.lookup.bits import Mask
+from hexlos.lookup.explaining import explain_line
 from hexlos.lookup.layers import Layers
-from hexlos.lookup.walk import explain_line
+from hexlos.matrix import Mask
 from hexlos.rules import CLOSE_RANGE
 from hexlos.store import Contents
 from hexlos.terrain import NO_GROUND
@@ -23,7 +23,7 @@ _PRODUCTS_AT_ONCE = 1 << 17
 Points = tuple[NDArray[Any], NDArray[Any]]
 
 
-class Screen:
+class OverlayTest:
     def __init__(self, contents: Contents, layers: Layers) -> None:
         self._contents, self._layers = contents, layers
         self._map, self._rules = contents.hexmap, contents.rules

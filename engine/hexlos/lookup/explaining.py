@@ -31,7 +31,7 @@ def _look(judge: Judge, hexmap: HexMap, layers: Layers, low: int, high: int) -> 
     friendly = layers.friendly
     if judge.rules.sightline == "peak":
         assert hexmap.fine is not None, "a file built for peaks keeps its fine ground"
-        steps = [[hex_] for hex_ in _under_thread(hexmap, hexmap.fine, low, high).items()]
+        steps = [[hex_] for hex_ in _highest_cells(hexmap, hexmap.fine, low, high).items()]
     else:
         steps = [[(i, hexmap.level.item(i)) for i in step] for step in hexmap.steps(low, high)]
         if friendly and span <= CLOSE_RANGE:
@@ -68,7 +68,7 @@ def _beside_nothing(hexmap: HexMap, a: int, b: int) -> set[int]:
     return lone
 
 
-def _under_thread(hexmap: HexMap, fine: FineGround, a: int, b: int) -> dict[int, int]:
+def _highest_cells(hexmap: HexMap, fine: FineGround, a: int, b: int) -> dict[int, int]:
     """The highest level under the line in each hex, in the order that the line enters them."""
     highest: dict[int, int] = {}
     for cell in _cells_between(fine.peak.item(a), fine.peak.item(b), fine.level.shape[1]):

@@ -10,11 +10,11 @@ import numpy as np
 from numba import uintp
 from numpy.typing import NDArray
 
-from hexlos.blocks import SIDE, Words
 from hexlos.grid import NEIGHBOURS
 from hexlos.kernel.compiler import step
-from hexlos.kernel.field import HOLE, Field, tile_at
 from hexlos.kernel.simd import Lanes, where
+from hexlos.kernel.sweep.field import HOLE, Field, tile_at
+from hexlos.matrix.tiling import SIDE, Words
 
 _UNIT_STEPS = np.array(NEIGHBOURS + NEIGHBOURS[:1])
 

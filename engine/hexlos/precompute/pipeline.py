@@ -6,16 +6,15 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from hexlos.blocks import Matrix
 from hexlos.errors import FileError
-from hexlos.lookup.bits import Bits
+from hexlos.matrix import Matrix, PlainMatrix
 from hexlos.precompute.batch import Swept, make_sweeper, sweep_batch
 from hexlos.precompute.cluster import sweep_remotely
 from hexlos.precompute.estimating import require_disk, require_memory
 from hexlos.precompute.joining import Joiner, MemorySink, Sink
 from hexlos.precompute.journal import Journal
 from hexlos.precompute.plan import Plan
-from hexlos.precompute.running import in_threads
+from hexlos.precompute.threads import in_threads
 from hexlos.precompute.workspace import Workspace
 from hexlos.store.writer import FileWriter
 
@@ -31,7 +30,7 @@ class Run:
     threads: int
     executor: Any = None
     progress: Progress | None = None
-    earlier: Bits | None = None
+    old: PlainMatrix | None = None
     """For an update: the matrix before it."""
     opened: int = 0
     closed: int = 0
@@ -41,7 +40,7 @@ class Run:
 
     def in_memory(self) -> Matrix:
         require_memory(self.plan)
-        journal, sink = Journal(self.plan, None), MemorySink()
+        journal, sink = Journal(self.plan, None), MemorySink(self.plan.tiling)
         self._sweep(journal)
         self._join(journal, sink)
         return sink.matrix
@@ -106,7 +105,7 @@ class Run:
         return in_threads(work, batches, self.threads, sweeper.stop, ahead=2 * (self.threads - 1))
 
     def _join(self, journal: Journal, sink: Sink) -> None:
-        joiner = Joiner(self.plan, journal, self.earlier)
+        joiner = Joiner(self.plan, journal, self.old)
         joiner.warm_up()
         # Few disks keep up with more, and each one holds a band in memory.
         joiners = min(self.threads, 4)

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hexlos.blocks import SIDE
 from hexlos.grid import NEIGHBOURS
 from hexlos.kernel.compiler import step
 from hexlos.kernel.simd import Lanes, load_tile
+from hexlos.matrix.tiling import SIDE
 from hexlos.rules import Rules
 from hexlos.terrain import HexMap
 

@@ -6,11 +6,11 @@ import numpy as np
 from numba import uintp
 from numpy.typing import NDArray
 
-from hexlos.blocks import PLACES, Tiling, Words
 from hexlos.grid import NOWHERE
 from hexlos.kernel.compiler import kernel, routine, step
 from hexlos.kernel.simd import load
-from hexlos.kernel.upward import Harvest, keep_block
+from hexlos.kernel.upward import UpwardBuffer, keep_block
+from hexlos.matrix.tiling import PLACES, Tiling, Words
 from hexlos.rules import Rules
 from hexlos.rules.tables import STEEPEST, UNREACHABLE, SlopeTable
 from hexlos.terrain import NO_GROUND, HexMap
@@ -159,18 +159,18 @@ def _clear_at_close_range(peaks: Peaks, low: int, high: int, passed: NDArray[np.
 @kernel
 def walk_tiles(
     peaks: Peaks,
-    harvest: Harvest,
+    out: UpwardBuffer,
     tiles: NDArray[np.int64],
     wanted: NDArray[np.bool_],
     words: Words,
     passed: NDArray[np.int32],
 ) -> None:
-    """Adds the upward blocks of `tiles` to the harvest. `wanted` is as for `sweep_tiles`."""
+    """Adds the upward blocks of `tiles` to `out`. `wanted` is as for `sweep_tiles`."""
     for position, tile in enumerate(tiles):
         for target in range(len(peaks.ids)):
-            if harvest.stop[0]:
+            if out.stop[0]:
                 return
-            if not (harvest.present[tile] and harvest.present[target]):
+            if not (out.present[tile] and out.present[target]):
                 continue
             if len(wanted) and not wanted[position * len(peaks.ids) + target]:
                 continue
@@ -189,4 +189,4 @@ def walk_tiles(
                         clear = _clear_by_slope(peaks, low, high, span)
                     word |= np.uint64(clear) << np.uint64(place)
                 words[target_place] = word
-            keep_block(harvest, tile, target, load(words, 0))
+            keep_block(out, tile, target, load(words, 0))

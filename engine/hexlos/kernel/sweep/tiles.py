@@ -5,17 +5,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hexlos.blocks import PLACES, SIDE, Words
-from hexlos.kernel.close_range import CloseRange, decide_close_range
 from hexlos.kernel.compiler import kernel, routine, step
-from hexlos.kernel.field import HOLE, Field, row_start, tile_at
-from hexlos.kernel.horizon import Horizon
-from hexlos.kernel.keys import Keys
-from hexlos.kernel.patch import Patch
-from hexlos.kernel.sextant import Sextant, Sightings, make_sextant, touch
 from hexlos.kernel.simd import bits, filler, load, loader, store
-from hexlos.kernel.sweep import sweep_hexsides, sweep_sextant
-from hexlos.kernel.upward import Harvest, keep_block
+from hexlos.kernel.sweep.close_range import CloseRange, decide_close_range
+from hexlos.kernel.sweep.field import HOLE, Field, row_start, tile_at
+from hexlos.kernel.sweep.horizon import Horizon
+from hexlos.kernel.sweep.keys import Keys
+from hexlos.kernel.sweep.patch import Patch
+from hexlos.kernel.sweep.quadtree import sweep_hexsides, sweep_sextant
+from hexlos.kernel.sweep.sextant import Sextant, Sightings, make_sextant, touch
+from hexlos.kernel.upward import UpwardBuffer, keep_block
+from hexlos.matrix.tiling import PLACES, SIDE, Words
 
 DIRECTION_BINS = 128
 _ROW_OF_OBSERVERS, _COLUMN_OF_OBSERVERS = np.uint64(0xFF), np.uint64(0x0101010101010101)
@@ -116,10 +116,10 @@ def _gather_block(field: Field, seen: Words, address: int, words: Words) -> None
 
 
 @routine
-def _harvest_tile(
+def _collect_blocks(
     field: Field,
     scratch: Scratch,
-    harvest: Harvest,
+    out: UpwardBuffer,
     place: tuple[int, int],
     wanted: NDArray[np.bool_],
     first: int,
@@ -136,7 +136,7 @@ def _harvest_tile(
                 _gather_block(field, found.seen, address, scratch.words)
                 if field.mirrored:
                     _mirror_block(scratch.words)
-                keep_block(harvest, observer, target, load(scratch.words, 0))
+                keep_block(out, observer, target, load(scratch.words, 0))
     for row in rows:
         for col in cols:
             if found.touched[row, col]:
@@ -152,11 +152,11 @@ def sweep_tiles(
     keys: Keys,
     close: CloseRange,
     scratch: Scratch,
-    harvest: Harvest,
+    out: UpwardBuffer,
     tiles: NDArray[np.int64],
     wanted: NDArray[np.bool_],
 ) -> bool:
-    """Adds the upward blocks of `tiles` to the harvest. False if the horizon needs more room.
+    """Adds the upward blocks of `tiles` to `out`. False if the horizon needs more room.
 
     `wanted` is empty, or (one of `tiles`, any tile), flat: the pairs to work out.
     """
@@ -165,7 +165,7 @@ def sweep_tiles(
         scratch.bins[number] = number
     for position in range(len(tiles)):
         tile, first = tiles[position], position * down * across
-        if harvest.stop[0] or not harvest.present[tile]:
+        if out.stop[0] or not out.present[tile]:
             continue
         place = (tile % down, tile // down) if field.mirrored else (tile // across, tile % across)
         row, col = place[0] * SIDE, place[1] * SIDE
@@ -192,5 +192,5 @@ def sweep_tiles(
             sweep_hexsides(field, keys, found, sextant)
         if len(close.lines):
             decide_close_range(field, close, found, row, col, address)
-        _harvest_tile(field, scratch, harvest, place, wanted, first)
+        _collect_blocks(field, scratch, out, place, wanted, first)
     return True

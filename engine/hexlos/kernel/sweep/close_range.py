@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hexlos.blocks import SIDE
 from hexlos.grid import hex_distance, line_steps
 from hexlos.kernel.compiler import routine
-from hexlos.kernel.field import HOLE, Field, Heights, spread, tile_at
-from hexlos.kernel.sextant import Sightings, observers, touch
 from hexlos.kernel.simd import bits, maximum, minimum, where
+from hexlos.kernel.sweep.field import HOLE, Field, Heights, spread, tile_at
+from hexlos.kernel.sweep.sextant import Sightings, observers, touch
+from hexlos.matrix.tiling import SIDE
 from hexlos.rules import CLOSE_RANGE
 from hexlos.terrain import HexMap
 

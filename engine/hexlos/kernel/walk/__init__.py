@@ -1,0 +1,1 @@
+"""Lines that no horizon can answer, walked one at a time."""
