@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import types
 from pathlib import Path
 
 import numpy as np
@@ -50,7 +51,7 @@ def test_a_job_that_cannot_fit_is_refused_before_it_starts(job, small_disk):
 
 
 def test_a_build_that_cannot_fit_in_memory_is_refused(monkeypatch):
-    monkeypatch.setattr(os, "sysconf", lambda name: 512, raising=False)
+    monkeypatch.setattr("psutil.virtual_memory", lambda: types.SimpleNamespace(total=10_000))
     with pytest.raises(hexlos.BuildError, match="Give it a path"):
         hexlos.build(hills(), progress=lambda *_: pytest.fail("it started"))
 
