@@ -4,6 +4,7 @@ import re
 from decimal import Decimal
 from numbers import Real
 
+from hexlos.checks import wrong
 from hexlos.errors import MapError
 
 FOOT = 0.3048
@@ -26,7 +27,8 @@ _SHORTEST, _LONGEST = 1e-6, 1e7
 def parse_length(length: object, name: str, *, signed: bool = False) -> float:
     """A length in metres, from text with a unit or from a number of metres.
 
-    `name` is what messages call it. It must be above zero unless `signed`.
+    `name` is what messages call it. It must be above zero unless `signed`, and at most
+    10,000 km. Raises MapError otherwise.
     """
     if isinstance(length, Real) and not isinstance(length, bool):
         metres = float(length) if -_LONGEST <= length <= _LONGEST else float("inf")  # type: ignore[operator]
@@ -35,23 +37,19 @@ def parse_length(length: object, name: str, *, signed: bool = False) -> float:
         if match and signed and Decimal(match[1]) == 0:
             return 0.0
         if not match or match[2] not in _METRES_IN:
-            raise MapError(
-                f"{name} is {length!r:.60}; give a length with a unit, as in 330ft or 100m"
-            )
+            raise wrong(name, length, "give a length with a unit, as in 330ft or 100m", MapError)
         # In decimal, so that 330ft and 110yd are the very same float.
         metres = float(Decimal(match[1]) * _METRES_IN[match[2]])
     shortest = -_LONGEST if signed else _SHORTEST
     if not shortest <= metres <= _LONGEST:
-        raise MapError(
-            f"{name} is {length!r:.60}; it must be from {shortest:g} m to {_LONGEST:g} m"
-        )
+        raise wrong(name, length, f"it must be from {shortest:g} m to {_LONGEST:g} m", MapError)
     return metres
 
 
 def format_length(metres: float) -> str:
     """Text that parses back to the same length: feet where that is the rounder number."""
     in_feet, in_metres = f"{metres / FOOT:.6g}ft", f"{metres!r}".removesuffix(".0") + "m"
-    exact = parse_length(in_feet, "length", signed=True) == metres
+    exact = float(Decimal(in_feet.removesuffix("ft")) * _METRES_IN["ft"]) == metres
     return in_feet if exact and len(in_feet) <= len(in_metres) else in_metres
 
 

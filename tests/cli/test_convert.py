@@ -82,7 +82,7 @@ def test_the_list_survives_a_spreadsheet_that_makes_labels_numbers(cli, sample_m
         [f"{float(row[0]):g}".replace(".", ","), *row[1:]]
         if row[0][0].isdigit()
         else [*row, "", ""]
-        for row in csv.reader(out.read_text().splitlines())
+        for row in csv.reader(out.read_text("utf-8-sig").splitlines())
     ]
     out.write_text("".join(";".join(row) + "\n" for row in saved))
     assert everything(hexlos.load(out)) == everything(hexlos.load(sample_maps / "ridge.toml"))

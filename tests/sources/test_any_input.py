@@ -3,14 +3,14 @@
 import warnings
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import hexlos
+from hexlos.exports.map_csv import write_list
 from hexlos.grid import Grid, Labels
 from hexlos.lengths import format_length, parse_length
-from hexlos.sources.csv.writing import write_list
-from hexlos.sources.options import OPTION_NAMES
+from hexlos.sources.options import OPTIONS
 
 SAMPLES = {
     "list.csv": (
@@ -59,26 +59,43 @@ def essence(hexmap):
 
 
 @pytest.mark.parametrize("name", SAMPLES)
-@settings(max_examples=150)
-@given(edits=EDITS)
-def test_a_mangled_file_is_refused_or_loads_and_converts(folder, name, edits):
-    text = SAMPLES[name]
-    for place, removed, piece in edits:
-        place %= len(text) + 1
-        text = text[:place] + piece + text[place + removed :]
-    (folder / name).write_bytes(text.encode())
-    hexmap = loaded(folder / name)
-    assert hexmap or edits
-    if hexmap:
-        write_list(hexmap, folder / "again.csv")
-        assert essence(loaded(folder / "again.csv")) == essence(hexmap)
+def test_a_mangled_file_is_refused_or_loads_and_converts(folder, name):
+    loads = {}
+
+    @settings(max_examples=150)
+    @example(edits=[])
+    @given(edits=EDITS)
+    def check(edits):
+        text = SAMPLES[name]
+        for place, removed, piece in edits:
+            place %= len(text) + 1
+            text = text[:place] + piece + text[place + removed :]
+        (folder / name).write_bytes(text.encode())
+        hexmap = loaded(folder / name)
+        loads[text] = hexmap is not None
+        if hexmap:
+            write_list(hexmap, folder / "again.csv")
+            assert essence(loaded(folder / "again.csv")) == essence(hexmap)
+
+    check()
+    assert loads.pop(SAMPLES[name])
+    assert set(loads.values()) == {True, False}, "the mangled files must try both outcomes"
 
 
 @settings(max_examples=200)
-@given(name=st.sampled_from(OPTION_NAMES), value=VALUES)
+@given(name=st.sampled_from(list(OPTIONS)), value=VALUES)
 def test_any_value_of_any_option_is_refused_or_leaves_the_levels_alone(folder, name, value):
     hexmap = loaded(folder / "a.csv", **{name: value})
     assert hexmap is None or hexmap.level.tolist() == [1, 2, 3, 4]
+
+
+@given(first=st.integers(-(10**9), 10**9 - 1), metres=st.floats(1e-6, 1e7), as_text=st.booleans())
+@example(first=0, metres=1e7, as_text=True)
+def test_any_value_within_the_limits_is_taken(folder, first, metres, as_text):
+    values = (str(first), format_length(metres)) if as_text else (first, metres)
+    hexmap = hexlos.load(folder / "a.csv", first_col=values[0], hex_size=values[1])
+    assert (hexmap.first_col, hexmap.hex_size) == (first, metres)
+    assert hexmap.level.tolist() == [1, 2, 3, 4]
 
 
 @given(st.lists(PIECES | st.sampled_from(["m", "ft", "km"]), max_size=5).map("".join))

@@ -29,6 +29,10 @@ SAME = {
     "European Excel": EUROPEAN.encode("cp1250"),
     "Unicode text": CLEAN.upper().replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
     "UTF-16 without a mark": CLEAN.encode("utf-16-be"),
+    "UTF-32": CLEAN.encode("utf-32"),
+    "a code page beyond Windows-1252": ("# Źródło, ťava\n" + CLEAN).encode("cp1250"),
+    "Shift-JIS": ("# 森林の地図\n" + CLEAN).encode("shift_jis"),
+    "DOS": CLEAN.replace("\n", "\r\n") + "\x1a",
     "old Mac": CLEAN.replace("\n", "\r"),
     "pipes": CLEAN.replace(",", "|"),
     "spaces": CLEAN.replace(",", "  "),
@@ -69,7 +73,7 @@ def test_a_clean_list_gives_its_hexes(load):
         assert at == (r - 1) * 3 + c - 1
         assert (hexmap.level[at], hexmap.obstacle[at]) == (level, height)
         assert hexmap.crest[at] == terrain.endswith("crest")
-    assert hexmap.notes == ("layout odd-q assumed (--layout)",)
+    assert hexmap.notes == ("layout odd-q assumed (`layout`)",)
 
 
 @pytest.mark.parametrize("name", SAME)
@@ -92,8 +96,8 @@ def test_an_ordinary_file_gives_the_same_map_as_a_clean_one(load, ground, name):
         ("hex,elev_m\n01.01,-9999\n", ["no data"]),
         ("hex,elev_m\n01.01,12 ft\n", ["not a number"]),
         ("hex,elev_m\n01.01,12,5\n", ["line 2", "beyond the last column"]),
-        ("hex;elev_m\n01.01;1.234\n", ["line 2", "--decimal"]),
-        ('hex,elev_ft\n01.01,"1,234"\n', ["line 2", "--decimal"]),
+        ("hex;elev_m\n01.01;1.234\n", ["line 2", "`decimal`"]),
+        ('hex,elev_ft\n01.01,"1,234"\n', ["line 2", "`decimal`"]),
         ("hex;elev_m\n01.01;1,5\n01.02;1.5\n", ["line 3", "decimal comma"]),
         ("hex,level,terrain\n01.01,,woods\n", ["line 2", "give it a height"]),
         ("hex,level,obstacle\n01.01,1,-1\n", ["column obstacle"]),
@@ -102,8 +106,8 @@ def test_an_ordinary_file_gives_the_same_map_as_a_clean_one(load, ground, name):
         ("hex,level\n#REF!,1\n", ["line 2", "#REF!"]),
         ("hex,altitude\n01.01,1\n", ["line 1", "elevation_m"]),
         ("hex,level\n", ["no hexes"]),
-        ("id,level\n0,1\n", ["--size"]),
-        ("hex,col,row,level\n01.01,1,1,0\n01.02,1,2,0\n01.03,1,4,0\n", ["line 4", "--position"]),
+        ("id,level\n0,1\n", ["`size`"]),
+        ("hex,col,row,level\n01.01,1,1,0\n01.02,1,2,0\n01.03,1,4,0\n", ["line 4", "`position`"]),
         ("hex,col,row,level\nMill,1,1,0\nmill,1,2,0\n", ["lines 2 and 3"]),
         ("# layuot = even-q\n" + CLEAN, ["line 1", "did you mean layout"]),
         ("\n# layout = even\n" + CLEAN, ["line 2", "even-q"]),
@@ -134,8 +138,8 @@ def test_missing_and_odd_files_are_refused(tmp_path, write, refusal):
     assert "no such file" in refusal(tmp_path / "absent.tif")
     assert "folder" in refusal(tmp_path / "folder.csv")
     assert "as CSV" in refusal(write("x", "map.xlsx"))
-    assert "--sample does not apply" in refusal(write(CLEAN), sample="mean")
-    assert "--first-col" in refusal(write(CLEAN), first_col=5)
+    assert "`sample` does not apply" in refusal(write(CLEAN), sample="mean")
+    assert "`first_col`" in refusal(write(CLEAN), first_col=5)
     with pytest.raises(hexlos.MapError, match="did you mean hex_size"):
         hexlos.load(write(CLEAN), hexsize="1m")
 

@@ -94,11 +94,11 @@ def test_files_that_point_to_remote_data_are_refused_unread(server, write, refus
     url, log = server
     for files in strangers(url):
         paths = [write(content, name) for name, content in files.items()]
-        assert "--allow-remote" in refusal(paths[0]), files
+        assert "`allow_remote`" in refusal(paths[0]), files
         assert not log.exists(), files
         for path in paths:
             path.unlink()
-    assert "--allow-remote" in refusal(f"{url}/dem.tif")
+    assert "`allow_remote`" in refusal(f"{url}/dem.tif")
     assert "give a code" in refusal(log.with_name("dem.tif"), crs=f"{url}/crs")
     assert not log.exists()
 

@@ -149,7 +149,7 @@ def test_pieces_and_interpolated_projection_change_nothing(raster, ground, monke
         ({}, {"anchor": [("1.01", 500_000, 6_650_000)] * 2}, "same hex"),
         ({}, {"crs": "EPSG:4326"}, "not on the Earth"),
         ({}, {"crs": "EPSG:0"}, "give a code"),
-        ({}, {"cell_size": "5m"}, "--cell-size does not apply"),
+        ({}, {"cell_size": "5m"}, "`cell_size` does not apply"),
         ({"crs": None, "transform": Affine(1e-3, 0, 9, 0, -1e-3, 60)}, {}, "`crs` EPSG:4326"),
         ({"crs": "EPSG:4326", "transform": Affine(7.2, 0, -180, 0, -3.6, 90)}, {}, "`bounds`"),
     ],

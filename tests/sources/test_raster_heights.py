@@ -121,7 +121,7 @@ def test_enclosed_voids_are_named_or_filled(raster):
     heights = np.full((100, 100), 80.5)
     heights[35:65, 35:65] = heights[:, :20] = np.nan
     path = raster(heights)
-    with pytest.warns(MapWarning, match="--fill-voids"):
+    with pytest.warns(MapWarning, match="`fill_voids`"):
         holed = hexlos.load(path, **METRES)
     filled = hexlos.load(path, fill_voids=True, **METRES)
     assert filled.hex_count > holed.hex_count
@@ -187,7 +187,7 @@ def test_unusable_rasters_are_refused(raster, write, refusal):
     assert "empty" in refusal(write("", "empty.tif"))
     assert "no data" in refusal(raster(np.full((9, 9), np.nan)))
     assert "`z_unit`" in refusal(raster(np.ones((9, 9)), band={"units": "degC"}))
-    assert "--level-height" in refusal(raster(np.full((9, 9), 500.0)), level_height="1mm")
+    assert "`level_height`" in refusal(raster(np.full((9, 9), 500.0)), level_height="1mm")
 
 
 def test_an_ascii_grid_saved_as_txt_is_a_raster(load):

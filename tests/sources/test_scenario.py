@@ -26,6 +26,12 @@ def test_flags_override_the_scenario_which_overrides_its_source(scenario):
     assert (flagged.hex_size, flagged.obstacle.tolist()) == (50, [1, 2, 5, 0])
 
 
+def test_a_scenario_changes_only_the_rules_that_it_names(scenario, write):
+    write("# rules.name = lob\n# rules.eye = 2\n# rules.max_range = 5\n" + SOURCE, "maps/a.csv")
+    hexmap = hexlos.load(scenario(START + "[rules]\nmax_range = 9\n"))
+    assert hexmap.rules == hexlos.Rules("lob", eye=2, max_range=9)
+
+
 def test_edits_change_add_and_remove_hexes(scenario):
     hexmap = hexlos.load(
         scenario(
@@ -73,7 +79,7 @@ def test_an_edited_hex_of_a_raster_is_flat_at_its_level(raster, write):
         (START + '[edits]\n"2.02" = { terrain = "town" }', "give it a level"),
         (START + '[edits]\n"1.01" = { level = 1 }\n"01.01" = { level = 2 }', "same hex"),
         (START + "[rules]\neye = 0x" + "f" * 5000, "huge number"),
-        (f'[map]\nhex_size = "{"x" * 5000}"', f"'{'x' * 59}; give a length"),
+        (f'[map]\nhex_size = "{"x" * 5000}"', f"'{'x' * 40}...'; give a length"),
         ("a." * 5000 + "b = 1", "dotted parts"),
         ("a = " + "[" * 5000, "not valid TOML"),
     ],

@@ -5,6 +5,7 @@ import pytest
 
 from hexlos import HexMap, MapError, QueryError, UnknownHex
 from hexlos.lengths import format_length, parse_length
+from hexlos.terrain.fields import FIELDS
 
 
 @pytest.fixture
@@ -80,6 +81,21 @@ def test_masked_levels_are_holes_whatever_they_hold():
     assert hexmap.present.tolist() == [True, False]
 
 
+def test_a_mask_counts_beside_present_and_in_an_edit():
+    level = np.ma.masked_equal([[1, -9999, 3]], -9999)
+    assert HexMap.from_arrays(level, present=[[1, 1, 0]]).present.tolist() == [True, False, False]
+    flat = HexMap.from_arrays([[0, 0, 0]], obstacle=np.ma.masked_equal([[2, 255, 0]], 255))
+    assert flat.obstacle.tolist() == [2, 0, 0]
+    assert flat.replace(level=level).present.tolist() == [True, False, True]
+
+
+@pytest.mark.parametrize("field", FIELDS, ids=lambda field: field.name)
+def test_every_field_can_be_given_and_replaced(field):
+    given = HexMap.from_arrays(**{"level": [[0, 0]], field.name: [[1, 0]]})
+    replaced = HexMap.from_arrays([[0, 0]]).replace(**{field.name: {0: 1, 1: 0}})
+    assert getattr(given, field.name).tolist() == getattr(replaced, field.name).tolist() == [1, 0]
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -107,5 +123,5 @@ def test_bad_arrays_are_refused_with_the_cause(arguments, message):
 
 def test_lengths():
     assert parse_length("330ft", "") == parse_length("110 YD", "") == 100.584
-    for text in ("330ft", "100m", "0.25m", "20ft"):
+    for text in ("330ft", "100m", "0.25m", "20ft", "10000000m"):
         assert format_length(parse_length(text, "")) == text

@@ -9,7 +9,7 @@ import hexlos
 from hexlos.cli.map_facts import map_facts
 from hexlos.cli.map_options import map_options
 from hexlos.cli.output import echo_json, json_option
-from hexlos.sources.csv.writing import check_target, write_list
+from hexlos.exports.map_csv import check_target, write_list
 
 
 @click.command()

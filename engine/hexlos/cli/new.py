@@ -8,7 +8,7 @@ import click
 
 from hexlos.cli.map_options import map_flags
 from hexlos.cli.output import echo_json, json_option
-from hexlos.sources.csv.writing import check_target, write_blank_grid
+from hexlos.exports.map_csv import check_target, write_blank_grid
 from hexlos.sources.options import MapOptions
 
 

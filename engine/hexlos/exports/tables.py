@@ -8,10 +8,10 @@ from typing import Any, TextIO
 
 import numpy as np
 
+from hexlos.exports.map_csv import as_text
 from hexlos.exports.plan import Layer, Plan
 from hexlos.grid import NOWHERE, Ints, hex_distance
 from hexlos.lookup import Queries
-from hexlos.sources.csv.writing import as_text
 from hexlos.terrain import HexMap
 
 _PAIRS_AT_ONCE = 1 << 16

@@ -1,27 +1,20 @@
 """Local files, and their bytes as text."""
 
-import codecs
 import re
 import stat
 from pathlib import Path
 
 from hexlos.checks import shown
-from hexlos.errors import MapError
+from hexlos.errors import MapError, reason
 
 MAX_TEXT_BYTES = 1 << 30
 """The largest CSV file or board: 64 bytes a hex on the largest map."""
 
-REMOTE_FIX = "if you trust it and want it to use the network, add --allow-remote"
+REMOTE_FIX = "if you trust it and want it to use the network, use `allow_remote`"
 
 # A URL, a GDAL virtual path or connection string, or a Windows share. A drive has one letter.
 _REMOTE = re.compile(r"\s*(?:[a-z][\w+.-]+:|[/\\]vsi|[/\\]{2}|\\\?\?\\)", re.IGNORECASE)
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
 def is_remote(name: str) -> bool:
@@ -44,7 +37,7 @@ def read_start(path: Path, count: int) -> bytes:
     except FileNotFoundError:
         raise MapError("no such file") from None
     except (OSError, ValueError) as error:
-        raise MapError(f"the file cannot be read: {getattr(error, 'strerror', error)}") from error
+        raise MapError(f"the file cannot be read: {reason(error)}") from error
     if not data:
         raise MapError("the file is empty")
     return data
@@ -53,11 +46,17 @@ def read_start(path: Path, count: int) -> bytes:
 def read_text(
     path: Path, notes: list[str], encoding: str | None = None, most: int = MAX_TEXT_BYTES
 ) -> str:
-    """A whole file, with "\\n" for every kind of line end."""
+    """A whole file, with "\\n" for every kind of line end. Raises MapError unless it is text."""
     read_start(path, 1)
     if (size := path.stat().st_size) > most:
         raise MapError(f"the file has {size:,} bytes; the size limit is {most:,}")
-    text = _decoded(read_start(path, size), encoding, notes)
+    data = read_start(path, size)
+    try:
+        text = data.decode(encoding) if encoding else _decoded(data, notes)
+    except LookupError:
+        raise MapError(f"encoding is {shown(encoding)}; name one such as cp1250") from None
+    except ValueError:
+        raise MapError(f"the file is not valid {encoding}; save it again as UTF-8") from None
     text = text.lstrip("\ufeff").rstrip("\x1a\0")  # DOS ends a file with Ctrl-Z
     if "\0" in text:
         raise MapError("this is not a text file; save it as plain text, in UTF-8")
@@ -66,17 +65,12 @@ def read_text(
     return re.sub(r"\r+\n?", "\n", text) if "\r" in text else text
 
 
-def _decoded(data: bytes, given: str | None, notes: list[str]) -> str:
-    encoding = given or next((name for mark, name in _MARKS if data.startswith(mark)), None)
-    if encoding is None and data[:2].count(0) == 1:
-        encoding = "utf-16-le" if data[0] else "utf-16-be"
-    try:
-        return data.decode(encoding or "utf-8")
-    except LookupError:
-        raise MapError(f"encoding is {shown(encoding)}; name one such as cp1250") from None
-    except ValueError:
-        if encoding:
-            raise MapError(f"the file is not valid {encoding}; save it again as UTF-8") from None
-    # Numbers and keywords are ASCII in every code page, so a wrong guess only misspells names.
-    notes.append("text read as Windows-1252 (--encoding)")
-    return data.decode("cp1252", errors="replace")
+def _decoded(data: bytes, notes: list[str]) -> str:
+    import chardet  # slow to import, and lookups never need it
+
+    # It names no encoding for bytes with control codes, such as the Ctrl-Z of DOS.
+    encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data))["encoding"]
+    if encoding == "Windows-1252":
+        # Numbers and keywords are ASCII in every code page, so a wrong guess only misspells names.
+        notes.append("text read as Windows-1252 (`encoding`)")
+    return data.decode(encoding or "utf-8", errors="replace")

@@ -1,6 +1,7 @@
 """The choices that make up a sight rule."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
 
 from hexlos import checks
 from hexlos.errors import RulesError
@@ -9,6 +10,11 @@ from hexlos.rules.sets import RULE_SETS, RuleSet
 
 HEXSIDES = ("either", "both")
 SIGHTLINES = ("centre", "peak")
+
+
+def _rule(default: object, help: str, **flag: Any) -> Any:
+    """A field of Rules, with what its command-line flag needs. Files set it by its name."""
+    return field(default=default, metadata={"help": help, **flag})
 
 
 @dataclass(frozen=True)
@@ -28,13 +34,17 @@ class Rules:
     lob, hexside either, overtop, eye 1, max range 40
     """
 
-    name: str = "slope"
+    name: str = _rule("slope", "The rule set.", choices=RULE_SETS)
     _: KW_ONLY
-    hexside: str = "either"
-    overtop: bool = True
-    max_range: int | None = None
-    eye: int = 0
-    sightline: str = "centre"
+    hexside: str = _rule(
+        "either", "Which hexes of a pair must block a line along their side.", choices=HEXSIDES
+    )
+    overtop: bool = _rule(True, "Whether anything above both ends blocks.")
+    max_range: int | None = _rule(None, "Nothing further is seen.", type=int, metavar="HEXES")
+    eye: int = _rule(0, "Added to both ends.", type=int, metavar="LEVELS")
+    sightline: str = _rule(
+        "centre", "Join hex centres, or the hexes' highest raster cells.", choices=SIGHTLINES
+    )
 
     def __post_init__(self) -> None:
         checks.choice(self.name, "the rule set", RULE_SETS, RulesError)

@@ -3,37 +3,75 @@
 import dataclasses
 import os
 import warnings
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from hexlos.checks import shown
 from hexlos.errors import MapError, MapWarning
-from hexlos.sources.files import read_map
-from hexlos.sources.options import MapOptions
+from hexlos.sources.importers import read_map
+from hexlos.sources.options import OPTIONS, MapOptions
 from hexlos.sources.remarks import Remarks, naming
 from hexlos.sources.review import review
+from hexlos.sources.scenario import read_scenario
 from hexlos.terrain import HexMap
 
 __all__ = ["load"]
 
 
-def load(path: str | os.PathLike[str], **options: Any) -> HexMap:
-    """The map in a CSV file, a raster, a MegaMek board or a TOML scenario.
+def load(
+    path: str | os.PathLike[str],
+    *,
+    layout: str | None = None,
+    rows_from: str | None = None,
+    first_col: int | None = None,
+    first_row: int | None = None,
+    size: str | None = None,
+    hex_size: str | float | None = None,
+    level_height: str | float | None = None,
+    base_height: str | float | None = None,
+    terrain: Mapping[str, int] | None = None,
+    letters: str | None = None,
+    position: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    sample: str | None = None,
+    bounds: Sequence[float] | None = None,
+    anchor: Sequence[Any] | None = None,
+    fill_voids: bool | None = None,
+    z_unit: str | None = None,
+    nodata: float | str | None = None,
+    crs: Any = None,
+    cell_size: str | float | None = None,
+    z_range: Sequence[str | float] | None = None,
+    band: int | str | None = None,
+    cover: str | os.PathLike[str] | None = None,
+    cover_classes: Mapping[int, str] | None = None,
+    allow_remote: bool | None = None,
+    **options: Any,
+) -> HexMap:
+    """The map in a CSV file, a raster, a MegaMek board or a TOML scenario, told by its ending.
 
-    Options are the command line's map flags, spelled with underscores. They override what the
-    file says; None is "not given". Raises MapError where the file is unusable or ambiguous, and
-    gives a MapWarning for each doubt about a usable one.
+    Options override what the file says, and None is "not given". A length is text with a unit, or
+    a number of metres. docs/maps.md and docs/rasters.md explain each option. The map's `notes` say
+    what was assumed. Nothing reaches the network without `allow_remote`.
+
+    Raises MapError if the file is unusable or ambiguous, or if an option is bad, does not apply
+    to the file, or is unknown (which is all that `options` can hold). Gives a MapWarning for each
+    doubt about a usable file.
+
+    >>> ridge = hexlos.load("maps/ridge.csv", hex_size="100m")
+    >>> ridge.hex_size, ridge.distance("38.07", "44.05")
+    (100.0, 6)
     """
+    options |= {name: value for name, value in locals().items() if name in OPTIONS}
     name = os.fspath(path) if isinstance(path, os.PathLike) else path
     if not isinstance(name, str):
-        raise MapError(f"a map is named by its path, not by {name!r:.40}")
+        raise MapError(f"a map is named by its path, not by {shown(name)}")
     given, remarks = MapOptions.checked(options), Remarks()
     with naming(name):
-        if Path(name).suffix.lower() == ".toml":
-            from hexlos.sources.scenario import read_scenario
-
-            hexmap = read_scenario(Path(name), given, remarks)
-        else:
-            hexmap = read_map(name, given, remarks)
+        read = read_scenario if Path(name).suffix.lower() == ".toml" else read_map
+        hexmap = read(name, given, remarks)
     review(hexmap, remarks)
     for doubt in dict.fromkeys(remarks.doubts):
         warnings.warn(f"{name}: {doubt}", MapWarning, stacklevel=2)

@@ -10,11 +10,11 @@ from hexlos.checks import shown
 from hexlos.errors import MapError
 from hexlos.files.text import read_text
 from hexlos.grid import Labels
-from hexlos.limits import MAX_HEIGHT
 from hexlos.sources import values
-from hexlos.sources.options import CSV_ONLY, RASTER_ONLY, MapOptions
+from hexlos.sources.options import MapOptions
 from hexlos.sources.remarks import Remarks, naming
 from hexlos.terrain import HexMap, TerrainNames
+from hexlos.terrain.fields import LEVEL, OBSTACLE
 
 _DEFAULTS = MapOptions(layout="even-q", first_col=1, first_row=1, hex_size=30.0, level_height=6.0)
 _KEYWORD = re.compile(r"^[ \t]*(size|hex)[ \t]+(.*)", re.MULTILINE | re.IGNORECASE)
@@ -29,10 +29,9 @@ _STANDING = {
 _FLAT = ("water", "road", "pavement", "rough", "rubble", "swamp", "sand", "mud", "bridge")
 
 
-def read_board(path: Path, options: MapOptions, remarks: Remarks) -> HexMap:
-    options.refuse((*CSV_ONLY, *RASTER_ONLY, "size", "base_height", "letters"), "a board")
+def read_board(file: str, options: MapOptions, remarks: Remarks) -> HexMap:
     options = options.over(_DEFAULTS)
-    text = read_text(path, remarks.notes)
+    text = read_text(Path(file), remarks.notes)
     grid = None
     hexes: list[tuple[int, int, int]] = []
     kinds: dict[str, int] = {}
@@ -59,13 +58,11 @@ def read_board(path: Path, options: MapOptions, remarks: Remarks) -> HexMap:
         )
     levels, obstacles, codes = np.array(hexes).T
     usual = {name: height for name, (_, height) in _STANDING.items()}
-    terrain, _, crest = TerrainNames.parse(list(kinds), codes, usual | (options.terrain or {}))
+    terrain, _ = TerrainNames.parse(list(kinds), codes, {**usual, **(options.terrain or {})})
     return HexMap(
         Labels(grid),
         levels,
         obstacles,
-        crest,
-        np.ones(grid.size, np.bool_),
         hex_size=options.metres_a_hex,
         level_height=options.metres_a_level,
         terrain=terrain,
@@ -73,11 +70,11 @@ def read_board(path: Path, options: MapOptions, remarks: Remarks) -> HexMap:
 
 
 def _hex(text: str) -> tuple[int, tuple[tuple[str, int], ...]]:
-    """The level, and the terrain with its heights. The label is ambiguous past 99, and unused."""
+    """A hex line's level, and its terrain with heights. Its label, ambiguous past 99, is unused."""
     match = _HEX.fullmatch(text.strip()) if len(text) < 2000 else None
     if not match:
         raise MapError(f'{shown(text)} is not a hex; write: hex 0101 2 "woods:1" ""')
-    return values.whole(match[1], "the level", -MAX_HEIGHT, MAX_HEIGHT), _terrain(match[2] or "")
+    return values.of_field(LEVEL, match[1], "the level"), _terrain(match[2] or "")
 
 
 @lru_cache(maxsize=4096)
@@ -89,5 +86,5 @@ def _terrain(text: str) -> tuple[tuple[str, int], ...]:
         if name in entries:
             ultra_heavy = height_entry == "foliage_elev" and entries[name] == "3"
             height = entries.get(height_entry, 3 if ultra_heavy else usual)
-            standing.append((name, values.obstacle_height(height, height_entry)))
+            standing.append((name, values.of_field(OBSTACLE, height, height_entry)))
     return (*standing, *((name, 0) for name in _FLAT if name in entries))

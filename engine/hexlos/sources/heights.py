@@ -15,7 +15,7 @@ EXACT = 1e-12
 def to_levels(
     metres: NDArray[np.float64], options: MapOptions, error: float = EXACT
 ) -> NDArray[np.float64]:
-    """Counts contours. A height within its relative `error` of one belongs to the upper level."""
+    """Rounds down to levels. A height within its relative `error` of a contour is on it."""
     base = options.base_height or 0.0
     slack = error * np.abs(metres) + EXACT * (abs(base) + options.metres_a_level)
     levels: NDArray[np.float64] = np.floor((metres - base + slack) / options.metres_a_level)
@@ -27,5 +27,5 @@ def require_in_limits(levels: NDArray[np.float64], options: MapOptions) -> None:
     if abs(furthest) > MAX_HEIGHT:
         raise MapError(
             f"the ground reaches level {furthest:,.0f} at {format_length(options.metres_a_level)} "
-            f"a level; the limit is ±{MAX_HEIGHT:,}, so raise --level-height or set --base-height"
+            f"a level; the limit is ±{MAX_HEIGHT:,}, so raise `level_height` or set `base_height`"
         )

@@ -1,6 +1,6 @@
 """A list of hexes in any order, and how it becomes a HexMap."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,7 +14,7 @@ from hexlos.sources.options import MapOptions
 from hexlos.terrain import HexMap, TerrainNames
 
 FROM_TERRAIN = -1
-"""In place of an obstacle height: take the terrain's."""
+"""In place of a value in `HexList.overrides`: take what the terrain gives."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,8 @@ class HexList:
     terrain: NDArray[Any]
     where: Callable[[int, int], str]
     """Where two entries came from, such as "lines 15 and 46"."""
-    obstacle: NDArray[Any] | None = None
+    overrides: Mapping[str, NDArray[Any]]
+    """By the name of a field, such as obstacle: values that override the terrain's."""
     labels: Sequence[str] | None = None
 
     def label(self, entry: int) -> str:
@@ -46,25 +47,22 @@ def assemble(hexes: HexList, options: MapOptions) -> HexMap:
     present = first < ids.size
     original = first[ids]
 
-    terrain, obstacle, crest = TerrainNames.parse(
-        hexes.terrain_texts, hexes.terrain, options.terrain
-    )
-    if hexes.obstacle is not None:
-        obstacle = np.where(hexes.obstacle == FROM_TERRAIN, obstacle, hexes.obstacle)
-    for name, values in (("levels", hexes.level), ("terrain", obstacle), ("terrain", crest)):
-        _require_agreement(hexes, original, values, name)
+    terrain, fields = TerrainNames.parse(hexes.terrain_texts, hexes.terrain, options.terrain)
+    for name, values in hexes.overrides.items():
+        fields[name] = np.where(values == FROM_TERRAIN, fields.get(name, 0), values)
+    fields = {"level": hexes.level, **fields}
+    for name, values in fields.items():
+        _require_agreement(hexes, original, values, "levels" if name == "level" else "terrain")
 
-    def by_id(values: NDArray[Any]) -> NDArray[Any]:
+    def by_id(values: NDArray[Any]) -> Any:
         placed = np.zeros(grid.size, values.dtype)
         placed[present] = values[first[present]]
         return placed
 
     return HexMap(
         _labels(hexes, grid, ids),
-        by_id(hexes.level),
-        by_id(obstacle),
-        by_id(crest),
-        present,
+        **{name: by_id(values) for name, values in fields.items()},
+        present=present,
         hex_size=options.metres_a_hex,
         level_height=options.metres_a_level,
         terrain=replace(terrain, codes=by_id(terrain.codes)),
@@ -72,7 +70,7 @@ def assemble(hexes: HexList, options: MapOptions) -> HexMap:
 
 
 def _grid(hexes: HexList, options: MapOptions) -> Grid:
-    """The smallest that holds the hexes, and the frame that `size` gives if there is one."""
+    """The smallest grid that holds the hexes, and is at least as large as `size` says."""
     if not hexes.col.size:
         raise MapError("the map has no hexes: no line gives a level")
     spans = []
@@ -84,7 +82,7 @@ def _grid(hexes: HexList, options: MapOptions) -> Grid:
             low, high = min(low, start), max(high, start + options.size[axis] - 1)
         elif given not in (None, low):
             raise MapError(
-                f"the file has its own numbers, with {name} {low} first; leave out --first-{name}"
+                f"the file has its own numbers, with {name} {low} first; leave out `first_{name}`"
             )
         spans.append((low, high - low + 1))
     (first_col, cols), (first_row, rows) = spans

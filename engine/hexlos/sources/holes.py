@@ -29,7 +29,7 @@ def enclosed_holes(grid: Grid, present: NDArray[np.bool_]) -> Ints:
 
 
 def _roots(count: int, links: NDArray[np.int32]) -> NDArray[np.int32]:
-    """For each node, the lowest node that it is joined to."""
+    """Connected components, by union-find: for each node, the lowest that it is joined to."""
     root = np.arange(count, dtype=np.int32)
     while links.size:
         np.minimum.at(root, links.max(axis=0), links.min(axis=0))

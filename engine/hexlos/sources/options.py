@@ -1,8 +1,7 @@
-"""The options for loading a map. Flags, keywords, scenarios and option lines all end up here."""
+"""The table of map options, which gives the flags, the scenario keys and a CSV's option lines."""
 
-import dataclasses
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from typing import Any
 
@@ -10,65 +9,130 @@ from hexlos.checks import unknown
 from hexlos.errors import MapError
 from hexlos.grid import LAYOUTS, Grid
 from hexlos.lengths import FOOT, parse_length
-from hexlos.limits import MAX_NUMBER
 from hexlos.rules import Rules
 from hexlos.sources import values
+from hexlos.sources.printed import SheetChoice
 
-CHOICES = {
-    "layout": LAYOUTS,
-    "rows_from": ("top", "bottom"),
-    "position": ("label", "col-row", "axial", "id"),
-    "letters": ("doubled", "spreadsheet"),
-    "decimal": ("point", "comma"),
-    "sample": ("max", "mean", "centre"),
-    "z_unit": ("m", "ft"),
-}
-CSV_ONLY = ("position", "decimal", "encoding")
-RASTER_ONLY = (
-    *("sample", "bounds", "anchor", "fill_voids", "z_unit", "nodata", "crs"),
-    *("cell_size", "z_range", "band", "cover", "cover_classes"),
-)
-RULE_KEYS = tuple(field.name for field in dataclasses.fields(Rules))
+# The groups of options, by which an importer names what it takes.
+ANY = "any map"
+FITTING = "a map whose size, labels or levels have to be worked out"
+CSV = "CSV"
+RASTER = "Raster"
+
+
+@dataclass(frozen=True)
+class Option:
+    group: str
+    form: str | tuple[str, ...]
+    """The words to choose from, or a placeholder for each value in the help. "" is a switch.
+
+    In a scenario, a LENGTH needs a unit, and a FILE is relative to the scenario.
+    """
+    help: str
+    check: Callable[[Any, str], Any] = values.text
+    """From a value as given and the option's name, to the value to keep. Raises MapError."""
+    line: bool = False
+    """Whether a CSV file may set it, in a line such as `# layout = even-q`."""
+    table: str | None = None
+    """If it holds values by key: the name of its table in a scenario."""
+    flag: Mapping[str, Any] = field(default_factory=dict)
+    """Further settings for `click.option`."""
+
+    def checked(self, value: object, name: str) -> Any:
+        if isinstance(self.form, tuple):
+            return values.choice(value, name, self.form)
+        return self.check(value, name)
+
+
+def _option(*args: Any, **settings: Any) -> Any:
+    return field(default=None, metadata={"option": Option(*args, **settings)})
+
+
+_line_option = partial(_option, line=True)
+_first_number = partial(_line_option, ANY, "N", check=values.number, flag={"type": int})
 
 
 @dataclass(frozen=True)
 class MapOptions:
     """Checked options, with lengths in metres. None is "not given"."""
 
-    layout: str | None = None
-    rows_from: str | None = None
-    first_col: int | None = None
-    first_row: int | None = None
-    size: tuple[int, int] | None = None
-    """(columns, rows), as the flag is typed."""
-    hex_size: float | None = None
-    level_height: float | None = None
-    base_height: float | None = None
-    terrain: dict[str, int] | None = None
-    letters: str | None = None
-    position: str | None = None
-    decimal: str | None = None
-    encoding: str | None = None
-    sample: str | None = None
-    bounds: tuple[float, float, float, float] | None = None
-    anchor: tuple[values.Anchor, ...] | None = None
-    fill_voids: bool | None = None
-    z_unit: str | None = None
-    nodata: float | str | None = None
-    crs: str | None = None
-    cell_size: float | None = None
-    z_range: tuple[values.Height, values.Height] | None = None
-    band: int | str | None = None
-    cover: str | None = None
-    cover_classes: dict[int, str] | None = None
-    allow_remote: bool | None = None
+    layout: str | None = _line_option(
+        ANY, LAYOUTS, "Which columns (q) sit lower, or rows (r) further right. [odd-q]"
+    )
+    rows_from: str | None = _line_option(
+        ANY, ("top", "bottom"), "Where the lowest row number is. [top]"
+    )
+    first_col: int | None = _first_number("The first column's number, if no label gives it. [0]")
+    first_row: int | None = _first_number("The first row's number, if no label gives it. [0]")
+    size: tuple[int, int] | None = _line_option(
+        FITTING, "COLSxROWS", "The size of the hex grid, as in 62x34.", values.size
+    )
+    hex_size: float | None = _line_option(
+        ANY, "LENGTH", "From centre to centre, as in 100m. [330ft]", parse_length
+    )
+    level_height: float | None = _line_option(
+        ANY, "LENGTH", "The height of one level. [20ft]", parse_length
+    )
+    base_height: float | None = _line_option(
+        FITTING, "LENGTH", "The height at which level 0 starts. [0]", values.height
+    )
+    terrain: Mapping[str, int] | None = _line_option(
+        ANY, "NAME=LEVELS", "A terrain's height.", values.terrain_heights, table="terrain"
+    )
+    letters: str | None = _line_option(
+        FITTING, ("doubled", "spreadsheet"), "Columns after Z are AA, BB (doubled) or AA, AB."
+    )
+    position: str | None = _line_option(
+        CSV, ("label", "col-row", "axial", "id"), "the columns that place a hex, given a choice."
+    )
+    decimal: str | None = _line_option(
+        CSV, ("point", "comma"), "the decimal mark, where 1,234 leaves it open."
+    )
+    encoding: str | None = _option(CSV, "NAME", "the encoding, if not Unicode or Windows-1252.")
+    sample: str | None = _option(
+        RASTER, ("max", "mean", "centre"), "a hex's height from its cells. [max]"
+    )
+    bounds: tuple[float, float, float, float] | None = _option(
+        RASTER, "W S E N", "read only this window.", values.bounds, flag={"type": float}
+    )
+    anchor: tuple[values.Anchor, ...] | None = _option(
+        RASTER,
+        "LABEL X Y",
+        "put this hex's centre here; a second sets rotation and hex size.",
+        values.anchors,
+        flag={"type": (str, float, float), "multiple": True},
+    )
+    fill_voids: bool | None = _option(RASTER, "", "interpolate enclosed no-data.", values.switch)
+    z_unit: str | None = _option(RASTER, ("m", "ft"), "the unit of its heights.")
+    nodata: float | str | None = _option(
+        RASTER, "VALUE", "the value of missing cells, or none.", values.nodata
+    )
+    crs: str | None = _option(RASTER, "CRS", "its coordinate system, as in EPSG:4326.", values.crs)
+    cell_size: float | None = _option(
+        RASTER, "LENGTH", "a cell's width, where there is no CRS.", parse_length
+    )
+    z_range: tuple[values.Height, values.Height] | None = _option(
+        RASTER, "LOW HIGH", "the heights of black and of white in a heightmap.", values.height_range
+    )
+    band: int | str | None = _option(
+        RASTER, "N|NAME", "the band, or netCDF variable, with the heights.", values.band
+    )
+    cover: str | None = _option(RASTER, "FILE", "a raster of land-cover classes, for terrain.")
+    cover_classes: Mapping[int, str] | None = _option(
+        RASTER, "N=TERRAIN", "what a cover class is.", values.cover_classes, table="cover"
+    )
+    allow_remote: bool | None = _option(ANY, "", "Let the map use the network.", values.switch)
+
+    sheet: SheetChoice | None = None
+    """No user gives this: a scenario sets it, to pick one sheet from a list that has several."""
 
     @classmethod
     def checked(cls, given: Mapping[str, object]) -> "MapOptions":
+        """Raises MapError for an unknown name or a bad value."""
         for name in given:
-            if name not in _CHECKS:
-                raise unknown("map option", name, OPTION_NAMES, MapError)
-        return cls(**{k: _CHECKS[k](v, k) for k, v in given.items() if v is not None})
+            if name not in OPTIONS:
+                raise unknown("map option", name, OPTIONS, MapError)
+        return cls(**{k: OPTIONS[k].checked(v, k) for k, v in given.items() if v is not None})
 
     def over(self, weaker: "MapOptions") -> "MapOptions":
         """These options, with `weaker` ones where these are not given. Tables merge by key."""
@@ -80,11 +144,11 @@ class MapOptions:
                 merged[name] = value
         return MapOptions(**merged)
 
-    def refuse(self, names: tuple[str, ...], source: str) -> None:
-        """An option that would be ignored is a mistake about the file."""
+    def refuse(self, names: Iterable[str], source: str) -> None:
+        """Raises MapError if one of these is given, since ignoring it would hide a mistake."""
         for name in names:
             if getattr(self, name) is not None and getattr(self, name) is not False:
-                raise MapError(f"{flag_for(name)} does not apply to {source}; leave it out")
+                raise MapError(f"`{name}` does not apply to {source}; leave it out")
 
     @property
     def metres_a_hex(self) -> float:
@@ -99,41 +163,15 @@ class MapOptions:
         return Grid(rows, cols, self.layout or "odd-q", *first, self.rows_from or "top")
 
 
-def flag_for(option: str) -> str:
-    return "--cover-class" if option == "cover_classes" else "--" + option.replace("_", "-")
-
-
-def checked_rules(given: Mapping[str, Any]) -> Rules:
-    for name in given:
-        if name not in RULE_KEYS:
-            raise unknown("rule", name, RULE_KEYS, MapError)
-    try:
-        return Rules(**given)
-    except ValueError:  # Python will not print an integer of thousands of digits
-        raise MapError("a rule holds a huge number; correct it") from None
-
-
-_number = partial(values.whole, least=-MAX_NUMBER, most=MAX_NUMBER)
-_CHECKS: dict[str, Callable[[Any, str], Any]] = {
-    **{name: partial(values.choice, choices=choices) for name, choices in CHOICES.items()},
-    "first_col": _number,
-    "first_row": _number,
-    "size": values.size,
-    "hex_size": parse_length,
-    "level_height": parse_length,
-    "base_height": partial(parse_length, signed=True),
-    "terrain": values.terrain_heights,
-    "encoding": values.text,
-    "bounds": values.bounds,
-    "anchor": values.anchors,
-    "fill_voids": values.switch,
-    "nodata": values.nodata,
-    "crs": values.crs,
-    "cell_size": parse_length,
-    "z_range": values.height_range,
-    "band": values.band,
-    "cover": values.text,
-    "cover_classes": values.cover_classes,
-    "allow_remote": values.switch,
+OPTIONS: dict[str, Option] = {
+    f.name: f.metadata["option"] for f in fields(MapOptions) if f.metadata
 }
-OPTION_NAMES = tuple(_CHECKS)
+
+
+def changed_rules(rules: Rules | None, given: Mapping[str, Any]) -> Rules:
+    """`rules`, or the default ones, with the fields that a file sets."""
+    known = [rule.name for rule in fields(Rules)]
+    for name in given:
+        if name not in known:
+            raise unknown("rule", name, known, MapError)
+    return replace(rules or Rules(), **given)

@@ -26,7 +26,7 @@ Place = Callable[[int], str]
 
 
 class SheetChoice(NamedTuple):
-    """The sheet to read from a file, and all that the scenario places."""
+    """The name of the sheet to read from a file, and the names of all the scenario's sheets."""
 
     name: str
     placed: tuple[str, ...]
@@ -62,13 +62,13 @@ def parse_labels(labels: Sequence[str], letters: str | None, place: Place) -> Pr
     style = letters or letter_style(set(names))
     numbers = {name: letter_number(name, style) for name in set(names)}
     past_z = "AA, BB" if style == "doubled" else "AA, AB"
-    note = f"columns after Z read as {past_z} (--letters)" if max(numbers.values()) > 26 else None
+    note = f"columns after Z read as {past_z} (`letters`)" if max(numbers.values()) > 26 else None
     col = np.array([numbers[name] for name in names], np.int64)
     return Printed(col, _numbers(digits), [""] * len(labels), note)
 
 
 def letter_style(names: set[str]) -> str:
-    """Only a spreadsheet mixes letters, and it reaches BB only by way of AB and BA."""
+    """How these columns go on after Z: "doubled" if there is a BB or the like, but no AB."""
     doubled = any(len(name) > 1 and name != "AA" for name in names)
     return "doubled" if doubled and all(len(set(name)) == 1 for name in names) else "spreadsheet"
 
@@ -79,7 +79,7 @@ def letter_number(name: str, style: str) -> int:
     if style == "spreadsheet":
         return reduce(lambda number, place: 26 * number + place, places)
     if len(set(places)) > 1:
-        raise MapError(f"column {name} does not fit AA, BB, CC; use --letters spreadsheet")
+        raise MapError(f"column {name} does not fit AA, BB, CC; set `letters` to spreadsheet")
     return 26 * (len(name) - 1) + places[0]
 
 
@@ -94,7 +94,7 @@ def column_letters(grid: Grid, style: str) -> list[str]:
     cols = range(grid.first_col, grid.first_col + grid.cols)
     last = letter_number("Z" * (9 if style == "doubled" else 3), style)
     if cols[0] < 1 or cols[-1] > last:
-        raise MapError(f"lettered columns run from 1, which is A, to {last:,}; see --first-col")
+        raise MapError(f"lettered columns run from 1, which is A, to {last:,}; see `first_col`")
     return [name(col) for col in cols]
 
 

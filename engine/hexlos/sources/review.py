@@ -16,7 +16,7 @@ def review(hexmap: HexMap, remarks: Remarks) -> None:
     holes = enclosed_holes(hexmap.grid, hexmap.present)
     if holes.size:
         labels = listed([hexmap.labels.label(int(i)) for i in holes[:LISTED]], holes.size)
-        fix = "--fill-voids fills them" if hexmap.placement else "if that is a slip, give levels"
+        fix = "`fill_voids` fills them" if hexmap.placement else "if that is a slip, give levels"
         remarks.doubts.append(f"sight passes through the holes inside the map at {labels}; {fix}")
 
 
@@ -33,5 +33,5 @@ def _unknown_terrain(hexmap: HexMap, remarks: Remarks) -> None:
     if strange:
         remarks.doubts.append(
             f"unknown terrain adds no height: {listed(strange)}; "
-            "set heights with --terrain NAME=LEVELS or a scenario's [terrain]"
+            "set heights with `terrain` or a scenario's [terrain]"
         )

@@ -11,8 +11,8 @@ from hexlos.files.text import REMOTE_FIX, is_remote, refuse_remote
 from hexlos.files.toml import read_toml
 from hexlos.sources import values
 from hexlos.sources.edits import apply_edits
-from hexlos.sources.files import read_map
-from hexlos.sources.options import OPTION_NAMES, MapOptions, checked_rules
+from hexlos.sources.importers import read_map
+from hexlos.sources.options import OPTIONS, MapOptions, changed_rules
 from hexlos.sources.printed import SheetChoice
 from hexlos.sources.remarks import Remarks, naming
 from hexlos.sources.sheets import Sheet, join_sheets
@@ -21,28 +21,27 @@ from hexlos.terrain import HexMap
 MAX_SCENARIO_BYTES = 1 << 24
 MAX_SHEETS = 256
 
-_TABLES = ("map", "terrain", "cover", "rules", "sheets", "edits")
-_MAP_KEYS = ("source", *(n for n in OPTION_NAMES if n not in ("terrain", "cover_classes")))
+_OPTION_TABLES = {option.table: name for name, option in OPTIONS.items() if option.table}
+_TABLES = ("map", *_OPTION_TABLES, "rules", "sheets", "edits")
+_MAP_KEYS = ("source", *(name for name, option in OPTIONS.items() if not option.table))
 _SHEET_KEYS = ("source", "layout", "hex", "col", "row")
-_LENGTHS = ("hex_size", "level_height", "base_height", "cell_size")
 
 Table = Mapping[str, Any]
 
 
-def read_scenario(path: Path, given: MapOptions, remarks: Remarks) -> HexMap:
-    """`given` options override the file's."""
-    refuse_remote(str(path), given.allow_remote)
+def read_scenario(name: str, given: MapOptions, remarks: Remarks) -> HexMap:
+    """`given` options override the scenario's, which override its source's, a key at a time."""
+    refuse_remote(name, given.allow_remote)
+    path = Path(name)
     tables = _tables(path, remarks)
     with naming("[map]"):
         settings = _keyed(tables["map"], _MAP_KEYS)
         source = settings.pop("source", None)
         options = _options(settings, path, given)
-    for table, option in (("terrain", "terrain"), ("cover", "cover_classes")):
+    for table, option in _OPTION_TABLES.items():
         with naming(f"[{table}]"):
             options = options.over(MapOptions.checked({option: tables[table] or None}))
     options = given.over(options)
-    with naming("[rules]"):
-        rules = checked_rules(_keyed(tables["rules"], None)) if tables["rules"] else None
 
     if tables["sheets"]:
         hexmap = _joined(tables["sheets"], source, path, options, remarks)
@@ -51,7 +50,11 @@ def read_scenario(path: Path, given: MapOptions, remarks: Remarks) -> HexMap:
     if tables["edits"]:
         with naming("[edits]"):
             hexmap = apply_edits(hexmap, tables["edits"])
-    return replace(hexmap, rules=rules) if rules else hexmap
+    if tables["rules"]:
+        with naming("[rules]"):
+            rules = changed_rules(hexmap.rules, _keyed(tables["rules"], None))
+        hexmap = replace(hexmap, rules=rules)
+    return hexmap
 
 
 def _tables(path: Path, remarks: Remarks) -> dict[str, Table]:
@@ -83,12 +86,12 @@ def _keyed(table: object, known: tuple[str, ...] | None) -> dict[str, Any]:
 
 def _options(settings: dict[str, Any], scenario: Path, given: MapOptions) -> MapOptions:
     if "allow_remote" in settings:
-        raise MapError("a file cannot allow remote data; only the --allow-remote flag can")
-    for name in _LENGTHS:
-        if name in settings and not isinstance(settings[name], str) and settings[name] != 0:
-            raise values.wrong(name, settings[name], 'give a length with a unit, as in "330ft"')
-    if "cover" in settings and not given.cover:
-        settings["cover"] = _beside(scenario, settings["cover"], "cover", given)
+        raise MapError("a file cannot allow remote data; only the caller can, with `allow_remote`")
+    for name, value in settings.items():
+        if OPTIONS[name].form == "LENGTH" and not isinstance(value, str) and value != 0:
+            raise values.wrong(name, value, 'give a length with a unit, as in "330ft"')
+        if OPTIONS[name].form == "FILE" and not getattr(given, name):
+            settings[name] = _beside(scenario, value, name, given)
     return MapOptions.checked(settings)
 
 
@@ -102,13 +105,7 @@ def _beside(scenario: Path, value: object, key: str, options: MapOptions) -> str
     return name
 
 
-def _source(
-    source: object,
-    scenario: Path,
-    options: MapOptions,
-    remarks: Remarks,
-    sheet: SheetChoice | None = None,
-) -> HexMap:
+def _source(source: object, scenario: Path, options: MapOptions, remarks: Remarks) -> HexMap:
     if source is None:
         raise MapError('no map is named; add source = "FILE" under [map]')
     name = _beside(scenario, source, "source", options)
@@ -116,7 +113,7 @@ def _source(
         raise MapError("source is another scenario; name a CSV file, a raster or a board")
     doubts_before = len(remarks.doubts)
     with naming(name):
-        hexmap = read_map(name, options, remarks, sheet)
+        hexmap = read_map(name, options, remarks)
     remarks.doubts[doubts_before:] = [f"{name}: {d}" for d in remarks.doubts[doubts_before:]]
     return hexmap
 
@@ -136,7 +133,8 @@ def _joined(
             settings = _keyed(table, _SHEET_KEYS)
             own = MapOptions.checked({"layout": settings.get("layout")}).over(options)
             choice = SheetChoice(name, names, "source" not in settings)
-            hexmap = _source(settings.get("source", source), scenario, own, remarks, choice)
+            own = replace(own, sheet=choice)
+            hexmap = _source(settings.get("source", source), scenario, own, remarks)
             if choice.shares_file and len(names) > 1 and hexmap.labels.typed is None:
                 raise MapError("the labels of the map's source name no sheets; give each a source")
             sheets.append(Sheet.placed(name, hexmap, settings))

@@ -8,12 +8,11 @@ import numpy as np
 from hexlos.checks import shown
 from hexlos.errors import MapError
 from hexlos.grid import NOWHERE, Grid, Ints, from_axial, to_axial
-from hexlos.limits import MAX_NUMBER
 from hexlos.sources import values
 from hexlos.sources.hexlist import HexList, assemble
 from hexlos.sources.options import MapOptions
 from hexlos.terrain import HexMap
-from hexlos.terrain.names import CREST
+from hexlos.terrain.fields import OPTIONAL_FIELDS
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,7 @@ class Sheet:
         pin = next((i for i in map(hexmap.labels.find, spellings) if i != NOWHERE), None)
         if pin is None:
             raise MapError(f"the sheet has no hex {shown(label)}")
-        col, row = (values.whole(settings[k], k, -MAX_NUMBER, MAX_NUMBER) for k in ("col", "row"))
+        col, row = (values.number(settings[k], k) for k in ("col", "row"))
         return cls(name, hexmap, pin, col, row)
 
     @property
@@ -47,7 +46,7 @@ class Sheet:
         return np.flatnonzero(self.hexmap.present)
 
     def numbers(self, joined: Grid) -> tuple[Ints, Ints]:
-        """Moved in axial coordinates, so that a sheet keeps its shape wherever it lands."""
+        """Its hexes' columns and rows on the joined map. An axial shift keeps its shape."""
         down = 1 if joined.rows_from == "top" else -1
         own = self.hexmap.grid
         (q, r), (pin_q, pin_r) = own.axial(self.ids), own.axial(self.pin)
@@ -84,15 +83,18 @@ def join_sheets(sheets: list[Sheet], options: MapOptions) -> HexMap:
     for sheet in sheets:
         hexmap, ids = sheet.hexmap, sheet.ids
         assert hexmap.terrain is not None
-        kinds = hexmap.terrain.kinds
-        codes = len(texts) + hexmap.crest[ids] * len(kinds) + hexmap.terrain.codes[ids].astype(int)
-        texts += [*kinds, *(f"{kind}+{CREST}" for kind in kinds)]
+        codes = len(texts) + hexmap.terrain.codes[ids].astype(int)
+        texts += hexmap.terrain.kinds
         heights |= hexmap.terrain.heights
-        parts.append((*sheet.numbers(joined), hexmap.level[ids], codes, hexmap.obstacle[ids]))
-    col, row, level, codes, obstacle = map(np.concatenate, zip(*parts, strict=True))
+        parts.append((*sheet.numbers(joined), hexmap.level[ids], codes))
+    col, row, level, codes = map(np.concatenate, zip(*parts, strict=True))
+    fields = {
+        field.name: np.concatenate([getattr(s.hexmap, field.name)[s.ids] for s in sheets])
+        for field in OPTIONAL_FIELDS
+    }
     labels = [label for sheet in sheets for label in sheet.labels()]
     hexes = HexList(
-        col, row, level, texts, codes, lambda a, b: f"{labels[a]} and {labels[b]}", obstacle, labels
+        col, row, level, texts, codes, lambda a, b: f"{labels[a]} and {labels[b]}", fields, labels
     )
     shared = MapOptions(
         layout=joined.layout,

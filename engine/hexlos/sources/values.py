@@ -5,15 +5,18 @@ import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from hexlos import checks
 from hexlos.checks import shown
 from hexlos.errors import MapError
 from hexlos.lengths import parse_length
-from hexlos.limits import MAX_HEIGHT, MAX_NUMBER
+from hexlos.limits import MAX_NUMBER
+from hexlos.terrain.fields import OBSTACLE, Field
 from hexlos.terrain.names import CREST, split_names
 
 MAX_NAME_LENGTH = 80
@@ -32,8 +35,9 @@ class Height(NamedTuple):
     has_unit: bool
 
 
-def wrong(name: str, value: object, fix: str) -> MapError:
-    return MapError(f"{name} is {shown(value)}; {fix}")
+wrong = partial(checks.wrong, error=MapError)
+switch = partial(checks.switch, error=MapError)
+height = partial(parse_length, signed=True)
 
 
 def text(value: object, name: str) -> str:
@@ -46,30 +50,27 @@ def text(value: object, name: str) -> str:
 def choice(value: object, name: str, choices: tuple[str, ...]) -> str:
     word = re.sub(r"[_ ]", "-", value.strip().lower()) if isinstance(value, str) else ""
     word = word.replace("center", "centre")
-    if word not in choices:
+    if word not in choices:  # no guess: "even" is as near to even-q as to even-r
         raise wrong(name, value, f"use one of {', '.join(choices)}")
     return word
 
 
-def switch(value: object, name: str) -> bool:
-    if not isinstance(value, bool | np.bool_):
-        raise wrong(name, value, "it must be true or false, without quotes")
-    return bool(value)
-
-
 def whole(value: object, name: str, least: int, most: int) -> int:
-    typed = isinstance(value, str) and re.fullmatch(r"\s*[-+]?[0-9]{1,18}\s*", value)
-    number = int(typed[0].strip()) if typed else value
-    if isinstance(number, float) and number.is_integer():
-        number = int(number)
-    if isinstance(number, Integral) and not isinstance(number, bool):  # noqa: SIM102
-        if least <= int(number) <= most:
-            return int(number)
-    raise wrong(name, value, f"it must be a whole number from {least:,} to {most:,}")
+    """As `checks.whole`, but "3" and 3.0 count as 3."""
+    if isinstance(value, str) and re.fullmatch(r"\s*[-+]?[0-9]{1,18}\s*", value):
+        value = int(value.strip())
+    elif isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return checks.whole(value, name, least, most, MapError)
 
 
-def obstacle_height(value: object, name: str) -> int:
-    return whole(value, name, 0, 2 * MAX_HEIGHT)
+number = partial(whole, least=-MAX_NUMBER, most=MAX_NUMBER)
+"""A column, a row or a cover class."""
+
+
+def of_field(field: Field, value: object, name: str) -> int:
+    """One hex's level, obstacle or the like."""
+    return switch(value, name) if field.is_flag else whole(value, name, field.least, field.most)
 
 
 def size(value: object, name: str) -> tuple[int, int]:
@@ -117,7 +118,7 @@ def crs(value: Any, name: str) -> str:
 
 def height_range(value: object, name: str) -> tuple[Height, ...]:
     return tuple(
-        Height(parse_length(end, name, signed=True), True)
+        Height(height(end, name), True)
         if isinstance(end, str) and end.strip()[-1:].isalpha()
         else Height(_finite(end, name), False)
         for end in _items(value, name, 2, "LOW HIGH")
@@ -132,22 +133,20 @@ def band(value: object, name: str) -> int | str:
 
 def terrain_heights(value: object, name: str) -> dict[str, int]:
     heights = {}
-    for given, height in _table(value, name, '{"woods": 2}').items():
+    for given, levels in _table(value, name, '{"woods": 2}').items():
         names = split_names(text(given, "a terrain name"))
         if len(names) != 1 or names == [CREST] or len(names[0]) > MAX_NAME_LENGTH:
             raise MapError(
                 f"terrain {shown(given)} cannot have a height; give one short name, and not crest"
             )
-        heights[names[0]] = obstacle_height(height, f"the height of {shown(given)}")
+        heights[names[0]] = of_field(OBSTACLE, levels, f"the height of {shown(given)}")
     return heights
 
 
 def cover_classes(value: object, name: str) -> dict[int, str]:
     return {
-        whole(number, "a cover class", -MAX_NUMBER, MAX_NUMBER): text(
-            names, f"cover class {shown(number)}"
-        )
-        for number, names in _table(value, name, '{41: "woods"}').items()
+        number(code, "a cover class"): text(names, f"cover class {shown(code)}")
+        for code, names in _table(value, name, '{41: "woods"}').items()
     }
 
 

@@ -48,11 +48,19 @@ LEVEL = Field("level", np.int16, -MAX_HEIGHT, MAX_HEIGHT, "Each hex's level.")
 OBSTACLE = Field("obstacle", np.int16, 0, 2 * MAX_HEIGHT, "Each hex's obstacle height, in levels.")
 PRESENT = Field("present", np.bool_, 0, 1, "0 at holes.")
 FIELDS = (LEVEL, OBSTACLE, Field("crest", np.bool_, 0, 1, "1 where a hex has a crest."), PRESENT)
+OPTIONAL_FIELDS = tuple(field for field in FIELDS if field not in (LEVEL, PRESENT))
+"""Those that are 0 unless a hex's terrain, a CSV column or an edit says otherwise."""
+
+
+def is_masked(values: object) -> bool:
+    """As `np.ma.isMaskedArray`, which a lookup would take milliseconds to import."""
+    return isinstance(values, np.ndarray) and hasattr(values, "mask")
 
 
 def numeric(values: ArrayLike, name: str) -> NDArray[Any]:
+    """An array of numbers, with 0 for any that are masked. Raises MapError for anything else."""
     try:
-        array = np.asarray(values)
+        array = np.asarray(np.ma.filled(values, 0) if is_masked(values) else values)
     except ValueError as error:
         raise MapError(f"{name} is not a rectangular array") from error
     if array.dtype.kind not in "biuf":

@@ -15,7 +15,7 @@ from hexlos.grid.layout import Floats
 from hexlos.lengths import format_length, parse_length
 from hexlos.limits import MAX_HEIGHT
 from hexlos.rules import Rules
-from hexlos.terrain.fields import FIELDS, PRESENT, by_id, frozen, numeric
+from hexlos.terrain.fields import FIELDS, PRESENT, by_id, frozen, is_masked, numeric
 from hexlos.terrain.fine import FineGround
 from hexlos.terrain.names import TerrainNames
 from hexlos.terrain.placement import Placement
@@ -27,6 +27,8 @@ Hexes = Hex | Iterable[Hex] | ArrayLike
 Edit = ArrayLike | Mapping[Any, int | bool] | None
 
 _ID_TYPES = {int, np.int64, np.int32}
+_UNSET: Any = None
+"""In place of a field's array: every hex is present, and has 0 of any other field."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,13 +37,15 @@ class HexMap:
 
     `level`, `obstacle`, `crest` and `present` are flat, read-only and indexed by id; they
     reshape to `shape`. At a hole the first three are 0. Lengths are in metres.
+
+    Methods take a hex as its label or its id, and raise UnknownHex for a hole or one off the map.
     """
 
     labels: Labels
     level: NDArray[np.int16]
-    obstacle: NDArray[np.int16]
-    crest: NDArray[np.bool_]
-    present: NDArray[np.bool_]
+    obstacle: NDArray[np.int16] = _UNSET
+    crest: NDArray[np.bool_] = _UNSET
+    present: NDArray[np.bool_] = _UNSET
     _: KW_ONLY
     hex_size: float
     level_height: float
@@ -57,8 +61,13 @@ class HexMap:
     """What the loader assumed or worked out, for a summary."""
 
     def __post_init__(self) -> None:
-        checked = vars(self)  # frozen for everyone else
+        checked = vars(self)  # the way to set the fields of a frozen dataclass
+        for field in FIELDS:
+            if checked[field.name] is _UNSET:
+                checked[field.name] = np.full(self.grid.size, field is PRESENT)
         present = PRESENT.checked(by_id(self.present, "present", self.shape))
+        if is_masked(self.level):
+            present = present & ~by_id(np.ma.getmaskarray(self.level), "level", self.shape)
         if not present.any():
             raise MapError("the map has no hexes: every position is a hole")
         for field in FIELDS:
@@ -84,19 +93,22 @@ class HexMap:
         hex_size: str | float = "330ft",
         level_height: str | float = "20ft",
     ) -> "HexMap":
-        """A map from 2-D arrays, rows by columns, numbered from 0. Masked levels are holes."""
-        levels = numeric(level, "level")
-        if levels.ndim != 2:
-            raise MapError(f"level has shape {levels.shape}; it must be 2-D, rows by columns")
-        grid = Grid(levels.shape[0], levels.shape[1], layout)
-        nothing = np.zeros(grid.size, np.bool_)
-        unmasked = ~np.ma.getmaskarray(level) if np.ma.isMaskedArray(level) else ~nothing
+        """A map from 2-D arrays, rows by columns, numbered from 0. The arrays are copied.
+
+        A hole is where `present` is false or `level` is masked. A length is text with a unit, or
+        metres. Raises MapError for a wrong shape, or a value that is not whole or is past a limit.
+
+        >>> hill = hexlos.HexMap.from_arrays([[0, 2, 0]], obstacle=[[0, 3, 0]])
+        >>> hill.top.tolist(), hill.label(1)
+        ([0, 5, 0], '01.00')
+        """
+        given = locals()
+        shape = numeric(level, "level").shape
+        if len(shape) != 2:
+            raise MapError(f"level has shape {shape}; it must be 2-D, rows by columns")
         return cls(
-            Labels(grid),
-            levels,
-            numeric(nothing if obstacle is None else obstacle, "obstacle"),
-            numeric(nothing if crest is None else crest, "crest"),
-            numeric(unmasked if present is None else present, "present"),
+            Labels(Grid(shape[0], shape[1], layout)),
+            **{field.name: given[field.name] for field in FIELDS},
             hex_size=parse_length(hex_size, "the hex size"),
             level_height=parse_length(level_height, "the level height"),
         )
@@ -104,26 +116,31 @@ class HexMap:
     def replace(
         self, *, level: Edit = None, obstacle: Edit = None, crest: Edit = None, present: Edit = None
     ) -> "HexMap":
-        """An edited copy. Each argument is a whole array, or `{hex: value}`."""
-        new_present = self._edited("present", present, np.ones_like(self.present))
-        edited = dataclasses.replace(
-            self,
-            present=new_present,
-            level=self._edited("level", level, new_present),
-            obstacle=self._edited("obstacle", obstacle, new_present),
-            crest=self._edited("crest", crest, new_present),
-        )
+        """An edited copy. Each argument is a whole array, as in `from_arrays`, or `{hex: value}`.
+
+        A hole takes a value only if `present` makes it a hex. Terrain names stay as they were, and
+        fine ground is flat in a hex whose level changes. Raises MapError for a bad value.
+
+        >>> hexlos.HexMap.from_arrays([[0, 0, 0]]).replace(level={"01.00": 4}).level.tolist()
+        [0, 4, 0]
+        """
+        given = locals()
+        anywhere = np.ones_like(self.present)
+        hexes = by_id(self._edited("present", present, anywhere), "present", self.shape)
+        arrays: dict[str, Any] = {
+            f.name: hexes if f is PRESENT else self._edited(f.name, given[f.name], hexes)
+            for f in FIELDS
+        }
+        edited = dataclasses.replace(self, **arrays)
         if self.fine is None:
             return edited
         moved = edited.present & ((edited.level != self.level) | ~self.present)
         return dataclasses.replace(edited, fine=self.fine.flattened(moved, edited.level))
 
-    def _edited(self, name: str, edit: Edit, allowed: NDArray[Any]) -> NDArray[Any]:
+    def _edited(self, name: str, edit: Edit, allowed: NDArray[Any]) -> Any:
         current: NDArray[Any] = getattr(self, name)
-        if edit is None:
-            return current
         if not isinstance(edit, Mapping):
-            return by_id(edit, name, self.shape)
+            return current if edit is None else edit
         values = current.astype(np.float64)
         for hex_, value in edit.items():
             hex_id = self._position(hex_)
@@ -184,7 +201,11 @@ class HexMap:
     ) -> int:
         """The id of a hex given by label (or id), `col` and `row`, `q` and `r`, or `x` and `y`.
 
-        Raises UnknownHex for a hole or a place off the map.
+        `x` and `y` are in the source raster's coordinates. Raises QueryError for any other mix.
+
+        >>> flat = hexlos.HexMap.from_arrays(np.zeros((3, 4)))
+        >>> flat.id("02.01"), flat.id(col=2, row=1)
+        (6, 6)
         """
         if col is row is q is r is x is y is None:
             hex_id = self._position(label)
@@ -222,7 +243,13 @@ class HexMap:
     @overload
     def distance(self, a: Hexes, b: Hexes) -> Any: ...
     def distance(self, a: Hexes, b: Hexes) -> Any:
-        """The range between two hexes, or between arrays of them, broadcast as in NumPy."""
+        """The range between two hexes, or between arrays of them, broadcast as in NumPy.
+
+        Holes do not lengthen it. Raises QueryError if the shapes do not broadcast.
+
+        >>> hexlos.HexMap.from_arrays(np.zeros((3, 4))).distance("00.00", [1, 11]).tolist()
+        [1, 4]
+        """
         if isinstance(a, str | int | np.integer) and isinstance(b, str | int | np.integer):
             return self.grid.distance(self.id(a), self.id(b))
         return self.grid.distance(*self.pairs(a, b))
@@ -239,13 +266,16 @@ class HexMap:
         return first, second
 
     def neighbours(self, a: Hex) -> Ints:
-        """The ids of the hexes next to `a`."""
+        """The ids of the hexes next to `a`: six, less any holes and any off the map."""
         return np.array(self._beside(self.id(a), NEIGHBOURS), np.int64)
 
     def line(self, a: Hex, b: Hex) -> Ints:
         """The ids of the hexes between the centres of `a` and `b`, in order from `a`.
 
         Both hexes of a hexside that the line runs along are there; the ends and holes are not.
+
+        >>> hexlos.HexMap.from_arrays(np.zeros((2, 3))).line("00.01", "02.01").tolist()
+        [1, 4]
         """
         return np.array([hex_id for step in self.steps(a, b) for hex_id in step], np.int64)
 
@@ -257,7 +287,7 @@ class HexMap:
         return [step for step in steps if step]
 
     def xy(self, ids: Hexes) -> tuple[Floats, Floats]:
-        """Hex centres in the source raster's coordinates."""
+        """Hex centres in the source raster's coordinates. Raises MapError if there is no raster."""
         return self._placed().to_source(*self.grid.centres(self.ids(ids)))
 
     def _beside(self, hex_id: int, offsets: Iterable[tuple[int, int]]) -> list[int]:

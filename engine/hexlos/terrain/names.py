@@ -51,10 +51,10 @@ class TerrainNames:
     @classmethod
     def parse(
         cls, texts: Sequence[str], codes: NDArray[Any], heights: Mapping[str, int] | None
-    ) -> tuple["TerrainNames", NDArray[np.int16], NDArray[np.bool_]]:
-        """The names, obstacles and crests of hexes, where hex `i` was typed as `texts[codes[i]]`.
+    ) -> tuple["TerrainNames", dict[str, Any]]:
+        """The names of hexes, and by field the arrays that they imply: obstacle and crest.
 
-        `heights` add to the usual ones, or replace them.
+        Hex `i` was typed as `texts[codes[i]]`. `heights` add to the usual ones, or replace them.
         """
         kinds = {"": 0}
         kind_of, crested = [], []
@@ -72,7 +72,7 @@ class TerrainNames:
             {**TERRAIN_HEIGHTS, **(heights or {})},
         )
         obstacle = np.array([terrain.height(kind) for kind in kinds], np.int16)[terrain.codes]
-        return terrain, obstacle, np.array(crested, np.bool_)[codes]
+        return terrain, {"obstacle": obstacle, "crest": np.array(crested, np.bool_)[codes]}
 
     def name(self, hex_id: int) -> str:
         return self.kinds[int(self.codes[hex_id])]

@@ -13,7 +13,7 @@ from hexlos.checks import shown
 from hexlos.errors import MapError
 
 SEPARATORS = "\t;|, "
-"""The rarer in a cell's own text, the earlier."""
+"""In the order in which they are tried. Commas and spaces are last, as cells often hold them."""
 
 Row = tuple[int, list[str]]
 """A line number, and the cells of the row that starts there."""
@@ -40,7 +40,7 @@ def lines(text: str) -> Iterator[str]:
 
 
 def rows(text: str, separator: str) -> Iterator[Row]:
-    # A lone quote in a comment opens nothing.
+    # Blank a comment that has an unpaired quote, or the csv module would read on to the next quote.
     source = ("#\n" if line[:2] == "# " and line.count('"') % 2 else line for line in lines(text))
     if separator == " ":
         source = (line.replace("\t", " ").strip(" \n") + "\n" for line in source)
@@ -79,7 +79,7 @@ def cleaned(cell: str) -> str:
 
 
 def is_comment(cell: str) -> bool:
-    """What a spreadsheet leaves of a broken formula, such as #REF!, is not one."""
+    """Whether a cell starts with "#", and is not a spreadsheet's error value such as #REF!."""
     cell = cell.lstrip()
     return cell.startswith("#") and not re.fullmatch(r"#[A-Z/0]+[!?]|#N/?[AV]\s*", cell)
 

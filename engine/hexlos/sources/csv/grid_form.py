@@ -56,13 +56,13 @@ def read_grid(text: str, options: MapOptions, remarks: Remarks) -> tuple[HexList
         options = replace(options, first_col=grid.first_col, first_row=grid.first_row)
     size = len(across.numbers), len(down.numbers)
     if options.size not in (None, size):
-        raise MapError(f"the grid is {size[0]}x{size[1]}, which is not what --size says")
+        raise MapError(f"the grid is {size[0]}x{size[1]}, which is not what `size` says")
     numbers = NumberReader(separator, options.decimal)
     return _hexes(body, across, down, numbers, bool(numbered)), replace(options, size=size)
 
 
 def _separator(text: str) -> str:
-    """The first that is in most of the lines that hold levels."""
+    """The first of SEPARATORS that is in most of the lines that hold levels."""
     written = (line for line in lines(text) if not line.lstrip('" ').startswith("#"))
     sample = [line.strip(" \n") for line in islice(written, _MARGIN) if re.search(r"\d", line)]
     levelled = [line for line in sample if not line[0].isalpha()] or sample
@@ -149,7 +149,7 @@ def _axis(cells: list[str], options: MapOptions) -> _Axis | None:
 
 
 def _is_title(cells: list[str], options: MapOptions) -> bool:
-    """Words, where a row of the map has levels. "1863 Gettysburg" is words."""
+    """Whether a row starts with words and not levels. "1863 Gettysburg" is not a level."""
     known = {*TERRAIN_HEIGHTS, *HARMLESS, *(options.terrain or ()), "crest"}
     filled = [cell for cell in cells if cell]
     if len(filled) == 1 and (match := _CELL.fullmatch(filled[0])):
@@ -185,7 +185,7 @@ def _bare(table: list[Row], options: MapOptions, remarks: Remarks) -> list[Row]:
 
 
 def _doubt_edges(body: list[Row], width: int, options: MapOptions, remarks: Remarks) -> None:
-    """Numbering that is not quite in order is read as levels, which must not pass in silence."""
+    """Warns if what is read as levels looks like faulty numbering, or a list with no header."""
     filled = [cells for _, cells in body if cells]
     top, left = filled[0], [cells[0] for cells in filled]
 
@@ -232,5 +232,6 @@ def _hexes(
         terrain,
         column.codes,
         where=lambda first, second: f"{column.place(first)} and {column.place(second)}",
+        overrides={},
         labels=labels,
     )

@@ -9,6 +9,7 @@ from hexlos.checks import nearest, shown
 from hexlos.errors import MapError
 from hexlos.sources.csv.cells import SEPARATORS, cleaned, lines
 from hexlos.sources.remarks import Remarks
+from hexlos.terrain.fields import OPTIONAL_FIELDS
 
 POSITIONS = {"label": ("hex",), "col-row": ("col", "row"), "axial": ("q", "r"), "id": ("id",)}
 HEIGHTS = ("level", "m", "ft")
@@ -16,6 +17,7 @@ EXPECTED = (
     "a list's header needs hex (or col and row, q and r, or id) "
     "and level (or elevation_m, or elevation_ft)"
 )
+_OPTIONAL = ("terrain", *(field.name for field in OPTIONAL_FIELDS))
 _SEARCHED_LINES = 200
 
 # Each role's column names, the preferred first.
@@ -29,7 +31,7 @@ _NAMES = {
         for unit in ("m", "metres", "meters")
     ),
     "ft": tuple(f"{n}_{unit}" for n in ("elevation", "elev", "height") for unit in ("ft", "feet")),
-    **{name: (name,) for name in ("row", "q", "r", "id", "terrain", "obstacle", "crest")},
+    **{name: (name,) for name in ("row", "q", "r", "id", *_OPTIONAL)},
 }
 
 
@@ -98,7 +100,7 @@ def _check(header: Header, remarks: Remarks) -> None:
             raise MapError(
                 f"line {header.line}: two columns are named {shown(names[index])}; rename one"
             )
-    absent = [role for role in ("terrain", "obstacle", "crest") if role not in header.columns]
+    absent = [role for role in _OPTIONAL if role not in header.columns]
     used = header.columns[header.heights[0]]
     for index, (name, title) in enumerate(zip(names, header.titles, strict=True)):
         if index != used and any(name in _NAMES[role] for role in HEIGHTS):

@@ -19,8 +19,9 @@ from hexlos.sources.csv.positions import on_sheet, read_positions
 from hexlos.sources.heights import require_in_limits, to_levels
 from hexlos.sources.hexlist import FROM_TERRAIN, HexList
 from hexlos.sources.options import MapOptions
-from hexlos.sources.printed import BATCH, SheetChoice
+from hexlos.sources.printed import BATCH
 from hexlos.sources.remarks import Remarks
+from hexlos.terrain.fields import OPTIONAL_FIELDS, Field
 
 MAX_LINES = MAX_SIDE * MAX_SIDE + 100_000
 """The largest map, with room for titles and seams."""
@@ -29,17 +30,16 @@ WHOLE_LEVELS = (
     "levels are whole numbers. For metres or feet, name the column elevation_m or elevation_ft"
 )
 _NO_DATA = (-9999, -32767, -32768, 32767, -99999)
-_YES = {"1": True, "true": True, "yes": True, "y": True, "x": True, "crest": True}
-_YES_OR_NO = _YES | dict.fromkeys(("", "0", "false", "no", "n"), False)
+_YES, _NO = ("1", "true", "yes", "y", "x"), ("", "0", "false", "no", "n")
 
 
 def read_list(
-    text: str, header: Header, options: MapOptions, remarks: Remarks, sheet: SheetChoice | None
+    text: str, header: Header, options: MapOptions, remarks: Remarks
 ) -> tuple[HexList, MapOptions]:
     if (count := text.count("\n")) > MAX_LINES:
         raise MapError(f"the file has {count:,} lines; the size limit is {MAX_LINES:,}")
     columns = _columns(text, header)
-    height = header.heights[0]
+    height, sheet = header.heights[0], options.sheet
     keep = _with_heights(columns, height, remarks)
     if sheet and "hex" in columns:
         keep &= on_sheet(columns["hex"], sheet)
@@ -52,13 +52,15 @@ def read_list(
     numbers = NumberReader(header.separator, options.decimal)
     level = _levels(columns[height], height, numbers, options)
     col, row, labels, options = read_positions(columns, header, numbers, options, remarks)
+    terrain, optional = columns.get("terrain"), (f for f in OPTIONAL_FIELDS if f.name in columns)
     hexes = HexList(
         col,
         row,
         level,
-        *_terrain(columns, lines.size),
+        terrain.texts if terrain else [""],
+        terrain.codes if terrain else np.zeros(lines.size, np.int32),
         where=lambda first, second: f"lines {lines[first]} and {lines[second]}",
-        obstacle=_obstacles(columns["obstacle"], numbers) if "obstacle" in columns else None,
+        overrides={f.name: _overrides(columns[f.name], f, numbers) for f in optional},
         labels=labels,
     )
     return hexes, options
@@ -115,12 +117,9 @@ def _with_heights(columns: dict[str, Column], height: str, remarks: Remarks) -> 
     """Which rows give a height. The others are blank, or holes, or the header again."""
     heights = columns[height]
     keep = heights.filled()
-    for role in {"terrain", "obstacle"} & set(columns):
-        _refuse(
-            heights,
-            columns[role].filled() & ~keep,
-            f"is empty, but the hex has {role}; give it a height",
-        )
+    for role in {"terrain", *(f.name for f in OPTIONAL_FIELDS if not f.is_flag)} & set(columns):
+        problem = f"is empty, but the hex has {role}; give it a height"
+        _refuse(heights, columns[role].filled() & ~keep, problem)
     holes = heights.lines[~keep & np.any([c.filled() for c in columns.values()], axis=0)]
     if holes.size:
         lines = listed(holes[:LISTED].tolist(), holes.size)
@@ -144,23 +143,18 @@ def _levels(
     return levels.astype(np.int16)[column.codes]
 
 
-def _terrain(columns: dict[str, Column], count: int) -> tuple[list[str], NDArray[np.int32]]:
-    terrain, crest = columns.get("terrain"), columns.get("crest")
-    texts, codes = (terrain.texts, terrain.codes) if terrain else ([""], np.zeros(count, np.int32))
-    if crest is None:
-        return texts, codes
-    answers = [_YES_OR_NO.get(re.sub(r"[.,]0+$", "", text[:20].lower())) for text in crest.texts]
-    if None in answers:
-        raise crest.fault(answers.index(None), "is neither yes nor no; use 1 or 0")
-    crested = np.array(answers, np.int32)[crest.codes]
-    return [*texts, *(f"{text}+crest" for text in texts)], codes + crested * len(texts)
-
-
-def _obstacles(column: Column, numbers: NumberReader) -> Ints:
-    heights = numbers.wholes(column, "an obstacle is a whole number of levels", FROM_TERRAIN)
-    beyond = column.filled() & ((heights < 0) | (heights > 2 * MAX_HEIGHT))
-    _refuse(column, beyond, f"is not from 0 to {2 * MAX_HEIGHT:,} levels")
-    return heights
+def _overrides(column: Column, field: Field, numbers: NumberReader) -> Ints:
+    """A field's value in each cell. An empty cell, or a "no", leaves it to the terrain."""
+    if field.is_flag:
+        meanings = dict.fromkeys((*_YES, field.name), 1) | dict.fromkeys(_NO, FROM_TERRAIN)
+        answers = [meanings.get(re.sub(r"[.,]0+$", "", t[:20].lower())) for t in column.texts]
+        if None in answers:
+            raise column.fault(answers.index(None), "is neither yes nor no; use 1 or 0")
+        return np.array(answers, np.int64)[column.codes]
+    values = numbers.wholes(column, empty=FROM_TERRAIN)
+    beyond = column.filled() & ((values < field.least) | (values > field.most))
+    _refuse(column, beyond, f"is not from {field.least:,} to {field.most:,}")
+    return values
 
 
 def _refuse(column: Column, faulty: NDArray[np.bool_], problem: str) -> None:

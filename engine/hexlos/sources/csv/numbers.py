@@ -27,7 +27,7 @@ class NumberReader:
     decimal: str | None
 
     def floats(self, column: Column, unit: str | None = None) -> NDArray[np.float64]:
-        """By code, not by cell; NaN for an empty text."""
+        """A number for each of `column.texts`, not for each cell. An empty text gives NaN."""
         texts = [_plain(text, unit) for text in column.texts]
         decimal = self.decimal or self._decimal_mark(column, texts)
         written, to_python = _WRITTEN[decimal], _TO_PYTHON[decimal]
@@ -44,7 +44,7 @@ class NumberReader:
         return values
 
     def wholes(self, column: Column, fix: str = "", empty: int | None = None) -> Ints:
-        """By cell. An empty cell is an error unless `empty` stands in for it."""
+        """A whole number for each cell. An empty one is an error unless `empty` is given."""
         values = self.floats(column)
         if (blank := np.isnan(values)).any():
             if empty is None:
@@ -57,7 +57,7 @@ class NumberReader:
         return np.rint(values).astype(np.int64)[column.codes]
 
     def _decimal_mark(self, column: Column, texts: list[str]) -> str:
-        """12,5 and 0,125 settle it. 1,234 alone does not."""
+        """Point or comma, from the first number that reads only one way: 12,5 but not 1,234."""
         unsettled = None
         for code, text in enumerate(texts):
             if "," in text or "." in text:
@@ -69,7 +69,7 @@ class NumberReader:
                     unsettled = code
         if unsettled is not None:
             raise column.fault(
-                unsettled, "may be a decimal or thousands; add --decimal point or --decimal comma"
+                unsettled, "may be a decimal or thousands; set `decimal` to point or comma"
             )
         return "point"
 

@@ -1,20 +1,17 @@
 """Lines such as `# layout = even-q`, which let a CSV file carry its own options."""
 
 import re
-from typing import Any
 from urllib.parse import unquote
 
 from hexlos.checks import nearest, shown, unknown
 from hexlos.errors import MapError, RulesError
 from hexlos.rules import Rules
-from hexlos.sources.options import MapOptions, checked_rules
+from hexlos.sources.options import OPTIONS, MapOptions, changed_rules
 from hexlos.sources.remarks import Remarks, naming
 
-_KEYS = (
-    *("layout", "rows_from", "first_col", "first_row", "size", "hex_size", "level_height"),
-    *("base_height", "letters", "position", "decimal"),
-)
-# A spreadsheet adds quotes and separators. A line that lost its "#" must not pass for a title.
+_KEYS = [name for name, option in OPTIONS.items() if option.line and not option.table]
+_TABLES = {option.table: name for name, option in OPTIONS.items() if option.line and option.table}
+# A spreadsheet adds quotes and separators round a line, and a person may leave out the "#".
 _LINE = re.compile(
     r"""^[ \t"',;]{0,20}(\#?)[\# \t]{0,20}([A-Za-z][^=:\n,;"]{0,1000})([=:])(.*)""", re.MULTILINE
 )
@@ -22,33 +19,44 @@ _PADDING = " \t\xa0\"',;|"
 
 
 def read_option_lines(text: str, remarks: Remarks) -> tuple[str, MapOptions, Rules | None]:
-    """The text with its option lines blanked, and what they set."""
-    options = MapOptions()
-    rules: dict[str, Any] = {}
+    """The text with its option lines blanked, and what they set.
+
+    `# name = value` is always meant as an option. With a colon, or without the "#", a line may be
+    a comment or a title, so it counts only if its value is one that the option can have.
+    """
+    options, rules = MapOptions(), None
     seen: dict[str, str] = {}
 
     def take(line: re.Match[str]) -> str:
-        nonlocal options
-        marked, name, value = line[1], line[2].strip(), line[4].partition("#")[0].strip(_PADDING)
+        nonlocal options, rules
+        name, value = line[2].strip(), line[4].partition("#")[0].strip(_PADDING)
+        is_meant = line[1] == "#" and line[3] == "="
         table, dot, entry = (part.strip() for part in name.lower().partition("."))
         key = f"{table}.{entry}" if dot else re.sub(r"[- ]", "_", table)
-        if key not in _KEYS and not (dot and table in ("terrain", "rules")):
-            if marked and line[3] == "=":
+        if key not in _KEYS and not (dot and table in ("rules", *_TABLES)):
+            if is_meant:
                 if nearest(key, _KEYS):
                     raise unknown("option", name, _KEYS, MapError)
                 remarks.doubts.append(f"{shown(name)} is not an option, so its line is ignored")
             return line[0]
+        try:
+            if table == "rules":
+                rules = changed_rules(rules, {entry: _typed(value.lower())})
+            else:
+                given = {_TABLES[table]: {unquote(entry): value}} if dot else {key: value}
+                options = MapOptions.checked(given).over(options)
+        except (MapError, RulesError) as error:
+            if is_meant:
+                raise
+            # One word, as in "layout: even", is more likely a slip than prose.
+            remark = remarks.notes if " " in value else remarks.doubts
+            remark.append(f"the {shown(name)} line is read as a comment, since {error}")
+            return line[0]
         if seen.setdefault(key, value) != value:
             raise MapError(f"{shown(name)} is set twice, to different values; keep one line")
-        if table == "rules":
-            rules[entry] = _typed(value.lower())
-            checked_rules(rules)
-        else:
-            given = {"terrain": {unquote(entry): value}} if dot else {key: value}
-            options = MapOptions.checked(given).over(options)
         return "#"
 
-    def take_in_place(line: re.Match[str]) -> str:
+    def take_naming_the_line(line: re.Match[str]) -> str:
         try:
             return take(line)
         except (MapError, RulesError):
@@ -56,8 +64,8 @@ def read_option_lines(text: str, remarks: Remarks) -> tuple[str, MapOptions, Rul
                 raise
 
     if "=" in text or ":" in text:
-        text = _LINE.sub(take_in_place, text)
-    return text, options, checked_rules(rules) if rules else None
+        text = _LINE.sub(take_naming_the_line, text)
+    return text, options, rules
 
 
 def _typed(value: str) -> object:

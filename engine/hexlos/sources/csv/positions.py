@@ -13,12 +13,7 @@ from hexlos.sources.csv.cells import Column
 from hexlos.sources.csv.header import POSITIONS, Header
 from hexlos.sources.csv.numbers import NumberReader
 from hexlos.sources.options import MapOptions
-from hexlos.sources.printed import (
-    SheetChoice,
-    letter_number,
-    letter_style,
-    parse_labels,
-)
+from hexlos.sources.printed import SheetChoice, letter_number, letter_style, parse_labels
 from hexlos.sources.remarks import Remarks
 
 _PREFIX = re.compile(r"([^\W\d_]{0,9})\s*(?:-?\d+\s*[-–.,:/_\s]\s*-?\d+|\d{4}|\d{6})")
@@ -58,12 +53,8 @@ def read_positions(
         other_col, other_row, _ = _numbered("col-row", columns, numbers, options)
         if not (np.array_equal(col, other_col) and np.array_equal(row, other_row)):
             if _were_numbers(labels, other_col, other_row):
-                return (
-                    other_col,
-                    other_row,
-                    _as_names(named, labels, other_col, other_row, remarks),
-                    options,
-                )
+                names = _as_names(named, labels, other_col, other_row, remarks)
+                return other_col, other_row, names, options
             _require_one_shift(named, labels, col - other_col, row - other_row)
     return col, row, None if _are_plain(labels, col, row) else labels, options
 
@@ -105,7 +96,7 @@ def _numbered(
         col, row = from_axial(options.layout or "odd-q", q, r)
         return col, -row if options.rows_from == "bottom" else row, options
     if options.size is None:
-        raise MapError("ids do not say how wide the map is; add --size COLSxROWS")
+        raise MapError("ids do not say how wide the map is; give `size`, as in 62x34")
     grid = options.grid(cols=options.size[0], rows=options.size[1])
     ids = numbers.wholes(columns["id"])
     if (outside := (ids < 0) | (ids >= grid.size)).any():
@@ -166,5 +157,5 @@ def _require_one_shift(column: Column, labels: list[str], across: Ints, down: In
         cell = int(odd_one.argmax())
         raise MapError(
             f"line {column.lines[cell]}: the label {shown(labels[cell])} disagrees with its col "
-            "and row; correct it, or choose with --position label or --position col-row"
+            "and row; correct it, or set `position` to label or col-row"
         )

@@ -4,7 +4,7 @@ import numpy as np
 
 from hexlos.errors import MapError
 from hexlos.sources.heights import require_in_limits, to_levels
-from hexlos.sources.options import CSV_ONLY, MapOptions
+from hexlos.sources.options import MapOptions
 from hexlos.sources.raster.band import HeightBand
 from hexlos.sources.raster.cells import extent
 from hexlos.sources.raster.cover import read_cover
@@ -18,7 +18,6 @@ from hexlos.terrain import HexMap, TerrainNames
 
 
 def read_raster(name: str, options: MapOptions, remarks: Remarks) -> HexMap:
-    options.refuse(CSV_ONLY, "a raster")
     if not options.cover:
         options.refuse(("cover_classes",), "a map without `cover`")
     variable = options.band if isinstance(options.band, str) else None
@@ -54,13 +53,12 @@ def read_raster(name: str, options: MapOptions, remarks: Remarks) -> HexMap:
         texts, codes = read_cover(options.cover, fit, present, options, remarks)
     else:
         texts, codes = [""], np.zeros(grid.size, np.uint8)
-    terrain, obstacle, crest = TerrainNames.parse(texts, codes, options.terrain)
+    terrain, implied = TerrainNames.parse(texts, codes, options.terrain)
     return HexMap(
         fit.labels,
         level,
-        obstacle,
-        crest,
-        present,
+        **implied,
+        present=present,
         hex_size=fit.hex_size,
         level_height=options.metres_a_level,
         terrain=terrain,

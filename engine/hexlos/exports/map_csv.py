@@ -1,12 +1,11 @@
 """Maps as CSV files that load again."""
 
-import codecs
 import csv
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
-from typing import TextIO
+from typing import Any
 from urllib.parse import quote
 
 import numpy as np
@@ -19,11 +18,12 @@ from hexlos.rules import Rules
 from hexlos.sources.options import MapOptions
 from hexlos.sources.printed import column_letters
 from hexlos.terrain import TERRAIN_HEIGHTS, HexMap, TerrainNames
+from hexlos.terrain.fields import OBSTACLE, OPTIONAL_FIELDS
 from hexlos.terrain.names import CREST
 
 
 def check_target(path: Path, force: bool) -> None:
-    """A CSV file that is there may hold hours of typing."""
+    """Raises FileError unless `path` ends in .csv, and is new or `force` is given."""
     if path.suffix.lower() != ".csv":
         raise FileError(f"{path}: the name must end in .csv, or the file would not load again")
     if not force:
@@ -32,43 +32,31 @@ def check_target(path: Path, force: bool) -> None:
 
 def write_list(hexmap: HexMap, path: Path) -> None:
     """A hex a line. A hex with a second label, as on a seam, has a second line."""
-    with _csv_file(path) as file:
-        _write_list(hexmap, file)
-
-
-def _write_list(hexmap: HexMap, file: TextIO) -> None:
     terrain = hexmap.terrain or TerrainNames(("",), np.zeros(hexmap.grid.size, np.uint16))
-    _write_options(file, _list_options(hexmap, terrain))
-    writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(["hex", "col", "row", "level", "terrain", "obstacle"])
-    usual = [terrain.height(kind) for kind in terrain.kinds]
-    names = [(as_text(k), as_text(f"{k}+{CREST}" if k else CREST)) for k in terrain.kinds]
+    texts = [*terrain.kinds, *(f"{kind}+{CREST}" if kind else CREST for kind in terrain.kinds)]
+    codes = terrain.codes + hexmap.crest * len(terrain.kinds)
+    _, implied = TerrainNames.parse(texts, codes, terrain.heights)
+    # A field's cell is blank where the terrain gives its value, and a blank column is left out.
+    differs = {f: getattr(hexmap, f.name) != implied.get(f.name, 0) for f in OPTIONAL_FIELDS}
+    fields = [field for field in OPTIONAL_FIELDS if field is OBSTACLE or differs[field].any()]
+    names = np.array([as_text(text) for text in texts], object)
 
-    def write(ids: list[int], labels: list[str]) -> None:
-        fields = (
-            *hexmap.grid.numbers(np.array(ids, np.int64)),
-            *(a[ids] for a in (hexmap.level, terrain.codes, hexmap.crest, hexmap.obstacle)),
-        )
-        writer.writerows(
-            (
-                as_text(label),
-                col,
-                row,
-                level,
-                names[kind][crest],
-                "" if obstacle == usual[kind] else obstacle,
-            )
-            for label, col, row, level, kind, crest, obstacle in zip(
-                labels, *(field.tolist() for field in fields), strict=True
-            )
-        )
+    def rows(ids: list[int], labels: Iterable[str]) -> Iterable[Sequence[object]]:
+        col, row = hexmap.grid.numbers(np.array(ids, np.int64))
+        cells: list[Any] = [col, row, hexmap.level[ids], names[codes[ids]]]
+        for field in fields:
+            values = getattr(hexmap, field.name)[ids].astype(int).astype(object)
+            cells.append(np.where(differs[field][ids], values, ""))
+        return zip(map(as_text, labels), *(column.tolist() for column in cells), strict=True)
 
-    present = np.flatnonzero(hexmap.present)
-    for start in range(0, present.size, 1 << 16):
-        ids = present[start : start + (1 << 16)].tolist()
-        write(ids, [hexmap.labels.label(hex_id) for hex_id in ids])
-    aliases = {label: i for label, i in hexmap.labels.aliases.items() if hexmap.present[i]}
-    write(list(aliases.values()), list(aliases))
+    with _csv_writer(path, _list_options(hexmap, terrain)) as writer:
+        writer.writerow(["hex", "col", "row", "level", "terrain", *(f.name for f in fields)])
+        present = np.flatnonzero(hexmap.present)
+        for start in range(0, present.size, 1 << 16):
+            ids = present[start : start + (1 << 16)].tolist()
+            writer.writerows(rows(ids, map(hexmap.labels.label, ids)))
+        aliases = {label: i for label, i in hexmap.labels.aliases.items() if hexmap.present[i]}
+        writer.writerows(rows(list(aliases.values()), aliases))
 
 
 def write_blank_grid(grid: Grid, options: MapOptions, cell: str, path: Path) -> None:
@@ -76,23 +64,19 @@ def write_blank_grid(grid: Grid, options: MapOptions, cell: str, path: Path) -> 
     heads: Sequence[object] = range(grid.first_col, grid.first_col + grid.cols)
     if options.letters:
         heads = column_letters(grid, options.letters)
-    with _csv_file(path) as file:
-        _write_options(file, _shared_options(grid, options))
-        writer = csv.writer(file, lineterminator="\n")
+    with _csv_writer(path, _shared_options(grid, options)) as writer:
         writer.writerow(["", *heads])
         for first_id in range(0, grid.size, grid.cols):
             writer.writerow([grid.numbers(first_id)[1], *[cell] * grid.cols])
 
 
 @contextmanager
-def _csv_file(path: Path) -> Iterator[TextIO]:
-    """A file that takes the place of `path` only once it is whole."""
-    with replacing(path) as partial:
-        with partial.open("w", encoding="utf-8", newline="") as file:
-            yield file
-        data = partial.read_bytes()
-        if not data.isascii():  # without the mark, Excel reads UTF-8 in a local code page
-            partial.write_bytes(codecs.BOM_UTF8 + data)
+def _csv_writer(path: Path, options: Iterable[tuple[str, object]]) -> Iterator[Any]:
+    """Writes rows under these option lines, to a file that replaces `path` once it is whole."""
+    # Without the byte-order mark, Excel reads UTF-8 in a local code page.
+    with replacing(path) as partial, partial.open("w", encoding="utf-8-sig", newline="") as file:
+        file.writelines(f"# {name} = {value}\n" for name, value in options)
+        yield csv.writer(file, lineterminator="\n")
 
 
 def _shared_options(grid: Grid, options: MapOptions) -> Iterator[tuple[str, object]]:
@@ -112,8 +96,10 @@ def _shared_options(grid: Grid, options: MapOptions) -> Iterator[tuple[str, obje
 
 def _list_options(hexmap: HexMap, terrain: TerrainNames) -> Iterator[tuple[str, object]]:
     grid = hexmap.grid
-    scale = MapOptions(hex_size=hexmap.hex_size, level_height=hexmap.level_height)
-    yield from _shared_options(grid, replace(scale, terrain=terrain.heights))
+    options = MapOptions(
+        hex_size=hexmap.hex_size, level_height=hexmap.level_height, terrain=terrain.heights
+    )
+    yield from _shared_options(grid, options)
     present = hexmap.present.reshape(grid.shape)
     if not all(edge.any() for edge in (present[0], present[-1], present[:, 0], present[:, -1])):
         # An edge of holes has no lines, and ids would shift without it.
@@ -126,10 +112,6 @@ def _list_options(hexmap: HexMap, terrain: TerrainNames) -> Iterator[tuple[str, 
         for name, value in asdict(hexmap.rules).items():
             if value != usual[name]:
                 yield f"rules.{name}", str(value).lower()
-
-
-def _write_options(file: TextIO, options: Iterator[tuple[str, object]]) -> None:
-    file.writelines(f"# {name} = {value}\n" for name, value in options)
 
 
 def as_text(text: str) -> str:
