@@ -9,10 +9,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-<<<<<<< HEAD
-=======
-from hexlos.matrix import Mask
->>>>>>> ab28cc4 (Put the matrix behind one interface, and sort the kernel into sweep and walk)
 from hexlos.protocol import limits
 from hexlos.protocol.fields import Fields, with_id_keys
 from hexlos.protocol.refusals import Refusal, bad_request, require_at_most
