@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from hexlos import tactics
-from hexlos.tactics import Advance, ChangeFormation, Combatant, Fight, Reform, Turn, Wheel, zones
-from tests.tactics.tabletop import random_table, relocated, rules_of, worst_overlap
+from hexlos.tactics import Advance, ChangeFormation, Combatant, Fight, Reform, Turn, Wheel
+from hexlos.tactics.charges import zones
+from tests.tactics.tables import random_table, relocated, rules_of, worst_overlap
 
 tables = st.integers(0, 10**6).map(random_table)
 angles = st.floats(0, 360)

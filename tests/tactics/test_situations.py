@@ -13,7 +13,7 @@ from PIL import Image
 
 import hexlos
 from hexlos import tactics
-from tests.tactics.tabletop import EXAMPLES
+from tests.tactics.tables import EXAMPLES
 
 HEADLINES = {
     "charge-flank": "Knights against Orcs: contact",
@@ -108,7 +108,7 @@ def test_the_json_fields(cli):
         ("move-wheel", "[0, 0]", "[nan, 0]", "units['Spearmen'].at[1] is nan"),
         ("move-wheel", "[-13, 3]", "[-9, 3]", "units['Spearmen'].at puts it 2 cm into Archers"),
         ("move-wheel", "[0, 0]", '"12.34"', "add a [battlefield]"),
-        ("move-wheel", '"wheel"', '"weel"', "orders[2].order is 'weel'; did you mean 'wheel'?"),
+        ("move-wheel", '"wheel"', '"weel"', "orders[2].order is 'weel'; did you mean wheel?"),
         ("move-wheel", "[9, -6]", "[9, -60]", "areas['the marsh'].outline crosses itself"),
         ("move-wheel", '"Archers"', '"Spearmen"', "units[2].name is 'Spearmen'"),
         ("move-reform", "files = 5", "files = 30", "orders[1].files is 30"),
@@ -116,7 +116,7 @@ def test_the_json_fields(cli):
         ("melee-elite", "strength = 1,", "strength = 0,", "attackers['Guard'].strength is 0"),
         ("melee-elite", ", morale = 5", "", "attackers['Guard'].morale is missing"),
         ("melee-elite", "waterloo-1815", "wagram", "system is 'wagram'"),
-        ("melee-waterloo", '"orchard"', '"wood"', "terrain is 'wood'; did you mean 'woods'?"),
+        ("melee-waterloo", '"orchard"', '"wood"', "terrain is 'wood'; did you mean woods?"),
         ("charge-ridge-seen", '"17.15"', "17.15", "at is 17.15; put a label in quotes"),
         ("charge-ridge-seen", '"17.15"', '"99.99"', "units['Knights'].at: there is no hex"),
         ("charge-ridge-seen", "ridge.csv", "none.csv", "battlefield.map: "),

@@ -11,7 +11,7 @@ from hexlos.files.writing import replacing
 
 if TYPE_CHECKING:
     from hexlos.tactics import Move, Phase, Table
-    from hexlos.tactics.reports import Verdict
+    from hexlos.tactics.reports.text import Verdict
 
 _situation = click.argument("situation", type=click.Path(path_type=Path))
 _draw = click.option(
@@ -47,10 +47,10 @@ def move(situation: Path, draw: Path | None, force: bool, as_json: bool) -> None
     Example:
       hexlos tactics move examples/tactics/move-wheel.toml --draw move.png
     """
-    from hexlos.tactics import files, load_move
+    from hexlos.tactics import load_move, records
 
     given = load_move(situation)
-    with files.naming(situation):
+    with records.prefixed(f"{situation}: "):
         verdict = given.resolve()
     _save_picture(given.table, verdict, draw, force)
     _report(verdict, as_json)
@@ -72,14 +72,15 @@ def charge(
     Example:
       hexlos tactics charge examples/tactics/charge-phase.toml --events
     """
-    from hexlos.tactics import files, load_charge, reports
+    from hexlos.tactics import load_charge, records
+    from hexlos.tactics.reports.text import describe_events
 
     given = load_charge(situation)
-    with files.naming(situation):
+    with records.prefixed(f"{situation}: "):
         verdict = (given if seed is None else replace(given, seed=seed)).resolve()
     _save_picture(given.table, verdict, draw, force)
     if events and not as_json:
-        click.echo(reports.describe_events(verdict) + "\n")
+        click.echo(describe_events(verdict) + "\n")
     _report(verdict, as_json)
 
 
@@ -98,12 +99,12 @@ def melee(
     Example:
       hexlos tactics melee examples/tactics/melee-elite.toml --compare
     """
-    from hexlos.tactics import files, load_melee, load_system
+    from hexlos.tactics import load_melee, load_system, records
 
     given = load_melee(situation)
     given = given if system is None else replace(given, system=load_system(system))
     given = given if seed is None else replace(given, seed=seed)
-    with files.naming(situation):
+    with records.prefixed(f"{situation}: "):
         _report(given.compare() if compare else given.resolve(), as_json)
 
 

@@ -5,12 +5,14 @@ key at fault, so that an enclosing record only has to put its own key in front.
 """
 
 import dataclasses
-import difflib
+import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import MISSING, dataclass
 from functools import cache
-from numbers import Integral, Real
+from numbers import Real
+from pathlib import Path
 from types import NoneType, UnionType
 from typing import (
     Annotated,
@@ -26,9 +28,14 @@ from typing import (
 
 import numpy as np
 
+from hexlos.checks import choice, one_line, shown, suggestion, switch, whole
 from hexlos.errors import HexlosError
+from hexlos.files import toml
+
+FilePath = str | os.PathLike[str]
 
 MAX_TEXT = 200
+MAX_FILE_BYTES = 1 << 20
 
 _NOT_ONE_LINE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
@@ -50,7 +57,7 @@ class Record:
     """Converts each field to its annotated type, then calls `_check`."""
 
     order: ClassVar[str] = ""
-    """Where a field takes several kinds of record, the `order` key that picks this one."""
+    """For an order, its name in a file: the value of the `order` key."""
 
     def __post_init__(self) -> None:
         kind: type = type(self)
@@ -64,35 +71,47 @@ class Record:
     @classmethod
     def from_keys(cls, keys: Mapping[str, Any]) -> Self:
         """The record that a TOML or JSON table describes."""
-        require_known(keys, (field.name for field in dataclasses.fields(cls)))
+        require_known(keys, key_names(cls))
         for field in dataclasses.fields(cls):
             if field.name not in keys and field.default is field.default_factory is MISSING:
                 raise TacticsError(f"{field.name} is missing; add it")
         return cls(**keys)
 
 
+def key_names(kind: type[Record]) -> list[str]:
+    return [field.name for field in dataclasses.fields(kind)]
+
+
+def read_toml(path: FilePath) -> dict[str, Any]:
+    if Path(path).is_dir():
+        raise TacticsError("this is a folder; name a .toml file")
+    return toml.read_toml(Path(path), [], MAX_FILE_BYTES)
+
+
+@contextmanager
+def prefixed(start: str, caught: type[HexlosError] = HexlosError) -> Iterator[None]:
+    """Puts a file's name or a key in front of an error's message, and makes it a TacticsError."""
+    try:
+        yield
+    except caught as error:
+        if isinstance(error, ImportError):  # a missing extra is not the input's fault
+            raise
+        raise TacticsError(f"{start}{error}") from None
+
+
 def refuse(key: str, value: object, fix: str) -> TacticsError:
-    if isinstance(value, int) and value.bit_length() > 64:
-        return TacticsError(f"{key} is a huge number; {fix}")
+    """The error for a bad value. A list or a table is described by its length."""
     if isinstance(value, Mapping | list | tuple):
         kind = "table" if isinstance(value, Mapping) else "list"
         return TacticsError(f"{key} is a {kind} of {len(value)}; {fix}")
-    return TacticsError(f"{key} is {value!r:.60}; {fix}")
+    return TacticsError(f"{key} is {shown(value)}; {fix}")
 
 
-def suggest(word: object, known: Iterable[str]) -> str:
-    """The fix for a word that is not among the known ones."""
-    choices = list(known)
-    folded = {choice.casefold(): choice for choice in choices}
-    close = isinstance(word, str) and difflib.get_close_matches(word[:60].casefold(), folded, 1)
-    return f"did you mean {folded[close[0]]!r}?" if close else f"use one of {', '.join(choices)}"
-
-
-def require_known(keys: Iterable[str], known: Iterable[str]) -> None:
-    known = list(known)
+def require_known(keys: Iterable[str], known: list[str]) -> None:
     for key in keys:
         if key not in known:
-            raise TacticsError(f"{_printable(key)} is not a known key; {suggest(key, known)}")
+            name = one_line(str(key)).strip() or shown(key)
+            raise TacticsError(f"{name} is not a known key; {suggestion(key, known)}")
 
 
 def require_distinct(key: str, field: str, names: Iterable[str]) -> None:
@@ -106,7 +125,7 @@ def require_distinct(key: str, field: str, names: Iterable[str]) -> None:
 def item_key(key: str, number: int, item: object) -> str:
     """How messages name an item of a list: by its name, or else by counting from 1."""
     name = item.get("name") if isinstance(item, Mapping) else getattr(item, "name", None)
-    return f"{key}[{name!r:.40}]" if name and isinstance(name, str) else f"{key}[{number}]"
+    return f"{key}[{shown(name)}]" if name and isinstance(name, str) else f"{key}[{number}]"
 
 
 def checked(value: Any, hint: Any, key: str) -> Any:
@@ -118,17 +137,21 @@ def checked(value: Any, hint: Any, key: str) -> Any:
     if origin in (Union, UnionType):
         if NoneType in arguments:
             return None if value is None else checked(value, arguments[0], key)
-        return _one_of(value, arguments, key)
+        return _order(value, arguments, key)
     if origin is Literal:
         if isinstance(value, bool) or not isinstance(value, str | int) or value not in arguments:
-            raise refuse(key, value, suggest(value, map(str, arguments)))
+            raise refuse(key, value, suggestion(value, list(map(str, arguments))))
         return value
     if origin is tuple:
         return _items(value, arguments, limits, key)
     if origin is Mapping:
         return _table(value, arguments[1], limits, key)
-    if hint in (int, float):
-        return _number(value, hint, limits, key)
+    if hint is bool:
+        return switch(value, key, TacticsError)
+    if hint is int:
+        return whole(value, key, int(limits.least), int(limits.most), TacticsError)
+    if hint is float:
+        return _number(value, limits, key)
     if hint is str:
         if not isinstance(value, str):
             raise refuse(key, value, "it must be text, in quotes")
@@ -144,17 +167,11 @@ def _hints(cls: type) -> dict[str, Any]:
     return {field.name: hints[field.name] for field in dataclasses.fields(cls)}
 
 
-def _printable(key: object) -> str:
-    return key[:40] if isinstance(key, str) and key and key.isprintable() else f"{key!r:.40}"
-
-
-def _number(value: Any, kind: type, limits: Between, key: str) -> Any:
-    number: Any = value
-    fits = isinstance(value, Integral if kind is int else Real) and not isinstance(value, bool)
-    if not (fits and limits.least <= number <= limits.most):  # NaN fails every comparison
-        what = "a whole number" if kind is int else "a number"
-        raise refuse(key, value, f"it must be {what} from {limits.least:,} to {limits.most:,}")
-    return kind(value)
+def _number(value: Any, limits: Between, key: str) -> float:
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    if not (is_number and limits.least <= value <= limits.most):  # NaN fails every comparison
+        raise refuse(key, value, f"it must be a number from {limits.least:,} to {limits.most:,}")
+    return float(value)
 
 
 def _items(value: Any, hints: tuple[Any, ...], limits: Between, key: str) -> tuple[Any, ...]:
@@ -176,16 +193,14 @@ def _table(value: Any, hint: Any, limits: Between, key: str) -> dict[str, Any]:
     }
 
 
-def _one_of(value: Any, kinds: tuple[type[Record], ...], key: str) -> Any:
+def _order(value: Any, kinds: tuple[type[Record], ...], key: str) -> Any:
     if isinstance(value, kinds):
         return value
     by_order = {kind.order: kind for kind in kinds}
     if not isinstance(value, Mapping) or "order" not in value:
         raise refuse(key, value, f"it needs an order key: {', '.join(by_order)}")
     keys = dict(value)
-    order = keys.pop("order")
-    if not isinstance(order, str) or order not in by_order:
-        raise refuse(f"{key}.order", order, suggest(order, by_order))
+    order = choice(keys.pop("order"), f"{key}.order", by_order, TacticsError)
     return _instance(keys, by_order[order], key)
 
 
@@ -193,12 +208,8 @@ def _instance(value: Any, kind: type, key: str) -> Any:
     if isinstance(value, kind):
         return value
     if not issubclass(kind, Record):
-        what = "true or false" if kind is bool else f"a {kind.__name__}"
-        raise refuse(key, value, f"it must be {what}")
+        raise refuse(key, value, f"it must be a {kind.__name__}")
     if not isinstance(value, Mapping):
-        keys = ", ".join(field.name for field in dataclasses.fields(kind))
-        raise refuse(key, value, f"it must be a table with the keys {keys}")
-    try:
+        raise refuse(key, value, f"it must be a table with the keys {', '.join(key_names(kind))}")
+    with prefixed(f"{key}.", TacticsError):
         return kind.from_keys(value)
-    except TacticsError as error:
-        raise TacticsError(f"{key}.{error}") from None

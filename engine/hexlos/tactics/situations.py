@@ -1,27 +1,28 @@
 """Situation files: the TOML that each command reads."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from hexlos import lookup, sources
-from hexlos.errors import HexlosError
-from hexlos.tactics.battlefield import Battlefield
-from hexlos.tactics.combat import Comparison, Melee, compare, melee
+from hexlos.files.text import is_remote
+from hexlos.tactics import records
+from hexlos.tactics.charges.phase import charge_phase
+from hexlos.tactics.charges.phase_values import Decisions, Declaration, Phase
+from hexlos.tactics.combat.fight import Fight
+from hexlos.tactics.combat.resolution import Comparison, Melee, compare, melee
+from hexlos.tactics.combat.system import System, is_system_file, load_system
 from hexlos.tactics.dice import Seed
-from hexlos.tactics.fight import Fight
-from hexlos.tactics.files import FilePath, beside, naming, read_toml
-from hexlos.tactics.manoeuvre import Move, move
-from hexlos.tactics.orders import Orders
-from hexlos.tactics.phase import charge_phase
-from hexlos.tactics.phase_values import Decisions, Declaration, Phase
-from hexlos.tactics.records import Record, TacticsError, checked, item_key, refuse, require_known
-from hexlos.tactics.system import System, is_system_file, load_system
-from hexlos.tactics.table import Table
+from hexlos.tactics.records import FilePath, Record, TacticsError, checked, prefixed, refuse
+from hexlos.tactics.tabletop.battlefield import Battlefield
+from hexlos.tactics.tabletop.manoeuvre import Move, move
+from hexlos.tactics.tabletop.orders import Orders
+from hexlos.tactics.tabletop.table import Table
 
 MAX_HEXES_TO_BUILD = 40_000
 """A larger map must be built once, rather than each time that its situation is read."""
+
+_Keys = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -69,78 +70,75 @@ class MeleeSituation(Record):
 
 
 def load_move(path: FilePath) -> MoveSituation:
-    """Read a situation for `move`."""
-    with naming(path):
+    """Read a TOML situation for `move`. A TacticsError names the file and the key at fault."""
+    with prefixed(f"{path}: "):
         return MoveSituation.from_keys(_with_table(path, MoveSituation))
 
 
 def load_charge(path: FilePath) -> ChargeSituation:
-    """Read a situation for `charge_phase`."""
-    with naming(path):
+    """Read a TOML situation for `charge_phase`. It fails as `load_move` does."""
+    with prefixed(f"{path}: "):
         return ChargeSituation.from_keys(_with_table(path, ChargeSituation))
 
 
 def load_melee(path: FilePath) -> MeleeSituation:
-    """Read a situation for `melee`."""
-    with naming(path):
-        fight, keys = _split(read_toml(path), Fight, MeleeSituation)
+    """Read a TOML situation for `melee`, and the system it names. It fails as `load_move` does."""
+    with prefixed(f"{path}: "):
+        fight, keys = _read(path, Fight, MeleeSituation)
         if "system" in keys:
             system = checked(keys["system"], str, "system")
             own = is_system_file(system)
-            keys["system"] = load_system(beside(path, system, "system") if own else system)
+            keys["system"] = load_system(_beside(path, system, "system") if own else system)
         return MeleeSituation.from_keys({**keys, "fight": Fight.from_keys(fight)})
 
 
-def _split(
-    keys: Mapping[str, Any], inner: type[Record], outer: type[Record]
-) -> tuple[dict[str, Any], dict[str, Any]]:
-    """A file holds the keys of a situation's first field at its top level, among the rest."""
-    inner_keys = [field.name for field in fields(inner)]
-    require_known(keys, inner_keys + [field.name for field in fields(outer)[1:]])
-    return (
-        {key: value for key, value in keys.items() if key in inner_keys},
-        {key: value for key, value in keys.items() if key not in inner_keys},
-    )
+def _read(path: FilePath, inner: type[Record], outer: type[Record]) -> tuple[_Keys, _Keys]:
+    """A file's top-level keys, parted into the table's or the fight's, and the situation's own."""
+    keys, inner_names = records.read_toml(path), records.key_names(inner)
+    records.require_known(keys, inner_names + records.key_names(outer)[1:])
+    return {name: keys.pop(name) for name in inner_names if name in keys}, keys
 
 
-def _with_table(path: FilePath, situation: type[Record]) -> dict[str, Any]:
-    table, keys = _split(read_toml(path), Table, situation)
+def _beside(path: FilePath, name: str, key: str) -> Path:
+    """The file that a situation names, relative to it. It may be a stranger's, so no network."""
+    if is_remote(name):
+        raise refuse(key, name, "it must be a file on this computer")
+    return Path(path).parent / name.replace("\\", "/")  # as written on Windows
+
+
+def _with_table(path: FilePath, situation: type[Record]) -> _Keys:
+    table, keys = _read(path, Table, situation)
     if "battlefield" in table:
         table["battlefield"] = _battlefield(path, table["battlefield"])
-    if isinstance(table.get("units"), list):
-        table["units"] = [
-            _placed(unit, item_key("units", number, unit), table.get("battlefield"))
-            for number, unit in enumerate(table["units"], 1)
-        ]
+    units = table.get("units")
+    for number, unit in enumerate(units if isinstance(units, list) else (), 1):
+        if isinstance(unit, dict) and "at" in unit:
+            key = records.item_key("units", number, unit)
+            unit["at"] = _point(unit["at"], f"{key}.at", table.get("battlefield"))
     return {**keys, "table": Table.from_keys(table)}
 
 
-def _placed(unit: object, key: str, battlefield: Battlefield | None) -> object:
-    """The unit's keys, with a hex's label turned into a point."""
-    if not isinstance(unit, dict) or not isinstance(unit.get("at"), str):
-        if battlefield and isinstance(unit, dict) and isinstance(unit.get("at"), int | float):
-            raise refuse(f"{key}.at", unit["at"], 'put a label in quotes, as in "12.34"')
-        return unit
+def _point(at: object, key: str, battlefield: Battlefield | None) -> object:
+    """A hex's label as a point on the table. Anything else is left for `Unit` to check."""
+    if battlefield and isinstance(at, int | float):
+        raise refuse(key, at, 'put a label in quotes, as in "12.34"')
+    if not isinstance(at, str):
+        return at
     if battlefield is None:
-        raise refuse(f"{key}.at", unit["at"], "give [x, y], or add a [battlefield] to use labels")
-    try:
-        return {**unit, "at": battlefield.centre(unit["at"])}
-    except HexlosError as error:
-        raise TacticsError(f"{key}.at: {error}") from None
+        raise refuse(key, at, "give [x, y], or add a [battlefield] to use labels")
+    with prefixed(f"{key}: "):
+        return battlefield.centre(at)
 
 
-def _battlefield(path: FilePath, given: object) -> Battlefield:
-    if not isinstance(given, dict) or "map" not in given:
+def _battlefield(path: FilePath, keys: object) -> Battlefield:
+    if not isinstance(keys, dict) or "map" not in keys:
         raise TacticsError("battlefield.map is missing; name a built .h5 file, or a map")
-    keys = dict(given)
-    source = beside(path, checked(keys.pop("map"), str, "battlefield.map"), "battlefield.map")
-    try:
-        require_known(keys, ["map", *(field.name for field in fields(Battlefield)[1:])])
-        return Battlefield.from_keys({**keys, "los": _line_of_sight(source)})
-    except TacticsError as error:
-        raise TacticsError(f"battlefield.{error}") from None
-    except HexlosError as error:
-        raise TacticsError(f"battlefield.map: {error}") from None
+    with prefixed("battlefield."):
+        records.require_known(keys, ["map", *records.key_names(Battlefield)[1:]])
+        source = _beside(path, checked(keys.pop("map"), str, "map"), "map")
+        with prefixed("map: "):
+            los = _line_of_sight(source)
+        return Battlefield.from_keys({**keys, "los": los})
 
 
 def _line_of_sight(source: Path) -> lookup.LineOfSight:
@@ -149,7 +147,7 @@ def _line_of_sight(source: Path) -> lookup.LineOfSight:
     hexmap = sources.load(source)
     if hexmap.grid.size > MAX_HEXES_TO_BUILD:
         raise TacticsError(
-            f"map has {hexmap.grid.size:,} hexes, too many to build at each run; "
+            f"it has {hexmap.grid.size:,} hexes, too many to build at each run; "
             "use hexlos build, and name the .h5 file"
         )
     from hexlos.precompute import build  # loads Numba, which nothing else here needs

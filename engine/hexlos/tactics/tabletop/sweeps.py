@@ -1,7 +1,7 @@
-"""When a moving block overlaps things, solved for rather than sampled.
+"""Continuous collision detection: when a moving block overlaps a shape, solved for exactly.
 
 Everything here is in the block's own frame: its front edge runs from (-frontage/2, 0) to
-(frontage/2, 0), and it lies behind that. The things are convex *pieces*, an array of shape
+(frontage/2, 0), and it lies behind that. Other shapes are convex *pieces*, an array of shape
 (..., corners, 2). A *span* is a stretch of a move, in centimetres or degrees, during which the
 block overlaps a piece.
 """
@@ -9,7 +9,7 @@ block overlaps a piece.
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from hexlos.grid.layout import Floats
 
@@ -31,15 +31,16 @@ class Block:
     def overlap(self, pieces: Floats) -> Floats:
         """How far the block must move to be clear of each piece: negative if it is already.
 
-        Two convex shapes are apart just when their shadows are, square to some edge of either.
+        By the separating axis theorem, two convex shapes are apart if and only if their
+        projections on the normal of some edge are. The least overlap of those is the depth.
         """
         normals = _normal_angles(pieces)
-        square = np.broadcast_to([0, np.pi / 2], (*normals.shape[:-1], 2))
-        angles = np.concatenate([normals, square], axis=-1)
+        own_axes = np.broadcast_to([0, np.pi / 2], (*normals.shape[:-1], 2))
+        angles = np.concatenate([normals, own_axes], axis=-1)
         cos, sin = np.cos(angles), np.sin(angles)
-        shadows = (pieces + np.array([0, self.depth / 2])) @ np.stack([cos, sin], axis=-2)
+        projected = (pieces + np.array([0, self.depth / 2])) @ np.stack([cos, sin], axis=-2)
         reach = (self.frontage * abs(cos) + self.depth * abs(sin)) / 2
-        depths: Floats = np.minimum(reach - shadows.min(axis=-2), reach + shadows.max(axis=-2))
+        depths: Floats = np.minimum(reach - projected.min(axis=-2), reach + projected.max(axis=-2))
         least: Floats = depths.min(axis=-1)
         return least
 
@@ -58,7 +59,7 @@ class Block:
         pivot = np.array([self.frontage / 2, 0])
         around = pieces * np.array([sign, 1]) - pivot
         diagonal = np.hypot(self.frontage, self.depth)
-        in_reach = ((around.min(axis=1) < diagonal) & (around.max(axis=1) > -diagonal)).all(axis=1)
+        in_reach = in_box(around, -diagonal, diagonal)
         if not in_reach.any():
             return np.full((len(pieces), 1), np.inf), np.zeros((len(pieces), 1))
         around = around[in_reach]
@@ -84,7 +85,7 @@ class Block:
         return _angles_onto(around[:, None], 0, np.array([0, -self.frontage])).ravel() % 360
 
     def _crossings(self, around: Floats) -> Floats:
-        """For each piece, with the pivot of a right wheel as the origin."""
+        """The right wheels, about the origin, at which a corner crosses the line of an edge."""
         near = -self.margin
         left, rear = self.margin - self.frontage, self.margin - self.depth
         own_normals = np.array([0, 0, np.pi / 2, np.pi / 2])
@@ -94,6 +95,11 @@ class Block:
         corners = np.array([(near, near), (left, near), (left, rear), (near, rear)])
         ours = -_angles_onto(corners, normals[..., None], offsets[..., None])
         return np.concatenate([theirs, ours], axis=1).reshape(len(around), -1)
+
+
+def in_box(pieces: Floats, low: Floats, high: Floats) -> NDArray[np.bool_]:
+    """Whether each piece's bounding box meets the box from `low` to `high`."""
+    return np.asarray(((pieces.max(axis=1) >= low) & (pieces.min(axis=1) <= high)).all(axis=1))
 
 
 def lane_extent(pieces: Floats, half_width: float) -> tuple[Floats, Floats]:
@@ -117,15 +123,15 @@ def covered(spans: Spans, limit: ArrayLike) -> Floats:
     most = np.asarray(limit, np.float64)[..., None]
     starts = np.clip(spans[0], 0, most)
     ends = np.clip(spans[1], starts, most)
-    # Sorted apart, the k-th start and the k-th end still cover the same ground, without nesting.
+    # Sorting starts and ends separately keeps their union, and leaves no span inside another.
     starts, ends = np.sort(starts, axis=-1), np.sort(ends, axis=-1)
     starts[..., 1:] = np.maximum(starts[..., 1:], ends[..., :-1])
     total: Floats = (ends - starts).sum(axis=-1)
     return total
 
 
-def pooled(spans: Spans) -> Spans:
-    """The spans of all the pieces as one short list, with those that meet joined."""
+def merged(spans: Spans) -> Spans:
+    """The spans of all the pieces as one sorted list, with those that overlap merged."""
     happens = np.isfinite(spans[0])
     starts, ends = np.sort(spans[0][happens]), np.sort(spans[1][happens])
     gaps = np.flatnonzero(starts[1:] > ends[:-1])

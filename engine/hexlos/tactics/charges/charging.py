@@ -4,16 +4,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hexlos.tactics import dice, outlines, zones
-from hexlos.tactics.approach import best_path
-from hexlos.tactics.battlefield import Battlefield
-from hexlos.tactics.manoeuvre import carry_out
+from hexlos.tactics import dice
+from hexlos.tactics.charges import zones
+from hexlos.tactics.charges.approach import best_path
+from hexlos.tactics.charges.zones import Face
 from hexlos.tactics.records import TacticsError, checked, refuse
-from hexlos.tactics.sweeps import TOUCH
-from hexlos.tactics.table import Table
-from hexlos.tactics.units import Unit
-from hexlos.tactics.verdicts import Step, Violation, cm, figure
-from hexlos.tactics.zones import Face
+from hexlos.tactics.tabletop import outlines
+from hexlos.tactics.tabletop.battlefield import Battlefield
+from hexlos.tactics.tabletop.manoeuvre import Step, Violation, carry_out
+from hexlos.tactics.tabletop.sweeps import TOUCH
+from hexlos.tactics.tabletop.table import Table
+from hexlos.tactics.tabletop.units import Unit, cm, figure
 
 SIGHT_RULES = ("front-arc", "line-of-sight")
 
@@ -67,7 +68,19 @@ def charge(
     seed: int = 0,
     may_wheel: bool = True,
 ) -> Charge:
-    """Measure one charge. Tied zones are settled by `choice`, or else by a roll from `seed`."""
+    """Measure one charge. Tied zones are settled by `choice`, or else by a roll from `seed`.
+
+    A charge that fails is an answer. TacticsError is for an unknown unit, a friendly target, a
+    `choice` outside the tie, or a unit off the battlefield's map. The path found is legal, but
+    it is found by search, which can miss a very narrow one.
+
+    >>> from hexlos.tactics import Table, Unit, charge
+    >>> spears = Unit("Spears", side="Blue", at=(0, 0), models=20, files=5, move=10)
+    >>> orcs = Unit("Orcs", side="Red", at=(0, -12), facing=180, models=20, files=5, move=10)
+    >>> verdict = charge(Table([spears, orcs]), "Spears", "Orcs")
+    >>> verdict.legal, verdict.face, verdict.cost
+    (True, 'front', 12.0)
+    """
     unit, enemy = table.unit(charger, "charger"), table.unit(target, "target")
     if unit.side == enemy.side:
         raise refuse("target", target, f"it is on the same side as {charger}; name an enemy")

@@ -2,26 +2,18 @@
 
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, NamedTuple, Self
 
 import numpy as np
 
+from hexlos.checks import choice
 from hexlos.grid.layout import Floats
-from hexlos.tactics import outlines
-from hexlos.tactics.battlefield import Battlefield
-from hexlos.tactics.records import (
-    Between,
-    Record,
-    TacticsError,
-    item_key,
-    refuse,
-    require_distinct,
-    suggest,
-)
-from hexlos.tactics.sweeps import TOUCH, Block
-from hexlos.tactics.units import Distance, Point, Unit
-from hexlos.tactics.verdicts import cm
-from hexlos.tactics.wheels import WheelMethod
+from hexlos.tactics.records import Between, Record, TacticsError, item_key, require_distinct
+from hexlos.tactics.tabletop import outlines
+from hexlos.tactics.tabletop.battlefield import Battlefield
+from hexlos.tactics.tabletop.sweeps import TOUCH, Block, in_box
+from hexlos.tactics.tabletop.units import Distance, Point, Unit, cm
+from hexlos.tactics.tabletop.wheels import WheelMethod
 
 
 @dataclass(frozen=True)
@@ -33,7 +25,7 @@ class Settings(Record):
     march_distance    an enemy nearer than this prevents a march
     march_whole_path  whether that holds all along the march, or only where it starts
     front_arc         the angle within which a charger sees
-    zone_angle        between a zone's boundary and the side of the target, carried on
+    zone_angle        between a zone's boundary and the line of the target's flank
     stop_short        the gap left by a charger that does not redirect
     """
 
@@ -66,6 +58,13 @@ class Area(Record):
         return outlines.convex_pieces(self.outline)
 
 
+class Pieces(NamedTuple):
+    """Convex polygons in a unit's own frame, and the name of the unit or ground that each is of."""
+
+    names: list[str]
+    corners: Floats
+
+
 @dataclass(frozen=True)
 class Table(Record):
     """Everything in play. No two units overlap, and none stands on impassable ground."""
@@ -79,17 +78,15 @@ class Table(Record):
     def _check(self) -> None:
         require_distinct("units", "name", (unit.name for unit in self.units))
         for number, unit in enumerate(self.units, 1):
-            # A legal move may end a touch deep at a corner, which is more when measured square.
+            # A legal move may leave a corner a TOUCH deep both ways, so up to √2 times that in all.
             for name, depth in self.overlaps(unit, 2 * TOUCH).items():
                 key = item_key("units", number, unit)
                 raise TacticsError(f"{key}.at puts it {cm(depth)} into {name}; move it clear")
 
     def unit(self, name: str, key: str = "unit") -> Unit:
         """The unit of this name. `key` is what an error calls the name."""
-        for unit in self.units:
-            if unit.name == name:
-                return unit
-        raise refuse(key, name, suggest(name, (unit.name for unit in self.units)))
+        by_name = {unit.name: unit for unit in self.units}
+        return by_name[choice(name, key, by_name, TacticsError)]
 
     def enemies(self, unit: Unit) -> list[Unit]:
         return [other for other in self.units if other.side != unit.side]
@@ -101,13 +98,13 @@ class Table(Record):
 
     def overlaps(self, unit: Unit, margin: float = TOUCH) -> dict[str, float]:
         """How deep the unit stands in each other unit and each patch of impassable ground."""
-        solid = self.around(unit, 0).solid
-        depths = Block(unit.frontage, unit.depth).overlap(unit.to_own(solid.pieces))
+        solid, _ = self.around(unit, 0)
+        depths = Block(unit.frontage, unit.depth).overlap(solid.corners)
         deepest_last = sorted(zip(depths.tolist(), solid.names, strict=True))
         return {name: depth for depth, name in deepest_last if depth > margin}
 
-    def around(self, unit: Unit, reach: float) -> "Surroundings":
-        """What the unit could run into, if no part of it went further than `reach` from now."""
+    def around(self, unit: Unit, reach: float) -> tuple[Pieces, Pieces]:
+        """What would stop the unit, and what would slow it, within `reach` of where it stands."""
         low, high = unit.corners.min(axis=0) - reach, unit.corners.max(axis=0) + reach
         solid = [(name, piece) for name, piece in self._footprints if name != unit.name]
         slow: list[tuple[str, Floats]] = []
@@ -117,30 +114,14 @@ class Table(Record):
         if self.battlefield:
             solid += self.battlefield.hexes(self.battlefield.impassable, low, high)
             slow += self.battlefield.hexes(self.battlefield.hindering, low, high)
-        return Surroundings(Things.within(solid, low, high), Things.within(slow, low, high))
+
+        def near(named: list[tuple[str, Floats]]) -> Pieces:
+            pieces = np.array([piece for _, piece in named]).reshape(-1, outlines.CORNERS, 2)
+            kept = np.flatnonzero(in_box(pieces, low, high))
+            return Pieces([named[index][0] for index in kept], unit.to_own(pieces[kept]))
+
+        return near(solid), near(slow)
 
     @cached_property
     def _footprints(self) -> list[tuple[str, Floats]]:
         return [(unit.name, outlines.as_piece(unit.corners)) for unit in self.units]
-
-
-@dataclass(frozen=True, eq=False)
-class Things:
-    """Convex pieces on the table, each with the name of what it belongs to."""
-
-    names: list[str]
-    pieces: Floats
-
-    @classmethod
-    def within(cls, named: list[tuple[str, Floats]], low: Floats, high: Floats) -> Self:
-        pieces = np.array([piece for _, piece in named]).reshape(-1, outlines.CORNERS, 2)
-        near = ((pieces.max(axis=1) >= low) & (pieces.min(axis=1) <= high)).all(axis=1)
-        return cls([named[index][0] for index in np.flatnonzero(near)], pieces[near])
-
-
-@dataclass(frozen=True)
-class Surroundings:
-    """What stops a unit, and what slows it."""
-
-    solid: Things
-    slow: Things

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from hexlos.tactics.sweeps import TOUCH, Block, pooled
-from hexlos.tactics.table import Table
-from hexlos.tactics.units import Unit
+from hexlos.tactics.tabletop.sweeps import TOUCH, Block, merged
+from hexlos.tactics.tabletop.table import Table
+from hexlos.tactics.tabletop.units import Unit
 
 
 def run_ahead(
@@ -23,7 +23,7 @@ def run_ahead(
 
 
 def enemy_ahead(table: Table, unit: Unit) -> Unit | None:
-    """The enemy that a straight charge would run into first, if it is an enemy that it meets."""
+    """What a straight charge would run into first, if that is an enemy."""
     reach = _distance_for(table, unit, 2 * unit.move)
     distance, name = min(_in_the_way(table, unit, reach + TOUCH), default=(math.inf, ""))
     met = (enemy for enemy in table.enemies(unit) if enemy.name == name)
@@ -31,19 +31,17 @@ def enemy_ahead(table: Table, unit: Unit) -> Unit | None:
 
 
 def _in_the_way(table: Table, unit: Unit, reach: float) -> list[tuple[float, str]]:
-    solid = table.around(unit, reach).solid
-    starts, _ = Block(unit.frontage, unit.depth).advance_spans(unit.to_own(solid.pieces))
+    solid, _ = table.around(unit, reach)
+    starts, _ = Block(unit.frontage, unit.depth).advance_spans(solid.corners)
     return list(zip(np.round(starts, 9).tolist(), solid.names, strict=True))
 
 
 def _distance_for(table: Table, unit: Unit, allowance: float) -> float:
     """How far an allowance goes, with slow ground."""
-    slow = unit.to_own(table.around(unit, allowance).slow.pieces)
-    speed = table.settings.hindered_speed
-    distance = allowance
-    for start, end in zip(
-        *pooled(Block(unit.frontage, unit.depth).advance_spans(slow)), strict=True
-    ):
+    _, slow = table.around(unit, allowance)
+    spans = merged(Block(unit.frontage, unit.depth).advance_spans(slow.corners))
+    speed, distance = table.settings.hindered_speed, allowance
+    for start, end in zip(*spans, strict=True):
         start = max(start, 0)
         slowed = min(end - start, max(distance - start, 0) * speed)
         distance -= slowed * (1 / speed - 1)

@@ -4,7 +4,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Literal
 
 from hexlos.tactics.records import Between, Record
-from hexlos.tactics.units import Distance, Facing, Models
+from hexlos.tactics.tabletop.units import Distance, Facing, Models
 
 
 @dataclass(frozen=True)

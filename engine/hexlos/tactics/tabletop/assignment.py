@@ -1,4 +1,4 @@
-"""Sending models to places so that the longest walk is as short as it can be."""
+"""The bottleneck assignment problem: send models to places so that the longest walk is least."""
 
 import numpy as np
 
@@ -11,15 +11,15 @@ def longest_walk(models: Floats, places: Floats) -> float:
     """The furthest that any model must go, under the best assignment of models to places.
 
     Models are seated one at a time. A newcomer may take a seated model's place if that one can
-    move on to another, and so on until a free place is reached. The limit on a walk is raised
-    only when no such chain exists, so it ends as the least that seats everyone.
+    move on to another, and so on until a free place is reached: an augmenting path. The limit
+    on a walk is raised only when there is none, so it ends as the least that seats everyone.
     """
     walks = np.linalg.norm(models[:, None] - places, axis=-1)
     limit = max(walks.min(axis=0).max(), walks.min(axis=1).max())
     holder = np.full(len(places), _NOBODY)
     seat = np.full(len(models), _NOBODY)
     for newcomer in range(len(models)):
-        # For each place, the shortest walk to it by a model in some chain, and that model.
+        # For each place, the shortest walk to it by a model on some path, and that model.
         shortest, walker = walks[newcomer].copy(), np.full(len(places), newcomer)
         unreached = np.ones(len(places), np.bool_)
         while True:

@@ -1,4 +1,4 @@
-"""A ranked unit and where its models stand.
+"""A ranked unit, where its models stand, and how lengths are written.
 
 On the table, x runs to the right and y down the page, in centimetres, and a facing is in degrees
 clockwise from straight up. In a unit's own frame, the origin is the middle of its front edge, the
@@ -145,6 +145,17 @@ class Unit(Record):
         """With the middle of its front edge at a point of its own frame, and rotated about it."""
         x, y = self.to_table(front)
         return replace(self, at=(x, y), facing=(self.facing + clockwise) % 360)
+
+
+def cm(length: float) -> str:
+    return f"{figure(length)} cm"
+
+
+def figure(number: float) -> str:
+    """To two decimals, or more where that would hide a small number."""
+    if 1e-4 <= abs(number) < 0.01:
+        return f"{number:.1g}"
+    return f"{round(number, 2) + 0.0:.2f}".rstrip("0").removesuffix(".")
 
 
 def _axes(facing: float) -> Floats:

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Annotated, Literal
 
-from hexlos.tactics.records import Between, Record, TacticsError, item_key, refuse, suggest
-from hexlos.tactics.system import Columns, Strength, System
+from hexlos.checks import choice
+from hexlos.tactics.combat.system import Columns, Strength, System
+from hexlos.tactics.records import Between, Record, TacticsError, item_key, refuse
 
 
 @dataclass(frozen=True)
@@ -56,14 +57,12 @@ class Fight(Record):
     def require_fits(self, system: System) -> None:
         """Raises TacticsError unless the system knows and allows everything in this fight."""
         for name in self.terrains:
-            if name not in system.terrains:
-                raise refuse("terrain", name, suggest(name, system.terrains))
+            choice(name, "terrain", system.terrains, TacticsError)
         rated = any(unit.morale is not None for _, _, unit in self._keyed())
         corps_of: dict[tuple[str, str], str] = {}
         for side, key, unit in self._keyed():
-            if system.formations and unit.formation not in (None, *system.formations):
-                fix = suggest(unit.formation, system.formations)
-                raise refuse(f"{key}.formation", unit.formation, fix)
+            if system.formations and unit.formation is not None:
+                choice(unit.formation, f"{key}.formation", system.formations, TacticsError)
             if system.morale and rated and unit.morale is None:
                 raise TacticsError(f"{key}.morale is missing; give it for every unit, or for none")
             if system.morale and (unit.morale or 0) > system.morale.highest:

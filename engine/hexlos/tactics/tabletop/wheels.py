@@ -19,7 +19,7 @@ def wheel_cost(frontage: float, degrees: float, method: WheelMethod = "chord") -
     """The path of the outer corner in centimetres, for a wheel either way.
 
     It is measured along the "arc", by the "chord" (90° at a time), or by the chord "corrected"
-    with 0.5 cm for each 45°.
+    with 0.5 cm for each 45°. A negative frontage, over 360° or another method is a TacticsError.
     """
     frontage = checked(frontage, _Length, "frontage")
     degrees = checked(degrees, Annotated[float, Between(-360, 360)], "degrees")
@@ -37,6 +37,9 @@ def wheel_costs(frontage: float, degrees: ArrayLike, method: WheelMethod) -> Flo
 
 
 def wheel_clearance(frontage: float, depth: float) -> float:
-    """How far the rear corner swings out beside a wheeling unit: its diagonal less its frontage."""
+    """How far the rear corner swings out beside a wheeling unit: its diagonal less its frontage.
+
+    Lengths are in centimetres, and a negative one is a TacticsError.
+    """
     width: float = checked(frontage, _Length, "frontage")
     return math.hypot(width, checked(depth, _Length, "depth")) - width

@@ -5,15 +5,23 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hexlos.tactics import outlines
-from hexlos.tactics.charging import Charge, charge, measure
+from hexlos.checks import choice
+from hexlos.tactics.charges.charging import Charge, charge, measure
+from hexlos.tactics.charges.phase_values import (
+    Decisions,
+    Declaration,
+    Event,
+    Outcome,
+    Phase,
+    Stage,
+    Status,
+)
+from hexlos.tactics.charges.straight import enemy_ahead, run_ahead
 from hexlos.tactics.dice import Seed
-from hexlos.tactics.phase_values import Decisions, Declaration, Event, Outcome, Phase, Stage, Status
 from hexlos.tactics.records import TacticsError, checked, refuse, require_distinct
-from hexlos.tactics.straight import enemy_ahead, run_ahead
-from hexlos.tactics.table import Table
-from hexlos.tactics.units import Unit
-from hexlos.tactics.verdicts import cm
+from hexlos.tactics.tabletop import outlines
+from hexlos.tactics.tabletop.table import Table
+from hexlos.tactics.tabletop.units import Unit, cm
 
 
 def charge_phase(
@@ -24,7 +32,11 @@ def charge_phase(
     side: str | None = None,
     seed: int = 0,
 ) -> Phase:
-    """Play one side's charge phase. `side` is needed only if it declares no charges."""
+    """Play one side's charge phase. `side` is needed only if it declares no charges.
+
+    TacticsError is raised as by `charge`, and for a charger that is fleeing, listed twice or of
+    another side. The table is not changed: `Phase.table` is the one afterwards.
+    """
     charges = checked(charges, tuple[Declaration, ...], "charges")
     decisions = checked(decisions, tuple[Decisions, ...], "decisions")
     side = _active_side(table, charges, side)
@@ -48,10 +60,7 @@ def _active_side(table: Table, charges: Sequence[Declaration], side: str | None)
             raise refuse(f"{key}.target", item.target, "it is on the same side; name an enemy")
     if side is None:
         raise TacticsError("charges is missing; declare one, or set side for its frenzied units")
-    sides = dict.fromkeys(unit.side for unit in table.units)
-    if side not in sides:
-        raise refuse("side", side, f"use one of {', '.join(sides)}")
-    return side
+    return choice(side, "side", dict.fromkeys(unit.side for unit in table.units), TacticsError)
 
 
 @dataclass
@@ -108,12 +117,13 @@ class _Referee:
     def measured(self, item: Declaration, *, may_wheel: bool = True) -> Charge:
         # Each charger has a roll of its own, which the other declarations do not disturb.
         place = [unit.name for unit in self.table.units].index(item.charger)
+        seed = self.seed ^ place
         return charge(
             self.table,
             item.charger,
             item.target,
             choice=item.choice,
-            seed=self.seed ^ place,
+            seed=seed,
             may_wheel=may_wheel,
         )
 
@@ -212,10 +222,8 @@ class _Referee:
         """The face stays as declared, unless one of the two units has moved."""
         declared, may_wheel = attempt.charge, not attempt.redirected
         unit, target = self.table.unit(attempt.charger), self.table.unit(attempt.target)
-        if (unit, replace(target, fleeing=False)) == (
-            declared.start,
-            replace(declared.target, fleeing=False),
-        ):
+        target = replace(target, fleeing=declared.target.fleeing)  # breaking is not moving
+        if (unit, target) == (declared.start, declared.target):
             attempt.charge = measure(self.table, declared, may_wheel=may_wheel)
         else:
             item = Declaration(attempt.charger, attempt.target)
@@ -259,5 +267,6 @@ class _Referee:
 
 
 def _facing_away(unit: Unit, threat: Unit) -> Unit:
+    """Turned on the spot, so that the side furthest from the threat is its front."""
     across, ahead = unit.to_own(unit.centre) - unit.to_own(threat.centre)
     return unit.turned_by(int(np.round([ahead, across, -ahead, -across], 6).argmax()))

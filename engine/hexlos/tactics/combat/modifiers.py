@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from hexlos.tactics.fight import Combatant, Fight
-from hexlos.tactics.system import Modifier, System
+from hexlos.tactics.combat.fight import Combatant, Fight
+from hexlos.tactics.combat.system import Modifier, System
 
 LEAST_PERCENT = Fraction(10)
 """No modifiers take a unit below this share of its strength."""

@@ -1,14 +1,16 @@
 """Is this move legal, what does it cost, and where does it end?"""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import numpy as np
 
 from hexlos.grid.layout import Floats
-from hexlos.tactics import outlines
-from hexlos.tactics.assignment import longest_walk
-from hexlos.tactics.orders import (
+from hexlos.tactics.records import checked, refuse
+from hexlos.tactics.tabletop import outlines
+from hexlos.tactics.tabletop.assignment import longest_walk
+from hexlos.tactics.tabletop.orders import (
     Advance,
     ChangeFormation,
     Order,
@@ -18,19 +20,46 @@ from hexlos.tactics.orders import (
     Turn,
     Wheel,
 )
-from hexlos.tactics.records import checked, refuse
-from hexlos.tactics.sweeps import TOUCH, Block, Spans, covered, pooled
-from hexlos.tactics.table import Table, Things
-from hexlos.tactics.units import Unit
-from hexlos.tactics.verdicts import Step, Violation, cm, figure
-from hexlos.tactics.wheels import wheel_cost
+from hexlos.tactics.tabletop.sweeps import TOUCH, Block, covered, merged
+from hexlos.tactics.tabletop.table import Pieces, Table
+from hexlos.tactics.tabletop.units import Unit, cm, figure
+from hexlos.tactics.tabletop.wheels import wheel_cost
 
 SMALL_CHANGE, LARGE_CHANGE = 5, 10
 """The most models that the front rank can gain or lose for M/2, and for M."""
 
 _QUARTERS = {"right": 1, "about": 2, "left": 3}
 
-_Done = tuple[Step, list[Violation]]
+
+@dataclass(frozen=True)
+class Violation:
+    """A rule broken, and by how much: `excess`, counted in `measure`.
+
+    `step` counts the orders from 1, and is None for a rule about the whole move.
+    """
+
+    rule: str
+    message: str
+    excess: float | None = None
+    measure: Literal["cm", "degrees", "models", "orders"] | None = None
+    step: int | None = None
+
+
+@dataclass(frozen=True)
+class Step:
+    """One order carried out. `hindrance` is the part of `cost` that slow ground added.
+
+    `swept` is the outline of the ground passed over, as an array of points.
+    """
+
+    order: Order
+    cost: float
+    hindrance: float
+    after: Unit
+    swept: Floats = field(repr=False, compare=False)
+
+
+_StepAndViolations = tuple[Step, list[Violation]]
 
 
 @dataclass(frozen=True)
@@ -49,7 +78,16 @@ class Move:
 
 
 def move(table: Table, unit: str, orders: Sequence[Order], *, march: bool = False) -> Move:
-    """Carry out the orders for the named unit, and report every rule that they break."""
+    """Carry out the orders for the named unit, and report every rule that they break.
+
+    The table is not changed. An illegal order is an answer; TacticsError is for an unknown unit,
+    a malformed order, or more files than the unit has models.
+
+    >>> from hexlos.tactics import Advance, Table, Unit, Wheel, move
+    >>> table = Table([Unit("Spears", side="Blue", at=(0, 0), models=20, files=5, move=10)])
+    >>> move(table, "Spears", [Wheel("left", 60), Advance(3)]).violations[0].message
+    'the orders cost 13 cm, 3 cm over the allowance of 10 cm'
+    """
     start = now = table.unit(unit)
     march = checked(march, bool, "march")
     steps: list[Step] = []
@@ -82,7 +120,7 @@ def move(table: Table, unit: str, orders: Sequence[Order], *, march: bool = Fals
     )
 
 
-def carry_out(table: Table, unit: Unit, order: Order, *, march: bool = False) -> _Done:
+def carry_out(table: Table, unit: Unit, order: Order, *, march: bool = False) -> _StepAndViolations:
     """One order, and the rules that it breaks by itself."""
     if isinstance(order, Advance | Wheel):
         return _travel(table, unit, order, march)
@@ -100,51 +138,47 @@ def carry_out(table: Table, unit: Unit, order: Order, *, march: bool = False) ->
     return step, broken
 
 
-def _travel(table: Table, unit: Unit, order: Advance | Wheel, march: bool) -> _Done:
-    block = Block(unit.frontage, unit.depth)
+def _travel(table: Table, unit: Unit, order: Advance | Wheel, march: bool) -> _StepAndViolations:
+    """An advance or a wheel. Its `extent` is in centimetres or in degrees."""
+    block, advancing = Block(unit.frontage, unit.depth), isinstance(order, Advance)
     if isinstance(order, Advance):
         extent = plain_cost = order.distance
         after, swept = unit.advanced(extent), outlines.advance_outline(unit, extent)
-        near, slack = table.around(unit, extent), TOUCH
+        solid, slow = table.around(unit, extent)
+        hits, slowed = (block.advance_spans(near.corners[:, None]) for near in (solid, slow))
     else:
         extent, angle = order.degrees, order.sign * order.degrees
         plain_cost = wheel_cost(unit.frontage, extent, table.settings.wheel)
         after, swept = unit.wheeled(angle), outlines.wheel_outline(unit, angle)
-        near, slack = table.around(unit, unit.diagonal), 0
+        solid, slow = table.around(unit, unit.diagonal)
+        hits, slowed = (block.wheel_spans(near.corners, order.sign) for near in (solid, slow))
 
-    def spans_in(things: Things) -> Spans:
-        pieces = unit.to_own(things.pieces)
-        if isinstance(order, Advance):
-            return block.advance_spans(pieces[:, None])
-        return block.wheel_spans(pieces, order.sign)
-
-    def overruns(rule: str, verb: str, things: Things, starts: Floats) -> Iterator[Violation]:
-        for name, first in _first_meetings(things, starts, extent - slack).items():
-            show = cm if isinstance(order, Advance) else lambda angle: f"{figure(angle)}°"
+    def overruns(rule: str, verb: str, pieces: Pieces, starts: Floats) -> Iterator[Violation]:
+        show = cm if advancing else lambda angle: f"{figure(angle)}°"
+        for name, first in _first_meetings(pieces, starts, extent - TOUCH * advancing).items():
             message = f"the {order.order} {verb} {name} after {show(first)}"
             message += f", and goes {show(extent - first)} too far"
-            yield Violation(rule, message, extent - first, "cm" if slack else "degrees")
+            yield Violation(rule, message, extent - first, "cm" if advancing else "degrees")
 
-    broken = list(overruns("collision", "runs into", near.solid, spans_in(near.solid)[0]))
-    slow = spans_in(near.slow)
+    broken = list(overruns("collision", "runs into", solid, hits[0]))
     if march:
-        broken += overruns("march-ground", "marches into", near.slow, slow[0])
-    slowed_share = float(covered(pooled(slow), extent)) / extent if extent else 0
+        broken += overruns("march-ground", "marches into", slow, slowed[0])
+    slowed_share = float(covered(merged(slowed), extent)) / extent if extent else 0
     hindrance = plain_cost * slowed_share * (1 / table.settings.hindered_speed - 1)
     return Step(order, plain_cost + hindrance, hindrance, after, swept), broken
 
 
-def _first_meetings(things: Things, starts: Floats, before: float) -> dict[str, float]:
-    """How far into a move each thing is met, soonest first."""
+def _first_meetings(pieces: Pieces, starts: Floats, before: float) -> dict[str, float]:
+    """How far into a move each unit or patch of ground is met, soonest first."""
     firsts = np.maximum(starts.min(axis=1), 0)
     met: dict[str, float] = {}
     for index in np.argsort(firsts, kind="stable"):
         if firsts[index] < before:
-            met.setdefault(things.names[index], float(firsts[index]))
+            met.setdefault(pieces.names[index], float(firsts[index]))
     return met
 
 
-def _change_formation(unit: Unit, order: ChangeFormation) -> _Done:
+def _change_formation(unit: Unit, order: ChangeFormation) -> _StepAndViolations:
     formed = replace(unit, files=order.files, turned=0)
     growth = formed.frontage - unit.frontage
     after = formed.placed(({"left": -growth, "both": 0, "right": growth}[order.flank] / 2, 0))
@@ -157,7 +191,7 @@ def _change_formation(unit: Unit, order: ChangeFormation) -> _Done:
     return Step(order, cost, 0, after, after.corners), broken
 
 
-def _reform(unit: Unit, order: Reform) -> _Done:
+def _reform(unit: Unit, order: Reform) -> _StepAndViolations:
     x, y = unit.to_table((0, -unit.place[1] / 2))
     after = replace(
         unit,

@@ -4,8 +4,8 @@ import pytest
 from pytest import approx
 
 from hexlos.tactics import Decisions, Declaration, Table, TacticsError, charge_phase
-from hexlos.tactics.phase_values import Stage
-from tests.tactics.tabletop import blue, box, red, rules_of
+from hexlos.tactics.charges.phase_values import Stage
+from tests.tactics.tables import blue, box, red, rules_of
 
 CHARGE = [Declaration("Blue", "Red")]
 FLEES = Decisions("Red", reaction="flee", flees=40)
@@ -131,7 +131,7 @@ def test_the_stages_run_in_order_and_repeat_after_a_redirect():
 @pytest.mark.parametrize(
     ("charges", "decisions", "message"),
     [
-        ([Declaration("Bleu", "Red")], [], r"charges\[1\].charger is 'Bleu'; did you mean 'Blue'"),
+        ([Declaration("Bleu", "Red")], [], r"charges\[1\].charger is 'Bleu'; did you mean Blue"),
         (CHARGE * 2, [], r"charges\[2\].charger .* listed twice"),
         ([*CHARGE, Declaration("Red", "Blue")], [], "only units of blue"),
         (CHARGE, [Decisions("Green")], r"decisions\[1\].unit"),

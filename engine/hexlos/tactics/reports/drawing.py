@@ -6,17 +6,17 @@ import numpy as np
 from PIL import Image
 
 from hexlos.grid.layout import Floats
-from hexlos.tactics import outlines, zones
-from hexlos.tactics.battlefield import Battlefield
-from hexlos.tactics.canvas import INK, PAPER, Canvas, Colour
-from hexlos.tactics.charging import Charge
-from hexlos.tactics.manoeuvre import Move
-from hexlos.tactics.orders import Wheel
-from hexlos.tactics.phase_values import Phase
-from hexlos.tactics.reports import headline
-from hexlos.tactics.table import Table
-from hexlos.tactics.units import Unit
-from hexlos.tactics.verdicts import Step
+from hexlos.tactics.charges import zones
+from hexlos.tactics.charges.charging import Charge
+from hexlos.tactics.charges.phase_values import Outcome, Phase
+from hexlos.tactics.reports.canvas import INK, PAPER, Canvas, Colour
+from hexlos.tactics.reports.text import headline
+from hexlos.tactics.tabletop import outlines
+from hexlos.tactics.tabletop.battlefield import Battlefield
+from hexlos.tactics.tabletop.manoeuvre import Move, Step
+from hexlos.tactics.tabletop.orders import Wheel
+from hexlos.tactics.tabletop.table import Table
+from hexlos.tactics.tabletop.units import Unit
 
 _SIDES: tuple[Colour, ...] = ((0, 114, 178), (230, 159, 0), (204, 121, 167), (86, 180, 233))
 _GREEN, _YELLOW, _ALARM = (0, 158, 115), (240, 228, 66), (213, 94, 0)
@@ -26,8 +26,12 @@ _MOST_HEXES, _LEAST_PIXELS_TO_LABEL = 20_000, 44
 
 
 def draw(table: Table, verdict: Move | Charge | Phase) -> Image.Image:
-    """The table as it stood before, with the verdict drawn on it."""
-    captions, parts = _parts(verdict)
+    """The verdict drawn on the table that it was given for. A unit not there is a TacticsError."""
+    outcomes = verdict.outcomes if isinstance(verdict, Phase) else (verdict,)
+    parts = [item.charge if isinstance(item, Outcome) else item for item in outcomes]
+    captions = []
+    for item, part in zip(outcomes, parts, strict=True):
+        captions += [headline(item), *(f"    {v.rule}: {v.message}" for v in part.violations)]
     finals = verdict.units if isinstance(verdict, Phase) else [verdict.final]
     moved = [unit for unit in finals if not _same_place(unit, table.unit(unit.name))]
     shapes = [unit.corners for unit in (*table.units, *moved)]
@@ -54,18 +58,6 @@ def draw(table: Table, verdict: Move | Charge | Phase) -> Image.Image:
     for unit in {unit.name: unit for unit in (*table.units, *moved)}.values():
         canvas.text(unit.centre, unit.name)
     return canvas.finished(captions)
-
-
-def _parts(verdict: Move | Charge | Phase) -> tuple[list[str], list[Move | Charge]]:
-    titled: list[tuple[str, Move | Charge]] = (
-        [(headline(outcome), outcome.charge) for outcome in verdict.outcomes]
-        if isinstance(verdict, Phase)
-        else [(headline(verdict), verdict)]
-    )
-    captions = []
-    for title, part in titled:
-        captions += [title, *(f"    {v.rule}: {v.message}" for v in part.violations)]
-    return captions, [part for _, part in titled]
 
 
 def _same_place(first: Unit, second: Unit) -> bool:

@@ -4,13 +4,20 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
-from importlib import resources
-from importlib.resources.abc import Traversable
+from pathlib import Path
 from typing import Annotated, Literal
 
-from hexlos.tactics.files import FilePath, naming, read_toml
-from hexlos.tactics.odds import require_ascending
-from hexlos.tactics.records import Between, Record, TacticsError, refuse, suggest
+from hexlos.checks import choice
+from hexlos.tactics.combat.odds import require_ascending
+from hexlos.tactics.records import (
+    Between,
+    FilePath,
+    Record,
+    TacticsError,
+    prefixed,
+    read_toml,
+    refuse,
+)
 
 SYSTEMS = ("waterloo-1815", "bitwy-ii-ws", "ostroleka-1831")
 """The names of the systems that ship."""
@@ -81,8 +88,7 @@ class System(Record):
             if name not in self.formations:
                 raise TacticsError(f"lowest_against.{name} is not among the formations; add it")
         for name in self.armour.terrain if self.armour else ():
-            if name not in self.terrains:
-                raise refuse("armour.terrain", name, suggest(name, self.terrains))
+            choice(name, "armour.terrain", self.terrains, TacticsError)
         self._check_results()
 
     def _check_results(self) -> None:
@@ -111,24 +117,25 @@ class System(Record):
 
 
 def system_text(name: str) -> str:
-    """The TOML of a shipped system, to copy and change."""
+    """The TOML of a shipped system, to copy and change. An unknown name is a TacticsError."""
     return _shipped(name).read_text(encoding="utf-8")
 
 
 def load_system(system: FilePath) -> System:
-    """A shipped system by its name, or your own by the path of its .toml file."""
-    if isinstance(system, os.PathLike) or is_system_file(system):
-        with naming(system):
-            return System.from_keys(read_toml(system))
-    with resources.as_file(_shipped(system)) as path:
-        return load_system(path)
+    """A shipped system by its name, or your own by the path of its .toml file.
+
+    A TacticsError names an unknown system, or the file and the key at fault.
+    """
+    path = system if isinstance(system, os.PathLike) or is_system_file(system) else _shipped(system)
+    with prefixed(f"{path}: "):
+        return System.from_keys(read_toml(path))
 
 
 def is_system_file(system: object) -> bool:
     return isinstance(system, str) and system.lower().endswith(".toml")
 
 
-def _shipped(name: str) -> Traversable:
+def _shipped(name: str) -> Path:
     if name not in SYSTEMS:
         raise refuse("system", name, f"use {', '.join(SYSTEMS)}, or the path of a .toml file")
-    return resources.files("hexlos.tactics") / "systems" / f"{name}.toml"
+    return Path(__file__).parent / "systems" / f"{name}.toml"

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from hexlos.errors import MissingExtra
 from hexlos.grid.layout import Floats
-from hexlos.tactics.units import Unit
+from hexlos.tactics.tabletop.units import Unit
 
 CORNERS = 6
 """Every convex piece has this many corners, repeated if need be, so that pieces form one array."""
@@ -69,7 +69,7 @@ def wheel_outline(unit: Unit, degrees: float) -> Floats:
 def joined(outlines: Sequence[Floats]) -> Floats:
     """The outline of shapes that overlap one another."""
     shapely = _shapely()
-    # The hair's breadth closes the cracks that rounding leaves along shared edges.
+    # The tiny buffer closes the cracks that rounding leaves along shared edges.
     shapes = [shapely.make_valid(_shape(o)).buffer(1e-7, join_style="bevel") for o in outlines]
     whole = max(shapely.get_parts(shapely.union_all(shapes)), key=lambda part: part.area)
     return np.array(whole.simplify(1e-6).exterior.coords)[:-1]

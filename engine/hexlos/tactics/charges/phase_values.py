@@ -3,11 +3,11 @@
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal
 
-from hexlos.tactics.charging import Charge
+from hexlos.tactics.charges.charging import Charge
+from hexlos.tactics.charges.zones import Face
 from hexlos.tactics.records import Record
-from hexlos.tactics.table import Table
-from hexlos.tactics.units import Distance, Unit
-from hexlos.tactics.zones import Face
+from hexlos.tactics.tabletop.table import Table
+from hexlos.tactics.tabletop.units import Distance, Unit
 
 Stage = Literal[
     "declare-charges",

@@ -20,8 +20,8 @@ from hexlos.tactics import (
     wheel_clearance,
     wheel_cost,
 )
-from hexlos.tactics.assignment import longest_walk
-from tests.tactics.tabletop import blue, box, footprints, red, rules_of
+from hexlos.tactics.tabletop.assignment import longest_walk
+from tests.tactics.tables import blue, box, footprints, red, rules_of
 
 
 def alone(*orders, march=False, **keys):

@@ -37,10 +37,10 @@ def nearest_column(columns: Sequence[str], ratio: Fraction) -> int:
         return 0
     return min(
         range(catch_all, len(columns)),
-        key=lambda index: abs(_lead(ratio_of(columns[index])) - _lead(ratio)),
+        key=lambda index: abs(_advantage(ratio_of(columns[index])) - _advantage(ratio)),
     )
 
 
-def _lead(ratio: Fraction) -> Fraction:
+def _advantage(ratio: Fraction) -> Fraction:
     """Larger strength over smaller, on one scale: 1:3 is -2, 1:1 is 0 and 3:1 is 2."""
     return ratio - 1 if ratio >= 1 else 1 - 1 / ratio

@@ -4,12 +4,13 @@ from collections import defaultdict
 from dataclasses import dataclass
 from fractions import Fraction
 
-from hexlos.tactics import dice, modifiers
-from hexlos.tactics.fight import Fight
-from hexlos.tactics.modifiers import Shift
-from hexlos.tactics.odds import nearest_column
+from hexlos.tactics import dice
+from hexlos.tactics.combat import modifiers
+from hexlos.tactics.combat.fight import Fight
+from hexlos.tactics.combat.modifiers import Shift
+from hexlos.tactics.combat.odds import nearest_column
+from hexlos.tactics.combat.system import Method, System, load_system
 from hexlos.tactics.records import checked
-from hexlos.tactics.system import Method, System, load_system
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,16 @@ class Comparison:
 def melee(
     fight: Fight, system: System | str, *, method: Method | None = None, seed: int | None = None
 ) -> Melee:
-    """Work out a fight under a system, or a shipped system's name. A `seed` also rolls the dice."""
+    """Work out a fight under a system, or a shipped system's name. A `seed` also rolls the dice.
+
+    `method` replaces the system's own. TacticsError is for an unknown system, or for a terrain,
+    formation, morale or stack that the system does not allow.
+
+    >>> from hexlos.tactics import Combatant, Fight, melee
+    >>> odds = melee(Fight([Combatant("Guard", 8)], [Combatant("Militia", 4)]), "waterloo-1815")
+    >>> odds.column, sum(chance.probability for chance in odds.chances)
+    ('2:1', Fraction(1, 1))
+    """
     system = system if isinstance(system, System) else load_system(system)
     method = checked(method or system.method, Method, "method")
     fight = checked(fight, Fight, "fight")
@@ -102,7 +112,7 @@ def melee(
 
 
 def compare(fight: Fight, system: System | str, *, seed: int | None = None) -> Comparison:
-    """The same fight under best-unit shifts and under proportional strengths."""
+    """`melee` by both methods, best-unit shifts and proportional strengths. It fails alike."""
     return Comparison(
         melee(fight, system, method="best-unit", seed=seed),
         melee(fight, system, method="proportional", seed=seed),

@@ -6,14 +6,14 @@ from typing import Annotated
 
 import numpy as np
 
+from hexlos.checks import choice
 from hexlos.grid import NOWHERE
 from hexlos.grid.layout import LINE_SPACING, Floats, Ints
 from hexlos.lookup.queries import Queries
-from hexlos.tactics.records import Between, Record, TacticsError, refuse, suggest
+from hexlos.tactics.records import Between, Record, TacticsError
 
 MAX_HEXES_IN_REACH = 5_000
 
-_CORNER_RADIUS = 3**-0.5
 _USUAL_HINDERING = ("orchard", "town", "woods")
 
 
@@ -36,8 +36,7 @@ class Battlefield(Record):
             known.update(terrain.heights, *(kind.split("+") for kind in terrain.kinds if kind))
         for key, names in (("hindering", self.hindering), ("impassable", self.impassable)):
             for name in names:
-                if name not in known:
-                    raise refuse(key, name, suggest(name, sorted(known)))
+                choice(name, key, sorted(known), TacticsError)
 
     def centre(self, hex_: str | int) -> tuple[float, float]:
         """Where a hex's centre lies on the table."""
@@ -72,10 +71,7 @@ class Battlefield(Record):
     def outlines(self, ids: Ints) -> Floats:
         """The six corners of each hex, on the table."""
         grid = self.los.map.grid
-        angles = np.radians(np.arange(6) * 60 + (0 if grid.flat_topped else 30))
-        around = _CORNER_RADIUS * np.column_stack([np.cos(angles), np.sin(angles)])
-        corners: Floats = (np.column_stack(grid.centres(ids))[:, None] + around) * self.cm_per_hex
-        return corners
+        return (np.column_stack(grid.centres(ids))[:, None] + grid.corners) * self.cm_per_hex
 
     def holding(self, terrains: Iterable[str], ids: Ints) -> Ints:
         """Those of the hexes that hold any of the terrains."""

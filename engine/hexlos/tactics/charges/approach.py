@@ -12,12 +12,12 @@ from typing import NamedTuple
 import numpy as np
 
 from hexlos.grid.layout import Floats
-from hexlos.tactics import outlines
-from hexlos.tactics.orders import Advance, Order, Wheel
-from hexlos.tactics.sweeps import TOUCH, Block, Spans, covered, lane_extent, pooled
-from hexlos.tactics.table import Table
-from hexlos.tactics.units import Unit
-from hexlos.tactics.wheels import wheel_costs
+from hexlos.tactics.tabletop import outlines
+from hexlos.tactics.tabletop.orders import Advance, Order, Wheel
+from hexlos.tactics.tabletop.sweeps import TOUCH, Block, Spans, covered, in_box, lane_extent, merged
+from hexlos.tactics.tabletop.table import Table
+from hexlos.tactics.tabletop.units import Unit
+from hexlos.tactics.tabletop.wheels import wheel_costs
 
 MAX_WHEEL = 180
 _FIRST_ADVANCES = 24
@@ -75,22 +75,20 @@ class _Search:
         self.face, self.target = own(face)[None], own(target.corners)[None]
         self.furthest = float(np.linalg.norm(self.face, axis=-1).max())
         near = table.around(charger, self.furthest + 2 * charger.diagonal)
-        # A path stays in the box that holds its start, its wheel and the face, give or take.
+        # A path stays within two diagonals of the box round its start, its wheel and the face.
         box = np.vstack([self.face[0], (0, 0), (0, self.furthest)])
         low, high = box.min(axis=0) - 2 * charger.diagonal, box.max(axis=0) + 2 * charger.diagonal
-        self.solid, self.slow = (
-            pieces[((pieces.max(axis=1) > low) & (pieces.min(axis=1) < high)).all(axis=1)]
-            for pieces in (own(near.solid.pieces), own(near.slow.pieces))
-        )
+        rounded = (np.round(pieces.corners, 8) for pieces in near)
+        self.solid, self.slow = (pieces[in_box(pieces, low, high)] for pieces in rounded)
         self.slowing = 1 / self.settings.hindered_speed - 1
 
     def least_cost(self, before: float) -> float:
-        """No point of the front edge moves further than the cost, so nothing beats the gap."""
+        """A lower bound for paths that first advance `before`: that, plus the gap to the face."""
         half = self.block.frontage / 2
         return before + outlines.gap(np.array([(-half, before), (half, before)]), self.face[0])
 
     def straight(self) -> Path:
-        costs, distances = self._run_ins(0, np.zeros(1), 1)
+        costs, distances = self._last_advances(0, np.zeros(1), 1)
         return Path(float(costs[0]), after=float(distances[0]))
 
     def wheel_later(self, to_beat: float) -> Path:
@@ -129,13 +127,13 @@ class _Search:
         slow: Spans | None = None
         best = _NO_PATH
         for width in (1, 1 / 20, 1 / 400):
-            run_ins, distances = self._run_ins(before, tried, sign)
-            if np.isinf(run_ins).all():
+            last_costs, distances = self._last_advances(before, tried, sign)
+            if np.isinf(last_costs).all():
                 break
-            slow = slow or pooled(self.block.wheel_spans(self.slow - back, sign))
+            slow = slow or merged(self.block.wheel_spans(self.slow - back, sign))
             wheels = wheel_costs(self.block.frontage, tried, self.settings.wheel)
             slowed_share = covered(slow, tried) / np.maximum(tried, 1e-12)
-            costs = wheels * (1 + slowed_share * self.slowing) + run_ins
+            costs = wheels * (1 + slowed_share * self.slowing) + last_costs
             pick = int(costs.argmin())
             angle, after = float(tried[pick]), float(distances[pick])
             if costs[pick] < best.cost - _MARGIN:
@@ -143,7 +141,7 @@ class _Search:
             tried = np.clip(abs(best.degrees) + np.linspace(-width, width, 41), 0, most)
         return best
 
-    def _run_ins(self, before: float, degrees: Floats, sign: int) -> tuple[Floats, Floats]:
+    def _last_advances(self, before: float, degrees: Floats, sign: int) -> tuple[Floats, Floats]:
         """The cost and length of the last advance after each wheel; infinite if it fails."""
 
         def seen(pieces: Floats, which: Floats) -> Floats:

@@ -5,21 +5,20 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import Any
 
-from hexlos.tactics.charging import Charge
-from hexlos.tactics.combat import Chance, Comparison, Force, Melee
-from hexlos.tactics.manoeuvre import Move
-from hexlos.tactics.orders import Advance, ChangeFormation, Order, Turn, Wheel
-from hexlos.tactics.phase_values import Outcome, Phase
+from hexlos.tactics.charges.charging import Charge
+from hexlos.tactics.charges.phase_values import Outcome, Phase
+from hexlos.tactics.combat.resolution import Chance, Comparison, Force, Melee
 from hexlos.tactics.records import Record
-from hexlos.tactics.units import Unit
-from hexlos.tactics.verdicts import Step, Violation, cm, figure
+from hexlos.tactics.tabletop.manoeuvre import Move, Step, Violation
+from hexlos.tactics.tabletop.orders import Advance, ChangeFormation, Order, Turn, Wheel
+from hexlos.tactics.tabletop.units import Unit, cm, figure
 
 Verdict = Move | Charge | Phase | Melee | Comparison
 _Rows = list[tuple[str, ...]]
 
 
 def to_json(value: object) -> Any:
-    """A verdict, or any part of one, as plain dicts and lists with the same names."""
+    """A verdict, or any part of one, as dicts and lists with its names, to six decimals."""
     if dataclasses.is_dataclass(value):
         shown = (field.name for field in dataclasses.fields(value) if field.repr)
         keys = {name: to_json(getattr(value, name)) for name in shown}
@@ -34,7 +33,7 @@ def to_json(value: object) -> Any:
 
 
 def describe(verdict: Verdict) -> str:
-    """A verdict as the command line prints it."""
+    """Any verdict as lines of text for people. Programs should read `to_json` instead."""
     if isinstance(verdict, Move):
         return _move(verdict)
     if isinstance(verdict, Charge):
@@ -92,10 +91,8 @@ def _charge(charge: Charge, *, moves: bool = True) -> _Rows:
         tie = f"; a tie between {' and '.join(charge.tied)}" if charge.tied else ""
         rows.append(("face", f"{charge.face} (models by zone: {counts}{tie})"))
     if charge.cost is not None:
-        rows += [
-            *_steps(charge.steps),
-            ("cost", f"{figure(charge.cost)} of {cm(charge.allowance)}"),
-        ]
+        rows += _steps(charge.steps)
+        rows.append(("cost", f"{figure(charge.cost)} of {cm(charge.allowance)}"))
     if charge.contact and moves:
         rows += [("contact", f"at {_point(charge.contact)}"), ("ends", _position(charge.final))]
     return rows + _violations(charge.violations)

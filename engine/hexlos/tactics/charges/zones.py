@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 
 from hexlos.grid.layout import Floats
-from hexlos.tactics.sweeps import TOUCH, lane_extent
-from hexlos.tactics.units import Unit
+from hexlos.tactics.tabletop.sweeps import TOUCH, lane_extent
+from hexlos.tactics.tabletop.units import Unit
 
 Face = Literal["front", "right", "rear", "left"]
 FACES: tuple[Face, ...] = ("front", "right", "rear", "left")
@@ -21,7 +21,7 @@ def face_edge(unit: Unit, face: Face) -> Floats:
 
 
 def bearings(unit: Unit, points: Floats) -> Floats:
-    """How many degrees off straight ahead each point lies, seen from the nearest of the front."""
+    """The degrees off straight ahead that each point lies, from the front edge's nearest point."""
     across, ahead = unit.to_own(points).T
     beside = np.maximum(abs(across) - unit.frontage / 2 - TOUCH, 0)
     degrees: Floats = np.degrees(np.arctan2(beside, ahead + TOUCH))
@@ -41,22 +41,16 @@ def zone_depths(target: Unit, points: Floats, zone_angle: float) -> Floats:
     cos, sin = math.cos(math.radians(zone_angle)), math.sin(math.radians(zone_angle))
     half_width, half_depth = target.frontage / 2, target.depth / 2
 
+    # The lines of opposite zones meet inside the target or behind it, hence the second bounds.
     def end(out: Floats) -> Floats:
-        return (out - half_depth) * sin - (abs(across) - half_width) * cos
+        return np.minimum(out * sin - (abs(across) - half_width) * cos, out)
 
     def flank(out: Floats) -> Floats:
-        return (out - half_width) * cos - (abs(ahead) - half_depth) * sin
+        return np.minimum(out * cos - (abs(ahead) - half_depth) * sin, out)
 
-    # The lines of opposite zones meet inside the target or behind it, hence the second bound.
-    return np.stack(
-        [
-            np.minimum(end(ahead), ahead - half_depth),
-            np.minimum(flank(across), across - half_width),
-            np.minimum(end(-ahead), -ahead - half_depth),
-            np.minimum(flank(-across), -across - half_width),
-        ],
-        axis=-1,
-    )
+    front, rear = end(ahead - half_depth), end(-ahead - half_depth)
+    right, left = flank(across - half_width), flank(-across - half_width)
+    return np.stack([front, right, rear, left], axis=-1)
 
 
 def count_models(charger: Unit, target: Unit, zone_angle: float) -> dict[Face, int]:

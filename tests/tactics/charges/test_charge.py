@@ -6,7 +6,7 @@ from pytest import approx
 
 import hexlos
 from hexlos.tactics import Advance, Battlefield, Settings, Table, TacticsError, charge, move
-from tests.tactics.tabletop import blue, box, red, rules_of
+from tests.tactics.tables import blue, box, red, rules_of
 
 
 def attack(*others, areas=(), settings=None, charger=None, **options):

@@ -1,0 +1,1 @@
+"""One `charge` (sight, face and path), and the whole `charge_phase`."""

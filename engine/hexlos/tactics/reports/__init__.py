@@ -1,0 +1,1 @@
+"""Verdicts as text, as JSON and as pictures."""

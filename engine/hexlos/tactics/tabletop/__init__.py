@@ -1,0 +1,1 @@
+"""Units and ground on a table, their geometry, and `move`."""
