@@ -1,5 +1,6 @@
 """Local files, and their bytes as text."""
 
+import codecs
 import re
 import stat
 from pathlib import Path
@@ -31,7 +32,7 @@ def read_start(path: Path, count: int) -> bytes:
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
-            raise MapError("this is a folder or a device; name a map file")
+            raise MapError("this is a folder or a device; name a file")
         with path.open("rb") as file:
             data = file.read(min(count, status.st_size))
     except FileNotFoundError:
@@ -56,7 +57,8 @@ def read_text(
     except LookupError:
         raise MapError(f"encoding is {shown(encoding)}; name one such as cp1250") from None
     except ValueError:
-        raise MapError(f"the file is not valid {encoding}; save it again as UTF-8") from None
+        tried = encoding or "Unicode"
+        raise MapError(f"the file is not valid {tried}; save it again as UTF-8") from None
     text = text.lstrip("\ufeff").rstrip("\x1a\0")  # DOS ends a file with Ctrl-Z
     if "\0" in text:
         raise MapError("this is not a text file; save it as plain text, in UTF-8")
@@ -68,9 +70,12 @@ def read_text(
 def _decoded(data: bytes, notes: list[str]) -> str:
     import chardet  # slow to import, and lookups never need it
 
-    # It names no encoding for bytes with control codes, such as the Ctrl-Z of DOS.
-    encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data))["encoding"]
-    if encoding == "Windows-1252":
-        # Numbers and keywords are ASCII in every code page, so a wrong guess only misspells names.
-        notes.append("text read as Windows-1252 (`encoding`)")
-    return data.decode(encoding or "utf-8", errors="replace")
+    sample = data.replace(b"\x1a", b" ")  # to chardet, Ctrl-Z would make a short file binary
+    encoding = chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=len(data))["encoding"]
+    if encoding != "Windows-1252":
+        return data.decode(encoding or "utf-8")
+    if data.startswith(codecs.BOM_UTF8):  # read as letters, the mark would spoil the first line
+        raise ValueError
+    # Numbers and keywords are ASCII in every code page, so a wrong guess only misspells names.
+    notes.append("text read as Windows-1252 (`encoding`)")
+    return data.decode(encoding, errors="replace")

@@ -17,8 +17,8 @@ def read_toml(path: Path, notes: list[str], most_bytes: int) -> dict[str, Any]:
     if _DEEP_KEY.search(text):  # tomllib's memory grows as the square of a key's depth
         raise MapError("a key has dozens of dotted parts; no setting has so many")
     try:
-        return tomllib.loads(text)
+        # Text pasted from a web page has no-break spaces round its equals signs.
+        return tomllib.loads(re.sub("\xa0(?==)|(?<==)\xa0", " ", text))
     except (ValueError, RecursionError) as error:
         hint = "; write a Windows path with / or in 'single quotes'" * ("\\" in text)
-        hint += "; change its no-break spaces to plain ones" * ("\xa0" in text)
         raise MapError(f"this is not valid TOML: {one_line(str(error), 120)}{hint}") from None

@@ -1,0 +1,25 @@
+"""However a file was saved, its names come through; a damaged one is refused."""
+
+import pytest
+
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"]
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+@pytest.mark.parametrize("ending", ["", "\r\n", "\r\n\x1a"])
+@pytest.mark.parametrize("rows", [1, 60])
+def test_a_name_beyond_ascii_keeps_its_height(load, encoding, ending, rows):
+    text = "\r\n".join(["1 forêt;2"] * rows) + ending
+    hexmap = load(text.encode(encoding), terrain={"forêt": 3}, size=f"2x{rows}")
+    assert hexmap.obstacle.tolist() == [3, 0] * rows
+    assert any("Windows-1252" in note for note in hexmap.notes) == (encoding == "cp1252")
+
+
+@pytest.mark.parametrize("data", [b"\xef\xbb\xbf1 for\xeat,2\n", "1,2\n3,45".encode("utf-16")[:-1]])
+def test_a_file_that_is_not_what_its_mark_says_is_refused(write, refusal, data):
+    assert "save it again as UTF-8" in refusal(write(data))
+
+
+def test_a_scenario_pasted_from_a_web_page_loads(write, load):
+    write("1,2\n", "a.csv")
+    assert load('[map]\nsource\xa0=\xa0"a.csv"\n', "a.toml").level.tolist() == [1, 2]
