@@ -24,6 +24,7 @@ from hexlos.version import VERSION
 
 if TYPE_CHECKING:
     from hexlos import jit
+    from hexlos import tactics as tactics
     from hexlos.exports import Exported, export
     from hexlos.lookup import LineOfSight, Overlay, open, verify
     from hexlos.pictures import Picture, render

@@ -24,7 +24,7 @@ DOCUMENTED_MEMBERS = {
     "level_height level obstacle crest present ground top notes rules id ids label distance "
     "neighbours line steps xy",
     "LineOfSight": f"{QUERIES} compiled close rules path fingerprint",
-    "Overlay": f"{QUERIES} rules",
+    "Overlay": f"{QUERIES} rules path",
     "Sight": "verdict close_range",
 }
 

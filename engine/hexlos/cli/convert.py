@@ -8,7 +8,7 @@ import click
 import hexlos
 from hexlos.cli.map_facts import map_facts
 from hexlos.cli.map_options import map_options
-from hexlos.cli.output import echo_json, json_option
+from hexlos.cli.output import json_option, report
 from hexlos.exports.map_csv import check_target, write_list
 
 
@@ -30,7 +30,5 @@ def command(source: str, target: Path, force: bool, as_json: bool, **options: An
     write_list(hexmap, target)
     if hexmap.rules and hexmap.rules.sightline == "peak":
         click.echo("Warning: a list has one height a hex, so its lines join hex centres", err=True)
-    if as_json:
-        echo_json({"path": str(target), **map_facts(hexmap)})
-    else:
-        click.echo(f"Wrote {hexmap.hex_count:,} hexes to {target}")
+    facts = {"path": str(target), **map_facts(hexmap)}
+    report(as_json, facts, f"Wrote {hexmap.hex_count:,} hexes to {target}")

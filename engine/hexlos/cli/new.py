@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from hexlos.cli.map_options import map_flags
-from hexlos.cli.output import echo_json, json_option
+from hexlos.cli.output import json_option, report
 from hexlos.exports.map_csv import check_target, write_blank_grid
 from hexlos.sources.options import MapOptions
 
@@ -36,7 +36,5 @@ def command(target: Path, empty: bool, force: bool, as_json: bool, **given: Any)
     assert options.size is not None
     grid = options.grid(cols=options.size[0], rows=options.size[1])
     write_blank_grid(grid, options, "" if empty else "0", target)
-    if as_json:
-        echo_json({"path": str(target), "columns": grid.cols, "rows": grid.rows})
-    else:
-        click.echo(f"Wrote {grid.cols:,} columns by {grid.rows:,} rows, {grid.layout}, to {target}")
+    text = f"Wrote {grid.cols:,} columns by {grid.rows:,} rows, {grid.layout}, to {target}"
+    report(as_json, {"path": str(target), "columns": grid.cols, "rows": grid.rows}, text)

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from hexlos.cli.output import echo_json, json_option
+import hexlos
+from hexlos.cli.output import echo_json, json_option, report
 from hexlos.files.writing import replacing
 
 if TYPE_CHECKING:
@@ -47,10 +48,8 @@ def move(situation: Path, draw: Path | None, force: bool, as_json: bool) -> None
     Example:
       hexlos tactics move examples/tactics/move-wheel.toml --draw move.png
     """
-    from hexlos.tactics import load_move, records
-
-    given = load_move(situation)
-    with records.prefixed(f"{situation}: "):
+    given = hexlos.tactics.load_move(situation)
+    with hexlos.tactics.records.prefixed(f"{situation}: "):
         verdict = given.resolve()
     _save_picture(given.table, verdict, draw, force)
     _report(verdict, as_json)
@@ -72,11 +71,10 @@ def charge(
     Example:
       hexlos tactics charge examples/tactics/charge-phase.toml --events
     """
-    from hexlos.tactics import load_charge, records
     from hexlos.tactics.reports.text import describe_events
 
-    given = load_charge(situation)
-    with records.prefixed(f"{situation}: "):
+    given = hexlos.tactics.load_charge(situation)
+    with hexlos.tactics.records.prefixed(f"{situation}: "):
         verdict = (given if seed is None else replace(given, seed=seed)).resolve()
     _save_picture(given.table, verdict, draw, force)
     if events and not as_json:
@@ -99,12 +97,10 @@ def melee(
     Example:
       hexlos tactics melee examples/tactics/melee-elite.toml --compare
     """
-    from hexlos.tactics import load_melee, load_system, records
-
-    given = load_melee(situation)
-    given = given if system is None else replace(given, system=load_system(system))
+    given = hexlos.tactics.load_melee(situation)
+    given = given if system is None else replace(given, system=hexlos.tactics.load_system(system))
     given = given if seed is None else replace(given, seed=seed)
-    with records.prefixed(f"{situation}: "):
+    with hexlos.tactics.records.prefixed(f"{situation}: "):
         _report(given.compare() if compare else given.resolve(), as_json)
 
 
@@ -118,8 +114,7 @@ def system(name: str | None, as_json: bool) -> None:
     Example:
       hexlos tactics system waterloo-1815 > house-rules.toml
     """
-    from hexlos import tactics
-
+    tactics = hexlos.tactics
     if as_json:
         echo_json(tactics.to_json(tactics.load_system(name) if name else tactics.SYSTEMS))
     else:
@@ -127,20 +122,14 @@ def system(name: str | None, as_json: bool) -> None:
 
 
 def _report(verdict: "Verdict", as_json: bool) -> None:
-    from hexlos.tactics import describe, to_json
-
-    if as_json:
-        echo_json(to_json(verdict))
-    else:
-        click.echo(describe(verdict))
+    report(as_json, hexlos.tactics.to_json(verdict), hexlos.tactics.describe(verdict))
 
 
 def _save_picture(table: "Table", verdict: "Move | Phase", path: Path | None, force: bool) -> None:
     if path is None:
         return
     from hexlos.files.png import png_bytes, require_room_for_png
-    from hexlos.tactics import draw
 
     require_room_for_png(path, force)
     with replacing(path) as partial:
-        partial.write_bytes(png_bytes(draw(table, verdict)))
+        partial.write_bytes(png_bytes(hexlos.tactics.draw(table, verdict)))

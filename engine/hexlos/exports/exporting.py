@@ -11,12 +11,12 @@ import numpy as np
 
 from hexlos.errors import FileError, QueryError
 from hexlos.exports import arrays, gis, tables
-from hexlos.exports.arguments import distinct_observers, file_of
 from hexlos.exports.plan import Layer, Plan
 from hexlos.files.writing import refuse_existing, refuse_input, replacing
+from hexlos.grid import Ints
 from hexlos.lengths import format_bytes
 from hexlos.lookup import Queries
-from hexlos.terrain import Hexes
+from hexlos.terrain import Hexes, HexMap
 
 MAX_EXPORT_BYTES = 10**9
 """Above this, an export must be asked for with `allow_large`."""
@@ -87,7 +87,7 @@ def export(
     if format_ is None:
         picture = "; for a picture, use render" * (path.suffix.lower() == ".png")
         raise FileError(f"{path}: the name must end in one of {', '.join(_FORMATS)}{picture}")
-    refuse_input(path, file_of(los))
+    refuse_input(path, los.path)
     if not force:
         refuse_existing(path)
 
@@ -103,6 +103,14 @@ def export(
             raise FileError(f"{takes}, and its disk has {format_bytes(free)} free")
         plan.write(partial)
     return Exported(path, format_.name, holds, path.stat().st_size)
+
+
+def distinct_observers(hexmap: HexMap, observers: Hexes, exposure: bool) -> Ints:
+    """Checked ids, each once, in the order given. `render` takes the same arguments."""
+    ids = np.array(list(dict.fromkeys(hexmap.ids(observers).ravel().tolist())), np.int64)
+    if exposure and len(ids):
+        raise QueryError("ask for what observers see or for exposure, not both")
+    return ids
 
 
 def _plan(los: Queries, format_: _Format, observers: Hexes, exposure: bool) -> tuple[str, Plan]:

@@ -7,7 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from hexlos.checks import whole
+from hexlos.errors import QueryError
 from hexlos.grid import Ints
+from hexlos.limits import MAX_HEIGHT, MAX_NUMBER
 from hexlos.lookup.explaining import explain_line
 from hexlos.lookup.hiding import OverlayTest
 from hexlos.lookup.layers import Layers
@@ -45,7 +48,25 @@ class Layered(Queries):
         >>> los.overlay(obstacles={"39.07": 3}).sees("38.07", "40.06")
         False
         """
-        layers = self._layers.adding(self.map, obstacles, opaque, max_range, enemy, friendly)
+        hexmap, old = self.map, self._layers
+        if obstacles is not None and not isinstance(obstacles, Mapping):
+            raise QueryError('obstacles must map hexes to heights, as in {"12.34": 3}')
+        raised = dict(old.obstacles)
+        for hex_, height in (obstacles or {}).items():
+            hex_id = hexmap.id(hex_)
+            room = MAX_HEIGHT - hexmap.ground.item(hex_id)
+            height = whole(height, f"the obstacle in {hex_}", 0, room, QueryError)
+            raised[hex_id] = max(height, raised.get(hex_id, 0))
+        reach = old.max_range
+        if max_range is not None:
+            max_range = whole(max_range, "max_range", 1, MAX_NUMBER, QueryError)
+            reach = min(max_range, reach or max_range)
+
+        def ids(hexes: Hexes | None) -> frozenset[int]:
+            return frozenset(() if hexes is None else hexmap.ids(hexes).ravel().tolist())
+
+        units = old.enemy | ids(enemy), old.friendly | ids(friendly)
+        layers = Layers(raised, old.opaque | ids(opaque), reach, *units)
         return Overlay(self.base if isinstance(self, Overlay) else self, layers)
 
 
@@ -56,7 +77,7 @@ class Overlay(Layered):
     """
 
     def __init__(self, base: Queries, layers: Layers) -> None:
-        self.base, self.rules, self._layers = base, base.rules, layers
+        self.base, self.rules, self.path, self._layers = base, base.rules, base.path, layers
 
     @property
     def contents(self) -> Contents:

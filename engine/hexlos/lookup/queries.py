@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,7 @@ class Queries(ABC):
     """
 
     rules: Rules
+    path: Path | None
 
     @property
     @abstractmethod

@@ -9,7 +9,7 @@ from PIL import Image
 
 from hexlos import checks
 from hexlos.errors import QueryError
-from hexlos.exports.arguments import distinct_observers, file_of
+from hexlos.exports.exporting import distinct_observers
 from hexlos.files.png import png_bytes, require_room_for_png
 from hexlos.files.writing import refuse_input, replacing
 from hexlos.grid import Ints
@@ -84,7 +84,7 @@ def render(
     if not isinstance(source, HexMap | Queries):
         raise QueryError(f"cannot draw {source!r:.40}; pass what hexlos.load or hexlos.open gives")
     if path is not None:
-        refuse_input(Path(path), file_of(source))
+        refuse_input(Path(path), source.path if isinstance(source, Queries) else None)
         require_room_for_png(Path(path), force)
     if width is not None:
         width = checks.whole(width, "the width", LEAST_WIDTH, MOST_WIDTH, QueryError)

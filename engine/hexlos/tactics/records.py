@@ -83,8 +83,6 @@ def key_names(kind: type[Record]) -> list[str]:
 
 
 def read_toml(path: FilePath) -> dict[str, Any]:
-    if Path(path).is_dir():
-        raise TacticsError("this is a folder; name a .toml file")
     return toml.read_toml(Path(path), [], MAX_FILE_BYTES)
 
 

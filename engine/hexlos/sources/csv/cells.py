@@ -105,6 +105,12 @@ class Column:
         place = self.place(int(np.argmax(self.codes == code)))
         return MapError(f"{place}: {shown(self.texts[code])} {problem}")
 
+    def refuse(self, faulty: NDArray[np.bool_], problem: str) -> None:
+        """Raises MapError at the first cell that is `faulty`, if any is."""
+        if faulty.any():
+            cell = int(faulty.argmax())
+            raise MapError(f"{self.place(cell)}: {shown(self.texts[self.codes[cell]])} {problem}")
+
     def filled(self) -> NDArray[np.bool_]:
         return np.array([bool(text) for text in self.texts], np.bool_)[self.codes]
 

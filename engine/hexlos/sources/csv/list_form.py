@@ -68,8 +68,8 @@ def read_list(
 
 def checked_levels(column: Column, numbers: NumberReader, fix: str) -> NDArray[np.int16]:
     levels = numbers.wholes(column, fix)
-    _refuse(column, np.abs(levels) > MAX_HEIGHT, f"is past the limit of ±{MAX_HEIGHT:,} levels")
-    _refuse(column, levels == -9999, "looks like a mark for no data; leave the cell empty")
+    column.refuse(np.abs(levels) > MAX_HEIGHT, f"is past the limit of ±{MAX_HEIGHT:,} levels")
+    column.refuse(levels == -9999, "looks like a mark for no data; leave the cell empty")
     return levels.astype(np.int16)
 
 
@@ -119,7 +119,7 @@ def _with_heights(columns: dict[str, Column], height: str, remarks: Remarks) -> 
     keep = heights.filled()
     for role in {"terrain", *(f.name for f in OPTIONAL_FIELDS if not f.is_flag)} & set(columns):
         problem = f"is empty, but the hex has {role}; give it a height"
-        _refuse(heights, columns[role].filled() & ~keep, problem)
+        heights.refuse(columns[role].filled() & ~keep, problem)
     holes = heights.lines[~keep & np.any([c.filled() for c in columns.values()], axis=0)]
     if holes.size:
         lines = listed(holes[:LISTED].tolist(), holes.size)
@@ -137,7 +137,7 @@ def _levels(
         return checked_levels(column, numbers, WHOLE_LEVELS)
     heights = numbers.floats(column, unit)
     marks = np.isin(heights, _NO_DATA)[column.codes]
-    _refuse(column, marks, "looks like a mark for no data; leave the cell empty")
+    column.refuse(marks, "looks like a mark for no data; leave the cell empty")
     levels = to_levels(heights * (FOOT if unit == "ft" else 1), options)
     require_in_limits(levels, options)
     return levels.astype(np.int16)[column.codes]
@@ -153,11 +153,5 @@ def _overrides(column: Column, field: Field, numbers: NumberReader) -> Ints:
         return np.array(answers, np.int64)[column.codes]
     values = numbers.wholes(column, empty=FROM_TERRAIN)
     beyond = column.filled() & ((values < field.least) | (values > field.most))
-    _refuse(column, beyond, f"is not from {field.least:,} to {field.most:,}")
+    column.refuse(beyond, f"is not from {field.least:,} to {field.most:,}")
     return values
-
-
-def _refuse(column: Column, faulty: NDArray[np.bool_], problem: str) -> None:
-    if faulty.any():
-        cell = int(faulty.argmax())
-        raise MapError(f"{column.place(cell)}: {shown(column.texts[column.codes[cell]])} {problem}")

@@ -39,21 +39,17 @@ class NumberReader:
                 other = any(pattern.fullmatch(text) for pattern in _WRITTEN.values())
                 fix = f"this file has a decimal {decimal}" if other else "correct it"
                 raise column.fault(code, f"is not a number; {fix}")
-        if (huge := np.abs(values) > 1e15).any():
-            raise column.fault(int(huge.argmax()), "is far too large; correct it")
+        column.refuse((np.abs(values) > 1e15)[column.codes], "is far too large; correct it")
         return values
 
     def wholes(self, column: Column, fix: str = "", empty: int | None = None) -> Ints:
         """A whole number for each cell. An empty one is an error unless `empty` is given."""
         values = self.floats(column)
-        if (blank := np.isnan(values)).any():
-            if empty is None:
-                raise column.fault(int(blank.argmax()), "is empty; give a whole number")
-            values[blank] = empty
-        if (fraction := np.abs(values - np.rint(values)) > 1e-9).any():
-            raise column.fault(
-                int(fraction.argmax()), f"is a fraction; {fix or 'give a whole number'}"
-            )
+        if empty is not None:
+            values[np.isnan(values)] = empty
+        column.refuse(np.isnan(values)[column.codes], "is empty; give a whole number")
+        fraction = np.abs(values - np.rint(values)) > 1e-9
+        column.refuse(fraction[column.codes], f"is a fraction; {fix or 'give a whole number'}")
         return np.rint(values).astype(np.int64)[column.codes]
 
     def _decimal_mark(self, column: Column, texts: list[str]) -> str:

@@ -99,9 +99,8 @@ def _numbered(
         raise MapError("ids do not say how wide the map is; give `size`, as in 62x34")
     grid = options.grid(cols=options.size[0], rows=options.size[1])
     ids = numbers.wholes(columns["id"])
-    if (outside := (ids < 0) | (ids >= grid.size)).any():
-        code = int(columns["id"].codes[outside.argmax()])
-        raise columns["id"].fault(code, f"is off the map; ids run from 0 to {grid.size - 1}")
+    outside = (ids < 0) | (ids >= grid.size)
+    columns["id"].refuse(outside, f"is off the map; ids run from 0 to {grid.size - 1}")
     return *grid.numbers(ids), replace(options, first_col=grid.first_col, first_row=grid.first_row)
 
 
