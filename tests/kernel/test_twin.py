@@ -77,7 +77,7 @@ def test_narrow_keys_on_a_tall_but_gentle_map():
 
 @pytest.mark.parametrize("name", ["slope", "exact"])
 def test_a_horizon_that_runs_out_of_room_frees_some_or_grows(monkeypatch, name):
-    monkeypatch.setattr(sweeper, "FIRST_EDGES", 1)
+    monkeypatch.setattr(sweeper, "FIRST_GROUPS", 1)
     monkeypatch.setattr(sweeper, "FIRST_SLOTS", 2)
     rows, cols = np.indices((16, 60))
     level = (rows**2 + cols**2) // 40 + np.random.default_rng(3).integers(0, 2, rows.shape)

@@ -76,7 +76,10 @@ def _define(operation: Any, emit: Callable[..., Any], *, compares: bool = False)
 
 
 def _instruction(name: str) -> Callable[..., Any]:
-    return lambda builder, a, b, _: getattr(builder, name)(a, b)
+    def emit(builder: Any, a: Any, b: Any, dtype: Any) -> Any:
+        return getattr(builder, "f" * isinstance(dtype, types.Float) + name)(a, b)
+
+    return emit
 
 
 def _comparison(symbol: str) -> Callable[..., Any]:
@@ -103,7 +106,7 @@ for _operation, _name in (
     (operator.add, "add"),
     (operator.sub, "sub"),
     (operator.mul, "mul"),
-    (operator.truediv, "fdiv"),
+    (operator.truediv, "div"),
     (operator.and_, "and_"),
     (operator.or_, "or_"),
     (operator.xor, "xor"),
@@ -196,12 +199,13 @@ def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
 
 @primitive
 def convert(_: Any, vector: Any, like: Any) -> Any:
-    """Integers or booleans, widened to the item type of `like`. True becomes -1."""
+    """Lanes with the item type of `like`: widened, or cut to whole numbers. True becomes -1."""
     result = Vector(like.dtype, vector.count)
 
     def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        widen = builder.sitofp if isinstance(like.dtype, types.Float) else builder.sext
-        return args[0] if result == vector else widen(args[0], context.get_value_type(result))
+        change = builder.sitofp if isinstance(like.dtype, types.Float) else builder.sext
+        change = builder.fptosi if isinstance(vector.dtype, types.Float) else change
+        return args[0] if result == vector else change(args[0], context.get_value_type(result))
 
     return result(vector, like), emit
 
@@ -221,13 +225,13 @@ def bits(_: Any, condition: Any) -> Any:
     """A word with bit i set where lane i is true."""
 
     def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        return builder.bitcast(args[0], ir.IntType(64))
+        return builder.zext(builder.bitcast(args[0], ir.IntType(condition.count)), ir.IntType(64))
 
-    return types.uint64(Vector(types.boolean, 64)), emit
+    return (types.uint64 if condition.count == 64 else types.intp)(condition), emit
 
 
 def _llvm(builder: Any, name: str, result: Any, vector: Any) -> Any:
-    name = f"llvm.{name}.v{vector.type.count}i{vector.type.element.width}"
+    name = f"llvm.{name}.v{vector.type.count}{vector.type.element.intrinsic_name}"
     kind = ir.FunctionType(result, [vector.type])
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [vector])
 
@@ -235,7 +239,8 @@ def _llvm(builder: Any, name: str, result: Any, vector: Any) -> Any:
 def _reduction(name: str) -> Callable[..., Any]:
     def across_lanes(_: Any, vector: Any) -> Any:
         def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
-            return _llvm(builder, f"vector.reduce.{name}", args[0].type.element, args[0])
+            how = "f" + name[1:] if isinstance(vector.dtype, types.Float) else name
+            return _llvm(builder, f"vector.reduce.{how}", args[0].type.element, args[0])
 
         return vector.dtype(vector), emit
 

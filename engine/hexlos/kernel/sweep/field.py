@@ -22,7 +22,7 @@ HOLE = -16384
 
 SMALLEST_PATCH, LARGEST_PATCH = 4, 32
 """The sides of the patches of offsets that are skipped whole when no observer sees into them."""
-PATCH_SIZES = 4
+PATCH_SIZES = 3
 
 # A tile that overlaps the map, moved across a smallest patch, stays within this of it.
 _SIDE_MARGIN = 24
@@ -102,8 +102,8 @@ def _summits(heights: Heights, stride: int) -> Heights:
             for dq, dr in NEIGHBOURS[sextant : sextant + 2]:
                 highest = np.maximum(highest, np.roll(highest, -size * (dr * stride + dq)))
             size *= 2
-            if size >= SMALLEST_PATCH:
-                summits[(size // SMALLEST_PATCH).bit_length() - 1, sextant] = highest
+            if size > SMALLEST_PATCH:
+                summits[(size // SMALLEST_PATCH).bit_length() - 2, sextant] = highest
     return summits.ravel()
 
 
