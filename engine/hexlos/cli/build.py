@@ -14,6 +14,7 @@ from hexlos.cli.output import fact_table, format_seconds, json_option, report
 from hexlos.cli.progress import progress_bar
 from hexlos.cli.rule_options import rule_options, take_rule_flags, threads_option
 from hexlos.files.writing import refuse_input
+from hexlos.store import FORMAT_VERSION
 
 _LONG_BUILD = 20_000_000
 """Pairs of tiles from which a build starts by saying what it will take."""
@@ -23,6 +24,14 @@ _LONG_BUILD = 20_000_000
 @click.argument("source", metavar="MAP")
 @click.option("-o", "--output", metavar="FILE", help="[default: the map's name with .h5, here]")
 @click.option("--force", is_flag=True, help="Replace FILE even if it is not a hexlos file.")
+@click.option(
+    "--format",
+    type=click.IntRange(1, FORMAT_VERSION),
+    default=FORMAT_VERSION,
+    show_default=True,
+    metavar="VERSION",
+    help="1 is larger, for a game that has shipped a reader of it.",
+)
 @rule_options
 @threads_option
 @click.option("--scheduler", metavar="ADDRESS", help="Sweep on this Dask cluster.")
@@ -32,6 +41,7 @@ def command(
     source: str,
     output: str | None,
     force: bool,
+    format: int,
     threads: int | None,
     scheduler: str | None,
     as_json: bool,
@@ -60,10 +70,10 @@ def command(
         connect(scheduler) if scheduler else nullcontext() as cluster,
         progress_bar("Building") as progress,
     ):
-        plan = Plan.for_map(hexmap, rules)
+        plan = Plan.for_map(hexmap, rules, format)
         slowness = 50 if rules.sightline == "peak" else 1
-        if plan.tiling.count * plan.tiles_in_reach * slowness > _LONG_BUILD and not cluster:
-            expected = hexlos.estimate(hexmap, rules=rules, threads=threads)
+        if plan.tier_count * plan.tiers_in_reach * slowness > _LONG_BUILD and not cluster:
+            expected = hexlos.estimate(hexmap, rules=rules, threads=threads, format=format)
             click.echo(f"Expect {estimate_text(expected)}.", err=True)
         los = hexlos.build(
             hexmap,
@@ -73,6 +83,7 @@ def command(
             executor=cluster,
             progress=progress,
             force=force,
+            format=format,
         )
     seconds = time.perf_counter() - started
     with los:

@@ -8,7 +8,7 @@ from hexlos.cli.map_facts import map_fact_lines, map_facts
 from hexlos.cli.output import format_seconds
 from hexlos.lengths import format_bytes
 from hexlos.lookup import LineOfSight
-from hexlos.store import FORMAT_VERSION, is_hexlos_file
+from hexlos.store import is_hexlos_file
 
 if TYPE_CHECKING:
     from hexlos.precompute import Estimate
@@ -31,7 +31,7 @@ def file_facts(los: LineOfSight, name: str) -> dict[str, Any]:
         "visible_pairs": visible,
         "visible_share": visible / pairs if pairs else 0.0,
         "file_bytes": los.path.stat().st_size,
-        "format_version": FORMAT_VERSION,
+        "format_version": los.format_version,
         "fingerprint": los.fingerprint,
     }
 

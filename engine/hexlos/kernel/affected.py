@@ -23,15 +23,19 @@ class Boxes(NamedTuple):
 
 @kernel
 def mark_affected(
-    tiles: Boxes, edits: Boxes, first: int, others: tuple[int, int], affected: NDArray[np.bool_]
+    tiles: Boxes,
+    edits: Boxes,
+    own: NDArray[np.int64],
+    others: tuple[int, int],
+    affected: NDArray[np.bool_],
 ) -> None:
-    """Sets (tile - first, other tile) where a line between the two can meet an edit.
+    """Sets (one of the `own` tiles, other tile) where a line between the two can meet an edit.
 
     Such a line stays within the larger tile's size of the segment that joins their middles, so
     that segment is tested against the edit, grown by as much. The answer is the same both ways.
     """
     for row in range(len(affected)):
-        tile = first + row
+        tile = own[row]
         for edit in range(len(edits.middle_y)):
             edit_y, edit_x = edits.middle_y[edit], edits.middle_x[edit]
             tall, wide = edits.half_height[edit] + _MARGIN, edits.half_width[edit] + _MARGIN

@@ -1,179 +1,222 @@
-"""Joins upward blocks with their mirrors, into finished rows of the matrix."""
+"""Joins upward blocks with their mirrors, into finished rows of the matrix.
+
+A row is what one tier stores. Blocks here have a word for each place of the other tier.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
-from numba import uintp
+from numba import uint64, uintp
 from numpy.typing import NDArray
 
-from hexlos.kernel.compiler import kernel, step
+from hexlos.kernel.compiler import kernel, routine, step
+from hexlos.kernel.packing import pack_block, transpose, unpack_block
 from hexlos.kernel.simd import (
     Lanes,
     Word,
     any_lane,
     bits,
+    convert,
     count_bits,
     load,
+    signed,
     store,
     total,
-    transpose_bits,
 )
 from hexlos.kernel.upward import NUMBER, OBSERVER, TARGET, WHOLLY_SEEN, Upward, whole_block
-from hexlos.matrix.plain import ALL_BLOCKED, ALL_CLEAR
+from hexlos.matrix.packed import GROUP_SLOTS
 from hexlos.matrix.tiling import PLACES, Words
 
-FIRST_OWN_BLOCK = ALL_CLEAR + 1
 NOTHING_SEEN = -2
+Table = NDArray[np.int64]
+"""(row, column): a block's first word, or WHOLLY_SEEN or NOTHING_SEEN."""
 
 
-class Tiles(NamedTuple):
+class Tiers(NamedTuple):
     """What joining needs to know of the map."""
 
     present: Words
+    """By tier."""
     across: int
+    layers: int
     ends: NDArray[np.int16]
-    """(tile, place), where the two directions between level ends can differ; else empty."""
+    """(tier, place), where the two directions between level ends can differ; else empty."""
+    packed: bool
+    """Whether to write a packed triangle, or a plain square."""
 
 
 class Rows(NamedTuple):
-    """Finished rows of the matrix, for tiles from `first` on, with blocks numbered from 2."""
+    """Room for the rows from tier `first` on, whose columns start at tier `first_column`."""
 
     first: int
-    rectangles: NDArray[np.int64]
-    """(row, 4): top, left, height and width."""
-    index: NDArray[np.uint32]  # type: ignore[assignment]
-    blocks: Words
-    exposure: Words
-    """(row, place). Each hex has counted itself."""
+    first_column: int
+    """The first tier of a row of tiles."""
+    records: NDArray[np.int64]
+    """(row, 5): where its index starts, and its rectangle's top, left, height and width."""
+    words: Words
+    entries: NDArray[np.uint32]
+    """The plain index, in which blocks count from 2; or for the packed one, `words` in halves."""
+    exposure: NDArray[np.uint32]
+    """(tier, layer seen from, place), to add to. Each hex counts itself."""
 
 
 class OldRows(NamedTuple):
-    """The same rows before an edit. All empty for a fresh build."""
+    """The same rows before an edit. The tables are empty for a fresh build."""
 
-    numbers: NDArray[np.uint32]
-    """(row, column): the block."""
-    blocks: Words
+    blocks: Table
+    words: Words
     present: Words
     affected: NDArray[np.bool_]
-    """(row, tile): whether the pair has been swept again."""
+    """(row, column): whether the pair has been swept again."""
+
+
+class Spare(NamedTuple):
+    """Blocks to work in."""
+
+    one: Words
+    other: Words
+
+
+@routine
+def _read(
+    words: Words, at: int, packed: bool, flip: bool, whole: tuple[Word, Word], spare: Spare
+) -> Lanes:
+    """The block that a table names. `whole` is the rows and columns that could be seen."""
+    if at < 0:
+        return whole_block(whole[1], whole[0] if at == WHOLLY_SEEN else uint64(0))
+    if packed:
+        unpack_block(words, at, spare.other, spare.one)
+    else:
+        store(spare.one, 0, load(words, at))
+    if flip:
+        transpose(spare.one)
+    return load(spare.one, 0)
 
 
 @step
-def _upward_block(upward: Upward, number: int, targets: Word, observers: Word) -> Lanes:
-    if number >= 0:
-        return load(upward.blocks, number * PLACES)
-    return whole_block(targets, observers if number == WHOLLY_SEEN else np.uint64(0))
-
-
-@step
-def _old_block(old: OldRows, number: int, tile: int, other: int) -> Lanes:
-    if number == ALL_CLEAR:
-        return whole_block(old.present[tile], old.present[other])
-    return load(old.blocks, number * PLACES)
-
-
-@step
-def _level_ends(tiles: Tiles, tile: int, other: int, words: Words) -> Lanes:
-    others = load(tiles.ends, other * PLACES)
+def _level_ends(tiers: Tiers, tier: int, other: int, block: Words) -> Lanes:
+    own = load(tiers.ends, tier * PLACES)
     for place in range(PLACES):
-        words[place] = bits(others == tiles.ends[tile, place])
-    return load(words, 0)
+        block[place] = bits(own == tiers.ends[other, place])
+    return load(block, 0)
 
 
 @step
-def _index_row(
-    rows: Rows, row: int, numbers: NDArray[np.int32], span: range, across: int, at: int
-) -> int:
-    """Enters the bounding rectangle of a row's blocks in the index, from `at`. Gives the end."""
-    top, bottom, left, right = span.stop, -1, across, -1
-    for tile_row in range(span.start // across, span.stop // across):
-        for tile_col in range(across):
-            if numbers[uintp(row), uintp(tile_row * across + tile_col - span.start)] != ALL_BLOCKED:
-                top, bottom = min(top, tile_row), tile_row
-                left, right = min(left, tile_col), max(right, tile_col)
-    if bottom >= 0:
-        rows.rectangles[row, 0], rows.rectangles[row, 1] = top, left
-        rows.rectangles[row, 2], rows.rectangles[row, 3] = bottom + 1 - top, right + 1 - left
-    for tile_row in range(top, bottom + 1):
-        for tile_col in range(left, right + 1):
-            column = tile_row * across + tile_col - span.start
-            rows.index[uintp(at)] = numbers[uintp(row), uintp(column)]
-            at += 1
-    return at
+def _expose(tiers: Tiers, rows: Rows, tier: int, seen_from: int, block: Lanes) -> None:
+    at = (tier * tiers.layers + seen_from % tiers.layers) * PLACES
+    store(rows.exposure, at, load(rows.exposure, at) + convert(count_bits(block), rows.exposure))
+
+
+@routine
+def _write_index(tiers: Tiers, rows: Rows, row: int, table: Table, start: int) -> int:
+    """Indexes a row's blocks over their bounding rectangle, from `start`. Gives the index's end.
+
+    Both are in words if the matrix is packed, and in entries if not.
+    """
+    line = tiers.across * tiers.layers
+    top, bottom, left, right = -1, -1, line, -1
+    for down in range(table.shape[1] // line):
+        for along in range(line):
+            if table[uintp(row), uintp(down * line + along)] != NOTHING_SEEN:
+                top, bottom = down if top < 0 else top, down
+                left, right = min(left, along), max(right, along)
+    if top < 0:
+        rows.records[row, 0] = start
+        return start
+    left, width = left // tiers.layers, right // tiers.layers + 1 - left // tiers.layers
+    height = bottom + 1 - top
+    for field, value in enumerate((start, top + rows.first_column // line, left, height, width)):
+        rows.records[row, field] = value
+    groups = (height * width * tiers.layers + GROUP_SLOTS - 1) // GROUP_SLOTS
+    slot, entry = 0, 2 * (start + groups) if tiers.packed else start
+    for down in range(top, bottom + 1):
+        for along in range(left * tiers.layers, (left + width) * tiers.layers):
+            block = table[uintp(row), uintp(down * line + along)]
+            if not tiers.packed:
+                rows.entries[uintp(entry)] = 2 + (block if block < 0 else block // PLACES)
+                entry += 1
+                continue
+            group = uintp(start + (slot >> 5))
+            if not slot & 31:
+                rows.words[group] = uint64(entry - 2 * start) << uint64(32)
+            if block != NOTHING_SEEN:
+                rows.words[group] |= uint64(1) << uint64(slot & 31)
+                rows.entries[uintp(entry)] = 0 if block == WHOLLY_SEEN else start - block
+                entry += 1
+            slot += 1
+    if not tiers.packed:
+        return entry
+    rows.entries[uintp(entry)] = 0
+    return (entry + 1) // 2
 
 
 @kernel
 def join_rows(
-    tiles: Tiles,
+    tiers: Tiers,
     looking: Upward,
     looked_at: Upward,
     old: OldRows,
     rows: Rows,
-    first_column: int,
-    numbers: tuple[NDArray[np.int32], NDArray[np.int32]],
-    words: Words,
+    tables: tuple[Table, Table],
+    spare: Spare,
 ) -> tuple[int, int, int, int]:
-    """Fills `rows`. Gives the counts of index entries, blocks, and bits that were set and cleared.
+    """Fills `rows`. Gives the counts of words, plain entries, and ordered pairs opened and closed.
 
-    In `looking` the rows' tiles are the observers, and in `looked_at` the targets. The rows'
-    blocks lie in whole rows of tiles from `first_column` on; `numbers` is two tables of
-    (row, column) that hold NOTHING_SEEN.
+    In `looking` the rows' tiers are the observers, and in `looked_at` the targets; a NUMBER is
+    where a packed block starts. `tables` hold NOTHING_SEEN.
     """
-    outward, inward = numbers
-    for pair in range(len(looking.pairs)):
-        row, column = (
-            looking.pairs[pair, OBSERVER] - rows.first,
-            looking.pairs[pair, TARGET] - first_column,
-        )
-        outward[row, column] = looking.pairs[pair, NUMBER]
-    for pair in range(len(looked_at.pairs)):
-        row, column = (
-            looked_at.pairs[pair, TARGET] - rows.first,
-            looked_at.pairs[pair, OBSERVER] - first_column,
-        )
-        inward[row, column] = looked_at.pairs[pair, NUMBER]
+    outward, inward = tables
+    for pairs, table, own, far in (
+        (looking.pairs, outward, OBSERVER, TARGET),
+        (looked_at.pairs, inward, TARGET, OBSERVER),
+    ):
+        for pair in range(len(pairs)):
+            row, column = pairs[pair, own] - rows.first, pairs[pair, far] - rows.first_column
+            if column >= 0 and not (tiers.packed and pairs[pair, far] < pairs[pair, own]):
+                table[row, column] = pairs[pair, NUMBER]
 
-    entries = blocks = opened = closed = 0
-    updating, span = len(old.numbers) > 0, range(first_column, first_column + outward.shape[1])
+    words = entries = opened = closed = 0
+    updating = len(old.blocks) > 0
     for row in range(len(outward)):
-        tile = rows.first + row
-        here, seen_whole = tiles.present[tile], np.uint64(0)
-        for other in span:
-            column = uintp(other - first_column)
-            out, back = outward[uintp(row), column], inward[uintp(row), column]
-            before = old.numbers[uintp(row), column] if updating else ALL_BLOCKED
-            outward[uintp(row), column] = ALL_BLOCKED  # from here on, the finished block's number
-            if out == NOTHING_SEEN and back == NOTHING_SEEN and before == ALL_BLOCKED:
+        tier = rows.first + row
+        for column in range(outward.shape[1]):
+            at = uintp(row), uintp(column)
+            before = old.blocks[at] if updating else NOTHING_SEEN
+            out, back, other = outward[at], inward[at], rows.first_column + column
+            if max(out, back, before) == NOTHING_SEEN:
                 continue
-            there = tiles.present[uintp(other)]
-            if updating and not old.affected[uintp(row), uintp(other)]:
-                block = _old_block(old, before, tile, other)
-            else:
-                block = _upward_block(looked_at, back, here, there)
-                looks = whole_block(here, there if out == WHOLLY_SEEN else np.uint64(0))
-                if out >= 0:
-                    looks = transpose_bits(load(looking.blocks, out * PLACES))
-                one_way = block ^ looks
-                block = block | looks
-                if len(tiles.ends):  # between level ends, a line must be clear from both
-                    block = block ^ (one_way & _level_ends(tiles, tile, other, words))
+            whole = tiers.present[uintp(tier)], tiers.present[uintp(other)]
+            mirrored = tiers.packed and other != tier  # it stands for two ordered blocks
+            were = old.present[uintp(tier)], old.present[uintp(other)]
+            block = was = _read(old.words, before, tiers.packed, not tiers.packed, were, spare)
+            if not updating or old.affected[at]:
+                one = _read(looking.blocks, out, True, False, whole, spare)
+                two = _read(looked_at.blocks, back, True, True, whole, spare)
+                block = one | two
+                if len(tiers.ends):  # between level ends, a line must be clear from both
+                    block = block ^ ((one ^ two) & _level_ends(tiers, tier, other, spare.one))
                 if updating:
-                    changed = block ^ _old_block(old, before, tile, other)
-                    opened += int(np.int64(total(count_bits(changed & block))))
-                    closed += int(np.int64(total(count_bits(changed & (block ^ -1)))))
-            if not any_lane(block ^ whole_block(here, there)):
-                outward[uintp(row), column] = ALL_CLEAR if here and there else ALL_BLOCKED
-                seen_whole += count_bits(there)
-            elif any_lane(block):
-                outward[uintp(row), column] = FIRST_OWN_BLOCK + blocks
-                store(rows.blocks, blocks * PLACES, block)
-                blocks += 1
-                store(
-                    rows.exposure,
-                    row * PLACES,
-                    load(rows.exposure, row * PLACES) + count_bits(block),
-                )
-        exposure = load(rows.exposure, row * PLACES) + whole_block(here, seen_whole)
-        store(rows.exposure, row * PLACES, exposure)
-        entries = _index_row(rows, row, outward, span, tiles.across, entries)
-    return entries, blocks, opened, closed
+                    opened += signed(total(count_bits((block ^ was) & block))) << mirrored
+                    closed += signed(total(count_bits((block ^ was) & was))) << mirrored
+
+            # From here on, `outward` names the finished block.
+            outward[at], by_row = WHOLLY_SEEN, whole_block(whole[0], whole[1])
+            if not any_lane(block):
+                outward[at] = NOTHING_SEEN
+                continue
+            if any_lane(block ^ whole_block(whole[1], whole[0])):
+                outward[at] = words
+                store(spare.one, 0, block)
+                if tiers.packed:
+                    words = pack_block(spare.one, 0, spare.other, rows.words, words)
+                transpose(spare.one)
+                by_row = load(spare.one, 0)
+                if not tiers.packed:
+                    store(rows.words, words, by_row)
+                    words += PLACES
+            _expose(tiers, rows, tier, other, by_row)
+            if mirrored:
+                _expose(tiers, rows, other, tier, block)
+        end = _write_index(tiers, rows, row, outward, words if tiers.packed else entries)
+        words, entries = (end, 0) if tiers.packed else (words, end)
+    return words, entries, opened, closed

@@ -18,6 +18,9 @@ Lanes = Any
 Word = Any
 """The annotation for a single uint64, which mypy would keep apart from int."""
 
+signed = cast(Callable[[Any], int], types.int64)
+"""Any integer as an int64. In Numba, `int` leaves an unsigned one as it is."""
+
 _I32 = ir.IntType(32)
 
 
@@ -199,12 +202,15 @@ def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
 
 @primitive
 def convert(_: Any, vector: Any, like: Any) -> Any:
-    """Lanes with the item type of `like`: widened, or cut to whole numbers. True becomes -1."""
+    """Lanes with the item type of `like`: as a cast in C gives them. True becomes -1."""
     result = Vector(like.dtype, vector.count)
 
     def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
         change = builder.sitofp if isinstance(like.dtype, types.Float) else builder.sext
-        change = builder.fptosi if isinstance(vector.dtype, types.Float) else change
+        if isinstance(vector.dtype, types.Float):
+            change = builder.fptosi
+        elif getattr(vector.dtype, "bitwidth", 1) > like.dtype.bitwidth:
+            change = builder.trunc
         return args[0] if result == vector else change(args[0], context.get_value_type(result))
 
     return result(vector, like), emit

@@ -3,7 +3,7 @@
 An upward block has a word for each target and a bit for each observer.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import uintp
@@ -21,8 +21,8 @@ _PLACE_BITS = np.uint64(1) << np.arange(PLACES, dtype=np.uint64)
 
 
 class Upward(NamedTuple):
-    pairs: NDArray[np.int32]
-    """Rows of OBSERVER tile, TARGET tile and the NUMBER of their block."""
+    pairs: NDArray[Any]
+    """Rows of OBSERVER tier, TARGET tier and the NUMBER of their block."""
     blocks: Words
 
 

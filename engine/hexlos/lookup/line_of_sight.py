@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -17,6 +18,7 @@ from hexlos.matrix import Mask, Matrix, Words
 from hexlos.rules import Sight
 from hexlos.store import Contents, StoredFile
 from hexlos.store.header import damaged, missing_block
+from hexlos.store.versions import VERSIONS
 from hexlos.terrain import Hex, Hexes
 
 Answer = TypeVar("Answer")
@@ -38,8 +40,8 @@ class LineOfSight(Layered):
 
     path: Path | None
     """The file, or None for a build kept in memory."""
-    fingerprint: str
-    """Identifies the map and the rules."""
+    format_version: int
+    """The file's own."""
 
     def __init__(self, source: StoredFile | Contents, matrix: Matrix) -> None:
         if isinstance(source, StoredFile):
@@ -47,12 +49,17 @@ class LineOfSight(Layered):
             self.fingerprint = source.header.fingerprint.hex()
         else:
             self.path, self._name = None, "the matrix in memory"
-            self.fingerprint = source.fingerprint.hex()
         self.rules = source.rules
+        self.format_version = next(n for n, v in VERSIONS.items() if v.encoding is type(matrix))
         self._open: tuple[StoredFile | Contents, Matrix] | None = source, matrix
         self._contents = source if isinstance(source, Contents) else None
         self._quick: Any = None
         self._ids: dict[str, int] = {}
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Identifies what decides the answers and names the hexes: the same on any machine."""
+        return self.contents.fingerprint.hex()
 
     @property
     def contents(self) -> Contents:
@@ -106,7 +113,7 @@ class LineOfSight(Layered):
         source, matrix = self._parts()
         if isinstance(source, StoredFile):
             source.check_exposure()
-        return deliver(matrix.exposure.astype(np.int32), out)
+        return deliver(matrix.exposure[0, 0].astype(np.int32), out)
 
     def explain(self, a: Hex, b: Hex) -> Sight:
         first, second = self.map.id(a), self.map.id(b)
@@ -121,6 +128,9 @@ class LineOfSight(Layered):
 
     def _viewshed(self, hex_id: int) -> Mask:
         return self._mask(self._matrix.row, hex_id)
+
+    def _viewsheds(self, ids: Ints) -> Mask:
+        return self._mask(self._matrix.rows, ids)
 
     def _mask(self, method: Callable[..., Words], ids: int | Ints) -> Mask:
         matrix = self._matrix

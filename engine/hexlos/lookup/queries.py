@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from hexlos.errors import QueryError
 from hexlos.grid import Ints
-from hexlos.matrix import Mask
+from hexlos.matrix import Mask, Tiling
 from hexlos.rules import Rules, Sight
 from hexlos.store import Contents
 from hexlos.terrain import Hex, Hexes, HexMap
@@ -83,7 +83,7 @@ class Queries(ABC):
     def seen_by(self, units: Hexes, *, out: Mask | None = None) -> Mask:
         """A mask of the hexes that at least one of `units` sees."""
         seen = np.zeros(self.map.grid.size, np.bool_)
-        for viewshed in self._viewsheds(units):
+        for viewshed in self._each_viewshed(units):
             seen |= viewshed
         return deliver(seen, out)
 
@@ -92,7 +92,7 @@ class Queries(ABC):
     ) -> NDArray[np.int32]:
         """For each hex, how many of `units` see it. A hex given twice counts twice."""
         counts = np.zeros(self.map.grid.size, np.int32)
-        for viewshed in self._viewsheds(units):
+        for viewshed in self._each_viewshed(units):
             counts += viewshed
         return deliver(counts, out)
 
@@ -109,19 +109,29 @@ class Queries(ABC):
                 f"a dense matrix of {count:,} hexes would take {count * count / 1e9:,.1f} GB; "
                 f"the limit is {MAX_MATRIX_SIDE:,} hexes, so pass the ones that you need"
             )
+        at_once = max(1, (1 << 22) // max(count, 1))
+        if units is None and self.map.hex_count == count <= at_once:
+            return deliver(self._viewsheds(np.arange(count)), out)
         square = np.zeros((count, count), np.bool_)
         if units is None:
-            for hex_id in np.flatnonzero(self.map.present).tolist():
-                square[hex_id] = self._viewshed(hex_id)
+            # Tile by tile, which is how they are stored.
+            hexes = Tiling(*self.map.shape).by_tile(
+                np.where(self.map.present, range(count), -1), -1
+            )
+            for some in np.array_split(hexes[hexes >= 0], -(-self.map.hex_count // at_once)):
+                square[some] = self._viewsheds(some)
         else:
-            at_once = max(1, (1 << 20) // max(count, 1))
             for start in range(0, count, at_once):
                 square[start : start + at_once] = self.sees_many(
                     ids[start : start + at_once, None], ids
                 )
         return deliver(square, out)
 
-    def _viewsheds(self, units: Hexes) -> Iterator[Mask]:
+    def _viewsheds(self, ids: Ints) -> Mask:
+        """`_viewshed` as rows, for checked ids that fill whole tiles."""
+        return np.array([self._viewshed(hex_id) for hex_id in ids.tolist()])
+
+    def _each_viewshed(self, units: Hexes) -> Iterator[Mask]:
         return (self._viewshed(hex_id) for hex_id in self.map.ids(units).ravel().tolist())
 
 

@@ -1,9 +1,9 @@
 """What every encoding of a matrix answers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ from hexlos.matrix.tiling import PLACES, Mask, Tiling, Words
 
 TILE_RECORD = np.dtype(
     [
-        ("start", "<u8"),  # where the tile's index begins
+        ("start", "<u8"),  # where the tier's index begins
         ("top", "<u4"),  # the rectangle of tiles that its index covers
         ("left", "<u4"),
         ("height", "<u4"),
@@ -21,47 +21,121 @@ TILE_RECORD = np.dtype(
         ("present", "<u8"),  # a bit for each place that holds a hex
     ]
 )
+ALL_BLOCKED = 0
+"""Blocks are named by their first word. This one is shared by all tiers that see nothing."""
+
+MOST_TIERS_SPREAD = 4096
+"""Up to here (64 MB), a busy reader spreads the index out to one entry for every pair of tiers."""
+_READS_BEFORE_SPREADING = 16
+_CHUNK = 1 << 15
+"""Pairs at a time: few enough that NumPy's temporaries stay in the CPU's cache."""
+
+Codes = NDArray[np.int32]
+Layers = tuple[int, int]
+"""Of the two ends: which of the stored heights each has."""
+
+
+class Compiled(NamedTuple):
+    """A matrix in the form that compiled code reads."""
+
+    codes: Codes
+    spread: NDArray[np.int32]
+    """The spread index, flat. Empty on a large map, where `rectangles` lead into the file's."""
+    rectangles: Ints
+    """By tier: start, top, left, height and width, then its own row, column and layer."""
+    entries: NDArray[np.uint32]
+    words: Words
+    layers: int
+    packed: bool
 
 
 class Matrix(ABC):
-    """Ids are trusted, but the index never is: IndexError says that it names a missing block."""
+    """Sight between tiers. A tier is a tile at one stored height: `tile * layers + layer`.
+
+    Ids are trusted, but the index never is: IndexError says that it names a missing block.
+    """
+
+    packed: bool
+    SHARED: Words
+    """The words begin with these: the blocks ALL_BLOCKED and `all_clear`."""
+    all_clear: int
+    """The block that is shared by all pairs of tiers that see each other whole."""
 
     def __init__(
-        self, tiling: Tiling, tiles: NDArray[np.void], exposure: NDArray[np.uint32]
+        self,
+        tiling: Tiling,
+        tiers: NDArray[np.void],
+        exposure: NDArray[np.uint32],
+        words: Words,
+        entries: NDArray[np.uint32] | None = None,
     ) -> None:
-        self.tiling, self.tiles, self.exposure = tiling, tiles, exposure
-        self.present: Words = tiles["present"].copy()
+        """Without `entries`, they are halves of the words."""
+        entries = words.view(np.uint32) if entries is None else entries
+        # Read-only in memory as in a file, so that compiled code sees one type for both.
+        words.flags.writeable = entries.flags.writeable = False
+        self.tiling, self.tiers, self.words, self.entries = tiling, tiers, words, entries
+        self.layers = len(tiers) // tiling.count
+        self.exposure = exposure.reshape(self.layers, self.layers, tiling.rows * tiling.cols)
+        self.present: Words = tiers["present"][:: self.layers].copy()
+        self._reads = 0
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        entries = None if self.packed else self.entries
+        return type(self), (self.tiling, self.tiers, self.exposure, self.words, entries)
 
     @abstractmethod
-    def pair(self, a: int, b: int) -> bool:
+    def pair(self, a: int, b: int, layers: Layers = (0, 0)) -> bool:
         """Whether one hex sees another."""
 
-    @abstractmethod
-    def pairs(self, a: Ints, b: Ints) -> Mask:
-        """`pair`, for flat arrays of the same length."""
+    def pairs(self, a: Ints, b: Ints, layers: tuple[Any, Any] = (0, 0)) -> Mask:
+        """`pair`, for flat arrays of the same length. Either layer may be such an array too."""
+        spread = self._busy(len(a) // PLACES + 1)
+        answers = np.empty(len(a), np.bool_)
+        for start in range(0, len(a), _CHUNK):
+            part = slice(start, start + _CHUNK)
+            ends = [self.codes.take(a[part]), self.codes.take(b[part])]
+            for codes, layer in zip(ends, layers, strict=True) if self.layers > 1 else ():
+                codes += PLACES * (layer[part] if np.ndim(layer) else layer)
+            self._read_pairs(ends[0], ends[1], spread, answers[part])
+        return answers
 
     @abstractmethod
-    def row(self, hex_id: int) -> Words:
+    def row(self, hex_id: int, layers: Layers = (0, 0)) -> Words:
         """What one hex sees: a word for each tile. Bits at holes mean nothing."""
 
     @abstractmethod
-    def union(self, ids: Ints) -> Words:
+    def rows(self, ids: Ints, layers: Layers = (0, 0)) -> Words:
+        """`row`, for each of some hexes. It is for reading whole tiles, once."""
+
+    @abstractmethod
+    def union(self, ids: Ints, layers: Layers = (0, 0)) -> Words:
         """`row`, for what at least one of these hexes sees."""
 
     @abstractmethod
+    def blocks_of(self, tiers: range) -> tuple[Ints, Ints, Ints]:
+        """What these tiers' indexes hold, as the tier, the other tier and their block.
+
+        Every block is checked to lie within `words`, so compiled code may trust it.
+        """
+
     def quick_pair(self) -> Callable[[int, int], bool] | None:
-        """A faster `pair`, once there have been reads enough to pay for its tables.
+        """A faster `pair` at layers (0, 0), once there have been reads enough to pay for it.
 
         It raises TypeError at a hole, and IndexError past the last id.
         """
+        return self._quick_pair() if self._busy(1) else None
 
-    @abstractmethod
-    def compiled(self) -> Any:
-        """The arrays that `hexlos.jit` reads."""
+    def compiled(self) -> Compiled:
+        small = len(self.tiers) <= MOST_TIERS_SPREAD
+        spread = self._spread.reshape(-1) if small else np.empty(0, np.int32)
+        rectangles = np.stack(self._rectangles, axis=1, dtype=np.int64)
+        return Compiled(
+            self.codes, spread, rectangles, self.entries, self.words, self.layers, self.packed
+        )
 
-    @abstractmethod
     def check_index(self) -> None:
-        """Reads the whole index. If it passes, compiled code may follow it with no checks."""
+        for tiers in self._in_runs():
+            self.blocks_of(tiers)
 
     def has_hex(self, hex_id: int) -> bool:
         tile, place = self.tiling.locate(hex_id)
@@ -69,8 +143,77 @@ class Matrix(ABC):
         return on_grid and bool(self.present.item(tile) >> place & 1)
 
     @cached_property
-    def codes(self) -> NDArray[np.int32]:
-        """By id: tile * 64 + place, or -1 at a hole."""
-        tile, place = self.tiling.locate(np.arange(self.tiling.rows * self.tiling.cols))
-        is_hex = self.tiling.unpack(self.present)
-        return np.where(is_hex, tile * PLACES + place, -1).astype(np.int32)
+    def codes(self) -> Codes:
+        """By id: 64 times its tier in layer 0, plus its place; or -1 at a hole."""
+        firsts = np.arange(0, len(self.tiers) * PLACES, self.layers * PLACES, dtype=np.int32)
+        codes = self.tiling.by_id(firsts[:, None] + np.arange(PLACES, dtype=np.int32))
+        return np.where(self.tiling.unpack(self.present), codes, np.int32(-1))
+
+    @abstractmethod
+    def _read_pairs(self, first: Codes, second: Codes, spread: bool, answers: Mask) -> None: ...
+
+    @abstractmethod
+    def _quick_pair(self) -> Callable[[int, int], bool]: ...
+
+    def _busy(self, reads: int) -> bool:
+        """Counts reads, and says whether there have been enough to pay for the spread index."""
+        self._reads += reads
+        return self._reads > _READS_BEFORE_SPREADING and len(self.tiers) <= MOST_TIERS_SPREAD
+
+    def _by_id(self, values: Iterable[int], which: Codes) -> Any:
+        """A list of `values[which]`, with None at holes. Sharing the ints keeps it small."""
+        return np.array([*values, None], object)[np.where(self.codes >= 0, which, -1)].tolist()
+
+    def _in_runs(self) -> Iterable[range]:
+        tiers, run = range(len(self.tiers)), 1 + (1 << 20) // len(self.tiers)
+        return (tiers[first : first + run] for first in tiers[::run])
+
+    @cached_property
+    def _rectangles(self) -> list[NDArray[Any]]:
+        """The columns of `Compiled.rectangles`. Unsigned, a place before a rectangle is past it."""
+        tile, layer = np.divmod(np.arange(len(self.tiers), dtype=np.uint32), self.layers)
+        sides = [self.tiers[name].copy() for name in ("top", "left", "height", "width")]
+        start = self.tiers["start"].astype(np.int64)
+        return [start, *sides, *np.divmod(tile, self.tiling.across), layer]
+
+    def _slots(self, tiers: Any, others: Any) -> tuple[Ints, NDArray[np.uint32], Mask]:
+        """Where the index of `tiers` starts, the slot of `others` in it, and whether it has one.
+
+        Each is a tier, a slice of them, or an array.
+        """
+        start, top, left, height, width, row, col, layer = self._rectangles
+        down, across, widths = row[others] - top[tiers], col[others] - left[tiers], width[tiers]
+        inside = (down < height[tiers]) & (across < widths)
+        slots = down * widths + across
+        if self.layers > 1:
+            slots = slots * self.layers + layer[others]
+        return start[tiers], slots * inside, inside
+
+    def _tiers_at(self, tiers: Ints, slots: Ints) -> Ints:
+        """The inverse of `_slots`. Raises IndexError for a slot past the end of its rectangle."""
+        _, top, left, height, width, *_ = self._rectangles
+        cells, layer = np.divmod(slots, self.layers)
+        down, across = np.divmod(cells, width[tiers])
+        if (down >= height[tiers]).any():
+            raise IndexError
+        tiles: Ints = (top[tiers] + down) * self.tiling.across + left[tiers] + across
+        return np.asarray(tiles * self.layers + layer)
+
+    @cached_property
+    def _spread(self) -> NDArray[np.int32]:
+        """(tier, tier): their block."""
+        if len(self.words) > 2**30 + 2 * PLACES:  # more than so few tiers can need
+            raise IndexError
+        spread = np.zeros((len(self.tiers), len(self.tiers)), np.int32)
+        for run in self._in_runs():
+            tiers, others, blocks = self.blocks_of(run)
+            spread[tiers, others] = blocks
+            if self.packed:
+                spread[others, tiers] = blocks
+        return spread
+
+
+def counting(lengths: NDArray[Any]) -> Ints:
+    """0 up to the first length, then 0 up to the second, and so on."""
+    ends: Ints = lengths.cumsum(dtype=np.int64)
+    return np.arange(ends[-1] if len(ends) else 0) - (ends - lengths).repeat(lengths)

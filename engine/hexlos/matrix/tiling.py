@@ -60,8 +60,9 @@ class Tiling:
         return np.packbits(self.by_tile(mask), bitorder="little").view(np.uint64)
 
     def unpack(self, words: Words) -> Mask:
-        """The inverse of `pack`."""
+        """The inverse of `pack`, along the last axis."""
         # Byte y of a word is row y of its tile, so only bytes have to be put in reading order.
         rows = words.view(np.uint8).reshape(-1, self.across, SIDE).swapaxes(1, 2)
         bits = np.unpackbits(rows.ravel(), bitorder="little").view(np.bool_)
-        return bits.reshape(-1, self.across * SIDE)[: self.rows, : self.cols].ravel()
+        grids = bits.reshape(-1, self.down * SIDE, self.across * SIDE)[:, : self.rows, : self.cols]
+        return grids.reshape(*words.shape[:-1], self.rows * self.cols)

@@ -1,6 +1,7 @@
 """`build`: the main job."""
 
 import os
+from dataclasses import replace
 from typing import Any
 
 from hexlos.lookup import LineOfSight
@@ -8,7 +9,7 @@ from hexlos.precompute.pipeline import Progress, Run
 from hexlos.precompute.plan import Plan, thread_count
 from hexlos.precompute.workspace import workspace
 from hexlos.rules import Rules
-from hexlos.store import StoredFile
+from hexlos.store import FORMAT_VERSION, StoredFile
 from hexlos.terrain import HexMap
 
 
@@ -21,6 +22,7 @@ def build(
     executor: Any = None,
     progress: Progress | None = None,
     force: bool = False,
+    format: int = FORMAT_VERSION,
 ) -> LineOfSight:
     """Works out sight between every pair of hexes, and returns the result, open.
 
@@ -30,6 +32,7 @@ def build(
     executor  a `concurrent.futures.Executor` or a Dask client, to sweep on instead
     progress  called as `progress(done, total)`; an exception raised there stops the build
     force     replace `path` even if it is not a hexlos file
+    format    the file's version: 2, or 1 for a game that has shipped a reader of that
 
     An earlier file stays as it was until the new one is whole. After an interruption, the same
     call resumes from the tiles that were finished. Raises RulesError if the rules do not suit the
@@ -39,12 +42,14 @@ def build(
     ...     los.sees("38.07", "40.06")
     True
     """
-    plan = Plan.for_map(hexmap, rules)
+    plan = Plan.for_map(hexmap, rules, format)
+    if path is executor is progress is None and plan.is_brief:
+        plan = replace(plan, least_batches=1)
     run = Run(plan, thread_count(threads), executor, progress)
     if path is None:
         return LineOfSight(plan.contents, run.in_memory())
     with workspace(path, force=force) as space:
-        if not space.has_finished(plan.contents.fingerprint):
+        if not space.has_finished(plan):
             run.to_file(space)
         space.publish()
         # Under the lock, so that it is this build's file and not the next's.

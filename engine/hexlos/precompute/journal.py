@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from hexlos.grid import Ints
 from hexlos.kernel.upward import NUMBER, TARGET, WHOLLY_SEEN, Upward
-from hexlos.matrix.tiling import BLOCK_BYTES, PLACES
 from hexlos.precompute.batch import Swept
 from hexlos.precompute.plan import Plan
 from hexlos.precompute.workspace import Workspace
@@ -22,8 +21,8 @@ SECONDS_IN_MEMORY = 2.0
 """A build this short is not worth resuming, and is spared the disk."""
 BYTES_IN_MEMORY = 1 << 28
 
-_RECORD = struct.Struct("<IIII")  # batch, pairs, blocks, checksum
-_PAIR_BYTES = 12
+_RECORD = struct.Struct("<IIII")  # batch, pairs, words, checksum
+_PAIR_BYTES, _WORD_BYTES = 12, 8
 
 
 class _Entry(NamedTuple):
@@ -31,7 +30,7 @@ class _Entry(NamedTuple):
 
     first_target: int
     pair_starts: Ints
-    block_starts: Ints
+    word_starts: Ints
     place: Swept | int
     """In memory, or the offset of its pairs in the file."""
 
@@ -46,7 +45,7 @@ class Journal:
         self._started = time.monotonic()
         edits = "" if plan.edits is None else np.ravel(plan.edits.edited).tolist()
         identity = f"{VERSION} {plan.contents.fingerprint.hex()} {plan.batch_size} {edits}"
-        self._heading = f"hexlos sweeps {identity}\n".encode()
+        self._heading = f"hexlos packed sweeps {identity}\n".encode()
         self.bytes = self._end = 0
         """The size of all batches, and of the file."""
         if space is not None and space.sweeps.exists():
@@ -70,9 +69,9 @@ class Journal:
             self._end = file.seek(self._end) or file.write(self._heading)
             while self._held:
                 swept = self._held[-1]
-                counts = swept.batch, len(swept.pairs), len(swept.blocks)
+                counts = swept.batch, len(swept.pairs), len(swept.words)
                 start = self._end + file.write(_RECORD.pack(*counts, _checksum(swept)))
-                end = start + file.write(swept.pairs.data) + file.write(swept.blocks.data)
+                end = start + file.write(swept.pairs.data) + file.write(swept.words.data)
                 file.flush()
                 self._entries[swept.batch] = self._entries[swept.batch]._replace(place=start)
                 self._end = end
@@ -81,14 +80,14 @@ class Journal:
     def bytes_by_batch(self) -> Ints:
         """What each batch of rows draws on, as observers and as targets."""
         sizes = np.zeros(len(self._plan.batches), np.int64)
-        for batch, (first, pair_starts, block_starts, _) in self._entries.items():
-            parts = np.diff(pair_starts * _PAIR_BYTES + block_starts * BLOCK_BYTES)
+        for batch, (first, pair_starts, word_starts, _) in self._entries.items():
+            parts = np.diff(pair_starts * _PAIR_BYTES + word_starts * _WORD_BYTES)
             sizes[first : first + len(parts)] += parts
             sizes[batch] += parts.sum()
         return sizes
 
     def read(self, observers: Iterable[int], targets: range) -> Upward:
-        """The upward blocks from some batches to a run of batches."""
+        """The upward blocks from some batches to a run of batches, packed, by where they start."""
         slices = []
         for entry in map(self._entries.__getitem__, observers):
             known = len(entry.pair_starts) - 1
@@ -96,33 +95,33 @@ class Journal:
             stop = min(max(targets.stop - entry.first_target, 0), known)
             pairs = range(entry.pair_starts.item(start), entry.pair_starts.item(stop))
             if pairs:
-                blocks = range(entry.block_starts.item(start), entry.block_starts.item(stop))
-                slices.append((entry, pairs, blocks))
+                words = range(entry.word_starts.item(start), entry.word_starts.item(stop))
+                slices.append((entry, pairs, words))
         found = Upward(
             np.empty((sum(len(pairs) for _, pairs, _ in slices), 3), np.int32),
-            np.empty((sum(len(blocks) for _, _, blocks in slices), PLACES), np.uint64),
+            np.empty(sum(len(words) for _, _, words in slices), np.uint64),
         )
         self._copy(slices, found)
-        has_block = found.pairs[:, NUMBER] != WHOLLY_SEEN
-        found.pairs[:, NUMBER] = np.where(has_block, has_block.cumsum() - 1, WHOLLY_SEEN)
-        return found
+        numbered, sizes = found.pairs.astype(np.int64), found.pairs[:, NUMBER]
+        numbered[:, NUMBER] = np.where(sizes, sizes.cumsum(dtype=np.int64) - sizes, WHOLLY_SEEN)
+        return Upward(numbered, found.blocks)
 
     def _copy(self, slices: list[tuple[_Entry, range, range]], found: Upward) -> None:
-        to_pairs, to_blocks = found
+        to_pairs, to_words = found
         with ExitStack() as stack:
             # Read, not mapped: mapped pages would count as this process's memory.
             file: Any = stack.enter_context(self._open("rb")) if self._end else None
-            for entry, pairs, blocks in slices:
+            for entry, pairs, words in slices:
                 if isinstance(entry.place, Swept):
                     to_pairs[: len(pairs)] = entry.place.pairs[pairs.start : pairs.stop]
-                    to_blocks[: len(blocks)] = entry.place.blocks[blocks.start : blocks.stop]
+                    to_words[: len(words)] = entry.place.words[words.start : words.stop]
                 else:
                     file.seek(entry.place + pairs.start * _PAIR_BYTES)
                     _fill(file, to_pairs[: len(pairs)])
-                    first_block = entry.place + entry.pair_starts.item(-1) * _PAIR_BYTES
-                    file.seek(first_block + blocks.start * BLOCK_BYTES)
-                    _fill(file, to_blocks[: len(blocks)])
-                to_pairs, to_blocks = to_pairs[len(pairs) :], to_blocks[len(blocks) :]
+                    first_word = entry.place + entry.pair_starts.item(-1) * _PAIR_BYTES
+                    file.seek(first_word + words.start * _WORD_BYTES)
+                    _fill(file, to_words[: len(words)])
+                to_pairs, to_words = to_pairs[len(pairs) :], to_words[len(words) :]
 
     def _open(self, mode: str) -> IO[bytes]:
         assert self._space is not None
@@ -133,9 +132,9 @@ class Journal:
         targets = swept.pairs[:, TARGET] // self._plan.batch_size
         first, last = (targets.item(0), targets.item(-1)) if len(targets) else (0, -1)
         pair_starts = targets.searchsorted(np.arange(first, last + 2, dtype=np.int32))
-        blocks_before = np.concatenate([[0], (swept.pairs[:, NUMBER] != WHOLLY_SEEN).cumsum()])
-        self._entries[swept.batch] = _Entry(first, pair_starts, blocks_before[pair_starts], place)
-        self.bytes += swept.pairs.nbytes + swept.blocks.nbytes
+        words_before = np.concatenate([[0], swept.pairs[:, NUMBER].cumsum(dtype=np.int64)])
+        self._entries[swept.batch] = _Entry(first, pair_starts, words_before[pair_starts], place)
+        self.bytes += swept.pairs.nbytes + swept.words.nbytes
 
     def _recover(self, size: int) -> None:
         """Takes in the whole records of an earlier run of this very build, and drops the rest."""
@@ -143,15 +142,13 @@ class Journal:
             if file.read(len(self._heading)) == self._heading:
                 self._end = file.tell()
             while self._end and len(record := file.read(_RECORD.size)) == _RECORD.size:
-                batch, pairs, blocks, checksum = _RECORD.unpack(record)
+                batch, pairs, words, checksum = _RECORD.unpack(record)
                 start = file.tell()
-                if start + pairs * _PAIR_BYTES + blocks * BLOCK_BYTES > size or batch in self:
+                if start + pairs * _PAIR_BYTES + words * _WORD_BYTES > size or batch in self:
                     break
-                swept = Swept(
-                    batch, np.empty((pairs, 3), np.int32), np.empty((blocks, PLACES), np.uint64)
-                )
+                swept = Swept(batch, np.empty((pairs, 3), np.int32), np.empty(words, np.uint64))
                 _fill(file, swept.pairs)
-                _fill(file, swept.blocks)
+                _fill(file, swept.words)
                 if _checksum(swept) != checksum:
                     break
                 self._enter(swept, start)
@@ -160,8 +157,8 @@ class Journal:
 
 
 def _checksum(swept: Swept) -> int:
-    counts = zlib.crc32(_RECORD.pack(swept.batch, len(swept.pairs), len(swept.blocks), 0))
-    return zlib.crc32(swept.blocks.data, zlib.crc32(swept.pairs.data, counts))
+    counts = zlib.crc32(_RECORD.pack(swept.batch, len(swept.pairs), len(swept.words), 0))
+    return zlib.crc32(swept.words.data, zlib.crc32(swept.pairs.data, counts))
 
 
 def _fill(file: Any, array: NDArray[Any]) -> None:

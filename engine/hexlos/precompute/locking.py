@@ -10,7 +10,7 @@ import filelock
 from hexlos.errors import FileError
 
 _ATTEMPTS = 100
-_DISK_HAS_NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.ENOTSUP)
+_DISK_HAS_NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP, errno.EINVAL)
 
 
 class FolderLock:

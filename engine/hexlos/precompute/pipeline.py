@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from hexlos.errors import FileError
-from hexlos.matrix import Matrix, PlainMatrix
+from hexlos.matrix import Matrix
 from hexlos.precompute.batch import Swept, make_sweeper, sweep_batch
 from hexlos.precompute.cluster import sweep_remotely
 from hexlos.precompute.estimating import require_disk, require_memory
@@ -20,8 +20,8 @@ from hexlos.store.writer import FileWriter
 
 Progress = Callable[[int, int], object]
 
-SWEEP_STEPS, JOIN_STEPS = 3, 1
-"""Progress for each tile in the two passes, about as their times compare."""
+SWEEP_STEPS, JOIN_STEPS = 7, 1
+"""Progress for each tier in the two passes, about as their times compare."""
 
 
 @dataclass
@@ -30,7 +30,7 @@ class Run:
     threads: int
     executor: Any = None
     progress: Progress | None = None
-    old: PlainMatrix | None = None
+    old: Matrix | None = None
     """For an update: the matrix before it."""
     opened: int = 0
     closed: int = 0
@@ -40,7 +40,7 @@ class Run:
 
     def in_memory(self) -> Matrix:
         require_memory(self.plan)
-        journal, sink = Journal(self.plan, None), MemorySink(self.plan.tiling)
+        journal, sink = Journal(self.plan, None), MemorySink(self.plan)
         self._sweep(journal)
         self._join(journal, sink)
         return sink.matrix
@@ -62,7 +62,7 @@ class Run:
         try:
             self._sweep(journal)
             space.lock.require_held()
-            with closing(FileWriter(space.draft, self.plan.contents)) as writer:
+            with closing(FileWriter(space.draft, self.plan.contents, self.plan.version)) as writer:
                 self._join(journal, writer)
         except BaseException as error:
             if not isinstance(error, OSError) or error is self._from_progress:
@@ -77,7 +77,7 @@ class Run:
         if self.progress is None:
             return
         try:
-            self.progress(self._done, (SWEEP_STEPS + JOIN_STEPS) * self.plan.tiling.count)
+            self.progress(self._done, (SWEEP_STEPS + JOIN_STEPS) * self.plan.tier_count)
         except OSError as error:
             self._from_progress = error
             raise
@@ -86,7 +86,7 @@ class Run:
         plan = self.plan
 
         def steps(batch: int) -> int:
-            return SWEEP_STEPS * len(plan.tiles(range(batch, batch + 1)))
+            return SWEEP_STEPS * len(plan.tiers(range(batch, batch + 1)))
 
         missing = [batch for batch in plan.batches if batch not in journal]
         results = self._sweeps(missing)
@@ -101,6 +101,8 @@ class Run:
             return sweep_remotely(self.plan, batches, self.executor, self.threads)
         sweeper = make_sweeper(self.plan)
         work = partial(sweep_batch, self.plan, sweeper)
+        if self.plan.least_batches == 1:  # over too soon to be worth a thread, or a Ctrl-C
+            return (work(batch) for batch in batches)
         # With one thread nothing runs ahead, so this thread's work never overlaps the worker's.
         return in_threads(work, batches, self.threads, sweeper.stop, ahead=2 * (self.threads - 1))
 
@@ -112,12 +114,12 @@ class Run:
         bands = joiner.bands()
         results = (
             (joiner.join(band) for band in bands)
-            if self.threads == 1
+            if self.threads == 1 or len(bands) == 1
             else in_threads(joiner.join, bands, joiners)
         )
         with closing(results):
             for band in results:
                 joiner.deliver(band, sink)
-                self._advance(JOIN_STEPS * len(band.rows.rectangles))
+                self._advance(JOIN_STEPS * len(band.rows.records))
         joiner.finish(sink)
         self.opened, self.closed = joiner.opened, joiner.closed

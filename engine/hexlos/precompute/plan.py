@@ -1,4 +1,4 @@
-"""What is to be built, checked, and its division into batches of tiles."""
+"""What is to be built, checked, and its division into batches of tiers."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,12 +16,11 @@ from hexlos.matrix import Mask
 from hexlos.matrix.tiling import BLOCK_BYTES, SIDE, Tiling
 from hexlos.precompute.edits import Edits
 from hexlos.rules import Rules
-from hexlos.store import Contents
+from hexlos.store import FORMAT_VERSION, Contents
 from hexlos.terrain import HexMap
 
 _MOST_BATCH_BYTES = 1 << 28
 """What a batch's blocks would take if every one were needed."""
-_BATCHES = 64
 
 
 @dataclass(frozen=True)
@@ -31,9 +30,12 @@ class Plan:
     contents: Contents
     edits: Edits | None = None
     """For an update that sweeps only some pairs."""
+    version: int = FORMAT_VERSION
+    least_batches: int = 64
 
     @classmethod
-    def for_map(cls, hexmap: HexMap, rules: Rules | None) -> "Plan":
+    def for_map(cls, hexmap: HexMap, rules: Rules | None, version: int = FORMAT_VERSION) -> "Plan":
+        version = whole(version, "format", 1, FORMAT_VERSION, BuildError)
         if not isinstance(hexmap, HexMap):
             raise MapError(f"expected a HexMap, not {type(hexmap).__name__}; hexlos.load makes one")
         rules = (hexmap.rules or Rules()) if rules is None else rules
@@ -47,45 +49,59 @@ class Plan:
         if rules.sightline == "peak":
             _require_peaks(hexmap)
         table = rules.rule_set.table(hexmap.hex_size, hexmap.level_height, hexmap.grid.diameter)
-        return cls(Contents(hexmap, rules, table))
+        return cls(Contents(hexmap, rules, table), version=version)
 
     @cached_property
     def tiling(self) -> Tiling:
         return Tiling(*self.contents.hexmap.shape)
 
+    @property
+    def layers(self) -> int:
+        return len(self.contents.heights)
+
+    @property
+    def tier_count(self) -> int:
+        return self.tiling.count * self.layers
+
+    @property
+    def is_brief(self) -> bool:
+        """Whether the whole sweep takes a few milliseconds."""
+        return self.tier_count <= 36 and self.contents.rules.sightline != "peak"
+
     @cached_property
-    def tiles_in_reach(self) -> int:
-        return tiles_in_reach(self.tiling, self.contents.rules)
+    def tiers_in_reach(self) -> int:
+        return tiles_in_reach(self.tiling, self.contents.rules) * self.layers
 
     @cached_property
     def batch_size(self) -> int:
-        """Tiles in a batch."""
-        fits = _MOST_BATCH_BYTES // (self.tiles_in_reach * BLOCK_BYTES)
-        return max(1, min(fits, -(-self.tiling.count // _BATCHES), 256))
+        """Tiers in a batch."""
+        fits = _MOST_BATCH_BYTES // (self.tiers_in_reach * BLOCK_BYTES)
+        return max(1, min(fits, -(-self.tier_count // self.least_batches), 256))
 
     @property
     def batches(self) -> range:
-        return range(-(-self.tiling.count // self.batch_size))
+        return range(-(-self.tier_count // self.batch_size))
 
-    def tiles(self, batches: range) -> range:
-        return range(self.tiling.count)[
-            batches.start * self.batch_size : batches.stop * self.batch_size
-        ]
+    def tiers(self, batches: range) -> range:
+        size = self.batch_size
+        return range(self.tier_count)[batches.start * size : batches.stop * size]
 
-    def within_reach(self, tiles: range) -> range:
-        """The whole rows of tiles that hold everything that these tiles can see."""
-        across, reach = self.tiling.across, self.contents.rules.max_range
+    def within_reach(self, tiers: range) -> range:
+        """The tiers of the whole rows of tiles that hold everything that these can see."""
+        line, reach = self.tiling.across * self.layers, self.contents.rules.max_range
         away = -(-reach // SIDE) if reach else self.tiling.down
-        first, last = tiles[0] // across - away, tiles[-1] // across + away
-        return range(max(first, 0) * across, min(last + 1, self.tiling.down) * across)
+        first, last = tiers[0] // line - away, tiers[-1] // line + away
+        return range(max(first, 0) * line, min(last + 1, self.tiling.down) * line)
 
-    def affected(self, tiles: range) -> Mask | None:
-        """(one of `tiles`, any tile): the pairs to work out. None stands for all."""
+    def affected(self, tiers: range) -> Mask | None:
+        """(one of `tiers`, any tile): the pairs to work out. None stands for all."""
         if self.edits is None:
             return None
-        affected = np.zeros((len(tiles), self.tiling.count), np.bool_)
-        others = self.within_reach(tiles) if tiles else tiles
-        mark_affected(*self.edits, tiles.start, (others.start, others.stop), affected)
+        affected = np.zeros((len(tiers), self.tiling.count), np.bool_)
+        near = self.within_reach(tiers) if tiers else tiers
+        tiles = np.array(tiers, np.int64) // self.layers
+        others = near.start // self.layers, near.stop // self.layers
+        mark_affected(*self.edits, tiles, others, affected)
         return affected
 
 

@@ -8,7 +8,6 @@ from dataclasses import astuple, dataclass, replace
 import numpy as np
 
 from hexlos.errors import MapError
-from hexlos.matrix import PlainMatrix
 from hexlos.precompute.edits import locate_edits
 from hexlos.precompute.pipeline import Progress, Run
 from hexlos.precompute.plan import Plan, thread_count
@@ -34,7 +33,7 @@ def update(
     threads: int | None = None,
     progress: Progress | None = None,
 ) -> Changes:
-    """Makes the file what building `hexmap` with the file's rules would make it.
+    """Makes the file what building `hexmap` with the file's rules and format would make it.
 
     The map must have the file's shape, layout, numbering and scale. The old file stays as it was
     until the new one is whole, and those who have it open go on reading it. Raises MapError
@@ -60,23 +59,23 @@ def _write_update(
     old = file.contents.hexmap
     if isinstance(hexmap, HexMap) and (difference := different_frame(old, hexmap)):
         raise MapError(f"{file.name} cannot be updated to this map: {difference}. Build it again")
-    plan = Plan.for_map(hexmap, file.rules)
+    plan = Plan.for_map(hexmap, file.rules, file.header.version)
     # Damage must not be copied into a new file, where it would get a true checksum.
     file.check_matrix()
-    if plan.contents.fingerprint == file.header.fingerprint:
+    if plan.contents.same_as(file.contents):
         return Changes(0, 0, 0), False
     versions = (file.header.fingerprint + plan.contents.fingerprint).hex()
-    if (counted := _recall(space, versions)) and space.has_finished(plan.contents.fingerprint):
+    if (counted := _recall(space, versions)) and space.has_finished(plan):
         return counted, True
 
     edited = different_hexes(old, hexmap)
     edits = locate_edits(plan.contents, edited)
-    assert isinstance(file.matrix, PlainMatrix)
     run = Run(replace(plan, edits=edits), threads, None, progress, file.matrix)
     run.to_file(space)
-    # A hex sees itself, and every other pair is stored twice.
-    opened = (run.opened - np.count_nonzero(hexmap.present & ~old.present)) // 2
-    closed = (run.closed - np.count_nonzero(old.present & ~hexmap.present)) // 2
+    # A hex sees itself at all heights, and every other pair was counted both ways.
+    itself = plan.layers**2
+    opened = (run.opened - itself * np.count_nonzero(hexmap.present & ~old.present)) // 2
+    closed = (run.closed - itself * np.count_nonzero(old.present & ~hexmap.present)) // 2
     changes = Changes(len(edited), int(opened), int(closed))
     with suppress(OSError):  # without it, a rerun after a refused rename merely starts again
         space.changes.write_text(json.dumps({versions: astuple(changes)}))

@@ -9,6 +9,7 @@ from pathlib import Path
 from hexlos.errors import FileError, reason
 from hexlos.files.writing import move_into_place, writable_target
 from hexlos.precompute.locking import FolderLock
+from hexlos.precompute.plan import Plan
 from hexlos.store import StoredFile, is_hexlos_file
 
 SUFFIX = ".hexlos-work"
@@ -44,11 +45,11 @@ class Workspace:
         """What an update counted on its way to the finished file."""
         return self.folder / "changes"
 
-    def has_finished(self, fingerprint: bytes) -> bool:
+    def has_finished(self, plan: Plan) -> bool:
         """Whether an earlier run left the whole file, so that it only needs renaming."""
         try:
             file = StoredFile(self.finished)
-            if file.header.fingerprint != fingerprint:
+            if file.header.version != plan.version or not file.contents.same_as(plan.contents):
                 return False
             file.check_all()
         except FileError:

@@ -5,7 +5,7 @@ import hashlib
 import json
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -18,9 +18,13 @@ from hexlos.rules import Rules
 from hexlos.rules.tables import STEEPEST, SlopeTable
 from hexlos.store.header import FINGERPRINT_BYTES
 from hexlos.terrain import FineGround, HexMap, Placement, TerrainNames
+from hexlos.terrain.compare import different_frame, same_place
 from hexlos.terrain.fields import FIELDS
 
 _WKT = re.compile(r"[A-Z_]+\[")
+
+_ONLY_SHOWN = ("meta", "map/terrain")
+_MAP_DATASETS = {"map/labels", "map/terrain", *(field.dataset for field in FIELDS)}
 
 Fetch = Callable[[str], memoryview | None]
 """Gives the bytes of the dataset with a name, if there is one."""
@@ -56,12 +60,34 @@ class Contents:
 
     @cached_property
     def fingerprint(self) -> bytes:
-        digest = hashlib.blake2b(digest_size=FINGERPRINT_BYTES)
-        digest.update(json.dumps(dataclasses.astuple(self.hexmap.grid), default=int).encode())
+        """Of what decides the answers and names the hexes: whole numbers and text, no floats."""
+        meta, digest = self._meta(), hashlib.blake2b(digest_size=FINGERPRINT_BYTES)
+        deciding = [meta["rules"], meta["aliases"], meta["fine_shape"]]
+        digest.update(_json_dataset([dataclasses.astuple(self.hexmap.grid), *deciding]).tobytes())
         for name, values in self.datasets.items():
-            digest.update(f"{name} {values.nbytes}\n".encode())
-            digest.update(values.reshape(-1).view(np.uint8).data)
+            if name not in _ONLY_SHOWN:
+                digest.update(f"{name} {values.nbytes}\n".encode())
+                digest.update(values.reshape(-1).view(np.uint8).data)
         return digest.digest()
+
+    @property
+    def heights(self) -> tuple[int, ...]:
+        return (0,)
+
+    def same_as(self, other: "Contents") -> bool:
+        """Whether a file of one could stand for the other's. Notes and rounding errors aside."""
+        ours, theirs = self.hexmap, other.hexmap
+        return (
+            self.fingerprint == other.fingerprint
+            and different_frame(ours, theirs) is None
+            and self._meta()["terrain"] == other._meta()["terrain"]
+            and (
+                not ours.terrain
+                or not theirs.terrain
+                or np.array_equal(ours.terrain.codes, theirs.terrain.codes)
+            )
+            and same_place(ours.placement, theirs.placement)
+        )
 
     @property
     def _fine(self) -> FineGround | None:
@@ -88,8 +114,24 @@ def _json_dataset(value: object) -> NDArray[np.bytes_]:
 # The readers below raise ValueError, TypeError, LookupError or a HexlosError on nonsense.
 
 
+class Unknown(Exception):
+    """A whole file uses something that a later hexlos must have added."""
+
+
 def read_rules(fetch: Fetch) -> Rules:
-    return Rules(**_read_json(fetch, "meta")["rules"])
+    given = _read_json(fetch, "meta")["rules"]
+    known = {field.name: field.metadata.get("choices") for field in dataclasses.fields(Rules)}
+    for name, value in dict(given).items():
+        choices = known.get(name)
+        if name not in known or (choices and isinstance(value, str) and value not in choices):
+            raise Unknown(f"the rule {name} = {value}")
+    return Rules(**given)
+
+
+def require_known_fields(datasets: Iterable[str]) -> None:
+    for name in datasets:
+        if name.startswith("map/") and name not in _MAP_DATASETS:
+            raise Unknown(f"the dataset /{name}")
 
 
 def read_contents(fetch: Fetch, grid: Grid) -> Contents:

@@ -13,16 +13,17 @@ from typing import Any, NamedTuple
 import h5py
 import numpy as np
 
-from hexlos.store.header import FORMAT_VERSION, HEADER_BYTES, PAGE, STAMPED_FROM
-from hexlos.store.version1 import BLOCKS, EXPOSURE, INDEX, TILES
+from hexlos.store.header import HEADER_BYTES, PAGE, STAMPED_FROM
+from hexlos.store.versions import VERSIONS
 from hexlos.terrain.fields import FIELDS
 
 _DESCRIPTIONS = {
     "/": "Line of sight between every pair of hexes. docs/format.md in hexlos gives every byte.",
-    TILES: "For each 8x8 tile, in reading order: its part of the index, and its hexes as bits.",
-    INDEX: "For each tile, the block number of each tile in the rectangle that it sees.",
-    BLOCKS: "Bit j of word i: place i of one tile sees place j of the other. 0 and 1 are shared.",
-    EXPOSURE: "For each hex, how many other hexes see it.",
+    **{
+        name: description
+        for version in VERSIONS.values()
+        for name, description in zip(version.datasets, version.descriptions, strict=True)
+    },
     "meta": "JSON: the rules, the scale in metres, terrain names and the place on the ground.",
     "thresholds": "[run, slope]: the least rise that has this slope. 32767 is never reached.",
     **{field.dataset: field.description for field in FIELDS},
@@ -76,7 +77,7 @@ class _Recorder(io.RawIOBase):
         return self.length
 
 
-def lay_out(shapes: Shapes) -> Layout:
+def lay_out(shapes: Shapes, version: int) -> Layout:
     """Places datasets in the order given. The first one's offset depends on nothing else."""
     recorder = _Recorder()
     with h5py.File(
@@ -94,7 +95,7 @@ def lay_out(shapes: Shapes) -> Layout:
             if math.prod(shape) * dtype.itemsize >= STAMPED_FROM:
                 spacers.append(_allocate(file, (PAGE,), np.dtype(np.uint8)))
             datasets[name] = _allocate(file, shape, dtype)
-        file.attrs["format"], file.attrs["format_version"] = "hexlos", FORMAT_VERSION
+        file.attrs["format"], file.attrs["format_version"] = "hexlos", version
         file.attrs["description"] = _DESCRIPTIONS["/"]
         for name, dataset in datasets.items():
             file[name] = dataset

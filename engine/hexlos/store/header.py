@@ -8,15 +8,9 @@ from typing import NamedTuple
 
 from hexlos.errors import FileError, MapError
 from hexlos.grid import LAYOUTS, Grid
-from hexlos.store import version1
+from hexlos.store.versions import FORMAT_VERSION, VERSIONS
 
 MAGIC = b"\x89HEXLOS\n"
-VERSIONS = {1: version1}
-"""For each format version, the module that names its matrix's DATASETS and can `read_matrix`.
-
-Those come first in the directory: the tiles, then the bulk, and last the exposure.
-"""
-FORMAT_VERSION = max(VERSIONS)
 HEADER_BYTES = PAGE = 4096
 FINGERPRINT_BYTES = 16
 STAMPED_FROM = 1024
@@ -25,7 +19,7 @@ STAMPED_FROM = 1024
 UNFINISHED = (MAGIC + struct.pack("<I", FORMAT_VERSION)).ljust(HEADER_BYTES, b"\0")
 """What stands in a file until everything else is written."""
 
-_FACTS = struct.Struct("<8sII16sQIIIiiIIIII48x")
+_FACTS = struct.Struct("<8sII16sQIIIiiIIIII16sI28x")
 _ENTRY = struct.Struct("<QQI4x40s")
 _CHECKSUM, _FILE_LENGTH = slice(12, 16), slice(32, 40)
 _ROWS_FROM = ("top", "bottom")
@@ -49,6 +43,7 @@ class Header:
     file_length: int
     grid: Grid
     own_labels: bool
+    heights: tuple[int, ...]
     regions: dict[str, Region]
     rest_checksum: int
     """Of the `gaps`."""
@@ -66,7 +61,8 @@ class Header:
             *(MAGIC, self.version, 0, self.fingerprint, self.file_length),
             *(grid.rows, grid.cols, LAYOUTS.index(grid.layout), grid.first_col, grid.first_row),
             *(_ROWS_FROM.index(grid.rows_from), self.own_labels),
-            *(1, len(self.regions), self.rest_checksum),
+            *(len(self.heights), len(self.regions), self.rest_checksum),
+            *(struct.pack(f"<{len(self.heights)}H", *self.heights), 0),
         )
         entries = (_ENTRY.pack(*region, name.encode()) for name, region in self.regions.items())
         block = bytearray((facts + b"".join(entries)).ljust(HEADER_BYTES, b"\0"))
@@ -77,20 +73,29 @@ class Header:
     def unpack(cls, block: bytes, name: str) -> "Header":
         """Reads the start of the file called `name`, or says why it is not a usable one."""
         _require_ours(block, name)
-        _, version, _, fingerprint, length, *numbers = _FACTS.unpack_from(block)
-        rows, cols, layout, first_col, first_row, rows_from, own_labels, _, count, rest = numbers
+        _, version, _, fingerprint, length, *numbers, rest, stored, features = _FACTS.unpack_from(
+            block
+        )
+        rows, cols, layout, first_col, first_row, rows_from, own_labels, layers, count = numbers
+        if version == 1:
+            layers, stored = 1, bytes(2)
+        elif features:
+            raise newer(name, f"the features {features:#x}")
         try:
             grid = Grid(rows, cols, LAYOUTS[layout], first_col, first_row, _ROWS_FROM[rows_from])
             entries = (
                 _ENTRY.unpack_from(block, _FACTS.size + i * _ENTRY.size) for i in range(count)
             )
             regions = {entry[3].rstrip(b"\0").decode(): Region(*entry[:3]) for entry in entries}
+            heights = struct.unpack_from(f"<{layers}H", stored)
         except (MapError, IndexError, struct.error, UnicodeDecodeError) as error:
             raise damaged(name, "its header holds impossible values") from error
-        header = cls(version, fingerprint, length, grid, bool(own_labels), regions, rest)
+        header = cls(version, fingerprint, length, grid, bool(own_labels), heights, regions, rest)
+        if heights != tuple(sorted({0, *heights})):
+            raise damaged(name, "its header holds impossible heights")
         if not all(map(str.isprintable, regions)) or len(regions) != count:
             raise damaged(name, "its header names the datasets wrongly")
-        first = VERSIONS[version].DATASETS
+        first = VERSIONS[version].datasets
         if tuple(regions)[: len(first)] != first or any(g.start > g.stop for g in header.gaps()):
             raise damaged(name, "its header places the datasets wrongly")
         return header
@@ -98,6 +103,10 @@ class Header:
 
 def damaged(name: object, how: str) -> FileError:
     return FileError(f"{name} is damaged: {how}. Build it again")
+
+
+def newer(name: object, unknown: str) -> FileError:
+    return FileError(f"{name} is from a newer hexlos: it uses {unknown}. Upgrade hexlos")
 
 
 def missing_block(name: object) -> FileError:

@@ -13,17 +13,18 @@ from numpy.typing import NDArray
 
 from hexlos.checks import one_line
 from hexlos.errors import FileError, MapError, RulesError, reason
-from hexlos.matrix import Matrix, Tiling
+from hexlos.matrix import Tiling
 from hexlos.store import contents
 from hexlos.store.header import (
     FINGERPRINT_BYTES,
     HEADER_BYTES,
     STAMPED_FROM,
-    VERSIONS,
     Header,
     damaged,
     missing_block,
+    newer,
 )
+from hexlos.store.versions import VERSIONS
 
 Decoded = TypeVar("Decoded")
 _CHUNK = 1 << 24
@@ -46,10 +47,11 @@ class StoredFile:
         self._bytes = memoryview(self._mapping)
         self._require_in_place()
         self.rules = self._decode(lambda: contents.read_rules(self._checked))
-        version, tiling = VERSIONS[self.header.version], Tiling(*self.header.grid.shape)
-        tiles, *self._bulk, self._exposure = version.DATASETS
-        self.check([tiles])
-        self.matrix: Matrix = self._decode(lambda: version.read_matrix(self._array, tiling))
+        self._decode(lambda: contents.require_known_fields(self.header.regions))
+        self._version = version = VERSIONS[self.header.version]
+        self.check([version.tiles])
+        size = Tiling(*self.header.grid.shape), len(self.header.heights)
+        self.matrix = self._decode(lambda: version.read_matrix(self._array, *size))
 
     @property
     def size(self) -> int:
@@ -73,19 +75,19 @@ class StoredFile:
 
     def check_matrix(self) -> None:
         """Raises unless the index and blocks are whole, and safe to read with no more checks."""
-        self.check(self._bulk)
+        self.check(self._version.bulk)
         try:
             self.matrix.check_index()
         except IndexError:
             raise missing_block(self.name) from None
 
     def check_exposure(self) -> None:
-        self.check([self._exposure])
+        self.check([self._version.exposure])
 
     def check_all(self) -> None:
         """Raises if any byte of the file differs from what was written."""
         self.check_matrix()
-        self.check(name for name in self.header.regions if name not in self._bulk)
+        self.check(name for name in self.header.regions if name not in self._version.bulk)
         rest = self._checksum(self.header.gaps())
         if rest != self.header.rest_checksum or self.size != self.header.file_length:
             raise damaged(self.name, "its HDF5 records have changed since it was built")
@@ -122,6 +124,8 @@ class StoredFile:
         nonsense = (ValueError, TypeError, LookupError, OverflowError, RecursionError)
         try:
             return read()
+        except contents.Unknown as unknown:
+            raise newer(self.name, one_line(str(unknown), 120)) from None
         except (*nonsense, MapError, RulesError) as error:
             why = one_line(str(error), 120)
             raise damaged(self.name, f"its datasets make no sense ({why})") from error

@@ -1,11 +1,17 @@
 """How two maps differ, in the ways that matter to sight."""
 
+import dataclasses
+import re
+
 import numpy as np
 
 from hexlos.grid import NOWHERE, Ints, plain_label
 from hexlos.lengths import format_length
 from hexlos.terrain.fields import FIELDS
 from hexlos.terrain.hexmap import HexMap
+from hexlos.terrain.placement import Placement
+
+_NUMBER = re.compile(r"-?\d+\.?\d*(?:e[-+]?\d+)?")
 
 
 def different_frame(old: HexMap, new: HexMap) -> str | None:
@@ -29,6 +35,19 @@ def different_hexes(old: HexMap, new: HexMap) -> Ints:
         differs[owners[owners != NOWHERE]] = True
         differs |= old.fine.peak != new.fine.peak
     return np.flatnonzero(differs)
+
+
+def same_place(old: Placement | None, new: Placement | None) -> bool:
+    """Whether hexes lie at the same coordinates, but for last digits that differ between CPUs."""
+    if old is None or new is None:
+        return old is new
+
+    def parts(placement: Placement) -> tuple[str, list[float]]:
+        text = repr(dataclasses.astuple(placement))
+        return _NUMBER.sub("", text), [float(number) for number in _NUMBER.findall(text)]
+
+    (old_words, old_numbers), (new_words, new_numbers) = parts(old), parts(new)
+    return old_words == new_words and np.allclose(old_numbers, new_numbers, 1e-11, 1e-7)
 
 
 def _frame(hexmap: HexMap) -> dict[str, str]:
