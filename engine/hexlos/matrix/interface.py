@@ -216,4 +216,5 @@ class Matrix(ABC):
 def counting(lengths: NDArray[Any]) -> Ints:
     """0 up to the first length, then 0 up to the second, and so on."""
     ends: Ints = lengths.cumsum(dtype=np.int64)
-    return np.arange(ends[-1] if len(ends) else 0) - (ends - lengths).repeat(lengths)
+    starts: Ints = (ends - lengths).repeat(lengths)
+    return np.arange(len(starts)) - starts

@@ -94,7 +94,8 @@ def _deposit(values: Words, masks: Words, repeats: Ints) -> Words:
 
 
 def _count(masks: NDArray[Any]) -> Ints:
-    return np.bitwise_count(masks).astype(np.int64)
+    counts: Ints = np.bitwise_count(masks).astype(np.int64)
+    return counts
 
 
 def _flags(masks: Words) -> Mask:
@@ -102,5 +103,4 @@ def _flags(masks: Words) -> Mask:
 
 
 def _bits_at(words: Words, bits: Ints) -> NDArray[Any]:
-    found: NDArray[Any] = words.view(np.uint8).take(bits >> 3)
-    return found >> (bits.astype(np.uint8) & 7) & 1
+    return np.asarray(words.view(np.uint8).take(bits >> 3) >> (bits.astype(np.uint8) & 7) & 1)
