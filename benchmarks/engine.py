@@ -3,16 +3,18 @@
 import multiprocessing
 import re
 import sys
+import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 import hexlos
 from hexlos import HexMap, LineOfSight, Rules
-from hexlos.precompute.pipeline import SWEEP_STEPS
 
 _REPEAT_SECONDS, _MOST_REPEATS = 1, 5
 
@@ -33,40 +35,51 @@ def time_build(hexmap: HexMap, rules: Rules, threads: int, path: Path) -> Timing
 
 
 def _best_build(hexmap: HexMap, rules: Rules, threads: int, path: Path) -> Timing:
-    _load_kernels(hexmap, rules, path)
+    load_kernels(hexmap, rules, path.parent)
     runs: list[dict[str, float]] = []
     while len(runs) < _MOST_REPEATS and sum(sum(run.values()) for run in runs) < _REPEAT_SECONDS:
-        path.unlink()
-        runs.append(_phases(hexmap, rules, threads, path))
-    best = min(runs, key=lambda phases: sum(phases.values()))
-    return Timing(threads, sum(best.values()), best, _peak_memory(), path.stat().st_size)
+        path.unlink(missing_ok=True)
+        spent = phases(hexmap, path, rules=rules, threads=threads)
+        runs.append({phase: wall for phase, (wall, _) in spent.items()})
+    best = min(runs, key=lambda run: sum(run.values()))
+    return Timing(threads, sum(best.values()), best, peak_memory(), path.stat().st_size)
 
 
-def _load_kernels(hexmap: HexMap, rules: Rules, path: Path) -> None:
+def load_kernels(hexmap: HexMap, rules: Rules, scratch: Path) -> None:
+    """Sweeps the first batch of this map, and then joins and writes a small one."""
+
     def stop(done: int, total: int) -> None:
-        raise InterruptedError
+        if done:
+            raise InterruptedError
 
-    try:
-        hexlos.build(hexmap, rules=rules, progress=stop)
-    except (InterruptedError, hexlos.BuildError):
-        hexlos.build(HexMap.from_arrays([[0]]), path).close()
+    with tempfile.TemporaryDirectory(dir=scratch) as folder:
+        with suppress(InterruptedError):
+            hexlos.build(hexmap, Path(folder, "begun.h5"), rules=rules, progress=stop)
+        hexlos.build(HexMap.from_arrays(np.eye(16, dtype=int)), Path(folder, "small.h5")).close()
 
 
-def _phases(hexmap: HexMap, rules: Rules, threads: int, path: Path) -> dict[str, float]:
-    swept = SWEEP_STEPS * -(-hexmap.shape[0] // 8) * -(-hexmap.shape[1] // 8)
-    reached: dict[str, float] = {}
+def phases(hexmap: HexMap, path: Path, **options: Any) -> dict[str, list[float]]:
+    """Builds, and gives each phase's seconds: on the clock, and of this process's CPU time."""
+    # Progress counts the sweep first, and then one step for each tile that is joined.
+    tiles = -(-hexmap.shape[0] // 8) * -(-hexmap.shape[1] // 8)
+    reached: dict[str, tuple[float, float]] = {}
+
+    def now() -> tuple[float, float]:
+        return time.perf_counter(), time.process_time()
 
     def note(done: int, total: int) -> None:
-        if phase := {0: "prepare", swept: "sweep", total: "join and write"}.get(done):
-            reached[phase] = time.perf_counter()
+        if phase := {0: "prepare", total - tiles: "sweep", total: "join and write"}.get(done):
+            reached[phase] = now()
 
-    started = time.perf_counter()
-    hexlos.build(hexmap, path, rules=rules, threads=threads, progress=note).close()
-    reached["finish and sync"] = time.perf_counter()
-    return dict(zip(reached, np.diff([started, *reached.values()]).tolist(), strict=True))
+    started = now()
+    hexlos.build(hexmap, path, progress=note, **options).close()
+    if len(reached) != 3:
+        raise RuntimeError("the build's progress does not show its phases")
+    reached["finish and sync"] = now()
+    return dict(zip(reached, np.diff([started, *reached.values()], axis=0).tolist(), strict=True))
 
 
-def _peak_memory() -> int:
+def peak_memory() -> int:
     """The most that this process has had resident, mapped pages included."""
     status = Path("/proc/self/status")
     if status.exists():  # getrusage would count the parent's peak too

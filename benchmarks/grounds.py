@@ -8,7 +8,6 @@ import rasterio
 from numpy.typing import NDArray
 
 from hexlos import HexMap
-from hexlos.lengths import parse_length
 
 MAPS = Path(__file__).resolve().parent.parent / "maps"
 
@@ -17,7 +16,7 @@ def jacksboro(side: int, level_height: str = "20ft") -> HexMap:
     """The top left cells of the sample raster, each taken as one hex."""
     with rasterio.open(MAPS / "jacksboro.tif") as raster:
         metres = raster.read(1)[:side, :side]
-    levels = np.floor(metres / parse_length(level_height, "the level height"))
+    levels = np.floor(metres / HexMap.from_arrays([[0]], level_height=level_height).level_height)
     return HexMap.from_arrays(levels, layout="odd-r", level_height=level_height)
 
 
@@ -29,19 +28,19 @@ def _hills(side: int, width: float, seed: int) -> NDArray[np.float64]:
     return hills / hills.std()
 
 
-def _rolling_levels(side: int) -> NDArray[np.float64]:
-    return np.floor(6 * _hills(side, 48, seed=1) + 1.5 * _hills(side, 12, seed=2))
+def rolling_levels(side: int, seed: int = 1) -> NDArray[np.float64]:
+    return np.floor(6 * _hills(side, 48, seed) + 1.5 * _hills(side, 12, seed + 1))
 
 
 def rolling(side: int) -> HexMap:
-    return HexMap.from_arrays(_rolling_levels(side), layout="odd-r")
+    return HexMap.from_arrays(rolling_levels(side), layout="odd-r")
 
 
 def wooded(side: int) -> HexMap:
     """The rolling ground, with woods on a quarter of it."""
     growth = _hills(side, 6, seed=3)
     woods = 3 * (growth > np.quantile(growth, 0.75))
-    return HexMap.from_arrays(_rolling_levels(side), obstacle=woods, layout="odd-r")
+    return HexMap.from_arrays(rolling_levels(side), obstacle=woods, layout="odd-r")
 
 
 def flat(side: int) -> HexMap:

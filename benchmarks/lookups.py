@@ -115,6 +115,24 @@ def arrays(bench: Bench) -> Iterator[Case]:
         unit="call",
         target=5,
     )
+    # The reader unpacks a tile that it is asked about repeatedly, so no two of these share one.
+    shuffled = np.random.default_rng(7).permutation(los.map.hex_count)
+    down, across = np.divmod(shuffled, los.map.shape[1])
+    _, firsts = np.unique([down // 8, across // 8], axis=1, return_index=True)
+    one_a_tile = shuffled[np.sort(firsts)].tolist()
+
+    def first_viewsheds() -> Iterator[NDArray[np.bool_]]:
+        with hexlos.open(bench.path) as fresh:
+            yield from map(fresh.viewshed, one_a_tile)
+
+    yield Case(
+        "viewshed, the first in its tile since opening",
+        first_viewsheds,
+        "np.unpackbits of a row",
+        lambda: (np.unpackbits(dense[i], bitorder="little") for i in one_a_tile),
+        len(one_a_tile),
+        unit="call",
+    )
     armies = list(a.reshape(-1, UNITS)[::50])
 
     def union(units: Ids) -> NDArray[np.uint8]:
@@ -207,11 +225,13 @@ def pipe(bench: Bench) -> Iterator[Case]:
 
 
 def h5py_elements(bench: Bench) -> Iterator[Case]:
-    """Only the read of one word is timed: which word it is, is worked out beforehand."""
+    """On format version 1, where an answer is in one word. Only that word's read is timed."""
+    path = bench.path.with_name("version-1.h5")
+    hexlos.build(bench.los.map, path, format=1).close()
     a, b = bench.some_pairs(one_in=200)
     cols = bench.los.map.shape[1]
     (ya, xa), (yb, xb) = np.divmod(a, cols), np.divmod(b, cols)
-    with h5py.File(bench.path) as file:
+    with h5py.File(path) as file:
         tiles = file["sight/0/tiles"][:].reshape(-1)[ya // 8 * (cols // 8) + xa // 8]
         dy, dx = yb // 8 - tiles["top"], xb // 8 - tiles["left"]
         inside = (dy >= 0) & (dy < tiles["height"]) & (dx >= 0) & (dx < tiles["width"])
@@ -219,7 +239,7 @@ def h5py_elements(bench: Bench) -> Iterator[Case]:
         numbers, blocks = file["sight/0/index"][:][entries] * inside, file["sight/0/blocks"]
         reads = np.stack([numbers, ya % 8 * 8 + xa % 8, yb % 8 * 8 + xb % 8], axis=1).tolist()
         yield bench.beside_bare_function(
-            "An h5py element read",
+            "An h5py element read, version 1",
             lambda: (int(blocks[block, word]) >> bit & 1 for block, word, bit in reads),
             a,
             b,
@@ -291,19 +311,13 @@ def measure_all(side: int, pairs: int, rounds: int) -> Iterator[dict[str, Any]]:
                 yield from (measure(case, rounds) for case in cases(bench))
 
 
-def duration(time: float) -> str:
-    scales = (1e-9, "ns"), (1e-6, "µs"), (1e-3, "ms")
-    scale, unit = next((pair for pair in scales if time < 999.5 * pair[0]), (1, "s"))
-    return f"{time / scale:.3g} {unit}"
-
-
 def table_row(result: dict[str, Any]) -> str:
     ratio, target = result["ratio"], result["target"]
     cells = (
         result["query"],
-        f"{duration(result['seconds'])} a {result['unit']}",
+        f"{report.duration(result['seconds'])} a {result['unit']}",
         result["floor"],
-        duration(result["floor_seconds"]),
+        report.duration(result["floor_seconds"]),
         f"{ratio:,.0f}×" if ratio >= 100 else f"{ratio:.3g}×",
         "" if target is None else f"{target}×, {'met' if ratio <= target else 'missed'}",
     )

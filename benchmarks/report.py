@@ -47,6 +47,17 @@ def _figure(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}" if value >= 1 else f"{value:.2g}"
 
 
+def duration(time: float) -> str:
+    scales = (1e-9, "ns"), (1e-6, "µs"), (1e-3, "ms")
+    scale, unit = next((pair for pair in scales if time < 999.5 * pair[0]), (1, "s"))
+    return f"{time / scale:.3g} {unit}"
+
+
+def quantity(value: float, unit: str) -> str:
+    spell = {"s": duration, "bytes": format_bytes}.get(unit)
+    return spell(value) if spell else f"{_figure(value)}{unit}"
+
+
 def title(result: Result) -> str:
     rows, cols = result["shape"]
     rules = "" if result["rules"] == "slope" else f", {result['rules']}"
