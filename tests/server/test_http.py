@@ -1,5 +1,6 @@
 """`hexlos serve`, as a real process on loopback."""
 
+import dataclasses
 import json
 import select
 import signal
@@ -7,11 +8,13 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlencode
 
+import numpy as np
 import pytest
 
 import hexlos
 from benchmarks.serving import measure
 from hexlos.protocol import limits
+from hexlos.terrain import TerrainNames
 from tests.server.serving import hills, serving
 
 GAME = "http://localhost:3000"
@@ -143,6 +146,22 @@ def test_answers_follow_a_rebuild_without_a_gap(tmp_path):
             assert server.get("/api/info").body["fingerprint"] == newest
             for got in (future.result() for future in during):
                 assert got.body == expected[got.headers["Hexlos-Fingerprint"]]
+
+
+@replaces_open_files
+def test_new_terrain_names_change_the_checksum_and_not_the_fingerprint(tmp_path):
+    path, hexmap, headers = tmp_path / "map.h5", hills(), []
+    fields = TerrainNames(("field",), np.zeros(hexmap.grid.size, np.uint16))
+    hexlos.build(hexmap, path).close()
+    with serving(path) as server:
+        for terrain in (hexmap.terrain, fields, hexmap.terrain):
+            hexlos.update(path, dataclasses.replace(hexmap, terrain=terrain))
+            got = server.get("/api/hex?hex=03.00")
+            assert ("field" in str(got.body)) == (terrain is fields)
+            headers.append([got.headers[f"Hexlos-{name}"] for name in ("Fingerprint", "Checksum")])
+    fingerprints, checksums = zip(*headers, strict=True)
+    assert len(set(fingerprints)) == 1
+    assert checksums[0] == checksums[2] != checksums[1]
 
 
 @replaces_open_files

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import hexlos
+from hexlos.terrain import TerrainNames
 from tests.server.browsing import Viewer
 from tests.server.serving import hills, serving
 
@@ -213,3 +214,9 @@ def test_the_page_follows_a_rebuild(view):
         viewer.page.mouse.click(*place)
     seen = rebuilt.viewshed("03.00").sum()
     assert viewer.text("#seen").startswith(f"{seen} of {rebuilt.map.hex_count} hexes")
+
+    fields = TerrainNames(("field",), np.zeros(rebuilt.map.grid.size, np.uint16))
+    hexlos.update(rebuilt.path, dataclasses.replace(rebuilt.map, terrain=fields))
+    with hexlos.open(rebuilt.path) as renamed, viewer.page.expect_event("load"):
+        assert renamed.fingerprint == rebuilt.fingerprint
+        viewer.page.mouse.click(*viewer.xy("03.04"))

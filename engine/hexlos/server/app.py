@@ -26,7 +26,7 @@ from hexlos.server.guard import Guard, as_response
 from hexlos.server.latest import LatestBuild
 from hexlos.viridis import VIRIDIS
 
-FINGERPRINT_HEADER = "Hexlos-Fingerprint"
+FINGERPRINT_HEADER, CHECKSUM_HEADER = "Hexlos-Fingerprint", "Hexlos-Checksum"
 
 _QUICK_OPS = ("sees", "hex", "info")
 _SMALL_BODY = 1 << 12
@@ -57,7 +57,7 @@ def make_app(
             allow_origins=list(origins),
             allow_methods=["*"],
             allow_headers=["*"],
-            expose_headers=[FINGERPRINT_HEADER],
+            expose_headers=[FINGERPRINT_HEADER, CHECKSUM_HEADER],
         )
         middleware.append(cors)
     app = Starlette(
@@ -87,7 +87,7 @@ async def _post(request: Request) -> Response:
 
 
 async def _respond(request: Request, message: object, *, small: bool = True) -> Response:
-    los, deadline = request.app.state.build.get(), Deadline(request.app.state.stopping)
+    (los, checksum), deadline = request.app.state.build.get(), Deadline(request.app.state.stopping)
     # A plain lookup takes less time than a hand-over to a thread, and so never waits for one.
     if small and _is_plain_lookup(message):
         reply = reply_to(los, message, deadline)
@@ -95,6 +95,7 @@ async def _respond(request: Request, message: object, *, small: bool = True) -> 
         reply = await run_in_threadpool(reply_to, los, message, deadline)
     response = as_response(reply)
     response.headers[FINGERPRINT_HEADER] = los.fingerprint
+    response.headers[CHECKSUM_HEADER] = checksum
     return response
 
 

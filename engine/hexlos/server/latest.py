@@ -3,11 +3,19 @@
 import os
 from operator import attrgetter
 from pathlib import Path
+from typing import NamedTuple
 
 from hexlos.errors import FileError
-from hexlos.lookup import LineOfSight, open
+from hexlos.lookup import LineOfSight
+from hexlos.store import StoredFile
 
 _version = attrgetter("st_ino", "st_size", "st_mtime_ns")
+
+
+class Build(NamedTuple):
+    los: LineOfSight
+    checksum: str
+    """Unlike the fingerprint, it also changes with what is only shown, such as terrain names."""
 
 
 class LatestBuild:
@@ -16,16 +24,16 @@ class LatestBuild:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self._path = Path(path)
         self._stat = self._file_stat()
-        self._los = _open_whole(self._path)
+        self._build = _open_whole(self._path)
         self._opened = self._stat
         self._fault: str | None = None
 
-    def get(self) -> LineOfSight:
+    def get(self) -> Build:
         stat = self._file_stat()
         if stat is not None and (self._stat is None or _version(stat) != _version(self._stat)):
             self._stat = stat
             try:
-                self._los, self._opened, self._fault = _open_whole(self._path), stat, None
+                self._build, self._opened, self._fault = _open_whole(self._path), stat, None
             except FileError as error:
                 # After a rename the old file is still mapped, and goes on answering. A file that
                 # was written over in place has lost its old bytes.
@@ -33,7 +41,7 @@ class LatestBuild:
                     self._fault = str(error)
         if self._fault:
             raise FileError(self._fault)
-        return self._los
+        return self._build
 
     def _file_stat(self) -> os.stat_result | None:
         try:
@@ -42,7 +50,8 @@ class LatestBuild:
             return None
 
 
-def _open_whole(path: Path) -> LineOfSight:
-    los = open(path)
+def _open_whole(path: Path) -> Build:
+    file = StoredFile(path)
+    los = LineOfSight(file, file.matrix)
     _ = los.map  # read now, so that a damaged map is refused before it replaces a good one
-    return los
+    return Build(los, file.header.checksum.hex())

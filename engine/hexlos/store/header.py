@@ -55,6 +55,11 @@ class Header:
         stops = [*(region.offset for region in ordered), self.file_length]
         return [range(start, stop) for start, stop in zip(starts, stops, strict=True)]
 
+    @property
+    def checksum(self) -> bytes:
+        """Stands for the whole file, since the header holds the checksum of every other part."""
+        return self.pack()[_CHECKSUM]
+
     def pack(self) -> bytes:
         grid = self.grid
         facts = _FACTS.pack(

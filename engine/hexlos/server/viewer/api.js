@@ -1,6 +1,6 @@
 // Requests to the server.
 
-let fingerprint = null;
+let checksum = null;
 
 /** Sends one request or a list. Throws if a single request is refused. */
 export async function ask(message) {
@@ -11,9 +11,9 @@ export async function ask(message) {
   }).catch(() => {
     throw new Error("The server does not answer. Is hexlos serve still running?");
   });
-  const answering = response.headers.get("Hexlos-Fingerprint") ?? fingerprint;
-  fingerprint ??= answering;
-  if (answering !== fingerprint) {
+  const answering = response.headers.get("Hexlos-Checksum") ?? checksum;
+  checksum ??= answering;
+  if (answering !== checksum) {
     location.reload(); // the address holds the view, so it comes back on the new map
     throw new Error("The file has been rebuilt. Loading it again…");
   }
