@@ -36,6 +36,13 @@ def real_maps():
     return folder
 
 
+@pytest.fixture(params=["small map", "large map"])
+def either_size(request, monkeypatch):
+    """Runs a test again as for a large map, whose index is never spread out."""
+    if request.param == "large map":
+        monkeypatch.setattr("hexlos.matrix.interface.MOST_TIERS_SPREAD", 0)
+
+
 @pytest.fixture
 def cli():
     """Runs `hexlos ARGS...` in this process. An error that would print a traceback is raised."""

@@ -23,7 +23,7 @@ DOCUMENTED_MEMBERS = {
     "HexMap": "from_arrays replace shape layout first_col first_row hex_count hex_size "
     "level_height level obstacle crest present ground top notes rules id ids label distance "
     "neighbours line steps xy",
-    "LineOfSight": f"{QUERIES} compiled close rules path fingerprint",
+    "LineOfSight": f"{QUERIES} compiled close rules path fingerprint format_version",
     "Overlay": f"{QUERIES} rules path",
     "Sight": "verdict close_range",
 }

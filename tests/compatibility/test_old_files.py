@@ -1,6 +1,7 @@
 """Files written by earlier releases open, whole, and answer the same. Never regenerate them."""
 
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 
 import hexlos
 from hexlos.store import FORMAT_VERSION
+from tests.precompute.builds import built
 
 HERE = Path(__file__).parent
 ANSWERS = sorted(HERE.glob("version-*/*.json"))
@@ -56,6 +58,19 @@ def test_a_built_file_answers_as_it_did(answers):
 def test_its_scenario_builds_the_same_answers(answers):
     los = hexlos.build(hexlos.load(answers.with_suffix(".toml")))
     assert summary(los) == json.loads(answers.read_text())
+
+
+def test_an_update_keeps_its_format_and_writes_only_a_change(answers, tmp_path):
+    original, hexmap = answers.with_suffix(".h5"), hexlos.load(answers.with_suffix(".toml"))
+    path = Path(shutil.copy(original, tmp_path))
+    assert hexlos.update(path, hexmap) == hexlos.Changes(0, 0, 0)
+    assert path.read_bytes() == original.read_bytes()
+    assert hexlos.verify(path, hexmap).pairs
+
+    edited = hexmap.replace(obstacle={int(np.flatnonzero(hexmap.present)[40]): 30})
+    assert hexlos.update(path, edited).closed
+    version = int(answers.parent.name.removeprefix("version-"))
+    assert path.read_bytes() == built(edited, format=version)
 
 
 def test_every_format_version_has_its_files():

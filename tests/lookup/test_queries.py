@@ -12,28 +12,31 @@ import pytest
 
 import hexlos
 from hexlos import FileError, QueryError, Rules, UnknownHex
-from hexlos.matrix import plain
+from hexlos.matrix import packed
 from tests import naive
 from tests.random_maps import random_map
 
 
 @pytest.fixture(scope="module")
-def built(tmp_path_factory):
+def case():
     random = np.random.default_rng(5)
     shape = (19, 27)
     level = np.add.outer(np.arange(19) // 6, np.arange(27) // 9) + (random.random(shape) < 0.03)
     present = random.random(shape) < 0.93
     present[0, :2], present[8:16, 8:16] = (True, False), False
     hexmap, rules = hexlos.HexMap.from_arrays(level, present=present), Rules(max_range=14)
-    path = tmp_path_factory.mktemp("built") / "map.h5"
-    hexlos.build(hexmap, path, rules=rules).close()
-    return path, naive.matrix(hexmap, rules), np.flatnonzero(present)
+    return hexmap, rules, naive.matrix(hexmap, rules)
 
 
-@pytest.fixture(params=["small map", "large map"])
-def los(request, built, monkeypatch):
-    if request.param == "large map":  # whose index is never spread out
-        monkeypatch.setattr(plain, "MOST_TILES_SPREAD", 0)
+@pytest.fixture(scope="module", params=[1, 2], ids="format {}".format)
+def built(request, case, tmp_path_factory):
+    (hexmap, rules, expected), path = case, tmp_path_factory.mktemp("built") / "map.h5"
+    hexlos.build(hexmap, path, rules=rules, format=request.param).close()
+    return path, expected, np.flatnonzero(hexmap.present)
+
+
+@pytest.fixture
+def los(built, either_size):
     with hexlos.open(built[0]) as los:
         yield los
 
@@ -68,6 +71,47 @@ def test_masks_and_counts(los, built):
     assert (los.matrix() == expected).all()
     assert (los.exposure() == expected.sum(axis=0) - los.map.present).all()
     assert (los.seen_by("00.00") == los.viewshed(0)).all()
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_in_memory_from_a_file_and_pickled(version, case, tmp_path, either_size):
+    hexmap, rules, expected = case
+    hexes = np.flatnonzero(hexmap.present)
+    some, smoke = hexes[::41], {"opaque": hexes[::30]}
+    under_smoke = hexlos.build(hexmap, rules=rules).overlay(**smoke).seen_by(some)
+    for path in (None, tmp_path / "map.h5"):
+        original = hexlos.build(hexmap, path, rules=rules, format=version)
+        for los in (pickle.loads(pickle.dumps(original)), original):
+            assert los.format_version == version
+            for a in some.tolist():
+                assert [los.sees(a, b) for b in some] == expected[a, some].tolist()
+                assert los.explain(a, 0).clear == expected[a, 0]
+                assert (los.viewshed(a) == expected[a]).all()
+            assert (los.sees_many(some[:, None], hexes) == expected[np.ix_(some, hexes)]).all()
+            assert (los.seen_by(some) == expected[some].any(axis=0)).all()
+            assert (los.count_seen_by(some) == expected[some].sum(axis=0)).all()
+            assert (los.matrix() == expected).all()
+            assert (los.exposure() == expected.sum(axis=0) - hexmap.present).all()
+            assert (los.overlay(**smoke).seen_by(some) == under_smoke).all()
+            assert (dense_by_jit(los.compiled, some) == expected[np.ix_(some, some)]).all()
+        assert (pickle.loads(pickle.dumps(original)).viewshed(0) == expected[0]).all()  # now busy
+
+
+@pytest.mark.parametrize(
+    ("reads", "room"),
+    [(10**9, 0), (0, 10**9), (2, 10_000)],
+    ids=["in place", "unpacked", "overflowing"],
+)
+def test_every_viewshed_of_a_packed_matrix(reads, room, case, monkeypatch):
+    monkeypatch.setattr(packed, "_READS_BEFORE_UNPACKING", reads)
+    monkeypatch.setattr(packed, "MOST_BYTES_UNPACKED", room)
+    hexmap, rules, expected = case
+    los, hexes = hexlos.build(hexmap, rules=rules), np.flatnonzero(hexmap.present)
+    assert (np.array([los.viewshed(a) for a in hexes]) == expected[hexes]).all()
+    assert (los.seen_by(hexes[::9]) == expected[hexes[::9]].any(axis=0)).all()
+    kept = sum(full.nbytes for _, full in los._matrix._unpacked.values())
+    assert (kept > 0) == (room > 0)
+    assert kept <= room + 12 * 512  # and the last tile's blocks
 
 
 def test_out(los, built):

@@ -21,20 +21,41 @@ from tests.precompute.builds import (
 )
 
 
-@pytest.mark.parametrize("threads", [2, 3, 16])
+@pytest.mark.parametrize(("threads", "version"), [(2, 2), (3, 1), (16, 2)])
 @pytest.mark.parametrize("rules", [None, hexlos.Rules("lob", max_range=20, overtop=False)])
-def test_the_file_is_the_same_whatever_the_threads(threads, rules, tmp_path, long_build):
-    hexlos.build(hills(side=130), tmp_path / "map.h5", rules=rules, threads=threads).close()
-    assert (tmp_path / "map.h5").read_bytes() == built(hills(side=130), rules)
+def test_the_file_is_the_same_whatever_the_threads(
+    threads, version, rules, tmp_path, long_build, monkeypatch
+):
+    expected, path = built(hills(side=130), rules, version), tmp_path / "map.h5"
+    monkeypatch.setattr("hexlos.precompute.joining._LEAST_BAND_BYTES", 1)  # many, as on a large map
+    hexlos.build(hills(side=130), path, rules=rules, threads=threads, format=version).close()
+    assert path.read_bytes() == expected
     assert names(tmp_path) == ["map.h5"]
 
 
 def test_an_index_too_large_for_memory_goes_through_the_disk(tmp_path, monkeypatch):
-    expected = built(hills())
+    expected = built(hills(), format=1)
     monkeypatch.setattr("hexlos.store.writer._INDEX_IN_MEMORY", 100)
-    hexlos.build(hills(), tmp_path / "map.h5").close()
+    hexlos.build(hills(), tmp_path / "map.h5", format=1).close()
     assert (tmp_path / "map.h5").read_bytes() == expected
     assert names(tmp_path) == ["map.h5"]
+
+
+@pytest.mark.parametrize("version", [0, 3, 1.5, "1", True, None])
+def test_a_format_that_there_is_not(version, tmp_path):
+    with pytest.raises(hexlos.BuildError, match="format"):
+        hexlos.build(hills(), tmp_path / "map.h5", format=version)
+    with pytest.raises(hexlos.BuildError, match="format"):
+        hexlos.estimate(hills(), format=version)
+    assert names(tmp_path) == []
+
+
+def test_the_command_writes_the_format_asked_for(tmp_path, cli, sample_maps):
+    command = ("build", sample_maps / "ridge.csv", "-o", path := tmp_path / "map.h5", "--json")
+    assert (cli(*command, "--format", 3).exit_code, names(tmp_path)) == (2, [])
+    for flags, version in (((), 2), (("--format", 1), 1)):
+        assert json.loads(cli(*command, *flags).stdout)["format_version"] == version
+        assert path.read_bytes() == built(hexlos.load(sample_maps / "ridge.csv"), format=version)
 
 
 def test_progress_rises_to_its_total_and_nothing_is_printed(capfd):
@@ -127,9 +148,10 @@ def test_a_forked_child_builds_after_its_parent(earlier):
 
 
 @pytest.mark.parametrize("rules", [None, hexlos.Rules(max_range=20)])
-def test_the_estimate_is_near_the_size(rules):
-    expected = hexlos.estimate(hills(side=130), rules=rules, threads=3)
-    assert 0.6 < expected.file_bytes / len(built(hills(side=130), rules)) < 1.6
+@pytest.mark.parametrize("version", [1, 2])
+def test_the_estimate_is_near_the_size(rules, version):
+    expected = hexlos.estimate(hills(side=130), rules=rules, threads=3, format=version)
+    assert 0.6 < expected.file_bytes / len(built(hills(side=130), rules, version)) < 1.6
     assert expected.file_bytes < expected.disk_bytes < 3 * expected.file_bytes
     assert (expected.threads, expected.seconds > 0) == (3, True)
 

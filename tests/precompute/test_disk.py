@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 import hexlos
-from tests.precompute.builds import built, exit_code, hills, names, once_at, start_child
+from tests.precompute.builds import SWEPT, built, exit_code, hills, names, once_at, start_child
 
 NOBODY = 65534
 JOBS = {
@@ -57,7 +57,7 @@ def test_a_build_that_cannot_fit_in_memory_is_refused(monkeypatch):
 
 
 @each_job
-@pytest.mark.parametrize("share", [0, 0.4, 0.75, 1])
+@pytest.mark.parametrize("share", [0, 0.4, SWEPT, 1])
 def test_a_disk_that_fills_up_meanwhile(job, share, small_disk, long_build):
     disk = small_disk.parent
     with pytest.raises(hexlos.FileError, match=r"cannot write .*map\.h5: No space left"):
@@ -141,11 +141,12 @@ def test_after_a_refused_rename_a_rerun_only_renames(job, own_file):
     assert (own_file.read_bytes(), names(own_file.parent)) == (built(hills()), ["map.h5"])
 
 
-@pytest.mark.parametrize("damaged", [False, True])
-def test_a_finished_file_that_is_damaged_or_of_another_map_is_not_renamed(damaged, own_file):
+@pytest.mark.parametrize("fault", ["damage", "another map", "another format"])
+def test_a_finished_file_that_is_not_the_one_asked_for_is_not_renamed(fault, own_file):
+    hexmap, version = hills(2 * (fault == "another map")), 1 if fault == "another format" else 2
     with refused_rename(own_file) as progress:
-        hexlos.build(hills() if damaged else hills(2), own_file, progress=progress)
-    if damaged:
+        hexlos.build(hexmap, own_file, progress=progress, format=version)
+    if fault == "damage":
         [finished] = own_file.parent.glob("*/finished.h5")
         data = np.fromfile(finished, np.uint8)
         data[len(data) // 2] ^= 1

@@ -1,6 +1,7 @@
 """Whatever stops a build, the file is the old one or the new one, and a rerun finishes the job."""
 
 import dataclasses
+import functools
 import itertools
 import os
 import signal
@@ -13,6 +14,7 @@ import pytest
 
 import hexlos
 from tests.precompute.builds import (
+    SWEPT,
     Stop,
     built,
     exit_code,
@@ -77,12 +79,12 @@ def test_a_signal_at_any_moment(job, name, earlier, long_build):
     assert outcomes == {0, 1}
 
 
-@pytest.mark.parametrize("share", [0.5, 0.9])
+@pytest.mark.parametrize("share", [0.5, 0.95])
 @pytest.mark.parametrize("job", JOBS.values(), ids=JOBS)
 def test_a_killed_job_resumes_from_its_finished_tiles(job, share, earlier, long_build):
     die = once_at(share, lambda: signal.raise_signal(signal.SIGKILL))
     assert exit_code(start_child(lambda: job(earlier, progress=die))) == -signal.SIGKILL
-    assert resumed_share(job, earlier) >= min(share, 0.75)
+    assert resumed_share(job, earlier) >= min(share, SWEPT)
     assert (earlier.read_bytes(), names(earlier.parent)) == (built(EDITED), ["map.h5"])
 
 
@@ -113,6 +115,14 @@ def test_tiles_of_another_map_or_rules_are_never_used(hexmap, rules, earlier):
     interrupt(earlier)
     assert resumed_share(hexlos.build, hexmap, earlier, rules=rules) == 0
     assert (earlier.read_bytes(), names(earlier.parent)) == (built(hexmap, rules), ["map.h5"])
+
+
+@pytest.mark.parametrize(("first", "second"), [(1, 2), (2, 1)])
+def test_a_build_resumes_in_another_format(first, second, earlier):
+    interrupt(earlier, functools.partial(JOBS["build"], format=first))
+    assert resumed_share(JOBS["build"], earlier, format=second) >= 0.5
+    assert earlier.read_bytes() == built(EDITED, format=second)
+    assert names(earlier.parent) == ["map.h5"]
 
 
 def test_the_partial_tiles_of_an_update_serve_no_other_job(earlier):
@@ -159,7 +169,7 @@ main(command)
 
 @pytest.mark.parametrize(
     ("function", "call", "resumed"),
-    [("Journal.add", 21, "Resuming from 38%"), ("_raw_object_cache_getbuffer", 1, None)],
+    [("Journal.add", 21, "Resuming from 44%"), ("_raw_object_cache_getbuffer", 1, None)],
     ids=["while sweeping", "in a callback from LLVM"],
 )
 def test_ctrl_c_stops_the_command_and_the_same_command_resumes(

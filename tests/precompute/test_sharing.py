@@ -12,6 +12,7 @@ import pytest
 
 import hexlos
 from tests.precompute.builds import (
+    SWEPT,
     Stop,
     built,
     exit_code,
@@ -64,7 +65,7 @@ def test_builds_that_race_for_one_path_each_get_their_own_file(earlier, long_bui
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows will not delete an open file")
-@pytest.mark.parametrize("share", [0.3, 0.75, 1])
+@pytest.mark.parametrize("share", [0.3, SWEPT, 1])
 @pytest.mark.parametrize("fault", ["the folder is deleted", "the disk has no locks"])
 def test_two_builds_never_mix_even_without_the_lock(fault, share, earlier, long_build, monkeypatch):
     def no_locks(*_):
@@ -74,7 +75,7 @@ def test_two_builds_never_mix_even_without_the_lock(fault, share, earlier, long_
         if fault == "the folder is deleted":
             shutil.rmtree(f"{earlier}.hexlos-work")
         with pytest.raises(Stop):
-            hexlos.build(hills(2), earlier, progress=stop_at(0.75))
+            hexlos.build(hills(2), earlier, progress=stop_at(SWEPT))
 
     if fault == "the disk has no locks":
         monkeypatch.setattr("fcntl.flock", no_locks)

@@ -28,14 +28,18 @@ def edited(random, hexmap, count):
     return hexmap.replace(**arrays)
 
 
-def assert_updates_equal_rebuilds(random, hexmap, rules, folder, counts):
+def version_for(seed):
+    return 1 if seed % 4 == 1 else 2
+
+
+def assert_updates_equal_rebuilds(random, hexmap, rules, folder, counts, version):
     path, rebuilt = folder / "updated.h5", folder / "rebuilt.h5"
-    with hexlos.build(hexmap, path, rules=rules) as los:
+    with hexlos.build(hexmap, path, rules=rules, format=version) as los:
         before = los.matrix()
     for count in counts:
         hexmap = edited(random, hexmap, count)
         changes = hexlos.update(path, hexmap)
-        with hexlos.build(hexmap, rebuilt, rules=rules) as los:
+        with hexlos.build(hexmap, rebuilt, rules=rules, format=version) as los:
             after = los.matrix()
         assert path.read_bytes() == rebuilt.read_bytes()
         assert changes.opened == np.count_nonzero(np.triu(after & ~before, 1))
@@ -48,14 +52,17 @@ def test_maps_of_many_tiles(seed, tmp_path):
     random = np.random.default_rng(seed)
     hexmap = random_map(random, random.integers(30, 60, 2).tolist())
     rules = random_rules(random, list(RULE_SETS)[seed % 3])
-    assert_updates_equal_rebuilds(random, hexmap, rules, tmp_path, [1, 1, 4, 200])
+    assert_updates_equal_rebuilds(
+        random, hexmap, rules, tmp_path, [1, 1, 4, 200], version_for(seed)
+    )
 
 
-def test_tiles_far_from_an_edit_are_copied_and_not_swept(tmp_path):
+@pytest.mark.parametrize("version", [1, 2])
+def test_tiles_far_from_an_edit_are_copied_and_not_swept(version, tmp_path):
     # The file holds a wall's answers under a map without it, so a swept pair gives itself away.
     flat, path = HexMap.from_arrays(np.zeros((40, 40), int), layout="odd-r"), tmp_path / "map.h5"
     wall = {row * 40 + 20: 1 for row in range(40)}
-    hexlos.build(flat.replace(obstacle=wall), path).close()
+    hexlos.build(flat.replace(obstacle=wall), path, format=version).close()
     forged = bytearray(path.read_bytes())
     dataset(forged, "map/obstacle")[:] = 0
     path.write_bytes(seal(forged))
@@ -70,14 +77,14 @@ def test_peak_to_peak_lines_across_many_tiles(seed, tmp_path):
     random = np.random.default_rng(seed)
     hexmap = with_fine_ground(random, random_map(random, (35, 42)))
     rules = random_rules(random, list(RULE_SETS)[seed], "peak")
-    assert_updates_equal_rebuilds(random, hexmap, rules, tmp_path, [1, 1, 3])
+    assert_updates_equal_rebuilds(random, hexmap, rules, tmp_path, [1, 1, 3], version_for(seed))
 
 
 @pytest.mark.parametrize("sightline", ["centre", "peak"])
 @pytest.mark.parametrize("seed", range(9))
 def test_small_and_thin_maps(seed, sightline, tmp_path):
     random, hexmap, rules = random_case(seed, list(RULE_SETS)[seed % 3], sightline)
-    assert_updates_equal_rebuilds(random, hexmap, rules, tmp_path, [1, 3])
+    assert_updates_equal_rebuilds(random, hexmap, rules, tmp_path, [1, 3], version_for(seed))
 
 
 def test_the_same_map_leaves_the_file_alone(tmp_path):

@@ -6,15 +6,21 @@ import pytest
 
 import hexlos
 from hexlos.grid import Labels
+from hexlos.store.versions import FORMAT_VERSION, VERSIONS
 from hexlos.terrain import TerrainNames
+from tests.precompute.builds import built
 
 
 @pytest.fixture(scope="session")
-def ridge(sample_maps, tmp_path_factory):
-    """The bytes of a file with an index that is large enough to be mapped."""
-    path = tmp_path_factory.mktemp("store") / "ridge.h5"
-    hexlos.build(hexlos.load(sample_maps / "ridge.csv"), path).close()
-    return path.read_bytes()
+def ridges(sample_maps):
+    """By format version, the bytes of a file with an index that is large enough to be mapped."""
+    hexmap = hexlos.load(sample_maps / "ridge.csv")
+    return {version: built(hexmap, format=version) for version in VERSIONS}
+
+
+@pytest.fixture(scope="session")
+def ridge(ridges):
+    return ridges[FORMAT_VERSION]
 
 
 @pytest.fixture(scope="session")

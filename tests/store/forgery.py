@@ -53,14 +53,33 @@ def with_dataset(data, name, content):
     return seal(forged)
 
 
+def parts(data):
+    """A matrix's numbers, by kind: a view of `u32`, and where in it those of that kind are."""
+    if "sight/0/tiles" in directory(data):
+        views = {kind: dataset(data, f"sight/0/{kind}", "<u4") for kind in ("tiles", "index")}
+        return {kind: (view, range(len(view))) for kind, view in views.items()}
+    tiers, halves = dataset(data, "sight/tiers", "<u4"), dataset(data, "sight/words", "<u4")
+    found = {"marks": [], "groups": [], "entries": [], "masks": []}
+    for start, _, _, _, height, width, _, _ in tiers.reshape(-1, 8).tolist():
+        for group in range(2 * start, 2 * (start + (height * width + 31) // 32), 2):
+            marks, first = halves[group : group + 2].tolist()
+            found["marks"].append(group)
+            found["groups"].append(group + 1)
+            for entry in range(2 * start + first, 2 * start + first + marks.bit_count()):
+                found["entries"].append(entry)
+                if back := halves.item(entry):
+                    found["masks"] += range(2 * (start - back), 2 * (start - back) + 4)
+    return {"tiers": (tiers, range(len(tiers)))} | {k: (halves, at) for k, at in found.items()}
+
+
 def queries(los):
-    """Every kind of query, each able to fail by itself."""
+    """Every kind of query, each able to fail by itself. Each reads the file's last block."""
     hexes = np.flatnonzero(los.map.present)
-    some = hexes[:: len(hexes) // 5 + 1].tolist()
+    some = hexes[:: -1 - len(hexes) // 5].tolist()
     first, last = some[0], some[-1]
     return {
         "sees": lambda: [los.sees(a, b) for a in some for b in some],
-        "labels": lambda: los.sees(los.map.label(first), los.map.label(last)),
+        "labels": lambda: [los.sees(los.map.label(first), los.map.label(b)) for b in (last, first)],
         "sees_many": lambda: los.sees_many(first, hexes),
         "viewshed": lambda: los.viewshed(first),
         "seen_by": lambda: los.seen_by(some),
@@ -75,8 +94,11 @@ def queries(los):
     }
 
 
-def refusals(path):
-    """Uses a file in every way. Gives the messages of the HexlosErrors; others are raised."""
+def refusals(path, rounds=1):
+    """Uses a file in every way. Gives the messages of the HexlosErrors; others are raised.
+
+    By the third round, the reader is busy enough to have changed to its other tables.
+    """
     messages = []
 
     def attempt(action):
@@ -87,7 +109,7 @@ def refusals(path):
 
     if los := attempt(lambda: hexlos.open(path)):
         with los:
-            for query in (attempt(lambda: queries(los)) or {}).values():
+            for query in [*(attempt(lambda: queries(los)) or {}).values()] * rounds:
                 attempt(query)
         attempt(lambda: hexlos.verify(path))
     return messages

@@ -33,12 +33,13 @@ def test_a_flipped_bit_anywhere_is_found(complete, saved):
             check(saved(flipped))
 
 
-def test_the_damaged_dataset_is_named(complete, saved):
-    for name, (start, size) in directory(complete).items():
-        flipped = bytearray(complete)
-        flipped[start + size - 1] ^= 1
-        with pytest.raises(hexlos.FileError, match=f"checksum of /{name} is wrong"):
-            hexlos.verify(saved(flipped))
+def test_the_damaged_dataset_is_named(complete, ridges, saved):
+    for data in (complete, ridges[1]):
+        for name, (start, size) in directory(data).items():
+            flipped = bytearray(data)
+            flipped[start + size - 1] ^= 1
+            with pytest.raises(hexlos.FileError, match=f"checksum of /{name} is wrong"):
+                hexlos.verify(saved(flipped))
 
 
 def test_bytes_added_at_the_end_are_found(complete, saved):
@@ -49,7 +50,8 @@ def test_bytes_added_at_the_end_are_found(complete, saved):
 @pytest.mark.parametrize(
     ("offset", "form", "value", "reason"),
     [
-        (8, "<I", 2, "newer format version 2"),
+        (8, "<I", 3, "newer format version 3"),
+        (8, "<I", 1, "places the datasets wrongly"),
         (8, "<I", 0, "damaged"),
         (32, "<Q", 0, "unfinished"),
         (32, "<Q", 2**64 - 1, "truncated"),
@@ -58,8 +60,14 @@ def test_bytes_added_at_the_end_are_found(complete, saved):
         (40, "<I", 4097, "damaged"),
         (44, "<I", 99, "damaged"),
         (48, "<I", 4, "damaged"),
-        (72, "<I", 3, "damaged"),
+        (68, "<I", 0, "impossible heights"),
+        (68, "<I", 2, "impossible heights"),
+        (68, "<I", 9, "damaged"),
+        (68, "<I", 2**32 - 1, "damaged"),
+        (72, "<I", 2, "damaged"),
         (72, "<I", 2**32 - 1, "damaged"),
+        (80, "<H", 1, "impossible heights"),
+        (96, "<I", 1 << 31, "newer hexlos: it uses the features 0x80000000"),
         (128, "<Q", 0, "damaged"),
         (128 + 8, "<Q", 2**64 - 1, "damaged"),
         (128 + 64 * 5 + 24, "<B", 10, "damaged"),

@@ -1,6 +1,7 @@
 """Files whose checksums were mended after the damage give an answer or a HexlosError."""
 
 import json
+import struct
 
 import numpy as np
 import pytest
@@ -8,9 +9,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hexlos
+import hexlos.jit
+from hexlos.matrix import interface
 from hexlos.matrix.interface import TILE_RECORD
+from hexlos.store.versions import VERSIONS
 from tests.store.forgery import (
     dataset,
+    directory,
+    parts,
     queries,
     read_json,
     refusals,
@@ -23,6 +29,7 @@ READ_THE_INDEX = (
     "sees labels sees_many viewshed seen_by count_seen_by matrix explain overlay".split()  # noqa: SIM905
 )
 EXTREMES = (0, 1, 2, 7, 255, 2**26, 2**31 - 1, 2**31, 2**32 - 1)
+each_version = pytest.mark.parametrize("version", VERSIONS)
 
 
 def edit_a_corner(path):
@@ -31,61 +38,120 @@ def edit_a_corner(path):
     return hexlos.update(path, edited)
 
 
-@pytest.mark.parametrize("block", [5000, 2**25, 2**26, 2**31, 2**32 - 1])
-def test_an_index_that_names_no_block_stops_every_reader(block, ridge, saved):
-    forged = bytearray(ridge)
-    dataset(forged, "sight/0/index", "<u4")[:] = block
-    path = saved(seal(forged))
+def with_all(ridges, version, kind, value):
+    forged = bytearray(ridges[version])
+    view, places = parts(forged)[kind]
+    view[places] = value
+    return seal(forged)
+
+
+def assert_every_reader_stops(path):
+    before = path.read_bytes()
     for name in READ_THE_INDEX:
         with hexlos.open(path) as los:
+            query = queries(los)[name]
             for _ in range(20):  # a busy reader changes to other tables
                 with pytest.raises(hexlos.FileError, match="damaged"):
-                    queries(los)[name]()
+                    query()
     with hexlos.open(path) as los, pytest.raises(hexlos.FileError, match="damaged"):
-        hexlos.jit.sees(los.compiled, 0, 1)
+        hexlos.jit.sees(los.compiled, 2239, 2239)
     for use in (hexlos.verify, edit_a_corner):
         with pytest.raises(hexlos.FileError, match="names a block"):
             use(path)
-    assert path.read_bytes() == forged
+    assert path.read_bytes() == before
 
 
-def test_verify_finds_one_bad_entry_that_its_sample_may_miss(ridge, saved):
-    forged = bytearray(ridge)
-    dataset(forged, "sight/0/index", "<u4")[-1] = 5000
+@pytest.mark.parametrize(
+    ("version", "kind", "value"),
+    [
+        *((1, "index", value) for value in (5000, 2**25, 2**26, 2**32 - 1)),
+        *((2, kind, value) for kind in ("groups", "entries") for value in (2**31, 2**32 - 1)),
+    ],
+)
+def test_an_index_that_names_no_block(version, kind, value, ridges, saved, either_size):
+    assert_every_reader_stops(saved(with_all(ridges, version, kind, value)))
+
+
+def test_a_packed_block_that_runs_past_the_end(ridges, saved, either_size):
+    forged = bytearray(ridges[2])
+    halves, entries = parts(forged)["entries"]
+    start = dataset(forged, "sight/tiers", TILE_RECORD)["start"].item(-1)
+    halves[entries[-1]], halves[2 * start - 4 : 2 * start] = 2, 2**32 - 1
+    assert_every_reader_stops(saved(seal(forged)))
+
+
+@pytest.mark.parametrize(
+    ("version", "kind", "value"), [(1, "index", 5000), (2, "entries", 2**20), (2, "marks", 3)]
+)
+def test_verify_finds_one_bad_entry_that_its_sample_may_miss(version, kind, value, ridges, saved):
+    forged = bytearray(ridges[version])
+    view, places = parts(forged)[kind]
+    view[places[-1]] = value
     with pytest.raises(hexlos.FileError, match="names a block"):
         hexlos.verify(saved(seal(forged)))
 
 
+@each_version
 @pytest.mark.parametrize("field", ["start", "top", "left", "height", "width"])
-def test_a_rectangle_outside_the_index_is_refused_on_opening(field, ridge, saved):
-    for value in (10_000, 2**31, np.iinfo(TILE_RECORD[field]).max):
-        forged = bytearray(ridge)
-        dataset(forged, "sight/0/tiles", TILE_RECORD)[field][-1] = value
+def test_a_rectangle_outside_the_index_is_refused_on_opening(field, version, ridges, saved):
+    for value in (10**6 if version == 2 else 10**4, 2**31, np.iinfo(TILE_RECORD[field]).max):
+        forged = bytearray(ridges[version])
+        dataset(forged, VERSIONS[version].tiles, TILE_RECORD)[field][-1] = value
         with pytest.raises(hexlos.FileError, match="damaged"):
             hexlos.open(saved(seal(forged)))
 
 
-def test_update_refuses_tiles_whose_hexes_are_not_the_maps(tmp_path, saved):
+@each_version
+def test_a_shared_block_that_is_not_uniform_is_refused_on_opening(version, ridges, saved):
+    forged = bytearray(ridges[version])
+    dataset(forged, VERSIONS[version].blocks, "<u8")[[1, 67]] ^= np.uint64(1)
+    with pytest.raises(hexlos.FileError, match="shared blocks"):
+        hexlos.open(saved(seal(forged)))
+
+
+@each_version
+def test_update_refuses_tiles_whose_hexes_are_not_the_maps(version, tmp_path, saved):
     # Every shared block would turn into one of its own, with no room set aside for it.
     flat = hexlos.HexMap.from_arrays(np.zeros((80, 80)))
-    hexlos.build(flat, tmp_path / "flat.h5").close()
+    hexlos.build(flat, tmp_path / "flat.h5", format=version).close()
     forged = bytearray((tmp_path / "flat.h5").read_bytes())
-    dataset(forged, "sight/0/tiles", TILE_RECORD)["present"] = 1
+    dataset(forged, VERSIONS[version].tiles, TILE_RECORD)["present"] = 1
     with pytest.raises(hexlos.FileError, match="different hexes"):
         hexlos.update(saved(seal(forged)), flat.replace(obstacle={0: 9}))
 
 
-def test_update_does_not_give_damage_a_true_checksum(ridge, saved):
-    flipped = bytearray(ridge)
-    dataset(flipped, "sight/0/blocks")[-1] ^= 1
+def test_heights_that_the_rules_do_not_have(ridges, saved, either_size):
+    forged = bytearray(ridges[2])
+    struct.pack_into("<I", forged, 68, 2)
+    struct.pack_into("<H", forged, 82, 1)
+    with pytest.raises(hexlos.FileError, match="damaged"):
+        hexlos.open(saved(seal_header(forged)))
+
+    tiers = dataset(forged, "sight/tiers", TILE_RECORD).repeat(2)
+    tiers["height"] = tiers["width"] = 0
+    forged = with_dataset(bytes(forged), "sight/tiers", tiers.tobytes())
+    path = saved(with_dataset(bytes(forged), "sight/exposure", bytes(4 * 4 * 2240)))
+    for use in (hexlos.verify, edit_a_corner):
+        with pytest.raises(hexlos.FileError, match="different heights"):
+            use(path)
+
+
+@each_version
+def test_update_does_not_give_damage_a_true_checksum(version, ridges, saved):
+    flipped = bytearray(ridges[version])
+    dataset(flipped, VERSIONS[version].blocks)[-1] ^= 1
     with pytest.raises(hexlos.FileError, match="checksum"):
         edit_a_corner(saved(flipped))
 
 
-def test_verify_works_pairs_again(ridge, saved):
-    forged = bytearray(ridge)
-    words = dataset(forged, "sight/0/blocks", "<u8")[128:]
-    words[:] = words << np.uint64(1) | words >> np.uint64(63)
+@each_version
+def test_verify_works_pairs_again(version, ridges, saved):
+    forged = bytearray(ridges[version])
+    if version == 1:
+        halves, places = dataset(forged, "sight/0/blocks", "<u4"), slice(256, None)
+    else:
+        halves, places = parts(forged)["masks"]
+    halves[places] = halves[places] << 1 | halves[places] >> 31
     with pytest.raises(hexlos.FileError, match=r"is not the rule's|is not what it sees"):
         hexlos.verify(saved(seal(forged)))
 
@@ -94,24 +160,29 @@ def assert_short(messages):
     assert all(len(message) < 500 and "\n" not in message for message in messages)
 
 
-@settings(max_examples=40)
+@pytest.mark.parametrize("kind", ["tiles", "index", "tiers", "marks", "groups", "entries", "masks"])
+@settings(max_examples=8)
 @given(
-    st.sampled_from(["sight/0/tiles", "sight/0/index"]),
-    st.dictionaries(st.integers(0, 1600), st.sampled_from(EXTREMES), min_size=1, max_size=4),
+    edits=st.dictionaries(st.integers(1, 1600), st.sampled_from(EXTREMES), min_size=1, max_size=4),
+    large=st.booleans(),
 )
-def test_any_index_is_safe_to_read_and_update(ridge, saved, name, edits):
-    forged = bytearray(ridge)
-    words = dataset(forged, name, "<u4")
+def test_any_index_is_safe_to_read_and_update(kind, ridges, saved, edits, large):
+    forged = bytearray(ridges[1 if kind in ("tiles", "index") else 2])
+    view, places = parts(forged)[kind]
     for place, value in edits.items():
-        words[place % len(words)] = value
-    assert_short(refusals(path := saved(seal(forged))))
-    try:
-        with hexlos.open(path) as los:
-            for a, b in np.random.default_rng(0).integers(0, 2240, (200, 2)).tolist():
-                assert hexlos.jit.sees(los.compiled, a, b) == los.sees(a, b)
-        edit_a_corner(path)
-    except hexlos.HexlosError as error:
-        assert_short([str(error)])
+        view[places[-place % len(places)]] = value
+    with pytest.MonkeyPatch.context() as patch:
+        if large:
+            patch.setattr(interface, "MOST_TIERS_SPREAD", 0)
+        assert_short(refusals(path := saved(seal(forged)), rounds=3))
+        try:
+            with hexlos.open(path) as los:
+                compiled = los.compiled
+                for a, b in np.random.default_rng(0).integers(0, 2240, (200, 2)).tolist():
+                    assert hexlos.jit.sees(compiled, a, b) == los.sees(a, b)
+            edit_a_corner(path)
+        except hexlos.HexlosError as error:
+            assert_short([str(error)])
 
 
 @settings(max_examples=150)
@@ -158,7 +229,8 @@ def test_any_meta(complete, saved, place, value):
         {"aliases": {"seam": 1.5}},
         {"aliases": {"seam": 120}},
         {"terrain": []},
-        {"rules": {"name": "x\n" * 999}},
+        {"rules": {"eye": "x\n" * 999}},
+        {"rules": {"name": 7}},
     ],
 )
 def test_impossible_meta_is_damage(change, complete, saved):
@@ -166,6 +238,28 @@ def test_impossible_meta_is_damage(change, complete, saved):
     messages = refusals(saved(with_dataset(complete, "meta", meta)))
     assert "is damaged" in messages[0]
     assert_short(messages)
+
+
+@pytest.mark.parametrize(
+    "rule", [{"curvature": True}, {"name": "later"}, {"sightline": "edge"}, {"name": "x\n" * 999}]
+)
+def test_an_unknown_rule_is_newer_not_damage(rule, complete, saved):
+    meta = read_json(complete)
+    meta["rules"] |= rule
+    [message] = refusals(saved(with_dataset(complete, "meta", json.dumps(meta).encode())))
+    assert f"is from a newer hexlos: it uses the rule {next(iter(rule))} = " in message
+    assert_short([message])
+
+
+def test_an_unknown_dataset_is_newer_only_under_map(complete, saved):
+    def renamed(name):
+        forged, place = bytearray(complete), list(directory(complete)).index("map/labels")
+        struct.pack_into("40s", forged, 128 + 64 * place + 24, name)
+        return saved(seal_header(forged))
+
+    with pytest.raises(hexlos.FileError, match="newer hexlos: it uses the dataset /map/moats"):
+        hexlos.open(renamed(b"map/moats"))
+    assert refusals(renamed(b"credits")) == []
 
 
 @pytest.mark.parametrize("crs", ["GEOGCRS[", "GEOGCRS[\ud800"])

@@ -1,6 +1,7 @@
 """The file is what docs/format.md says, to HDF5's own tools and to a reader without them."""
 
 import io
+import math
 import shutil
 import struct
 import subprocess
@@ -11,9 +12,15 @@ import pytest
 
 import hexlos
 from hexlos.store.hdf5 import lay_out
-from tests.store.forgery import dataset, directory, seal
+from tests.precompute.builds import built
+from tests.random_maps import random_map
+from tests.store.forgery import dataset, directory, parts, seal
 
-MATRIX = [f"sight/0/{name}" for name in ("tiles", "index", "blocks", "exposure")]
+MATRIX = {
+    1: [f"sight/0/{name}" for name in ("tiles", "index", "blocks", "exposure")],
+    2: [f"sight/{name}" for name in ("tiers", "words", "exposure")],
+}
+each_version = pytest.mark.parametrize("version", MATRIX)
 
 
 def tool(name, *args):
@@ -22,8 +29,9 @@ def tool(name, *args):
     return subprocess.run([name, *map(str, args)], check=True, capture_output=True, text=True)
 
 
-def assert_h5py_agrees(data):
+def assert_h5py_agrees(data, version=2):
     with h5py.File(io.BytesIO(data)) as file:
+        assert file.attrs["format_version"] == data[8] == version
         names = []
         file.visit(names.append)
         found = {name: file[name] for name in names if isinstance(file[name], h5py.Dataset)}
@@ -33,15 +41,16 @@ def assert_h5py_agrees(data):
             assert found[name].attrs["description"]
             if length >= 1024:
                 assert (offset % 4096, data[offset - 16 : offset]) == (0, data[16:32])
-    assert list(directory(data))[:4] == MATRIX
+    assert list(directory(data))[: len(MATRIX[version])] == MATRIX[version]
     assert struct.unpack_from("<Q", data, 32) == (len(data),)
     assert seal(bytearray(data)) == data
 
 
-def test_h5py_reads_what_the_user_block_points_to(ridge, complete):
-    assert_h5py_agrees(ridge)
+def test_h5py_reads_what_the_user_block_points_to(ridges, complete):
+    assert_h5py_agrees(ridges[1], 1)
+    assert_h5py_agrees(ridges[2])
     assert_h5py_agrees(complete)
-    assert len(directory(complete)) == 16
+    assert len(directory(complete)) == 15
 
 
 @pytest.mark.parametrize(
@@ -49,53 +58,92 @@ def test_h5py_reads_what_the_user_block_points_to(ridge, complete):
 )
 def test_datasets_on_either_side_of_the_size_that_is_stamped(shape, tmp_path):
     level = np.random.default_rng(0).integers(0, 4, shape)
-    hexlos.build(hexlos.HexMap.from_arrays(level), tmp_path / "map.h5").close()
-    assert_h5py_agrees((tmp_path / "map.h5").read_bytes())
+    for version in MATRIX:
+        hexlos.build(hexlos.HexMap.from_arrays(level), tmp_path / "map.h5", format=version).close()
+        assert_h5py_agrees((tmp_path / "map.h5").read_bytes(), version)
     assert hexlos.verify(tmp_path / "map.h5").pairs
 
 
-@pytest.mark.parametrize("blocks", [3, 2**23, 2**32])
-def test_the_blocks_start_in_one_place_however_many_there_are(blocks):
-    words, entries = np.dtype("<u8"), np.dtype("<u4")
-    start = lay_out({MATRIX[2]: ((2, 64), words)}).offsets[MATRIX[2]]
-    layout = lay_out({MATRIX[2]: ((blocks, 64), words), MATRIX[1]: ((2**33,), entries)})
-    assert layout.offsets[MATRIX[2]] == start
-    assert layout.offsets[MATRIX[1]] >= start + 512 * blocks + 16
+@pytest.mark.parametrize(("version", "each"), [(1, (64,)), (2, ())])
+@pytest.mark.parametrize("count", [129, 2**23, 2**32])
+def test_the_blocks_start_in_one_place_however_many_there_are(count, version, each):
+    words, blocks, other = np.dtype("<u8"), MATRIX[version][-2], MATRIX[version][-1]
+    start = lay_out({blocks: ((128, *each), words)}, version).offsets[blocks]
+    layout = lay_out({blocks: ((count, *each), words), other: ((2**33,), np.dtype("<u4"))}, version)
+    assert layout.offsets[blocks] == start
+    assert layout.offsets[other] >= start + 8 * count * math.prod(each) + 16
     assert sum(len(record) for _, record in layout.records) < 100_000
 
 
-def test_the_documented_lookup_gives_the_same_answers(ridge, saved):
-    tiles, index, blocks = (directory(ridge)[name][0] for name in MATRIX[:3])
-    rows, cols = struct.unpack_from("<II", ridge, 40)
+def rank(mask, n):
+    return (mask % (1 << n)).bit_count()
+
+
+def documented_lookup(data):
+    version, (cols,) = data[8], struct.unpack_from("<I", data, 44)
+    tiers, *index, words, _ = (dataset(data, name).tobytes() for name in MATRIX[version])
+    word, half = memoryview(words).cast("Q"), memoryview(index[0] if index else words).cast("I")
+
+    def locate(hex_id):
+        y, x = divmod(hex_id, cols)
+        return y // 8 * ((cols + 7) // 8) + x // 8, y // 8, x // 8, y % 8 * 8 + x % 8
 
     def sees(a, b):
-        (ay, ax), (by, bx) = divmod(a, cols), divmod(b, cols)
-        record = tiles + 32 * (ay // 8 * ((cols + 7) // 8) + ax // 8)
-        start, top, left, height, width = struct.unpack_from("<QIIII", ridge, record)
-        dy, dx = by // 8 - top, bx // 8 - left
+        if version == 2 and locate(a)[0] > locate(b)[0]:
+            a, b = b, a
+        (tier, _, _, i), (_, down, across, j) = locate(a), locate(b)
+        start, top, left, height, width = struct.unpack_from("<QIIII", tiers, 32 * tier)
+        dy, dx = down - top, across - left
         if not (0 <= dy < height and 0 <= dx < width):
             return False
-        (block,) = struct.unpack_from("<I", ridge, index + 4 * (start + dy * width + dx))
-        return bool(ridge[blocks + 512 * block + 8 * (ay % 8 * 8 + ax % 8) + by % 8] >> bx % 8 & 1)
+        slot = dy * width + dx
+        if version == 1:
+            return word[64 * half[start + slot] + i] >> j & 1 == 1
+        group = 2 * (start + slot // 32)
+        if not half[group] >> slot % 32 & 1:
+            return False
+        entry = half[2 * start + half[group + 1] + rank(half[group], slot % 32)]
+        if entry == 0:
+            return True
+        rows, columns = word[start - entry], word[start - entry + 1]
+        if not (rows >> i & 1 and columns >> j & 1):
+            return False
+        n = rank(rows, i) * rank(columns, 64) + rank(columns, j)
+        return word[start - entry + 2 + n // 64] >> n % 64 & 1 == 1
 
-    pairs = np.random.default_rng(0).integers(0, rows * cols, (3000, 2))
-    with hexlos.open(saved(ridge)) as los:
-        assert los.sees_many(*pairs.T).tolist() == [sees(*pair) for pair in pairs.tolist()]
-        assert np.array_equal(dataset(ridge, MATRIX[3], "<u4"), los.matrix().sum(axis=1) - 1)
+    return sees
 
 
-def test_uniform_tiles_share_two_blocks_whatever_the_holes(tmp_path):
+@each_version
+def test_the_documented_lookup_gives_the_same_answers(version, ridges, saved):
+    random = np.random.default_rng(0)
+    holed = built(random_map(random, (45, 61)), hexlos.Rules(max_range=17), version)
+    for data in (ridges[version], holed):
+        sees = documented_lookup(data)
+        with hexlos.open(saved(data)) as los:
+            pairs = random.choice(np.flatnonzero(los.map.present), (3000, 2))
+            answers = los.sees_many(*pairs.T)
+            assert answers.tolist() == [sees(*pair) for pair in pairs.tolist()]
+            assert 0 < answers.mean() < 1
+            exposure = dataset(data, MATRIX[version][-1], "<u4")
+            assert np.array_equal(exposure, los.matrix().sum(axis=1) - los.map.present)
+
+
+def test_uniform_tiles_share_two_blocks_whatever_the_holes():
     present = np.random.default_rng(0).random((21, 30)) > 0.2
     flat = hexlos.HexMap.from_arrays(np.zeros((21, 30)), present=present)
-    hexlos.build(flat, tmp_path / "flat.h5").close()
-    blocks = dataset((tmp_path / "flat.h5").read_bytes(), MATRIX[2])
+    blocks = dataset(built(flat, format=1), "sight/0/blocks")
     assert blocks.tobytes() == bytes(512) + b"\xff" * 512
+    halves, entries = parts(built(flat))["entries"]
+    assert halves[entries].tolist() == [0] * (12 * 13 // 2)
 
 
-def test_with_a_range_the_index_grows_in_step_with_the_map(tmp_path):
-    flat = hexlos.HexMap.from_arrays(np.zeros((160, 160)))
-    hexlos.build(flat, tmp_path / "flat.h5", rules=hexlos.Rules(max_range=8)).close()
-    assert len(dataset((tmp_path / "flat.h5").read_bytes(), MATRIX[1], "<u4")) <= 400 * 9
+def test_with_a_range_the_index_grows_in_step_with_the_map():
+    flat, rules = hexlos.HexMap.from_arrays(np.zeros((160, 160))), hexlos.Rules(max_range=8)
+    assert len(dataset(built(flat, rules, 1), "sight/0/index", "<u4")) <= 400 * 9
+    index = parts(built(flat, rules))
+    assert len(index["groups"][1]) == 400
+    assert len(index["entries"][1]) <= 400 * 5
 
 
 def test_h5dump_shows_everything(complete, saved):

@@ -64,6 +64,8 @@ class StoredFile:
         present = Tiling(*found.hexmap.shape).pack(found.hexmap.present)
         if not np.array_equal(present, self.matrix.present):
             raise damaged(self.name, "its matrix and its map have different hexes")
+        if found.heights != self.header.heights:
+            raise damaged(self.name, "its matrix and its rules have different heights")
         return found
 
     def check(self, names: Iterable[str]) -> None:
