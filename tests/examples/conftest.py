@@ -69,11 +69,19 @@ def ask(request):
     return request.getfixturevalue(request.param)
 
 
+@pytest.fixture(params=[1, 2], ids=["v1", "v2"])
+def version(request):
+    """Each version of the file format in turn."""
+    return request.param
+
+
 @pytest.fixture(scope="session")
 def hills(tmp_path_factory):
     """Builds a file of seeded hills with holes, through a CSV list so that any numbers will do."""
 
-    def build(cols, rows, *, label=None, max_range=None, holes=0.1, empty=(), **options):
+    def build(
+        cols, rows, version, *, label=None, towers=0, max_range=None, holes=0.1, empty=(), **options
+    ):
         rng = np.random.default_rng(len(cols) * len(rows))
         lines = ["hex,col,row,level" if label else "col,row,level"]
         for col in cols:
@@ -81,13 +89,15 @@ def hills(tmp_path_factory):
                 corner = col in (cols[0], cols[-1]) and row in (rows[0], rows[-1])
                 # The first columns are a plain, so that some blocks are all clear.
                 level = rng.integers(0, 5) if col - cols[0] >= min(9, len(cols) // 2) else 0
+                level += towers * corner
                 if corner or (rng.random() >= holes and (col, row) not in empty):
                     lines.append(f"{label(col, row) + ',' if label else ''}{col},{row},{level}")
         folder = tmp_path_factory.mktemp("hills")
         (folder / "map.csv").write_text("\n".join(lines))
         with warnings.catch_warnings(action="ignore", category=hexlos.MapWarning):  # of the holes
             hexmap = hexlos.load(folder / "map.csv", **{"layout": "odd-q", **options})
-        hexlos.build(hexmap, folder / "map.h5", rules=hexlos.Rules(max_range=max_range)).close()
+        rules = hexlos.Rules(max_range=max_range)
+        hexlos.build(hexmap, folder / "map.h5", rules=rules, format=version).close()
         return folder / "map.h5"
 
     return build

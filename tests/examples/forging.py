@@ -3,17 +3,25 @@
 import struct
 import zlib
 
+import numpy as np
+
 TILES, INDEX, BLOCKS = (128 + 64 * number for number in range(3))
 """Where their directory entries are."""
+WORDS = INDEX
+"""Version 2 has one dataset for the index and the blocks."""
 SIZE = 8
 """Where a dataset's length is in its entry."""
-LENGTH = 32
+VERSION, LENGTH, LAYERS, ENTRIES, HEIGHTS, FEATURES = 8, 32, 68, 72, 80, 96
 START, TOP, LEFT, HEIGHT, WIDTH, PRESENT = 0, 8, 12, 16, 20, 24
+SHARED = 68
+"""How many words the two shared blocks take, in version 2."""
 
 
 class Forgery:
     def __init__(self, path):
         self.bytes = bytearray(path.read_bytes())
+        self.blocks = BLOCKS if self.get(VERSION, "I") == 1 else WORDS
+        """The directory entry of the dataset that holds the blocks."""
 
     def get(self, at, kind="Q"):
         return struct.unpack_from(f"<{kind}", self.bytes, at)[0]
@@ -25,6 +33,10 @@ class Forgery:
     def u64(self, at, value):
         struct.pack_into("<Q", self.bytes, at, value)
         return self
+
+    def heights(self, *heights):
+        struct.pack_into(f"<{len(heights)}H", self.bytes, HEIGHTS, *heights)
+        return self.u32(LAYERS, len(heights))
 
     def flip(self, at):
         self.bytes[at] ^= 1
@@ -41,6 +53,48 @@ class Forgery:
         """The offset of a tile's record; -1 is the last."""
         return self.get(TILES) + 32 * number % self.get(TILES + SIZE)
 
+    def at_the_end(self, entry, content):
+        """Gives a dataset new content, which ends the file, so the sanitizer sees any overrun."""
+        offset = (len(self.bytes) // 4096 + 2) * 4096
+        self.bytes = self.bytes.ljust(offset - 16, b"\0") + self.bytes[16:32] + content
+        return self.u64(entry, offset).u64(entry + SIZE, len(content)).u64(LENGTH, len(self.bytes))
+
+    def word(self, number):
+        """The offset of a word of version 2."""
+        return self.get(WORDS) + 8 * number
+
+    def start(self, tier):
+        return self.get(self.tile(tier) + START)
+
+    def group(self, tier, slot=0):
+        return self.word(self.start(tier) + slot // 32)
+
+    def entry(self, tier, slot=0):
+        """The offset of a slot's entry in version 2, or None if it has no block."""
+        mask, first = struct.unpack_from("<II", self.bytes, self.group(tier, slot))
+        rank = (mask % 2 ** (slot % 32)).bit_count()
+        return self.group(tier) + 4 * (first + rank) if mask >> slot % 32 & 1 else None
+
+    def entries(self, tier):
+        """The entry of each slot, or None, in a file of one layer."""
+        height, width = struct.unpack_from("<II", self.bytes, self.tile(tier) + HEIGHT)
+        offsets = (self.entry(tier, slot) for slot in range(height * width))
+        return [offset and self.get(offset, "I") for offset in offsets]
+
+    def stacked(self, *heights):
+        """With more layers than the ground, in which all is clear that the rectangles cover."""
+        words, records, layers = self.dataset(WORDS), bytearray(), len(heights)
+        for tile in range(self.get(TILES + SIZE) // 32):
+            for layer in range(layers):
+                start, slots = len(words) // 8, []
+                for entry in self.entries(tile):
+                    ground = entry and entry + start - self.start(tile)
+                    slots += [0 if layer else ground] + [0] * (layers - 1)
+                words += packed_index(slots)
+                rest = self.bytes[self.tile(tile) + TOP : self.tile(tile) + 32]
+                records += struct.pack("<Q", start) + rest
+        return self.at_the_end(TILES, records).at_the_end(WORDS, words).heights(*heights)
+
     def sealed(self):
         """With the checksums that opening reads made right, so only the bounds checks stand."""
         self.u32(TILES + 16, zlib.crc32(self.dataset(TILES)))
@@ -49,3 +103,13 @@ class Forgery:
     def save(self, path):
         path.write_bytes(self.bytes)
         return path
+
+
+def packed_index(slots):
+    """A tier's groups and entries, from the entry of each slot, or None."""
+    groups, entries, firsts = [], [], range(0, len(slots), 32)
+    for first in firsts:
+        used = {bit: e for bit, e in enumerate(slots[first : first + 32]) if e is not None}
+        groups += [sum(1 << bit for bit in used), 2 * len(firsts) + len(entries)]
+        entries += used.values()
+    return np.array(groups + entries + [0] * (len(entries) % 2), "<u4").tobytes()

@@ -1,5 +1,6 @@
 """The native readers give Python's answers."""
 
+import functools
 import itertools
 import os
 
@@ -8,7 +9,7 @@ import pytest
 
 import hexlos
 from tests.examples import forging
-from tests.examples.forging import BLOCKS, INDEX, LENGTH, SIZE, TILES, Forgery
+from tests.examples.forging import BLOCKS, INDEX, LENGTH, SHARED, SIZE, TILES, WORDS, Forgery
 from tests.examples.readers import NO_SUCH_HEX
 
 MAPS = {
@@ -20,6 +21,7 @@ MAPS = {
     "odd numbering": {"cols": range(-11, 7), "rows": range(95, 106), "layout": "even-r"},
     "rows from the bottom": {"cols": range(3, 14), "rows": range(-2, 17), "rows_from": "bottom"},
     "max range": {"cols": range(35), "rows": range(26), "max_range": 5},
+    "long": {"cols": range(270), "rows": range(2), "towers": 2000},  # more than one group
     "tiny": {"cols": range(1, 6), "rows": range(1, 4)},
     "one hex": {"cols": range(7, 8), "rows": range(9, 10)},
 }
@@ -27,7 +29,7 @@ MAPS = {
 
 @pytest.fixture(scope="module")
 def files(hills):
-    return {name: hills(**options) for name, options in MAPS.items()}
+    return functools.cache(lambda name, version: hills(**MAPS[name], version=version))
 
 
 def digits(mask):
@@ -53,17 +55,23 @@ def check(ask, path, expected):
 
 
 def test_the_maps_have_what_makes_reading_hard(files):
-    holes, ranged, tiny = (Forgery(files[name]) for name in ("holes", "max range", "tiny"))
+    holes, ranged, tiny = (Forgery(files(name, 1)) for name in ("holes", "max range", "tiny"))
     assert {0, 1, 2} <= set(np.frombuffer(holes.dataset(INDEX), "<u4").tolist())
     assert 0 in np.frombuffer(holes.dataset(TILES), "<u4")[forging.HEIGHT // 4 :: 8]
     assert ranged.get(ranged.tile(-1) + forging.TOP, "I") > 0
     assert ranged.get(ranged.tile(-1) + forging.LEFT, "I") > 0
     assert tiny.get(TILES) % 8 or tiny.get(INDEX) % 4
 
+    holes, ranged, long = (Forgery(files(name, 2)) for name in ("holes", "max range", "long"))
+    entries = {entry for tier in range(12) for entry in holes.entries(tier)}
+    assert {None, 0} < entries
+    assert ranged.get(ranged.tile(-1) + forging.LEFT, "I") > 0
+    assert any(long.entries(0)[32:])
+
 
 @pytest.mark.parametrize("name", MAPS)
-def test_every_pair_viewshed_and_label(ask, files, name):
-    with hexlos.open(files[name]) as los:
+def test_every_pair_viewshed_and_label(ask, files, name, version):
+    with hexlos.open(files(name, version)) as los:
         hexmap, expected = los.map, expected_sight(los)
     for a in range(hexmap.present.size):
         expected[f"label {a}"] = hexmap.label(a) if hexmap.present[a] else NO_SUCH_HEX
@@ -76,19 +84,28 @@ def test_every_pair_viewshed_and_label(ask, files, name):
                 answer = NO_SUCH_HEX
             for request in (f"at {col} {row}", f"id {col}.{row}", f"id {col:02d}.{row:015d}"):
                 expected[request] = answer
-    assert check(ask, files[name], expected) == f"{len(rows)} {len(cols)}"
+    assert check(ask, files(name, version), expected) == f"{len(rows)} {len(cols)}"
+
+
+@pytest.mark.parametrize(("name", "heights"), [("holes", (0, 1, 300)), ("long", range(8))])
+def test_a_file_of_several_heights_is_read_at_the_ground(ask, files, tmp_path, name, heights):
+    path = Forgery(files(name, 2)).stacked(*heights).sealed().save(tmp_path / "map.h5")
+    with hexlos.open(files(name, 2)) as los:
+        check(ask, path, expected_sight(los))
 
 
 @pytest.fixture(scope="module")
-def widest(tmp_path_factory):
+def widest_files(tmp_path_factory):
     """As many columns as a map may have, and too many tiles for the C reader's table."""
-    level = np.random.default_rng(3).integers(0, 4, (33, 4096))
-    path = tmp_path_factory.mktemp("widest") / "map.h5"
-    hexlos.build(hexlos.HexMap.from_arrays(level), path, rules=hexlos.Rules(max_range=4)).close()
-    return path
+    hexmap = hexlos.HexMap.from_arrays(np.random.default_rng(3).integers(0, 4, (33, 4096)))
+    paths = {version: tmp_path_factory.mktemp("widest") / "map.h5" for version in (1, 2)}
+    for version, path in paths.items():
+        hexlos.build(hexmap, path, rules=hexlos.Rules(max_range=4), format=version).close()
+    return paths
 
 
-def test_the_widest_map(ask, widest):
+def test_the_widest_map(ask, widest_files, version):
+    widest = widest_files[version]
     rng = np.random.default_rng(4)
     with hexlos.open(widest) as los:
         last = los.map.present.size - 1
@@ -99,8 +116,8 @@ def test_the_widest_map(ask, widest):
         check(ask, widest, expected | {f"viewshed {last}": digits(los.viewshed(last))})
 
 
-def test_bad_ids_and_labels_are_refused(ask, files):
-    with hexlos.open(files["holes"]) as los:
+def test_bad_ids_and_labels_are_refused(ask, files, version):
+    with hexlos.open(files("holes", version)) as los:
         present = los.map.present
     ids = [-1, present.size, 2**31 - 1, -(2**31), np.flatnonzero(~present)[0]]
     templates = "sees {} 0", "sees 0 {}", "viewshed {}", "label {}"
@@ -108,21 +125,21 @@ def test_bad_ids_and_labels_are_refused(ask, files):
     labels += [f"{2**32 + 1}.1", f"1.{2**64 + 1}", "9" * 400 + ".1", "١.١"]
     requests = [template.format(a) for template in templates for a in ids]
     requests += [f"id {label}" for label in labels] + [f"at {-(2**31)} {2**31 - 1}"]
-    check(ask, files["holes"], dict.fromkeys(requests, NO_SUCH_HEX) | {"id 1.1": "0"})
+    check(ask, files("holes", version), dict.fromkeys(requests, NO_SUCH_HEX) | {"id 1.1": "0"})
 
 
-def test_a_label_is_never_read_as_numbers_on_a_map_with_its_own(ask, hills):
+def test_a_label_is_never_read_as_numbers_on_a_map_with_its_own(ask, hills, version):
     def swapped(col, row):
         return f"{row:02d}.{col:02d}"
 
-    path = hills(range(1, 5), range(1, 5), label=swapped, holes=0, position="col-row")
+    path = hills(range(1, 5), range(1, 5), version, label=swapped, holes=0, position="col-row")
     refusal = "this map has labels of its own; use ids, or columns and rows"
     with hexlos.open(path) as los:
         expected = {"id 02.03": refusal, "label 0": refusal, "at 2 3": str(los.map.id("03.02"))}
         check(ask, path, expected | expected_sight(los))
 
 
-def spread_out(source, target):
+def spread_out_plain(source, target):
     """Writes the same matrix with gaps, so that 32 bits hold no offset and no tile's `start`."""
     file = Forgery(source)
     skipped_entries, skipped_blocks = 2**32 - 5, 2**23 - 5
@@ -146,16 +163,31 @@ def spread_out(source, target):
             out.write(piece)
 
 
+def spread_out_packed(source, target):
+    """The same for version 2, where a gap after the shared blocks changes no entry."""
+    file = Forgery(source)
+    words, words_at, skipped = file.dataset(WORDS), 2**32 + 4096, 2**32 - 100
+    for tier in range(file.get(TILES + SIZE) // 32):
+        file.u64(file.tile(tier), file.start(tier) + skipped)
+    size = 8 * skipped + len(words)
+    file.u64(WORDS, words_at).u64(WORDS + SIZE, size).u64(LENGTH, words_at + size)
+    with file.sealed().save(target).open("r+b") as out:
+        out.seek(words_at - 16)
+        out.write(file.bytes[16:32] + words[: 8 * SHARED])
+        out.seek(8 * skipped, os.SEEK_CUR)
+        out.write(words[8 * SHARED :])
+
+
 @pytest.mark.parametrize("ask", ["cpp", "java", "node"], indirect=True)
-def test_a_file_far_past_four_gibibytes(ask, files, tmp_path):
+def test_a_file_far_past_four_gibibytes(ask, files, tmp_path, version):
     path = tmp_path / "sparse.h5"
     path.touch()
     os.truncate(path, 1 << 24)
     if getattr(path.stat(), "st_blocks", 1 << 15) >= 1 << 15:
         pytest.skip("this file system does not make sparse files")
     try:
-        spread_out(files["holes"], path)
-        with hexlos.open(files["holes"]) as los:
+        {1: spread_out_plain, 2: spread_out_packed}[version](files("holes", version), path)
+        with hexlos.open(files("holes", version)) as los:
             check(ask, path, expected_sight(los))
     finally:
         path.unlink()

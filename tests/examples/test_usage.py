@@ -17,6 +17,14 @@ PROGRAMS = {
 
 
 @pytest.fixture(scope="module")
+def ridge_files(ridge_file, tmp_path_factory):
+    older = tmp_path_factory.mktemp("older") / ridge_file.name
+    with hexlos.open(ridge_file) as los:
+        hexlos.build(los.map, older, rules=los.rules, format=1).close()
+    return {1: older, 2: ridge_file}
+
+
+@pytest.fixture(scope="module")
 def lines(ridge_file):
     """A clear line and a blocked one, from 22.15."""
     with hexlos.open(ridge_file) as los:
@@ -26,7 +34,8 @@ def lines(ridge_file):
 
 
 @pytest.mark.parametrize("language", PROGRAMS)
-def test_the_usage_program(language, ridge_file, lines, tmp_path):
+def test_the_usage_program(language, ridge_files, version, lines, tmp_path):
+    ridge_file = ridge_files[version]
     program = PROGRAMS[language](tmp_path)
     with hexlos.open(ridge_file) as los:
         count = los.exposure()[los.map.id("22.15")]
@@ -43,8 +52,8 @@ def test_the_usage_program(language, ridge_file, lines, tmp_path):
         assert re.fullmatch(f".*({complaint}).*\n", done.stderr)
 
 
-def test_the_web_page(browser_page, ridge_file, lines):
-    browser_page.set_input_files("[name=file]", ridge_file)
+def test_the_web_page(browser_page, ridge_files, version, lines):
+    browser_page.set_input_files("[name=file]", ridge_files[version])
     browser_page.fill("[name=from]", "22.15")
     for answer, end in (lines | {"no such hex: 99.99": "99.99"}).items():
         browser_page.fill("[name=to]", end)
@@ -54,7 +63,8 @@ def test_the_web_page(browser_page, ridge_file, lines):
 
 
 @pytest.mark.parametrize("language", ["c", "js", "java"])
-def test_the_manuals_example(language, ridge_file, tmp_path):
+def test_the_manuals_example(language, ridge_files, version, tmp_path):
+    ridge_file = ridge_files[version]
     page = (ROOT / "docs" / "lookup.md").read_text(encoding="utf-8")
     [code] = re.findall(rf"^```{language}\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
     source = tmp_path / f"Example.{'mjs' if language == 'js' else language}"

@@ -1,4 +1,4 @@
-/* hexlos.h: reads a built hexlos file. C99 or C++11, with no library but the system's.
+/* hexlos.h: reads a built hexlos file, of version 1 or 2. C99 or C++11, with no dependencies.
  *
  *     hexlos los;
  *     if (hexlos_open(&los, "ridge.h5") == HEXLOS_OK) {
@@ -61,14 +61,16 @@ typedef struct hexlos {
     uint32_t size; /* rows * cols: ids run from 0 to size - 1 */
 
     /* The rest is private. */
-    uint32_t across, down, tile_count;
+    uint32_t across, down, tile_count, layers;
     uint64_t per_across; /* 2^32 / across, rounded up, so that no query divides */
     int32_t first_col, first_row;
     int rows_rise_up, own_labels;
-    const uint8_t *tiles, *index, *blocks;
-    uint64_t block_count;
+    int packed; /* version 2 */
+    const uint8_t *tiers, *words;
+    const uint8_t *index; /* in version 2, the index is among the words */
+    uint64_t word_count;
     uint32_t *spots; /* for each id: tile * 64 + place, or HEXLOS_PRIVATE_HOLE */
-    uint32_t *table; /* for each pair of tiles: their block number. NULL on a large map */
+    uint32_t *table; /* for each pair of tiles: their block, at height 0. NULL on a large map */
     void *mapping;
     size_t mapping_size;
 } hexlos;
@@ -116,6 +118,19 @@ static inline uint64_t hexlos_private_u64(const uint8_t *at) {
     return hexlos_private_u32(at) | (uint64_t)hexlos_private_u32(at + 4) << 32;
 }
 
+/* Counts the set bits. Under plain -O2 the builtin is a library call, and MSVC's needs a newer CPU.
+ * gcc and clang make this one instruction where their flags allow it. */
+static inline uint32_t hexlos_private_count(uint64_t bits) {
+    bits -= bits >> 1 & 0x5555555555555555u;
+    bits = (bits & 0x3333333333333333u) + (bits >> 2 & 0x3333333333333333u);
+    return (uint32_t)(((bits + (bits >> 4)) & 0x0F0F0F0F0F0F0F0Fu) * 0x0101010101010101u >> 56);
+}
+
+/* Counts the set bits below bit n. */
+static inline uint32_t hexlos_private_rank(uint64_t bits, uint32_t n) {
+    return hexlos_private_count(bits & ((UINT64_C(1) << n) - 1));
+}
+
 static inline uint32_t hexlos_private_crc32(const uint8_t *bytes, uint64_t size) {
     uint32_t table[256], crc = UINT32_MAX;
     for (uint32_t byte = 0; byte < 256; byte++) {
@@ -131,18 +146,27 @@ static inline uint32_t hexlos_private_crc32(const uint8_t *bytes, uint64_t size)
 
 #define HEXLOS_PRIVATE_HOLE UINT32_MAX
 
-/* The tiles that one tile may see, and its first entry in the index. */
+/* The tiles that one tier has blocks with, and where its index begins. */
 typedef struct hexlos_private_rectangle {
     uint64_t start;
     uint32_t top, left, height, width;
 } hexlos_private_rectangle;
 
-static inline uint64_t hexlos_private_present(const hexlos *los, uint32_t tile) {
-    return hexlos_private_u64(los->tiles + 32 * (size_t)tile + 24);
+/* A tier is a tile at one of the stored heights. Layer 0 is the ground. */
+static inline uint32_t hexlos_private_tier(const hexlos *los, uint32_t tile, uint32_t layer) {
+    return tile * los->layers + layer;
 }
 
-static inline hexlos_private_rectangle hexlos_private_reach(const hexlos *los, uint32_t tile) {
-    const uint8_t *record = los->tiles + 32 * (size_t)tile;
+static inline uint64_t hexlos_private_present(const hexlos *los, uint32_t tile) {
+    return hexlos_private_u64(los->tiers + 32 * (size_t)hexlos_private_tier(los, tile, 0) + 24);
+}
+
+static inline uint64_t hexlos_private_word(const hexlos *los, uint64_t number) {
+    return hexlos_private_u64(los->words + 8 * number);
+}
+
+static inline hexlos_private_rectangle hexlos_private_reach(const hexlos *los, uint32_t tier) {
+    const uint8_t *record = los->tiers + 32 * (size_t)tier;
     hexlos_private_rectangle reach;
     reach.start = hexlos_private_u64(record);
     reach.top = hexlos_private_u32(record + 8);
@@ -152,8 +176,10 @@ static inline hexlos_private_rectangle hexlos_private_reach(const hexlos *los, u
     return reach;
 }
 
+/* ---- Version 1: plain blocks ---------------------------------------------------------------- */
+
 /* The block number, not yet checked, from one tile to another. */
-static inline uint32_t hexlos_private_block(const hexlos *los, uint32_t from, uint32_t to) {
+static inline uint32_t hexlos_private_plain_block(const hexlos *los, uint32_t from, uint32_t to) {
     hexlos_private_rectangle reach = hexlos_private_reach(los, from);
     uint32_t row = (uint32_t)(to * los->per_across >> 32);
     uint32_t dy = row - reach.top, dx = to - row * los->across - reach.left;
@@ -166,29 +192,116 @@ static inline uint32_t hexlos_private_block(const hexlos *los, uint32_t from, ui
     return hexlos_private_u32(los->index + 4 * entry) & (uint32_t)inside;
 }
 
-/* What the hex at a spot sees in a block. */
-static inline uint64_t hexlos_private_word(const hexlos *los, uint32_t block, uint32_t spot) {
-    return hexlos_private_u64(los->blocks + 8 * (64 * (size_t)block + spot % 64));
+/* Sets *bits to what the hex at a spot sees in a tile. */
+static inline int hexlos_private_plain_view(const hexlos *los, uint32_t from, uint32_t tile,
+                                            uint64_t *bits) {
+    uint64_t block = los->table ? los->table[from / 64 * (size_t)los->tile_count + tile]
+                                : hexlos_private_plain_block(los, from / 64, tile);
+    if (block >= los->word_count / 64) return HEXLOS_DAMAGED;
+    *bits = hexlos_private_word(los, 64 * block + from % 64);
+    return HEXLOS_OK;
+}
+
+/* ---- Version 2: packed blocks --------------------------------------------------------------- */
+
+/* The words at which the two shared blocks begin, and the first word after them. */
+enum { HEXLOS_PRIVATE_EMPTY = 0, HEXLOS_PRIVATE_FULL = 2, HEXLOS_PRIVATE_SHARED = 68 };
+
+/* The word at which the block begins from a tier to a tile and layer that are not before it. Its
+ * two masks lie within the words, since the index follows them. Damage gives word_count. */
+static inline uint64_t hexlos_private_packed_block(const hexlos *los, uint32_t tier, uint32_t tile,
+                                                   uint32_t layer) {
+    hexlos_private_rectangle reach = hexlos_private_reach(los, tier);
+    uint32_t row = (uint32_t)(tile * los->per_across >> 32);
+    uint32_t dy = row - reach.top, dx = tile - row * los->across - reach.left;
+    if (dy >= reach.height || dx >= reach.width) return HEXLOS_PRIVATE_EMPTY;
+
+    uint32_t slot = (dy * reach.width + dx) * los->layers + layer;
+    uint64_t group = hexlos_private_word(los, reach.start + slot / 32);
+    if (!(group >> slot % 32 & 1)) return HEXLOS_PRIVATE_EMPTY;
+    uint64_t half = 2 * reach.start + (group >> 32) + hexlos_private_rank(group, slot % 32);
+    if (half / 2 >= los->word_count) return los->word_count;
+    uint32_t entry = hexlos_private_u32(los->words + 4 * half);
+    if (entry > reach.start) return los->word_count;
+    return entry ? reach.start - entry : (uint64_t)HEXLOS_PRIVATE_FULL;
+}
+
+/* The same for two tiles at height 0, the lesser first. */
+static inline uint64_t hexlos_private_ground_block(const hexlos *los, uint32_t from, uint32_t to) {
+    if (los->table) return los->table[from * (size_t)los->tile_count + to];
+    return hexlos_private_packed_block(los, hexlos_private_tier(los, from, 0), to, 0);
+}
+
+/* One bit of a block, or an error. */
+static inline int hexlos_private_packed_bit(const hexlos *los, uint64_t block, uint32_t row,
+                                            uint32_t col) {
+    if (block >= los->word_count) return HEXLOS_DAMAGED;
+    uint64_t rows = hexlos_private_word(los, block), cols = hexlos_private_word(los, block + 1);
+    if (!(rows >> row & cols >> col & 1)) return HEXLOS_BLOCKED;
+    uint32_t n = hexlos_private_rank(rows, row) * hexlos_private_count(cols) +
+                 hexlos_private_rank(cols, col);
+    if (block + 2 + n / 64 >= los->word_count) return HEXLOS_DAMAGED;
+    return (int)(hexlos_private_word(los, block + 2 + n / 64) >> n % 64 & 1);
+}
+
+/* Sets *bits to what the hex at a spot sees in a tile: a row of the block if the hex's own tile
+ * stores it, or else a column. */
+static inline int hexlos_private_packed_view(const hexlos *los, uint32_t from, uint32_t tile,
+                                             uint64_t *bits) {
+    uint32_t place = from % 64, column = from / 64 > tile;
+    uint64_t block = column ? hexlos_private_ground_block(los, tile, from / 64)
+                            : hexlos_private_ground_block(los, from / 64, tile);
+    *bits = block == HEXLOS_PRIVATE_FULL ? UINT64_MAX : 0;
+    if (block == HEXLOS_PRIVATE_EMPTY || block == HEXLOS_PRIVATE_FULL) return HEXLOS_OK;
+    if (block >= los->word_count) return HEXLOS_DAMAGED;
+    uint64_t ours = hexlos_private_word(los, block + column);
+    uint64_t theirs = hexlos_private_word(los, block + 1 - column);
+    if (!(ours >> place & 1)) return HEXLOS_OK;
+
+    uint32_t our_count = hexlos_private_count(ours), their_count = hexlos_private_count(theirs);
+    if (block + 2 + (our_count * their_count + 63) / 64 > los->word_count) return HEXLOS_DAMAGED;
+    uint32_t n = hexlos_private_rank(ours, place) * (column ? 1 : their_count);
+    uint32_t step = column ? our_count : 1;
+    uint64_t view = 0;
+    for (; theirs; theirs &= theirs - 1, n += step) {
+        uint64_t clear = hexlos_private_word(los, block + 2 + n / 64) >> n % 64 & 1;
+        view |= (theirs & (0 - theirs)) * clear;
+    }
+    *bits = view;
+    return HEXLOS_OK;
 }
 
 /* ---- Opening -------------------------------------------------------------------------------- */
+
+static inline int hexlos_private_heights_rise(const uint8_t *file, uint32_t layers) {
+    if (layers < 1 || layers > 8 || file[80] || file[81]) return 0;
+    for (uint32_t layer = 1; layer < layers; layer++) {
+        uint32_t pair = hexlos_private_u32(file + 78 + 2 * layer); /* the last height, and this */
+        if (pair >> 16 <= (pair & 0xFFFF)) return 0;
+    }
+    return 1;
+}
 
 static inline int hexlos_private_read_header(hexlos *los, const uint8_t *file, size_t size) {
     if (size < 8 || memcmp(file, "\x89HEXLOS\n", 8) != 0) return HEXLOS_NOT_HEXLOS;
     if (size < 4096) return HEXLOS_TRUNCATED;
     uint32_t version = hexlos_private_u32(file + 8), entries = hexlos_private_u32(file + 72);
     uint64_t length = hexlos_private_u64(file + 32);
-    if (version != 1) return version > 1 ? HEXLOS_NEWER : HEXLOS_DAMAGED;
+    if (version < 1 || version > 2) return version ? HEXLOS_NEWER : HEXLOS_DAMAGED;
     if (length == 0) return HEXLOS_UNFINISHED;
     if (hexlos_private_crc32(file + 16, 4080) != hexlos_private_u32(file + 12)) {
         return HEXLOS_DAMAGED;
     }
+    los->packed = version == 2;
+    los->layers = los->packed ? hexlos_private_u32(file + 68) : 1;
+    if (los->packed && hexlos_private_u32(file + 96) != 0) return HEXLOS_NEWER;
+    if (los->packed && !hexlos_private_heights_rise(file, los->layers)) return HEXLOS_DAMAGED;
     los->rows = hexlos_private_u32(file + 40);
     los->cols = hexlos_private_u32(file + 44);
     if (los->rows < 1 || los->rows > 4096 || los->cols < 1 || los->cols > 4096) {
         return HEXLOS_DAMAGED;
     }
-    if (entries < 4 || entries > 62) return HEXLOS_DAMAGED;
+    if (entries < (los->packed ? 3u : 4u) || entries > 62) return HEXLOS_DAMAGED;
     if (size < length) return HEXLOS_TRUNCATED;
 
     los->size = los->rows * los->cols;
@@ -214,26 +327,37 @@ static inline int hexlos_private_find(const uint8_t *file, int number, const uin
     return HEXLOS_OK;
 }
 
+static inline int hexlos_private_has_shared_blocks(const hexlos *los) {
+    if (!los->packed) return los->word_count >= 128;
+    if (los->word_count < HEXLOS_PRIVATE_SHARED) return 0;
+    for (uint32_t n = 0; n < HEXLOS_PRIVATE_SHARED; n++) {
+        if (hexlos_private_word(los, n) != (n < HEXLOS_PRIVATE_FULL ? 0 : UINT64_MAX)) return 0;
+    }
+    return 1;
+}
+
 static inline int hexlos_private_read_matrix(hexlos *los, const uint8_t *file) {
-    uint64_t tiles_size = 0, index_size = 0, blocks_size = 0;
-    int error = hexlos_private_find(file, 0, &los->tiles, &tiles_size);
+    uint64_t tiers_size = 0, index_size = 0, words_size = 0;
+    int error = hexlos_private_find(file, 0, &los->tiers, &tiers_size);
     if (!error) error = hexlos_private_find(file, 1, &los->index, &index_size);
-    if (!error) error = hexlos_private_find(file, 2, &los->blocks, &blocks_size);
+    if (!error) error = hexlos_private_find(file, los->packed ? 1 : 2, &los->words, &words_size);
     if (error) return error;
 
-    uint64_t entries = index_size / 4;
-    los->block_count = blocks_size / 512;
-    if (tiles_size != 32 * los->tile_count || entries < 1 || los->block_count < 2) {
+    los->word_count = words_size / 8;
+    uint32_t tier_count = los->tile_count * los->layers;
+    uint64_t room = los->packed ? los->word_count : index_size / 4; /* in the units of `start` */
+    if (tiers_size != 32 * tier_count || room < 1 || !hexlos_private_has_shared_blocks(los)) {
         return HEXLOS_DAMAGED;
     }
-    if (hexlos_private_crc32(los->tiles, tiles_size) != hexlos_private_u32(file + 128 + 16)) {
+    if (hexlos_private_crc32(los->tiers, tiers_size) != hexlos_private_u32(file + 128 + 16)) {
         return HEXLOS_DAMAGED;
     }
-    for (uint32_t tile = 0; tile < los->tile_count; tile++) {
-        hexlos_private_rectangle reach = hexlos_private_reach(los, tile);
+    for (uint32_t tier = 0; tier < tier_count; tier++) {
+        hexlos_private_rectangle reach = hexlos_private_reach(los, tier);
+        uint32_t slots = reach.height * reach.width * los->layers;
         if ((uint64_t)reach.top + reach.height > los->down ||
-            (uint64_t)reach.left + reach.width > los->across || reach.start > entries ||
-            (uint64_t)reach.height * reach.width > entries - reach.start) {
+            (uint64_t)reach.left + reach.width > los->across || reach.start > room ||
+            (los->packed ? (slots + 31) / 32 : slots) > room - reach.start) {
             return HEXLOS_DAMAGED;
         }
     }
@@ -256,11 +380,16 @@ static inline int hexlos_private_list_spots(hexlos *los) {
 /* Without the memory for it there is no table, and lookups work all the same. */
 static inline void hexlos_private_fill_table(hexlos *los) {
     uint32_t count = los->tile_count;
-    if (count > HEXLOS_TABLE_TILES) return;
-    uint32_t *block = los->table = (uint32_t *)calloc(count, count * sizeof(uint32_t));
-    for (uint32_t from = 0; block && from < count; from++) {
-        for (uint32_t to = 0; to < count; to++) *block++ = hexlos_private_block(los, from, to);
+    if (count > HEXLOS_TABLE_TILES || los->word_count > UINT32_MAX) return;
+    uint32_t *table = (uint32_t *)calloc(count, count * sizeof(uint32_t));
+    for (uint32_t from = 0; table && from < count; from++) {
+        for (uint32_t to = los->packed ? from : 0; to < count; to++) {
+            table[from * (size_t)count + to] =
+                los->packed ? (uint32_t)hexlos_private_ground_block(los, from, to)
+                            : hexlos_private_plain_block(los, from, to);
+        }
     }
+    los->table = table;
 }
 
 static inline int hexlos_from_bytes(hexlos *los, const void *bytes, size_t size) {
@@ -397,31 +526,41 @@ static inline int hexlos_label(const hexlos *los, int id, char label[HEXLOS_LABE
 /* ---- Queries -------------------------------------------------------------------------------- */
 
 static inline int hexlos_sees(const hexlos *los, int a, int b) {
-    /* Read before any test, these can be kept in registers across the caller's loop. */
-    const uint32_t *spots = los->spots, *table = los->table;
-    size_t tile_count = los->tile_count;
+    /* Read before any test, the fields can be kept in registers across the caller's loop. */
+    const hexlos fields = *los;
+    los = &fields;
 
     if ((uint32_t)a >= los->size || (uint32_t)b >= los->size) return HEXLOS_NO_SUCH_HEX;
-    uint32_t from = spots[(uint32_t)a], to = spots[(uint32_t)b];
+    uint32_t from = los->spots[(uint32_t)a], to = los->spots[(uint32_t)b];
     if ((from | to) == HEXLOS_PRIVATE_HOLE) return HEXLOS_NO_SUCH_HEX;
-    uint32_t block = table ? table[from / 64 * tile_count + to / 64]
-                           : hexlos_private_block(los, from / 64, to / 64);
-    if (block >= los->block_count) return HEXLOS_DAMAGED;
-    return (int)(hexlos_private_word(los, block, from) >> to % 64 & 1);
+    if (!los->packed) {
+        uint64_t bits = 0;
+        int error = hexlos_private_plain_view(los, from, to / 64, &bits);
+        return error ? error : (int)(bits >> to % 64 & 1);
+    }
+    /* The lesser tile stores the block. Which it is cannot be predicted, so swap with no branch. */
+    uint32_t swap = (from ^ to) & (0 - (uint32_t)(from / 64 > to / 64));
+    from ^= swap;
+    to ^= swap;
+    uint64_t block = hexlos_private_ground_block(los, from / 64, to / 64);
+    return hexlos_private_packed_bit(los, block, from % 64, to % 64);
 }
 
 static inline int hexlos_viewshed(const hexlos *los, int a, uint8_t *seen) {
     if (!hexlos_has(los, a)) return HEXLOS_NO_SUCH_HEX;
     uint32_t from = los->spots[(uint32_t)a];
-    hexlos_private_rectangle reach = hexlos_private_reach(los, from / 64);
-    uint64_t entry = reach.start;
+    /* In version 2, any earlier tile may store a block with this one. */
+    hexlos_private_rectangle reach = {0, 0, 0, los->down, los->across};
+    if (!los->packed) reach = hexlos_private_reach(los, from / 64);
     memset(seen, 0, los->size);
     for (uint32_t row = reach.top; row < reach.top + reach.height; row++) {
         for (uint32_t col = reach.left; col < reach.left + reach.width; col++) {
-            uint32_t block = hexlos_private_u32(los->index + 4 * entry++);
-            if (block >= los->block_count) return HEXLOS_DAMAGED;
-            uint64_t word = hexlos_private_word(los, block, from) &
-                            hexlos_private_present(los, row * los->across + col);
+            uint32_t tile = row * los->across + col;
+            uint64_t word = 0;
+            int error = los->packed ? hexlos_private_packed_view(los, from, tile, &word)
+                                    : hexlos_private_plain_view(los, from, tile, &word);
+            if (error) return error;
+            word &= hexlos_private_present(los, tile);
             for (uint32_t y = 8 * row; word && y < los->rows; y++, word >>= 8) {
                 for (uint32_t x = 8 * col; x < 8 * col + 8 && x < los->cols; x++) {
                     seen[y * los->cols + x] = (uint8_t)(word >> x % 8 & 1);

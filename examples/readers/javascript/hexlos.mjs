@@ -1,4 +1,4 @@
-// Reads a built hexlos file, in Node or a browser, with no dependencies.
+// Reads a built hexlos file, of version 1 or 2, in Node or a browser, with no dependencies.
 //
 //     const los = await LineOfSight.open("ridge.h5");
 //     los.sees("12.07", "15.09");
@@ -14,6 +14,10 @@ export class FileError extends Error {
 }
 
 const damaged = () => new FileError("the file is damaged");
+const newer = () => new FileError("the file is newer than this reader");
+
+// In version 2: where the two shared blocks begin, and the first word after them.
+const [EMPTY, FULL, SHARED] = [0, 2, 68];
 
 export class LineOfSight {
   #file;
@@ -23,10 +27,12 @@ export class LineOfSight {
   #firstRow;
   #rowsRiseUp;
   #ownLabels;
-  #tiles;
+  #packed; // version 2
+  #layers;
+  #tiers;
   #index;
-  #blocks;
-  #blockCount;
+  #words;
+  #wordCount;
 
   /**
    * In Node, opens a file of any size, and reads its pages as queries need them.
@@ -65,22 +71,24 @@ export class LineOfSight {
     this.#firstRow = file.u32(56) | 0;
     this.#rowsRiseUp = file.u32(60) !== 0;
     this.#ownLabels = file.u32(64) !== 0;
+    this.#packed = file.u32(8) === 2;
+    this.#layers = this.#packed ? file.u32(68) : 1;
 
-    const [tiles, index, blocks] = [0, 1, 2].map((number) => findDataset(file, number));
-    const entries = Math.floor(index.size / 4);
+    const [tiers, index, words] = [0, 1, this.#packed ? 1 : 2].map((n) => findDataset(file, n));
     this.#index = index.offset;
-    this.#blocks = blocks.offset;
-    this.#blockCount = Math.floor(blocks.size / 512);
-    if (tiles.size !== 32 * this.#down * this.#across || entries < 1 || this.#blockCount < 2) {
-      throw damaged();
-    }
-    const records = file.slice(tiles.offset, tiles.size);
-    if (crc32(records) !== tiles.checksum) throw damaged();
-    this.#tiles = new MemoryFile(records);
-    for (let record = 0; record < tiles.size; record += 32) {
-      const { start, top, left, height, width } = this.#reach(record);
+    this.#words = words.offset;
+    this.#wordCount = Math.floor(words.size / 8);
+    const room = this.#packed ? this.#wordCount : Math.floor(index.size / 4); // as `start` counts
+    const tierCount = this.#down * this.#across * this.#layers;
+    if (tiers.size !== 32 * tierCount || room < 1 || !this.#hasSharedBlocks()) throw damaged();
+    const records = file.slice(tiers.offset, tiers.size);
+    if (crc32(records) !== tiers.checksum) throw damaged();
+    this.#tiers = new MemoryFile(records);
+    for (let tier = 0; tier < tierCount; tier++) {
+      const { start, top, left, height, width } = this.#reach(tier);
       if (top + height > this.#down || left + width > this.#across) throw damaged();
-      if (start + height * width > entries) throw damaged();
+      const slots = height * width * this.#layers;
+      if (start + (this.#packed ? Math.ceil(slots / 32) : slots) > room) throw damaged();
     }
   }
 
@@ -97,7 +105,7 @@ export class LineOfSight {
     if (!Number.isInteger(id) || id < 0 || id >= this.size) return false;
     const y = (id / this.cols) | 0;
     const x = id - y * this.cols;
-    return ((this.#tiles.u8(this.#record(y >> 3, x >> 3) + 24 + (y & 7)) >> (x & 7)) & 1) === 1;
+    return bit(this.#tiers, 32 * this.#tier(y >> 3, x >> 3, 0) + 24, place(y, x));
   }
 
   /**
@@ -145,12 +153,15 @@ export class LineOfSight {
     const xa = a - ya * this.cols;
     const yb = (b / this.cols) | 0;
     const xb = b - yb * this.cols;
-    const { start, top, left, height, width } = this.#reach(this.#record(ya >> 3, xa >> 3));
-    const dy = (yb >> 3) - top;
-    const dx = (xb >> 3) - left;
-    if (dy < 0 || dy >= height || dx < 0 || dx >= width) return false;
-    const word = this.#block(start + dy * width + dx) + 8 * place(ya, xa);
-    return ((this.#file.u8(word + (yb & 7)) >> (xb & 7)) & 1) === 1;
+    const [tierA, placeA] = [this.#tier(ya >> 3, xa >> 3, 0), place(ya, xa)];
+    const [tierB, placeB] = [this.#tier(yb >> 3, xb >> 3, 0), place(yb, xb)];
+    if (!this.#packed) {
+      const word = this.#plainWord(tierA, placeA, tierB);
+      return word >= 0 && bit(this.#file, word, placeB);
+    }
+    return tierA <= tierB
+      ? this.#packedBit(this.#packedBlock(tierA, tierB), placeA, placeB)
+      : this.#packedBit(this.#packedBlock(tierB, tierA), placeB, placeA);
   }
 
   /**
@@ -161,23 +172,27 @@ export class LineOfSight {
     const a = this.id(from);
     const ya = Math.floor(a / this.cols);
     const xa = a % this.cols;
-    const { start, top, left, height, width } = this.#reach(this.#record(ya >> 3, xa >> 3));
+    const tier = this.#tier(ya >> 3, xa >> 3, 0);
+    // In version 2, any earlier tile may store a block with this one.
+    const everywhere = { top: 0, left: 0, height: this.#down, width: this.#across };
+    const { top, left, height, width } = this.#packed ? everywhere : this.#reach(tier);
     const seen = new Uint8Array(this.size);
-    let entry = start;
+    const view = new Int32Array(2);
     for (let row = top; row < top + height; row++) {
       for (let col = left; col < left + width; col++) {
-        const block = this.#block(entry++);
-        if (block !== this.#blocks) this.#paint(seen, row, col, block + 8 * place(ya, xa));
+        if (this.#packed) this.#packedView(view, tier, place(ya, xa), this.#tier(row, col, 0));
+        else this.#plainView(view, tier, place(ya, xa), this.#tier(row, col, 0));
+        if (view[0] | view[1]) this.#paint(seen, row, col, view);
       }
     }
     return seen;
   }
 
-  /** Copies the word at an offset in the file to one tile of a viewshed. */
-  #paint(seen, row, col, word) {
-    const present = this.#record(row, col) + 24;
+  /** Copies a view, which is 64 bits in two halves, to one tile of a viewshed. */
+  #paint(seen, row, col, view) {
+    const present = 32 * this.#tier(row, col, 0) + 24;
     for (let y = 8 * row; y < Math.min(8 * row + 8, this.rows); y++) {
-      let bits = this.#file.u8(word + (y & 7)) & this.#tiles.u8(present + (y & 7));
+      let bits = (view[(y >> 2) & 1] >> (8 * (y & 3))) & this.#tiers.u8(present + (y & 7));
       for (let x = 8 * col; bits !== 0 && x < this.cols; x++, bits >>= 1) {
         seen[y * this.cols + x] = bits & 1;
       }
@@ -207,28 +222,119 @@ export class LineOfSight {
     return this.#rowsRiseUp ? this.rows - 1 - y : y;
   }
 
-  #record(row, col) {
-    return 32 * (row * this.#across + col);
+  /** A tier is a tile at one of the stored heights. Layer 0 is the ground. */
+  #tier(row, col, layer) {
+    return (row * this.#across + col) * this.#layers + layer;
   }
 
-  /** The tiles that one tile may see, and its first entry in the index. */
-  #reach(record) {
-    const tiles = this.#tiles;
+  /** The tiles that one tier has blocks with, and where its index begins. */
+  #reach(tier) {
+    const tiers = this.#tiers;
     return {
-      start: u64(tiles, record),
-      top: tiles.u32(record + 8),
-      left: tiles.u32(record + 12),
-      height: tiles.u32(record + 16),
-      width: tiles.u32(record + 20),
+      start: u64(tiers, 32 * tier),
+      top: tiers.u32(32 * tier + 8),
+      left: tiers.u32(32 * tier + 12),
+      height: tiers.u32(32 * tier + 16),
+      width: tiers.u32(32 * tier + 20),
     };
   }
 
-  /** The offset of the block that an entry of the index names. */
-  #block(entry) {
-    const block = this.#file.u32(this.#index + 4 * entry);
-    if (block >= this.#blockCount) throw damaged();
-    return this.#blocks + 512 * block;
+  /** Where one tier comes in the index of another, or -1 if it is outside the rectangle. */
+  #slot(from, to) {
+    const { top, left, height, width } = this.#reach(from);
+    const tile = (to / this.#layers) | 0;
+    const row = (tile / this.#across) | 0;
+    const dy = row - top;
+    const dx = tile - row * this.#across - left;
+    if (dy < 0 || dy >= height || dx < 0 || dx >= width) return -1;
+    return (dy * width + dx) * this.#layers + (to - tile * this.#layers);
   }
+
+  #hasSharedBlocks() {
+    if (this.#wordCount < (this.#packed ? SHARED : 128)) return false;
+    const isRight = (byte, at) => byte === (at < 8 * FULL ? 0 : 255);
+    return !this.#packed || this.#file.slice(this.#words, 8 * SHARED).every(isRight);
+  }
+
+  /** Version 1: the offset of what a place of one tile sees in another, or -1 for nothing. */
+  #plainWord(from, place, to) {
+    const slot = this.#slot(from, to);
+    if (slot < 0) return -1;
+    const block = this.#file.u32(this.#index + 4 * (u64(this.#tiers, 32 * from) + slot));
+    if (64 * block + 64 > this.#wordCount) throw damaged();
+    return block === 0 ? -1 : this.#words + 512 * block + 8 * place;
+  }
+
+  #plainView(view, from, place, to) {
+    const word = this.#plainWord(from, place, to);
+    view[0] = word < 0 ? 0 : this.#file.u32(word);
+    view[1] = word < 0 ? 0 : this.#file.u32(word + 4);
+  }
+
+  /** Version 2: the word at which the block of two tiers begins. The lesser tier comes first. */
+  #packedBlock(from, to) {
+    const file = this.#file;
+    const slot = this.#slot(from, to);
+    if (slot < 0) return EMPTY;
+    const start = u64(this.#tiers, 32 * from);
+    const group = this.#words + 8 * (start + (slot >> 5));
+    if (!bit(file, group, slot & 31)) return EMPTY;
+    const half = 2 * start + file.u32(group + 4) + rank(file, group, slot & 31);
+    if (half >= 2 * this.#wordCount) throw damaged();
+    const entry = file.u32(this.#words + 4 * half);
+    if (entry > start) throw damaged();
+    return entry === 0 ? FULL : start - entry;
+  }
+
+  #packedBit(block, row, col) {
+    if (block === EMPTY || block === FULL) return block === FULL;
+    const file = this.#file;
+    const rows = this.#words + 8 * block;
+    const cols = rows + 8;
+    if (!bit(file, rows, row) || !bit(file, cols, col)) return false;
+    const n = rank(file, rows, row) * rank(file, cols, 64) + rank(file, cols, col);
+    if (block + 2 + (n >> 6) >= this.#wordCount) throw damaged();
+    return bit(file, rows + 16, n);
+  }
+
+  /** Sets a view to what a place of one tier sees in another: a row of their block, or a column. */
+  #packedView(view, from, place, to) {
+    const file = this.#file;
+    const column = from > to;
+    const block = this.#packedBlock(Math.min(from, to), Math.max(from, to));
+    view[0] = view[1] = block === FULL ? -1 : 0;
+    if (block === EMPTY || block === FULL) return;
+    const rows = this.#words + 8 * block;
+    const ours = column ? rows + 8 : rows;
+    const theirs = column ? rows : rows + 8;
+    if (!bit(file, ours, place)) return;
+
+    const ourCount = rank(file, ours, 64);
+    const theirCount = rank(file, theirs, 64);
+    if (block + 2 + (ourCount * theirCount) / 64 > this.#wordCount) throw damaged();
+    const step = column ? ourCount : 1;
+    let n = rank(file, ours, place) * (column ? 1 : theirCount);
+    for (let half = 0; half < 2; half++) {
+      for (let mask = file.u32(theirs + 4 * half); mask !== 0; mask &= mask - 1, n += step) {
+        if (bit(file, rows + 16, n)) view[half] |= mask & -mask;
+      }
+    }
+  }
+}
+
+/** Whether bit n is set, counting from the byte at an offset. */
+const bit = (file, at, n) => ((file.u8(at + (n >> 3)) >> (n & 7)) & 1) === 1;
+
+/** Counts the set bits below bit n, in the word at an offset. */
+function rank(file, at, n) {
+  let count = 0;
+  for (; n > 0; n -= 32, at += 4) {
+    let bits = file.u32(at) << Math.max(32 - n, 0);
+    bits -= (bits >>> 1) & 0x55555555;
+    bits = (bits & 0x33333333) + ((bits >>> 2) & 0x33333333);
+    count += Math.imul((bits + (bits >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
+  }
+  return count;
 }
 
 const place = (y, x) => 8 * (y & 7) + (x & 7);
@@ -241,12 +347,22 @@ const MAGIC = [0x89, 0x48, 0x45, 0x58, 0x4c, 0x4f, 0x53, 0x0a];
 function checkHeader(file) {
   if (file.size < 8 || !equal(MAGIC, file.slice(0, 8))) throw new FileError("not a hexlos file");
   if (file.size < 4096) throw new FileError("the file is truncated");
-  if (file.u32(8) > 1) throw new FileError("the file is newer than this reader");
-  if (file.u32(8) !== 1) throw damaged();
+  const version = file.u32(8);
+  if (version > 2) throw newer();
+  if (version === 0) throw damaged();
   if (u64(file, 32) === 0) throw new FileError("the file is unfinished");
   if (crc32(file.slice(16, 4080)) !== file.u32(12)) throw damaged();
   const within = (at, least, most) => file.u32(at) >= least && file.u32(at) <= most;
-  if (!within(40, 1, 4096) || !within(44, 1, 4096) || !within(72, 4, 62)) throw damaged();
+  if (version === 2) {
+    if (file.u32(96) !== 0) throw newer();
+    const height = (layer) => file.u32(80 + 2 * layer) & 0xffff;
+    if (!within(68, 1, 8) || height(0) !== 0) throw damaged();
+    for (let layer = 1; layer < file.u32(68); layer++) {
+      if (height(layer) <= height(layer - 1)) throw damaged();
+    }
+  }
+  if (!within(40, 1, 4096) || !within(44, 1, 4096)) throw damaged();
+  if (!within(72, version === 2 ? 3 : 4, 62)) throw damaged();
   if (file.size < u64(file, 32)) throw new FileError("the file is truncated");
 }
 
