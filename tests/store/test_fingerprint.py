@@ -38,10 +38,10 @@ def assert_left_alone(path, hexmap):
     assert (path.stat().st_ino, path.read_bytes()) == before
 
 
-def test_naming_the_default_layout_changes_nothing(sample_maps, saved):
-    source, options = sample_maps / "jacksboro.tif", {"size": "12x10", "hex_size": "200m"}
-    assumed = hexlos.load(source, **options)
-    stated = hexlos.load(source, layout=assumed.layout, **options)
+def test_naming_the_default_layout_changes_nothing(tmp_path, saved):
+    (source := tmp_path / "map.csv").write_text("hex,level\n01.01,0\n02.01,3\n03.01,1\n")
+    assumed, stated = hexlos.load(source), hexlos.load(source, layout="odd-q")
+    assert assumed.notes != stated.notes
     assert fingerprint(assumed) == fingerprint(stated)
     assert_left_alone(saved(built(assumed)), stated)
 
