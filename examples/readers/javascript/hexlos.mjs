@@ -153,8 +153,10 @@ export class LineOfSight {
     const xa = a - ya * this.cols;
     const yb = (b / this.cols) | 0;
     const xb = b - yb * this.cols;
-    const [tierA, placeA] = [this.#tier(ya >> 3, xa >> 3, 0), place(ya, xa)];
-    const [tierB, placeB] = [this.#tier(yb >> 3, xb >> 3, 0), place(yb, xb)];
+    const tierA = this.#tier(ya >> 3, xa >> 3, 0);
+    const tierB = this.#tier(yb >> 3, xb >> 3, 0);
+    const placeA = place(ya, xa);
+    const placeB = place(yb, xb);
     if (!this.#packed) {
       const word = this.#plainWord(tierA, placeA, tierB);
       return word >= 0 && bit(this.#file, word, placeB);
