@@ -26,6 +26,7 @@ from hexlos.kernel.simd import (
 from hexlos.kernel.upward import NUMBER, OBSERVER, TARGET, WHOLLY_SEEN, Upward, whole_block
 from hexlos.matrix.packed import GROUP_SLOTS
 from hexlos.matrix.tiling import PLACES, Words
+from hexlos.matrix.unpacking import MASKS
 
 NOTHING_SEEN = -2
 Table = NDArray[np.int64]
@@ -102,9 +103,32 @@ def _level_ends(tiers: Tiers, tier: int, other: int, block: Words) -> Lanes:
 
 
 @step
-def _expose(tiers: Tiers, rows: Rows, tier: int, seen_from: int, block: Lanes) -> None:
-    at = (tier * tiers.layers + seen_from % tiers.layers) * PLACES
-    store(rows.exposure, at, load(rows.exposure, at) + convert(count_bits(block), rows.exposure))
+def _count_words(exposure: NDArray[np.uint32], line: int, block: Words, sign: int) -> None:
+    seen = convert(count_bits(load(block, 0)), exposure)
+    store(exposure, line * PLACES, load(exposure, line * PLACES) + seen * sign)
+
+
+@routine
+def _expose(
+    tiers: Tiers, exposure: NDArray[np.uint32], tier: int, other: int, block: Words, sign: int
+) -> None:
+    """Adds a block's bits to its hexes' counts, or takes them away. It is left transposed."""
+    if tiers.packed and other != tier:  # it stands for its mirror too
+        _count_words(exposure, other * tiers.layers + tier % tiers.layers, block, sign)
+    transpose(block)
+    _count_words(exposure, tier * tiers.layers + other % tiers.layers, block, sign)
+
+
+@routine
+def _copy_block(source: Words, start: int, packed: bool, words: Words, at: int) -> int:
+    """Copies the block that a table names, if it has one, to `words[at]`. Gives its end."""
+    size = PLACES if start >= 0 else 0
+    if packed and size:
+        area = signed(count_bits(source[start])) * signed(count_bits(source[start + 1]))
+        size = MASKS + (area + PLACES - 1) // PLACES
+    for word in range(size):
+        words[uintp(at + word)] = source[uintp(start + word)]
+    return at + size
 
 
 @routine
@@ -185,38 +209,38 @@ def join_rows(
             out, back, other = outward[at], inward[at], rows.first_column + column
             if max(out, back, before) == NOTHING_SEEN:
                 continue
+            if updating and not old.affected[at]:
+                outward[at] = before if before < 0 else words
+                words = _copy_block(old.words, before, tiers.packed, rows.words, words)
+                continue
             whole = tiers.present[uintp(tier)], tiers.present[uintp(other)]
-            mirrored = tiers.packed and other != tier  # it stands for two ordered blocks
-            were = old.present[uintp(tier)], old.present[uintp(other)]
-            block = was = _read(old.words, before, tiers.packed, not tiers.packed, were, spare)
-            if not updating or old.affected[at]:
-                one = _read(looking.blocks, out, True, False, whole, spare)
-                two = _read(looked_at.blocks, back, True, True, whole, spare)
-                block = one | two
-                if len(tiers.ends):  # between level ends, a line must be clear from both
-                    block = block ^ ((one ^ two) & _level_ends(tiers, tier, other, spare.one))
-                if updating:
-                    opened += signed(total(count_bits((block ^ was) & block))) << mirrored
-                    closed += signed(total(count_bits((block ^ was) & was))) << mirrored
+            one = _read(looking.blocks, out, True, False, whole, spare)
+            two = _read(looked_at.blocks, back, True, True, whole, spare)
+            block = one | two
+            if len(tiers.ends):  # between level ends, a line must be clear from both
+                block = block ^ ((one ^ two) & _level_ends(tiers, tier, other, spare.one))
+            if updating:
+                were = old.present[uintp(tier)], old.present[uintp(other)]
+                was = _read(old.words, before, tiers.packed, not tiers.packed, were, spare)
+                times = 1 + (tiers.packed and other != tier)  # the ordered blocks it stands for
+                opened += times * signed(total(count_bits((block ^ was) & block)))
+                closed += times * signed(total(count_bits((block ^ was) & was)))
+                store(spare.one, 0, was)
+                _expose(tiers, rows.exposure, tier, other, spare.one, -1)
 
             # From here on, `outward` names the finished block.
-            outward[at], by_row = WHOLLY_SEEN, whole_block(whole[0], whole[1])
-            if not any_lane(block):
-                outward[at] = NOTHING_SEEN
-                continue
-            if any_lane(block ^ whole_block(whole[1], whole[0])):
+            store(spare.one, 0, block)
+            outward[at] = WHOLLY_SEEN if any_lane(block) else NOTHING_SEEN
+            is_mixed = (
+                any_lane(block) != 0 and any_lane(block ^ whole_block(whole[1], whole[0])) != 0
+            )
+            if is_mixed:
                 outward[at] = words
-                store(spare.one, 0, block)
                 if tiers.packed:
                     words = pack_block(spare.one, 0, spare.other, rows.words, words)
-                transpose(spare.one)
-                by_row = load(spare.one, 0)
-                if not tiers.packed:
-                    store(rows.words, words, by_row)
-                    words += PLACES
-            _expose(tiers, rows, tier, other, by_row)
-            if mirrored:
-                _expose(tiers, rows, other, tier, block)
+            _expose(tiers, rows.exposure, tier, other, spare.one, 1)
+            if is_mixed and not tiers.packed:
+                words = _copy_block(spare.one, 0, False, rows.words, words)
         end = _write_index(tiers, rows, row, outward, words if tiers.packed else entries)
         words, entries = (end, 0) if tiers.packed else (words, end)
     return words, entries, opened, closed

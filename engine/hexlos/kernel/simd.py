@@ -201,6 +201,20 @@ def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
 
 
 @primitive
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Starts an item on its way to the cache. It may lie outside the array."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        data = context.make_array(array)(context, builder, args[0]).data
+        pointer = builder.bitcast(builder.gep(data, [args[1]]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [pointer.type, _I32, _I32, _I32])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [pointer, _I32(0), _I32(3), _I32(1)])
+
+    return types.none(array, types.intp), emit
+
+
+@primitive
 def convert(_: Any, vector: Any, like: Any) -> Any:
     """Lanes with the item type of `like`: as a cast in C gives them. True becomes -1."""
     result = Vector(like.dtype, vector.count)
@@ -277,6 +291,16 @@ def lowest_bit(_: Any, number: Any) -> Any:
 
     def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
         return builder.cttz(args[0], cgutils.true_bit)
+
+    return types.intp(types.intp), emit
+
+
+@primitive
+def highest_bit(_: Any, number: Any) -> Any:
+    """The place of the highest set bit of a number that is not 0."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        return builder.xor(builder.ctlz(args[0], cgutils.true_bit), args[0].type(63))
 
     return types.intp(types.intp), emit
 

@@ -1,7 +1,6 @@
 """`build`: the main job."""
 
 import os
-from dataclasses import replace
 from typing import Any
 
 from hexlos.lookup import LineOfSight
@@ -43,8 +42,6 @@ def build(
     True
     """
     plan = Plan.for_map(hexmap, rules, format)
-    if path is executor is progress is None and plan.is_brief:
-        plan = replace(plan, least_batches=1)
     run = Run(plan, thread_count(threads), executor, progress)
     if path is None:
         return LineOfSight(plan.contents, run.in_memory())

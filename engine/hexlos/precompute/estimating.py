@@ -104,8 +104,6 @@ def require_disk(plan: Plan, space: Workspace, already_written: int) -> None:
 
 
 def require_memory(plan: Plan) -> None:
-    if plan.least_batches == 1:
-        return
     if need := _need_beyond(plan, psutil.virtual_memory().total / 2):
         raise BuildError(
             f"this build needs about {format_bytes(need)}, too much to keep in memory. "

@@ -23,6 +23,10 @@ _LEAST_BAND_BYTES, _MOST_BAND_BYTES = 1 << 21, 1 << 25
 """Small bands share out well and stay in the CPU's cache; large ones need fewer reads."""
 
 
+class MissingBlock(Exception):
+    """The old matrix of an update names a block that it does not have."""
+
+
 class Band(NamedTuple):
     rows: Rows
     opened: int
@@ -133,7 +137,11 @@ class Joiner:
             words.flags.writeable = False  # like a file's, so that one compiled kernel serves
             unused = np.empty((0, 0), np.int64)
             return OldRows(unused, words, self._tiers.present, unused.astype(np.bool_))
-        table, (owners, others, blocks) = np.full(shape, NOTHING_SEEN), old.blocks_of(tiers)
+        try:
+            owners, others, blocks = old.blocks_of(tiers)
+        except IndexError:
+            raise MissingBlock from None
+        table = np.full(shape, NOTHING_SEEN)
         near = (others >= (owners if old.packed else columns.start)) & (others < columns.stop)
         blocks[blocks == old.all_clear] = WHOLLY_SEEN
         table[owners[near] - tiers.start, others[near] - columns.start] = blocks[near]
@@ -164,4 +172,6 @@ class Joiner:
         by_tile = seen.reshape(-1, len(layers), len(layers), PLACES)
         by_id = [[plan.tiling.by_id(by_tile[:, to, at]) for to in layers] for at in layers]
         others = np.array(by_id) - hexmap.present
+        if self._old is not None:  # only differences were counted, which wrap round
+            others += self._old.exposure + plan.tiling.unpack(self._old.present)
         sink.finish(self._records, others.reshape(len(layers), len(layers), *hexmap.shape))

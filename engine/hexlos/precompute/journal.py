@@ -43,13 +43,17 @@ class Journal:
         self._entries: dict[int, _Entry] = {}
         self._held: list[Swept] = []
         self._started = time.monotonic()
-        edits = "" if plan.edits is None else np.ravel(plan.edits.edited).tolist()
-        identity = f"{VERSION} {plan.contents.fingerprint.hex()} {plan.batch_size} {edits}"
-        self._heading = f"hexlos packed sweeps {identity}\n".encode()
         self.bytes = self._end = 0
         """The size of all batches, and of the file."""
         if space is not None and space.sweeps.exists():
             self._recover(space.sweeps.stat().st_size)
+
+    @property
+    def _heading(self) -> bytes:
+        plan = self._plan
+        edits = "" if plan.edits is None else np.ravel(plan.edits.edited).tolist()
+        identity = f"{VERSION} {plan.contents.fingerprint.hex()} {plan.batch_size} {edits}"
+        return f"hexlos packed sweeps {identity}\n".encode()
 
     def __contains__(self, batch: int) -> bool:
         return batch in self._entries

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Generator
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 from hexlos.errors import FileError
+from hexlos.kernel.interrupts import interruptible
+from hexlos.kernel.sweeper import Sweeper
 from hexlos.matrix import Matrix
 from hexlos.precompute.batch import Swept, make_sweeper, sweep_batch
 from hexlos.precompute.cluster import sweep_remotely
@@ -39,6 +41,8 @@ class Run:
     """The caller's own error, which must not pass for the disk's."""
 
     def in_memory(self) -> Matrix:
+        if self.plan.is_brief and self.executor is self.progress is None:
+            return _all_at_once(replace(self.plan, least_batches=1))
         require_memory(self.plan)
         journal, sink = Journal(self.plan, None), MemorySink(self.plan)
         self._sweep(journal)
@@ -101,8 +105,6 @@ class Run:
             return sweep_remotely(self.plan, batches, self.executor, self.threads)
         sweeper = make_sweeper(self.plan)
         work = partial(sweep_batch, self.plan, sweeper)
-        if self.plan.least_batches == 1:  # over too soon to be worth a thread, or a Ctrl-C
-            return (work(batch) for batch in batches)
         # With one thread nothing runs ahead, so this thread's work never overlaps the worker's.
         return in_threads(work, batches, self.threads, sweeper.stop, ahead=2 * (self.threads - 1))
 
@@ -114,7 +116,7 @@ class Run:
         bands = joiner.bands()
         results = (
             (joiner.join(band) for band in bands)
-            if self.threads == 1 or len(bands) == 1
+            if self.threads == 1
             else in_threads(joiner.join, bands, joiners)
         )
         with closing(results):
@@ -123,3 +125,14 @@ class Run:
                 self._advance(JOIN_STEPS * len(band.rows.records))
         joiner.finish(sink)
         self.opened, self.closed = joiner.opened, joiner.closed
+
+
+def _all_at_once(plan: Plan) -> Matrix:
+    """A plan of one batch, with no threads and no warming up: those would take most of the time."""
+    journal, sink, contents = Journal(plan, None), MemorySink(plan), plan.contents
+    with interruptible():
+        journal.add(sweep_batch(plan, Sweeper(contents.hexmap, contents.rules, contents.table), 0))
+        joiner = Joiner(plan, journal, None)
+        joiner.deliver(joiner.join(plan.batches), sink)
+    joiner.finish(sink)
+    return sink.matrix

@@ -55,11 +55,11 @@ class Plan:
     def tiling(self) -> Tiling:
         return Tiling(*self.contents.hexmap.shape)
 
-    @property
+    @cached_property
     def layers(self) -> int:
         return len(self.contents.heights)
 
-    @property
+    @cached_property
     def tier_count(self) -> int:
         return self.tiling.count * self.layers
 

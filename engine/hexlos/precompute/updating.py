@@ -9,10 +9,12 @@ import numpy as np
 
 from hexlos.errors import MapError
 from hexlos.precompute.edits import locate_edits
+from hexlos.precompute.joining import MissingBlock
 from hexlos.precompute.pipeline import Progress, Run
 from hexlos.precompute.plan import Plan, thread_count
 from hexlos.precompute.workspace import Workspace, workspace
 from hexlos.store import StoredFile
+from hexlos.store.header import missing_block
 from hexlos.terrain import HexMap
 from hexlos.terrain.compare import different_frame, different_hexes
 
@@ -71,7 +73,10 @@ def _write_update(
     edited = different_hexes(old, hexmap)
     edits = locate_edits(plan.contents, edited)
     run = Run(replace(plan, edits=edits), threads, None, progress, file.matrix)
-    run.to_file(space)
+    try:
+        run.to_file(space)
+    except MissingBlock:
+        raise missing_block(file.name) from None
     # A hex sees itself at all heights, and every other pair was counted both ways.
     itself = plan.layers**2
     opened = (run.opened - itself * np.count_nonzero(hexmap.present & ~old.present)) // 2

@@ -76,12 +76,8 @@ class StoredFile:
                 raise damaged(self.name, f"the checksum of /{name} is wrong")
 
     def check_matrix(self) -> None:
-        """Raises unless the index and blocks are whole, and safe to read with no more checks."""
-        self.check(self._version.bulk)
-        try:
-            self.matrix.check_index()
-        except IndexError:
-            raise missing_block(self.name) from None
+        """Raises unless the matrix's datasets match their checksums."""
+        self.check(self._version.datasets)
 
     def check_exposure(self) -> None:
         self.check([self._version.exposure])
@@ -89,7 +85,11 @@ class StoredFile:
     def check_all(self) -> None:
         """Raises if any byte of the file differs from what was written."""
         self.check_matrix()
-        self.check(name for name in self.header.regions if name not in self._version.bulk)
+        try:
+            self.matrix.check_index()
+        except IndexError:
+            raise missing_block(self.name) from None
+        self.check(name for name in self.header.regions if name not in self._version.datasets)
         rest = self._checksum(self.header.gaps())
         if rest != self.header.rest_checksum or self.size != self.header.file_length:
             raise damaged(self.name, "its HDF5 records have changed since it was built")

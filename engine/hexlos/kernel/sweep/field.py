@@ -23,6 +23,7 @@ HOLE = -16384
 SMALLEST_PATCH, LARGEST_PATCH = 4, 32
 """The sides of the patches of offsets that are skipped whole when no observer sees into them."""
 PATCH_SIZES = 3
+"""Those above the smallest, whose summits are kept."""
 
 # A tile that overlaps the map, moved across a smallest patch, stays within this of it.
 _SIDE_MARGIN = 24
@@ -80,18 +81,27 @@ def spread(field: Field, hexmap: HexMap, by_id: NDArray[Any]) -> Heights:
     """Values by id, moved to their addresses."""
     values = np.where(hexmap.present, by_id, np.int16(HOLE)).reshape(hexmap.shape)
     spaced = np.full(2 * field.origin + field.rows * field.stride, HOLE, np.int16)
-    for row, line in enumerate(values.T if field.mirrored else values):
-        start = field.origin + row * field.stride - (row + field.even) // 2
-        spaced[start : start + field.cols] = line
+    lines, two_rows = values.T if field.mirrored else values, 2 * field.stride - 1
+    for parity in (0, 1):
+        start, some = field.origin + parity * (field.stride - field.even), lines[parity::2]
+        room = spaced[start : start + len(some) * two_rows].reshape(len(some), two_rows)
+        room[:, : field.cols] = some
     return spaced
 
 
 def highest_within_one(heights: Heights, stride: int) -> Heights:
     """At each address, the highest of that hex and its neighbours."""
-    highest = heights.copy()
-    for dq, dr in NEIGHBOURS:
-        np.maximum(highest, np.roll(heights, dr * stride + dq), out=highest)
-    return highest
+    for dq, dr in NEIGHBOURS[::2]:  # these three steps, each taken or not, reach all seven
+        heights = _higher_of(heights, dr * stride + dq)
+    return heights
+
+
+def _higher_of(heights: Heights, offset: int) -> Heights:
+    """At each address, the higher of that hex and the one `offset` on."""
+    higher, near, far = heights.copy(), slice(-abs(offset)), slice(abs(offset), None)
+    here, there = (near, far) if offset > 0 else (far, near)
+    np.maximum(heights[here], heights[there], out=higher[here])
+    return higher
 
 
 def _summits(heights: Heights, stride: int) -> Heights:
@@ -100,7 +110,7 @@ def _summits(heights: Heights, stride: int) -> Heights:
         highest, size = heights, 1
         while size < LARGEST_PATCH:
             for dq, dr in NEIGHBOURS[sextant : sextant + 2]:
-                highest = np.maximum(highest, np.roll(highest, -size * (dr * stride + dq)))
+                highest = _higher_of(highest, size * (dr * stride + dq))
             size *= 2
             if size > SMALLEST_PATCH:
                 summits[(size // SMALLEST_PATCH).bit_length() - 2, sextant] = highest

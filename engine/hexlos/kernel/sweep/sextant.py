@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from hexlos.grid import NEIGHBOURS
 from hexlos.kernel.compiler import step
-from hexlos.kernel.simd import Lanes, where
-from hexlos.kernel.sweep.field import HOLE, Field, tile_at
+from hexlos.kernel.simd import Lanes, Word, highest_bit, lowest_bit, signed, where
+from hexlos.kernel.sweep.field import HOLE, SMALLEST_PATCH, Field, tile_at
 from hexlos.matrix.tiling import SIDE, Words
 
 _UNIT_STEPS = np.array(NEIGHBOURS + NEIGHBOURS[:1])
@@ -88,3 +88,18 @@ def touch(found: Sightings, top: int, bottom: int, left: int, right: int) -> Non
     for row in range(max(top, 0) // SIDE, min(bottom // SIDE + 1, down)):
         for col in range(max(left, 0) // SIDE, min(right // SIDE + 1, across)):
             found.touched[uintp(row), uintp(col)] = 1
+
+
+@step
+def touch_seen(found: Sightings, sextant: Sextant, corner: tuple[int, int], seeing: Word) -> None:
+    """Marks the tiles that some observers, a bit each, reach through a smallest patch."""
+    top, bottom, left, right = bounds(sextant, corner[0], corner[1], SMALLEST_PATCH)
+    columns = seeing = signed(seeing)
+    for rows in (4, 2, 1):
+        columns |= columns >> rows * SIDE & (1 << rows * SIDE) - 1
+    columns &= (1 << SIDE) - 1
+    top, bottom = (
+        top + lowest_bit(seeing) // SIDE,
+        bottom - (SIDE - 1 - highest_bit(seeing) // SIDE),
+    )
+    touch(found, top, bottom, left + lowest_bit(columns), right - (SIDE - 1 - highest_bit(columns)))
