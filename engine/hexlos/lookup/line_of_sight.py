@@ -18,7 +18,6 @@ from hexlos.matrix import Mask, Matrix, Words
 from hexlos.rules import Sight
 from hexlos.store import Contents, StoredFile
 from hexlos.store.header import damaged, missing_block
-from hexlos.store.versions import VERSIONS
 from hexlos.terrain import Hex, Hexes
 
 Answer = TypeVar("Answer")
@@ -43,14 +42,14 @@ class LineOfSight(Layered):
     format_version: int
     """The file's own."""
 
-    def __init__(self, source: StoredFile | Contents, matrix: Matrix) -> None:
+    def __init__(self, source: StoredFile | Contents, matrix: Matrix, version: int = 0) -> None:
         if isinstance(source, StoredFile):
             self.path, self._name = source.path, source.name
             self.fingerprint = source.header.fingerprint.hex()
         else:
             self.path, self._name = None, "the matrix in memory"
         self.rules = source.rules
-        self.format_version = next(n for n, v in VERSIONS.items() if v.encoding is type(matrix))
+        self.format_version = source.header.version if isinstance(source, StoredFile) else version
         self._open: tuple[StoredFile | Contents, Matrix] | None = source, matrix
         self._contents = source if isinstance(source, Contents) else None
         self._quick: Any = None
@@ -166,7 +165,7 @@ class LineOfSight(Layered):
         source, matrix = self._parts()
         if isinstance(source, StoredFile):
             return _reopen, (str(source.path), self.fingerprint)
-        return LineOfSight, (source, matrix)
+        return LineOfSight, (source, matrix, self.format_version)
 
     def __repr__(self) -> str:
         state = "" if self._open else "; closed"

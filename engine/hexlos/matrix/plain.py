@@ -40,7 +40,11 @@ class PlainMatrix(Matrix):
         return words
 
     def rows(self, ids: Ints, layers: Layers = (0, 0)) -> Words:
-        return np.array([self.row(hex_id) for hex_id in ids.tolist()])
+        tiles, places = np.divmod(self.codes.take(ids), PLACES)
+        wanted, which = np.unique(tiles, return_inverse=True)
+        blocks = np.array([self._blocks_from(tile) for tile in wanted.tolist()])
+        words: Words = self.words.take(blocks[which] + places[:, None])
+        return words
 
     def union(self, ids: Ints, layers: Layers = (0, 0)) -> Words:
         seen = np.zeros_like(self.present)

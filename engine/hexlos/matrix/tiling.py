@@ -61,8 +61,16 @@ class Tiling:
 
     def unpack(self, words: Words) -> Mask:
         """The inverse of `pack`, along the last axis."""
+
         # Byte y of a word is row y of its tile, so only bytes have to be put in reading order.
-        rows = words.view(np.uint8).reshape(-1, self.across, SIDE).swapaxes(1, 2)
-        bits = np.unpackbits(rows.ravel(), bitorder="little").view(np.bool_)
+        def in_order(values: NDArray[Any]) -> NDArray[Any]:
+            return values.reshape(-1, self.across, SIDE).swapaxes(1, 2).ravel()
+
+        rows = words.view(np.uint8)
+        if words.ndim == 1:
+            rows = in_order(rows)
+        else:  # for many short rows, this is quicker
+            rows = rows.take(in_order(np.arange(rows.shape[-1])), axis=-1)
+        bits = np.unpackbits(rows, bitorder="little").view(np.bool_)
         grids = bits.reshape(-1, self.down * SIDE, self.across * SIDE)[:, : self.rows, : self.cols]
         return grids.reshape(*words.shape[:-1], self.rows * self.cols)

@@ -44,7 +44,7 @@ def build(
     plan = Plan.for_map(hexmap, rules, format)
     run = Run(plan, thread_count(threads), executor, progress)
     if path is None:
-        return LineOfSight(plan.contents, run.in_memory())
+        return LineOfSight(plan.contents, run.in_memory(), plan.version)
     with workspace(path, force=force) as space:
         if not space.has_finished(plan):
             run.to_file(space)

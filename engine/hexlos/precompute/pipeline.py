@@ -42,7 +42,9 @@ class Run:
 
     def in_memory(self) -> Matrix:
         if self.plan.is_brief and self.executor is self.progress is None:
-            return _all_at_once(replace(self.plan, least_batches=1))
+            # So small a matrix is quicker to read unpacked, where that can hold it.
+            version = 1 if self.plan.layers == 1 else self.plan.version
+            return _all_at_once(replace(self.plan, least_batches=1, version=version))
         require_memory(self.plan)
         journal, sink = Journal(self.plan, None), MemorySink(self.plan)
         self._sweep(journal)

@@ -12,12 +12,11 @@ from hexlos.kernel.sweep.field import HOLE, Field, row_start, tile_at
 from hexlos.kernel.sweep.horizon import Horizon
 from hexlos.kernel.sweep.keys import Keys
 from hexlos.kernel.sweep.patch import Patch
-from hexlos.kernel.sweep.quadtree import sweep_hexsides, sweep_sextant
+from hexlos.kernel.sweep.quadtree import DIRECTION_BINS, sweep_hexsides, sweep_sextant
 from hexlos.kernel.sweep.sextant import Sextant, Sightings, make_sextant, touch
 from hexlos.kernel.upward import UpwardBuffer, keep_block
 from hexlos.matrix.tiling import PLACES, SIDE, Words
 
-DIRECTION_BINS = 128
 _ROW_OF_OBSERVERS, _COLUMN_OF_OBSERVERS = np.uint64(0xFF), np.uint64(0x0101010101010101)
 _load_row, _load_two_rows = loader(SIDE), loader(2 * SIDE)
 _full_row, _full_two_rows, _full_wipe = filler(SIDE), filler(2 * SIDE), filler(2 * SIDE + 1)
