@@ -15,6 +15,7 @@ from hexlos.lookup.explaining import explain_line
 from hexlos.lookup.overlay import Layered
 from hexlos.lookup.queries import deliver
 from hexlos.matrix import Mask, Matrix, Words
+from hexlos.matrix.interface import QuickTables
 from hexlos.rules import Sight
 from hexlos.store import Contents, StoredFile
 from hexlos.store.header import damaged, missing_block
@@ -23,6 +24,7 @@ from hexlos.terrain import Hex, Hexes
 Answer = TypeVar("Answer")
 
 _MOST_LABELS_REMEMBERED = 1 << 18
+_NO_TABLES = tuple(QuickTables())  # a plain tuple unpacks faster
 
 
 def open(path: str | os.PathLike[str]) -> "LineOfSight":
@@ -52,7 +54,7 @@ class LineOfSight(Layered):
         self.format_version = source.header.version if isinstance(source, StoredFile) else version
         self._open: tuple[StoredFile | Contents, Matrix] | None = source, matrix
         self._contents = source if isinstance(source, Contents) else None
-        self._quick: Any = None
+        self._quick = _NO_TABLES
         self._ids: dict[str, int] = {}
 
     @cached_property
@@ -77,19 +79,21 @@ class LineOfSight(Layered):
             a = self._id(a)
         if type(b) is not int:
             b = self._id(b)
+        spread, row, tier, read = self._quick
         try:
             if a >= 0 and b >= 0:
-                return self._quick(a, b)  # type: ignore[no-any-return]
+                block = spread[row[a] + tier[b]]
+                return read(block, a, b) if block else False
         except (TypeError, IndexError):
-            pass  # a hole, a bad id, or no quick way yet
+            pass  # a hole, a bad id, or no tables yet
         return self._sees_slowly(a, b)
 
     def _sees_slowly(self, a: int, b: int) -> bool:
         matrix = self._matrix
         if not (matrix.has_hex(a) and matrix.has_hex(b)):
             self.map.ids([a, b])  # names the culprit
-        if self._quick is None:
-            self._quick = self._read(matrix.quick_pair)
+        if self._quick is _NO_TABLES and (tables := self._read(matrix.quick_tables)):
+            self._quick = tuple(tables)
             if self._open is None:  # another thread has closed the file meanwhile
                 self.close()
         return self._read(matrix.pair, a, b)
@@ -153,7 +157,7 @@ class LineOfSight(Layered):
 
     def close(self) -> None:
         """Lets go of the file. Queries under way in other threads finish first."""
-        self._open = self._quick = None
+        self._open, self._quick = None, _NO_TABLES
 
     def __enter__(self) -> Self:
         return self

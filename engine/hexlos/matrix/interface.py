@@ -49,6 +49,17 @@ class Compiled(NamedTuple):
     packed: bool
 
 
+class QuickTables(NamedTuple):
+    """For single pairs at layers (0, 0). The lists are by id, with None at holes."""
+
+    spread: Any = ()
+    row: Any = ()
+    tier: Any = ()
+    """The block of hexes `a` and `b` is `spread[row[a] + tier[b]]`."""
+    read: Any = None
+    """From that block, `a` and `b`, to the answer."""
+
+
 class Matrix(ABC):
     """Sight between tiers. A tier is a tile at one stored height: `tile * layers + layer`.
 
@@ -118,12 +129,14 @@ class Matrix(ABC):
         Every block is checked to lie within `words`, so compiled code may trust it.
         """
 
-    def quick_pair(self) -> Callable[[int, int], bool] | None:
-        """A faster `pair` at layers (0, 0), once there have been reads enough to pay for it.
-
-        It raises TypeError at a hole, and IndexError past the last id.
-        """
-        return self._quick_pair() if self._busy(1) else None
+    def quick_tables(self) -> QuickTables | None:
+        """None until there have been reads enough to pay for them."""
+        if not self._busy(1):
+            return None
+        (tiers, places), count = np.divmod(self.codes, PLACES), len(self.tiers)
+        tier = self._by_id(range(count), tiers)
+        row = self._by_id(range(0, count * count, count), tiers)
+        return QuickTables(self._spread.reshape(-1).data, row, tier, self._bit_reader(tier, places))
 
     def compiled(self) -> Compiled:
         small = len(self.tiers) <= MOST_TIERS_SPREAD
@@ -153,7 +166,7 @@ class Matrix(ABC):
     def _read_pairs(self, first: Codes, second: Codes, spread: bool, answers: Mask) -> None: ...
 
     @abstractmethod
-    def _quick_pair(self) -> Callable[[int, int], bool]: ...
+    def _bit_reader(self, tier: list[int], places: Codes) -> Callable[[int, int, int], bool]: ...
 
     def _busy(self, reads: int) -> bool:
         """Counts reads, and says whether there have been enough to pay for the spread index."""

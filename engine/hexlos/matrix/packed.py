@@ -126,21 +126,14 @@ class PackedMatrix(Matrix):
         rows, cols = np.minimum(first, second), np.maximum(first, second)
         answers[seen] = read_bits(self.words, blocks, rows, cols)
 
-    def _quick_pair(self) -> Callable[[int, int], bool]:
-        (tiers, places), count, by_id = np.divmod(self.codes, PLACES), len(self.tiers), self._by_id
-        words, spread = self._word_list, self._spread.reshape(-1).data
-        row, tier = by_id(range(0, count * count, count), tiers), by_id(range(count), tiers)
-        bit = by_id((1 << n for n in range(PLACES)), places)
+    def _bit_reader(self, tier: list[int], places: Codes) -> Callable[[int, int, int], bool]:
+        words, bit = self._word_list, self._by_id((1 << n for n in range(PLACES)), places)
 
-        def pair(a: int, b: int) -> bool:
-            block = spread[row[a] + tier[b]]
-            if not block:
-                return False
-            if tier[a] > tier[b]:
-                a, b = b, a
-            return words[block] & bit[a] != 0 and _bit(words, block, bit[a], bit[b])
+        def read(block: int, a: int, b: int) -> bool:
+            row, col = (bit[b], bit[a]) if tier[a] > tier[b] else (bit[a], bit[b])
+            return words[block] & row != 0 and _bit(words, block, row, col)
 
-        return pair
+        return read
 
     def _line(self, tier: int, layer: int, place: int) -> tuple[Ints, Words]:
         """The tiles that a tier sees into at a layer, and a word of each for one of its places.

@@ -94,12 +94,10 @@ class PlainMatrix(Matrix):
         halves = self.words.view(np.int32).take((blocks + (first & 63)) * 2 + (second >> 5 & 1))
         np.not_equal(halves >> (second & 31) & 1, 0, out=answers)
 
-    def _quick_pair(self) -> Callable[[int, int], bool]:
-        (tiles, places), count, by_id = np.divmod(self.codes, PLACES), len(self.tiers), self._by_id
-        words, spread = self.words.data.cast("B").cast("Q"), self._spread.reshape(-1).data
-        row, tile = by_id(range(0, count * count, count), tiles), by_id(range(count), tiles)
-        place, bit = by_id(range(PLACES), places), by_id((1 << n for n in range(PLACES)), places)
-        return lambda a, b: words[spread[row[a] + tile[b]] + place[a]] & bit[b] != 0
+    def _bit_reader(self, tier: list[int], places: Codes) -> Callable[[int, int, int], bool]:
+        words, place = self.words.data.cast("B").cast("Q"), self._by_id(range(PLACES), places)
+        bit = self._by_id((1 << n for n in range(PLACES)), places)
+        return lambda block, a, b: words[block + place[a]] & bit[b] != 0
 
     @cached_property
     def _seen_tiles(self) -> list[NDArray[np.int32]]:
