@@ -1,5 +1,7 @@
 """The kernel against its naive twin, bit for bit."""
 
+import dataclasses
+
 import numpy as np
 import pytest
 
@@ -10,7 +12,7 @@ from hexlos.kernel.sweep.field import make_field
 from hexlos.kernel.sweep.keys import make_keys
 from hexlos.rules import RULE_SETS
 from tests import naive
-from tests.random_maps import random_case, random_map, random_rules
+from tests.random_maps import random_case, random_map, random_rules, with_fine_ground
 
 
 def assert_equals_twin(hexmap, rules):
@@ -31,6 +33,38 @@ def test_every_pair_of_a_random_map(seed, name):
 @pytest.mark.parametrize("seed", range(15))
 def test_every_peak_to_peak_line_of_a_random_map(seed, name):
     assert_equals_twin(*random_case(seed, name, "peak")[1:])
+
+
+@pytest.mark.parametrize("name", RULE_SETS)
+@pytest.mark.parametrize("overtop", [False, True])
+@pytest.mark.parametrize("seed", range(4))
+def test_peak_lines_long_enough_for_hints_walls_and_skipped_stretches(seed, overtop, name):
+    random = np.random.default_rng([seed, overtop, *name.encode()])
+    shape = [(2, 70), (5, 34), (34, 5), (14, 18)][seed]
+    hexmap = random_map(random, shape)
+    if seed:  # ridges make walls, and the tallest outgrow the table of slopes
+        rows, cols = np.indices(shape)
+        ridges = np.sin(rows * 0.5 + cols * random.uniform(0.3, 0.7)) + random.random(shape) / 2
+        level = np.floor(ridges * random.choice([4, 30]) * (100 if seed == 1 else 1))
+        hexmap = dataclasses.replace(hexmap, level=level)
+    hexmap = with_fine_ground(random, hexmap, cells_a_hex=random.uniform(1.8, 3.5))
+    assert_equals_twin(hexmap, Rules(name, overtop=overtop, eye=seed % 3, sightline="peak"))
+
+
+def test_a_wall_of_trees_does_not_hide_the_hexes_that_it_stands_in():
+    level = np.zeros((10, 24), int)
+    obstacle = level.copy()
+    obstacle[:, 7] = 9  # along the edge of a tile
+    hexmap = HexMap.from_arrays(level, obstacle=obstacle, layout="odd-q")
+    hexmap = with_fine_ground(np.random.default_rng(0), hexmap, cells_a_hex=5)
+    fine = hexmap.fine
+    # With every peak in its hex's first column of cells, a wall fits in front of them all.
+    cells = np.arange(fine.owner.size).reshape(fine.owner.shape).T
+    peak = np.array([cells[hex_id == fine.owner.T][0] for hex_id in range(level.size)], np.int32)
+    ground = np.full_like(fine.level, -20)
+    ground[:, peak[7] % ground.shape[1] + 2] = ground.flat[peak] = 0
+    fine = dataclasses.replace(fine, level=ground, peak=peak)
+    assert_equals_twin(dataclasses.replace(hexmap, fine=fine), Rules(sightline="peak"))
 
 
 @pytest.mark.parametrize("seed", range(9))
