@@ -55,7 +55,7 @@ def test_a_wall_of_trees_does_not_hide_the_hexes_that_it_stands_in():
     level = np.zeros((10, 24), int)
     obstacle = level.copy()
     obstacle[:, 7] = 9  # along the edge of a tile
-    hexmap = HexMap.from_arrays(level, obstacle=obstacle, layout="odd-q")
+    hexmap = HexMap.from_arrays(level, obstacle=obstacle, layout="even-q")
     hexmap = with_fine_ground(np.random.default_rng(0), hexmap, cells_a_hex=5)
     fine = hexmap.fine
     # With every peak in its hex's first column of cells, a wall fits in front of them all.
