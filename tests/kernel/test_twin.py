@@ -64,7 +64,8 @@ def test_a_wall_of_trees_does_not_hide_the_hexes_that_it_stands_in():
     ground = np.full_like(fine.level, -20)
     ground[:, peak[7] % ground.shape[1] + 2] = ground.flat[peak] = 0
     fine = dataclasses.replace(fine, level=ground, peak=peak)
-    assert_equals_twin(dataclasses.replace(hexmap, fine=fine), Rules(sightline="peak"))
+    rules = Rules(overtop=False, sightline="peak")  # so that level lines count from both ends
+    assert_equals_twin(dataclasses.replace(hexmap, fine=fine), rules)
 
 
 @pytest.mark.parametrize("seed", range(9))

@@ -56,7 +56,7 @@ def make_peaks(hexmap: HexMap, rules: Rules, table: SlopeTable) -> Peaks:
         _over_windows(np.minimum, np.where(has_ground, axis[fine.owner], np.int16(grid.diameter)))
         for axis in np.array([q, r, q + r, -q, -r, -q - r], np.int16)
     ]
-    relief = int(np.ptp(hexmap.ground[hexmap.present]))
+    relief = int(hexmap.top[hexmap.present].max()) - int(hexmap.ground[hexmap.present].min())
     climb_shift = (relief // _CLIMBS).bit_length()
     need = slopes = np.empty((0, 0), np.int16)
     if table.need is not None:
