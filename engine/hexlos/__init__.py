@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from hexlos import jit
     from hexlos import tactics as tactics
     from hexlos.exports import Exported, export
-    from hexlos.lookup import LineOfSight, Overlay, open, verify
+    from hexlos.lookup import Game, LineOfSight, Overlay, open, verify
     from hexlos.pictures import Picture, render
     from hexlos.precompute import Changes, Estimate, build, estimate, update
     from hexlos.rules import Rules, Sight
@@ -41,6 +41,7 @@ __all__ = [
     "Estimate",
     "Exported",
     "FileError",
+    "Game",
     "HexMap",
     "HexlosError",
     "LineOfSight",
@@ -69,7 +70,7 @@ __all__ = [
 # Loaded on first use, so that a program which only looks answers up never pays for numba.
 _LAZY = {
     "exports": ("Exported", "export"),
-    "lookup": ("LineOfSight", "Overlay", "open", "verify"),
+    "lookup": ("Game", "LineOfSight", "Overlay", "open", "verify"),
     "pictures": ("Picture", "render"),
     "precompute": ("Changes", "Estimate", "build", "estimate", "update"),
     "rules": ("Rules", "Sight"),

@@ -1,88 +1,191 @@
-"""Lookups for your own Numba code.
+"""Lookups and live play for your own Numba code. `compiled` is on a file, an overlay and a game.
 
 @numba.njit
 def threats(compiled, hex_id, enemies):
     return sum([hexlos.jit.sees(compiled, hex_id, enemy) for enemy in enemies])
 
 threats(los.compiled, 17, enemies)
+
+Hexes are ids. Under `prange`, Numba loses exceptions: use `sight` there, which raises none.
 """
 
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
 import numba
-from numba import int64, uint64
+import numpy as np
+from numba import uint64
+from numpy.typing import NDArray
 
-from hexlos.errors import FileError, UnknownHex
-from hexlos.kernel.simd import count_bits
-from hexlos.matrix.interface import ALL_BLOCKED, Compiled
-from hexlos.matrix.tiling import PLACES
-from hexlos.matrix.unpacking import MASKS
+from hexlos.errors import FileError, QueryError, UnknownHex
+from hexlos.kernel.compiler import step
+from hexlos.kernel.live.asking import DAMAGED, TOO_HIGH, answer
+from hexlos.kernel.live.changes import Live, make_mark, set_field, undo_to
+from hexlos.kernel.live.stored import MISSING, stored_bit
+from hexlos.kernel.simd import signed
+from hexlos.kernel.walk import cells, landscape
+from hexlos.kernel.walk.sightline import BLOCKED
+from hexlos.limits import MAX_HEIGHT, MAX_POINTS
 
-__all__ = ["sees"]
+__all__ = [
+    "distance",
+    "hindrance",
+    "mark",
+    "sees",
+    "set_level",
+    "set_obstacle",
+    "set_opaque",
+    "set_smoke",
+    "sight",
+    "undo",
+    "viewshed",
+]
 
-_compile = numba.njit(nogil=True, forceinline=True, _nrt=False)
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_NO_SUCH_ID, _HOLE, _BAD_HEIGHT = -4, -5, -6
+_TOO_HIGH = f"that would put an end or a top above the limit of {MAX_HEIGHT:,} levels"
+_BAD_POINTS = f"smoke has from 0 to {MAX_POINTS} points"
 
 
-@_compile  # type: ignore[untyped-decorator]
-def sees(compiled: Compiled, a: int, b: int) -> bool:
-    """Whether the hexes with ids `a` and `b` see each other. A bad id raises UnknownHex."""
-    codes = compiled.codes
+def _compile(function: Function) -> Function:
+    return cast(Function, numba.njit(nogil=True, forceinline=True, _nrt=False)(function))
+
+
+@step
+def _fault(compiled: Live, a: int, b: int) -> int:
+    codes = compiled.matrix.codes
     # Unsigned, a negative number is too large, so one comparison checks both ends of a range.
     # The `| 0` keeps a float from compiling.
     if uint64(a | 0) >= uint64(len(codes)) or uint64(b | 0) >= uint64(len(codes)):
+        return _NO_SUCH_ID
+    return _HOLE if codes[uint64(a)] | codes[uint64(b)] < 0 else 0
+
+
+@step
+def _ask(compiled: Live, a: int, b: int, from_height: int, to_height: int, counting: bool) -> int:
+    """Points, BLOCKED, or a fault, which is less."""
+    if fault := _fault(compiled, a, b):
+        return fault
+    from_height, to_height = signed(from_height | 0), signed(to_height | 0)
+    if compiled.as_built and not (from_height | to_height or counting):
+        codes = compiled.matrix.codes
+        bit = stored_bit(compiled.matrix, codes[uint64(a)], codes[uint64(b)])
+        return DAMAGED if bit == MISSING else bit + BLOCKED
+    if uint64(from_height) > 2 * MAX_HEIGHT or uint64(to_height) > 2 * MAX_HEIGHT:
+        return _BAD_HEIGHT
+    return answer(compiled, signed(a), signed(b), from_height, to_height, counting)
+
+
+@step
+def _raising(result: int) -> int:
+    if result >= BLOCKED:
+        return result
+    if result == _NO_SUCH_ID:
         raise UnknownHex("an id is negative, or too large for this map")
-    first, second = codes[uint64(a)], codes[uint64(b)]
-    if first | second < 0:
+    if result == _HOLE:
         raise UnknownHex("an id names a hole in the map")
-    return bool(_stored_bit(compiled, first, second))
+    if result == DAMAGED:
+        raise FileError("the file is damaged: its index names a block that it does not have")
+    if result == TOO_HIGH:
+        raise QueryError(_TOO_HIGH)
+    raise QueryError("a height is negative, or beyond the limit")
 
 
-@_compile  # type: ignore[untyped-decorator]
-def _stored_bit(compiled: Compiled, first: int, second: int) -> bool:
-    if compiled.packed:
-        first, second = min(first, second), max(first, second)
-    tier, other, words = first >> 6, second >> 6, compiled.words
-    if len(compiled.spread):
-        block = compiled.spread[uint64(tier * len(compiled.rectangles) + other)]
-    else:
-        block = _find_block(compiled, uint64(tier), uint64(other))
-    if not compiled.packed:
-        return bool(words[uint64(block + (first & 63))] >> uint64(second & 63) & uint64(1))
-    # With a place's own bit at the top, the sign says if it is marked, and the rest give its rank.
-    cols = words[uint64(block + 1)]
-    up_to_row, up_to_col = words[uint64(block)] << uint64(~first & 63), cols << uint64(~second & 63)
-    if int64(up_to_row & up_to_col) >= 0:
-        return False
-    bit = (_count(up_to_row) - 1) * _count(cols) + _count(up_to_col) - 1
-    return bool(words[uint64(block + MASKS + (bit >> 6))] >> uint64(bit & 63) & uint64(1))
+@_compile
+def sees(compiled: Live, a: int, b: int, from_height: int = 0, to_height: int = 0) -> bool:
+    """Whether two hexes see each other. A bad id raises UnknownHex, and a bad height QueryError."""
+    return _raising(_ask(compiled, a, b, from_height, to_height, False)) != BLOCKED
 
 
-@_compile  # type: ignore[untyped-decorator]
-def _find_block(compiled: Compiled, tier: int, other: int) -> int:
-    """The block of two tiers, checked to lie within the words."""
-    table, words, entries = compiled.rectangles, compiled.words, compiled.entries
-    start, height, width = table[tier, 0], table[tier, 3], table[tier, 4]
-    down, across = table[other, 5] - table[tier, 1], table[other, 6] - table[tier, 2]
-    if uint64(down) >= uint64(height) or uint64(across) >= uint64(width):
-        return ALL_BLOCKED
-    slot = (down * width + across) * compiled.layers + table[other, 7]
-    if not compiled.packed:
-        block = PLACES * int64(entries[uint64(start + slot)])
-        if block < len(words):
-            return int(block)
-    else:
-        marks = words[uint64(start + (slot >> 5))]
-        up_to_slot = marks << uint64(63 - (slot & 31))
-        if int64(up_to_slot) >= 0:
-            return ALL_BLOCKED
-        entry = 2 * start + int64(marks >> uint64(32)) + _count(up_to_slot) - 1
-        if entry < len(entries):
-            block = start - entries[uint64(entry)] if entries[uint64(entry)] else MASKS
-            if 0 <= block < len(words) - 1:
-                bits = _count(words[uint64(block)]) * _count(words[uint64(block + 1)])
-                if (block + MASKS) * PLACES + bits <= len(words) * PLACES:
-                    return int(block)
-    raise FileError("the file is damaged: its index names a block that it does not have")
+@_compile
+def sight(compiled: Live, a: int, b: int, from_height: int = 0, to_height: int = 0) -> int:
+    """`sees` as 1 or 0, and -1 where that would raise."""
+    result = _ask(compiled, a, b, from_height, to_height, False)
+    return -1 if result < BLOCKED else signed(result != BLOCKED)
 
 
-@_compile  # type: ignore[untyped-decorator]
-def _count(word: int) -> int:
-    return int(int64(count_bits(word)))
+@_compile
+def hindrance(compiled: Live, a: int, b: int, from_height: int = 0, to_height: int = 0) -> int:
+    """The points on a clear line, or -1 for a blocked one. It raises as `sees` does."""
+    return _raising(_ask(compiled, a, b, from_height, to_height, True))
+
+
+@_compile
+def distance(compiled: Live, a: int, b: int) -> int:
+    """The range between two hexes. A bad id raises UnknownHex."""
+    _raising(_fault(compiled, a, b))
+    return cells.distance(compiled.land, a, b)
+
+
+@_compile
+def viewshed(
+    compiled: Live, a: int, out: NDArray[np.bool_], from_height: int = 0, to_height: int = 0
+) -> None:
+    """Fills `out`, a bool for each id, with what `a` sees. It raises as `sees` does."""
+    codes = compiled.matrix.codes
+    if len(out) != len(codes):
+        raise QueryError("out must have one item for each id")
+    _raising(_fault(compiled, a, a))
+    for b in range(len(codes)):
+        out[b] = codes[b] >= 0 and sees(compiled, a, b, from_height, to_height)
+
+
+@step
+def _require_game(compiled: Live) -> None:
+    if not len(compiled.log):
+        raise QueryError("only a game can change: use the `compiled` of `los.live()`")
+
+
+@step
+def _set(compiled: Live, hex_id: int, field: int, value: int, least: int) -> None:
+    _require_game(compiled)
+    _raising(_fault(compiled, hex_id, hex_id))
+    if not least <= signed(value | 0) <= 2 * MAX_HEIGHT:
+        _raising(_BAD_HEIGHT)
+    if not set_field(compiled, hex_id, field, value):
+        _raising(TOO_HIGH)
+
+
+@_compile
+def set_level(compiled: Live, hex: int, v: int) -> None:
+    """Sets a hex's level, in a game. A bad id or value raises, and changes nothing."""
+    _set(compiled, hex, landscape.LEVEL, v, -MAX_HEIGHT)
+
+
+@_compile
+def set_obstacle(compiled: Live, hex: int, v: int) -> None:
+    """Sets the height of a hex's obstacle, as `set_level` does its level."""
+    _set(compiled, hex, landscape.OBSTACLE, v, 0)
+
+
+@_compile
+def set_opaque(compiled: Live, hex: int, v: bool) -> None:
+    """Sets whether a hex blocks at any height, as `set_level` does its level."""
+    _set(compiled, hex, landscape.OPAQUE, signed(v != 0), 0)
+
+
+@_compile
+def set_smoke(compiled: Live, hex: int, levels: int, points: int) -> None:
+    """Sets a hex's smoke, as `set_level` does its level. (0, 0) clears it."""
+    if not 0 <= points | 0 <= MAX_POINTS:
+        raise QueryError(_BAD_POINTS)
+    if points and not compiled.land.rule.limit:
+        raise QueryError("smoke adds points, so it needs rules with a `hindrance_limit`")
+    _set(compiled, hex, landscape.SMOKE_LEVELS, levels, 0)
+    _set(compiled, hex, landscape.SMOKE_POINTS, points, 0)
+
+
+@_compile
+def mark(compiled: Live) -> int:
+    """A mark of a game as it now stands, for `undo`."""
+    _require_game(compiled)
+    return make_mark(compiled)
+
+
+@_compile
+def undo(compiled: Live, mark: int) -> None:
+    """Takes back every change since a mark. Raises QueryError if that was itself taken back."""
+    _require_game(compiled)
+    if not undo_to(compiled, signed(mark | 0)):
+        raise QueryError("that mark has been undone, is too old, or is another game's")

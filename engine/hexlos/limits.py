@@ -6,6 +6,12 @@ MAX_SIDE = 4096
 MAX_HEIGHT = 16_000
 """End heights and obstacle tops lie within this many levels of 0, so that a rise fits in int16."""
 
+MAX_STORED_HEIGHTS = 8
+"""The most unit heights whose pairs a file holds."""
+
+MAX_POINTS = 255
+"""The most hindrance in a hex, or in its smoke."""
+
 MAX_NUMBER = 1_000_000_000
 """Column and row numbers lie within this of 0, so that they fit in int32."""
 

@@ -20,6 +20,8 @@ def rule_options(command: Command) -> Command:
         settings, default = dict(rule.metadata), rule.default
         if isinstance(default, bool):
             flag, default = f"{flag}/--no-{flag[2:]}", flag[2:] if default else f"no-{flag[2:]}"
+        if isinstance(default, tuple):
+            default = ",".join(map(str, default))
         if "choices" in settings:
             settings["type"] = click.Choice(list(settings.pop("choices")))
         if default is not None:

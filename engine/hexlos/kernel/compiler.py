@@ -20,7 +20,14 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrap
 INLINED = {"forceinline": True, "no_cpython_wrapper": True, **_OPTIONS}
 
 
-SOURCES = ("kernel/**/*.py", "matrix/*.py", "grid/*.py", "rules/*.py", "terrain/fine.py")
+SOURCES = (
+    "kernel/**/*.py",
+    "matrix/*.py",
+    "grid/*.py",
+    "rules/*.py",
+    "terrain/fine.py",
+    "limits.py",
+)
 """The kernels' own code, and the modules whose constants are compiled into them."""
 
 
@@ -35,20 +42,34 @@ def _source_stamp() -> str:
 _STAMP = _source_stamp()
 
 
-def kernel(function: Function) -> Function:
-    """An entry point for Python, cached on disk where a folder can be written."""
+_dispatchers: list[Any] = []
+
+
+def shared(function: Function) -> Function:
+    """A large routine that is compiled once, and cached on disk where a folder can be written.
+
+    Call it with variables: it would be compiled again for each constant argument.
+    """
     function.__qualname__ += f"_{_STAMP}"
     try:
-        compiled = numba.njit(cache=True, **_OPTIONS)(function)
+        _dispatchers.append(numba.njit(cache=True, **_OPTIONS)(function))
     except RuntimeError:
-        compiled = numba.njit(**_OPTIONS)(function)
+        _dispatchers.append(numba.njit(**_OPTIONS)(function))
+    return cast(Function, _dispatchers[-1])
+
+
+def kernel(function: Function) -> Function:
+    """An entry point for Python, cached as a `shared` routine is."""
+    compiled = shared(function)
 
     @wraps(function)
     def call(*arguments: Any) -> Any:
         try:
             return compiled(*arguments)
-        except (EOFError, UnpicklingError):  # a crash or a full disk has cut the cache short
-            compiled.recompile()
+        except (EOFError, UnpicklingError):  # a crash or a full disk has cut a cache short
+            for dispatcher in _dispatchers:
+                if dispatcher is compiled or not dispatcher.signatures:
+                    dispatcher.recompile()
             return compiled(*arguments)
 
     return cast(Function, call)

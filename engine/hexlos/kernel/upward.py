@@ -34,7 +34,7 @@ class UpwardBuffer(NamedTuple):
     filled: NDArray[np.int64]
     """Pairs, and blocks."""
     present: Words
-    """By tile."""
+    """By tier."""
     stop: NDArray[np.uint8]
     """Another thread sets its one item to end the work early."""
 

@@ -3,7 +3,9 @@
 import dataclasses
 from collections.abc import Iterator
 
+from hexlos.errors import QueryError
 from hexlos.grid import NOWHERE, line_steps
+from hexlos.limits import MAX_HEIGHT
 from hexlos.lookup.layers import Layers
 from hexlos.rules import CLOSE_RANGE, Sight
 from hexlos.rules.plain import End, Judge, Passed
@@ -11,22 +13,36 @@ from hexlos.store import Contents
 from hexlos.terrain import NO_GROUND, FineGround, HexMap
 
 
-def explain_line(contents: Contents, layers: Layers, a: int, b: int) -> Sight:
+def explain_line(
+    contents: Contents, layers: Layers, a: int, b: int, heights: tuple[int, int]
+) -> Sight:
     """Works the rule for two checked ids. It reads nothing from the matrix."""
     hexmap, rules = contents.hexmap, contents.rules
     if layers.max_range is not None:
         shortest = min(layers.max_range, rules.max_range or layers.max_range)
         rules = dataclasses.replace(rules, max_range=shortest)
     judge = Judge(rules, contents.table, hexmap.level_height / hexmap.hex_size)
-    rise = hexmap.ground.item(b) - hexmap.ground.item(a)
-    low, high = (a, b) if rise >= 0 else (b, a)
+    ends = zip((a, b), heights, strict=True)
+    low, high = sorted(
+        ((i, hexmap.ground.item(i) + rules.eye + h) for i, h in ends), key=lambda e: e[1]
+    )
+    if high[1] > MAX_HEIGHT:
+        raise QueryError(f"those heights put an end above the limit, {MAX_HEIGHT:,} levels")
     sight = _look(judge, hexmap, layers, low, high)
-    if sight.clear and rise == 0 and not (back := _look(judge, hexmap, layers, high, low)).clear:
+    if (
+        sight.clear
+        and low[1] == high[1]
+        and not (back := _look(judge, hexmap, layers, high, low)).clear
+    ):
         return back
     return sight
 
 
-def _look(judge: Judge, hexmap: HexMap, layers: Layers, low: int, high: int) -> Sight:
+def _look(
+    judge: Judge, hexmap: HexMap, layers: Layers, lower: tuple[int, int], higher: tuple[int, int]
+) -> Sight:
+    """Each end is an id and its height."""
+    low, high = lower[0], higher[0]
     grid, span = hexmap.grid, hexmap.grid.distance(low, high)
     friendly = layers.friendly
     if judge.rules.sightline == "peak":
@@ -49,9 +65,7 @@ def _look(judge: Judge, hexmap: HexMap, layers: Layers, low: int, high: int) -> 
             unit="enemy" if hex_id in layers.enemy else "friendly" if hex_id in friendly else None,
         )
 
-    ends = (
-        End(hexmap.labels.label(i), hexmap.ground.item(i) + judge.rules.eye) for i in (low, high)
-    )
+    ends = (End(hexmap.labels.label(i), height) for i, height in (lower, higher))
     return judge.look(
         next(ends), next(ends), span, [[passed(*hex_) for hex_ in step] for step in steps]
     )

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,16 +12,19 @@ from numpy.typing import NDArray
 from hexlos.errors import FileError
 from hexlos.grid import Ints
 from hexlos.lookup.explaining import explain_line
+from hexlos.lookup.game import Game
+from hexlos.lookup.heights import ON_THE_GROUND, Heights, checked_heights, single_heights
 from hexlos.lookup.overlay import Layered
-from hexlos.lookup.queries import deliver
-from hexlos.matrix import Mask, Matrix, Words
+from hexlos.lookup.queries import Answer, deliver
+from hexlos.matrix import Mask, Matrix
 from hexlos.matrix.interface import QuickTables
 from hexlos.rules import Sight
 from hexlos.store import Contents, StoredFile
 from hexlos.store.header import damaged, missing_block
-from hexlos.terrain import Hex, Hexes
+from hexlos.terrain import Hex
 
-Answer = TypeVar("Answer")
+if TYPE_CHECKING:
+    from hexlos.lookup.scene import Scene
 
 _MOST_LABELS_REMEMBERED = 1 << 18
 _NO_TABLES = tuple(QuickTables())  # a plain tuple unpacks faster
@@ -55,6 +58,7 @@ class LineOfSight(Layered):
         self._open: tuple[StoredFile | Contents, Matrix] | None = source, matrix
         self._contents = source if isinstance(source, Contents) else None
         self._quick = _NO_TABLES
+        self._built_scene: Scene | None = None
         self._ids: dict[str, int] = {}
 
     @cached_property
@@ -69,34 +73,31 @@ class LineOfSight(Layered):
             self._contents = source.contents if isinstance(source, StoredFile) else source
         return self._contents
 
-    @property
-    def compiled(self) -> Any:
-        """A value for `hexlos.jit.sees`, in your own Numba code. It outlives `close`."""
-        return self._read(self._matrix.compiled)
-
-    def sees(self, a: Hex, b: Hex) -> bool:
+    def sees(self, a: Hex, b: Hex, heights: Heights = ON_THE_GROUND) -> bool:
         if type(a) is not int:
             a = self._id(a)
         if type(b) is not int:
             b = self._id(b)
         spread, row, tier, read = self._quick
         try:
-            if a >= 0 and b >= 0:
+            if a >= 0 and b >= 0 and heights is ON_THE_GROUND:
                 block = spread[row[a] + tier[b]]
                 return read(block, a, b) if block else False
         except (TypeError, IndexError):
             pass  # a hole, a bad id, or no tables yet
-        return self._sees_slowly(a, b)
+        return self._sees_slowly(a, b, single_heights(heights))
 
-    def _sees_slowly(self, a: int, b: int) -> bool:
-        matrix = self._matrix
+    def _sees_slowly(self, a: int, b: int, heights: Heights) -> bool:
+        matrix, layers = self._matrix, self._layers_of(heights)
+        if layers is None:
+            return super().sees(a, b, heights)
         if not (matrix.has_hex(a) and matrix.has_hex(b)):
             self.map.ids([a, b])  # names the culprit
         if self._quick is _NO_TABLES and (tables := self._read(matrix.quick_tables)):
             self._quick = tuple(tables)
             if self._open is None:  # another thread has closed the file meanwhile
                 self.close()
-        return self._read(matrix.pair, a, b)
+        return self._read(matrix.pair, a, b, layers)
 
     def _id(self, hex_: Hex) -> int:
         """An id for anything but a Python int. One from NumPy is not yet checked."""
@@ -109,35 +110,85 @@ class LineOfSight(Layered):
                 self._ids[hex_] = hex_id
         return hex_id
 
-    def seen_by(self, units: Hexes, *, out: Mask | None = None) -> Mask:
-        return deliver(self._mask(self._matrix.union, self.map.ids(units).ravel()), out)
-
-    def exposure(self, *, out: NDArray[np.int32] | None = None) -> NDArray[np.int32]:
+    def exposure(
+        self, *, heights: Heights = ON_THE_GROUND, out: NDArray[np.int32] | None = None
+    ) -> NDArray[np.int32]:
+        layers = self._layers_of(checked_heights(heights))
+        if layers is None:
+            return super().exposure(heights=heights, out=out)
         source, matrix = self._parts()
         if isinstance(source, StoredFile):
             source.check_exposure()
-        return deliver(matrix.exposure[0, 0].astype(np.int32), out)
+        return deliver(matrix.exposure[layers].astype(np.int32), out)
 
-    def explain(self, a: Hex, b: Hex) -> Sight:
-        first, second = self.map.id(a), self.map.id(b)
-        sight = explain_line(self.contents, self._layers, first, second)
-        if sight.clear != self._read(self._matrix.pair, first, second):
+    def explain(self, a: Hex, b: Hex, heights: Heights = ON_THE_GROUND) -> Sight:
+        first, second, heights = self.map.id(a), self.map.id(b), single_heights(heights)
+        sight = explain_line(self.contents, self._layers, first, second, heights)
+        matrix, layers = self._matrix, self._layers_of(heights)
+        if layers and sight.clear != self._read(matrix.pair, first, second, layers):
             pair = f"{self.map.label(first)} to {self.map.label(second)}"
             raise damaged(self._name, f"its answer for {pair} is not the rule's")
         return sight
 
-    def _pairs(self, a: Ints, b: Ints) -> Mask:
-        return self._read(self._matrix.pairs, a, b)
+    def live(self) -> Game:
+        """A game: the same queries, on a map that can change. The file is left alone.
 
-    def _viewshed(self, hex_id: int) -> Mask:
-        return self._mask(self._matrix.row, hex_id)
+        >>> game = hexlos.build(hexlos.load("maps/ridge.csv")).live()
+        >>> before = game.mark()
+        >>> game.set("41.06", obstacle=0)
+        >>> game.sees("38.07", "44.05")
+        True
+        >>> game.undo(before)
+        >>> game.sees("38.07", "44.05")
+        False
+        """
+        return Game(self, self._scene.copy(logged=True))
 
-    def _viewsheds(self, ids: Ints) -> Mask:
-        return self._mask(self._matrix.rows, ids)
+    def _pairs(self, a: Ints, b: Ints, heights: Heights) -> Mask:
+        layers = self._layers_of(heights)
+        if layers is None and all(np.isin(height, self.rules.heights).all() for height in heights):
+            own, far = (
+                np.searchsorted(self.rules.heights, end).astype(np.int32) for end in heights
+            )
+            return self._read(self._matrix.pairs, a, b, (own, far))
+        return (
+            self._read(self._matrix.pairs, a, b, layers)
+            if layers
+            else super()._pairs(a, b, heights)
+        )
 
-    def _mask(self, method: Callable[..., Words], ids: int | Ints) -> Mask:
-        matrix = self._matrix
-        return matrix.tiling.unpack(self._read(method, ids) & matrix.present)
+    def _viewshed(self, hex_id: int, heights: Heights) -> Mask:
+        layers = self._layers_of(heights)
+        return (
+            self._mask(self._matrix.row, hex_id, layers)
+            if layers
+            else super()._viewshed(hex_id, heights)
+        )
+
+    def _viewsheds(self, ids: Ints, heights: Heights) -> Mask:
+        layers = self._layers_of(heights)
+        return (
+            self._mask(self._matrix.rows, ids, layers)
+            if layers
+            else super()._viewsheds(ids, heights)
+        )
+
+    def _seen_by(self, ids: Ints, heights: Heights) -> Mask:
+        layers = self._layers_of(heights)
+        return (
+            self._mask(self._matrix.union, ids, layers)
+            if layers
+            else super()._seen_by(ids, heights)
+        )
+
+    @property
+    def _scene(self) -> "Scene":
+        from hexlos.lookup.scene import Scene
+
+        matrix, scene = self._matrix, self._built_scene
+        if scene is None:
+            self._built_scene = scene = self._read(Scene.as_built, self.contents, matrix)
+        return scene
 
     @property
     def _matrix(self) -> Matrix:
@@ -149,15 +200,16 @@ class LineOfSight(Layered):
             raise FileError(f"{self._name} has been closed")
         return parts
 
-    def _read(self, method: Callable[..., Answer], *ids: int | Ints) -> Answer:
+    def _read(self, method: Callable[..., Answer], *arguments: Any) -> Answer:
+        self._parts()
         try:
-            return method(*ids)
+            return method(*arguments)
         except IndexError:
             raise missing_block(self._name) from None
 
     def close(self) -> None:
         """Lets go of the file. Queries under way in other threads finish first."""
-        self._open, self._quick = None, _NO_TABLES
+        self._open, self._quick, self._built_scene = None, _NO_TABLES, None
 
     def __enter__(self) -> Self:
         return self

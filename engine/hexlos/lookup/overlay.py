@@ -1,26 +1,29 @@
 """Overlay: a built map with smoke, night or units on top."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from hexlos.checks import whole
 from hexlos.errors import QueryError
-from hexlos.grid import Ints
 from hexlos.limits import MAX_HEIGHT, MAX_NUMBER
 from hexlos.lookup.explaining import explain_line
-from hexlos.lookup.hiding import OverlayTest
-from hexlos.lookup.layers import Layers
-from hexlos.lookup.queries import Queries
-from hexlos.matrix import Mask
+from hexlos.lookup.heights import ON_THE_GROUND, Heights, single_heights
+from hexlos.lookup.layers import Layers, checked_smoke
+from hexlos.lookup.queries import Answer, Queries
+from hexlos.matrix import Matrix
 from hexlos.rules import Sight
 from hexlos.store import Contents
 from hexlos.terrain import Hex, Hexes
 
-_LINES_AT_ONCE = 1 << 14
+if TYPE_CHECKING:
+    from hexlos.lookup.scene import Scene
+
+_SETS = ("opaque", "enemy", "friendly")
+_OWN_REASONS = ("clear", "out-of-range", "hindrance")
 
 
 class Layered(Queries):
@@ -36,6 +39,7 @@ class Layered(Queries):
         max_range: int | None = None,
         enemy: Hexes = (),
         friendly: Hexes = (),
+        smoke: Mapping[Any, tuple[int, int]] | None = None,
     ) -> "Overlay":
         """The same queries with things added that can only hide. What is in an end hex never does.
 
@@ -43,6 +47,7 @@ class Layered(Queries):
         opaque           hexes that block every line through them
         max_range        nothing further is seen
         enemy, friendly  units, which block at range 4 or less
+        smoke            {hex: (levels, points)}, under rules with a hindrance limit
 
         >>> los = hexlos.build(hexlos.load("maps/ridge.csv"))
         >>> los.overlay(obstacles={"39.07": 3}).sees("38.07", "40.06")
@@ -57,6 +62,15 @@ class Layered(Queries):
             room = MAX_HEIGHT - hexmap.ground.item(hex_id)
             height = whole(height, f"the obstacle in {hex_}", 0, room, QueryError)
             raised[hex_id] = max(height, raised.get(hex_id, 0))
+        if smoke is not None and not isinstance(smoke, Mapping):
+            raise QueryError('smoke must map hexes to (levels, points), as in {"12.34": (2, 1)}')
+        clouds = {
+            hexmap.id(hex_): checked_smoke(cloud, self.rules, f" in {hex_}")
+            for hex_, cloud in (smoke or {}).items()
+        }
+        for hex_id in clouds.keys() & (there := self._shown().smoke).keys():
+            (levels, points), (old_levels, old_points) = clouds[hex_id], there[hex_id]
+            clouds[hex_id] = max(levels, old_levels), max(points, old_points)
         reach = old.max_range
         if max_range is not None:
             max_range = whole(max_range, "max_range", 1, MAX_NUMBER, QueryError)
@@ -66,54 +80,66 @@ class Layered(Queries):
             return frozenset(() if hexes is None else hexmap.ids(hexes).ravel().tolist())
 
         units = old.enemy | ids(enemy), old.friendly | ids(friendly)
-        layers = Layers(raised, old.opaque | ids(opaque), reach, *units)
-        return Overlay(self.base if isinstance(self, Overlay) else self, layers)
+        layers = Layers(raised, old.opaque | ids(opaque), reach, *units, {**old.smoke, **clouds})
+        return Overlay(self._beneath(), layers)
+
+    def _shown(self) -> Layers:
+        """All that `explain` must know of, beyond the map."""
+        return self._layers
+
+    def _beneath(self) -> "Layered":
+        """What a new overlay lies on. It must never change."""
+        return self
 
 
 class Overlay(Layered):
     """What `los.overlay(...)` returns. It is immutable, and `overlay` on it adds to a copy.
 
-    `exposure` is not stored for an overlay, so it costs a viewshed for every hex.
+    It is a game that cannot change, and its first query imports Numba.
     """
 
-    def __init__(self, base: Queries, layers: Layers) -> None:
+    def __init__(self, base: Layered, layers: Layers) -> None:
         self.base, self.rules, self.path, self._layers = base, base.rules, base.path, layers
 
     @property
     def contents(self) -> Contents:
         return self.base.contents
 
-    def sees(self, a: Hex, b: Hex) -> bool:
-        first, second = self.map.id(a), self.map.id(b)
-        if not self.base.sees(first, second):
-            return False
-        return not self._test.hides(np.array([first]), np.array([second]))[0]
-
-    def explain(self, a: Hex, b: Hex) -> Sight:
-        bare = self.base.explain(a, b)
+    def explain(self, a: Hex, b: Hex, heights: Heights = ON_THE_GROUND) -> Sight:
+        bare = self.base.explain(a, b, heights)
         if not bare.clear:
             return bare
-        sight = explain_line(self.base.contents, self._layers, self.map.id(a), self.map.id(b))
-        return sight if sight.blocker is None else replace(sight, reason="overlay")
+        ends = self.map.id(a), self.map.id(b)
+        sight = explain_line(self.contents, self._shown(), *ends, single_heights(heights))
+        return sight if sight.reason in _OWN_REASONS else replace(sight, reason="overlay")
 
-    def _pairs(self, a: Ints, b: Ints) -> Mask:
-        return self._without_hidden(self.base._pairs(a, b), a, b)
+    def _shown(self) -> Layers:
+        own, under = self._layers, self.base._shown()
+        sets = {name: getattr(own, name) | getattr(under, name) for name in _SETS}
+        return replace(own, **sets, smoke={**under.smoke, **own.smoke})
 
-    def _viewshed(self, hex_id: int) -> Mask:
-        seen = self.base._viewshed(hex_id)
-        return self._without_hidden(seen, np.broadcast_to(hex_id, seen.shape), None)
-
-    def _without_hidden(self, seen: Mask, a: Ints, b: Ints | None) -> Mask:
-        """Clears the hidden among the pairs in `seen`. Without `b`, a pair's place is its id."""
-        clear = np.flatnonzero(seen)
-        for start in range(0, len(clear), _LINES_AT_ONCE):
-            some = clear[start : start + _LINES_AT_ONCE]
-            seen[some] = ~self._test.hides(a[some], some if b is None else b[some])
-        return seen
+    def _beneath(self) -> Layered:
+        return self.base
 
     @cached_property
-    def _test(self) -> OverlayTest:
-        return OverlayTest(self.base.contents, self._layers)
+    def _scene(self) -> "Scene":
+        layers = self._layers
+        scene = self.base._scene.copy(logged=False, reach=layers.max_range)
+        raised, smoky = np.fromiter(layers.obstacles, np.int64), np.fromiter(layers.smoke, np.int64)
+        heights = np.fromiter(layers.obstacles.values(), np.int64)
+        scene.set(raised, obstacle=np.maximum(heights, scene.get("obstacle", raised)))
+        levels, points = np.array([*layers.smoke.values()], np.int64).reshape(-1, 2).T
+        scene.set(smoky, smoke_levels=levels, smoke_points=points)
+        for name in _SETS:
+            scene.set(np.fromiter(getattr(layers, name), np.int64), **{name: 1})
+        return scene
+
+    @property
+    def _matrix(self) -> Matrix:
+        return self.base._matrix
+
+    def _read(self, method: Callable[..., Answer], *arguments: Any) -> Answer:
+        return self.base._read(method, *arguments)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Overlay, (self.base, self._layers)

@@ -1,19 +1,32 @@
 """The questions that a built map answers, with or without an overlay."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hexlos.errors import QueryError
 from hexlos.grid import Ints
-from hexlos.matrix import Mask, Tiling
+from hexlos.lookup.heights import (
+    ON_THE_GROUND,
+    Heights,
+    checked_heights,
+    for_each,
+    is_pair,
+    single_heights,
+)
+from hexlos.matrix import Mask, Matrix, Tiling, Words
 from hexlos.rules import Rules, Sight
 from hexlos.store import Contents
 from hexlos.terrain import Hex, Hexes, HexMap
+
+if TYPE_CHECKING:
+    from hexlos.lookup.scene import Scene
+
+Answer = TypeVar("Answer")
 
 MAX_MATRIX_SIDE = 1 << 15
 """The most hexes in a dense matrix: a gigabyte."""
@@ -24,6 +37,9 @@ class Queries(ABC):
 
     Masks are flat, indexed by id, and false at holes. `out` is an array to write the answer
     into, of its shape and type.
+
+    `heights` is (from, to): the unit heights of the two ends, in levels. Either may be an array,
+    with one for each hex at that end. Stored heights are read, and others are worked out.
     """
 
     rules: Rules
@@ -39,17 +55,23 @@ class Queries(ABC):
         """The map that was built."""
         return self.contents.hexmap
 
-    @abstractmethod
-    def sees(self, a: Hex, b: Hex) -> bool:
+    @property
+    def compiled(self) -> Any:
+        """A value for `hexlos.jit`, in your own Numba code. It outlives `close`."""
+        return self._scene.live
+
+    def sees(self, a: Hex, b: Hex, heights: Heights = ON_THE_GROUND) -> bool:
         """Whether two hexes see each other. A hex sees itself and its neighbours.
 
         >>> los = hexlos.build(hexlos.load("maps/ridge.csv"))
-        >>> los.sees("38.07", "40.06"), los.sees("38.07", "44.05")
-        (True, False)
+        >>> los.sees("38.07", "44.05"), los.sees("38.07", "44.05", heights=(10, 0))
+        (False, True)
         """
+        first, second = np.array([[self._names.id(a)], [self._names.id(b)]])
+        return bool(self._pairs(first, second, single_heights(heights))[0])
 
     @abstractmethod
-    def explain(self, a: Hex, b: Hex) -> Sight:
+    def explain(self, a: Hex, b: Hex, heights: Heights = ON_THE_GROUND) -> Sight:
         """The steps of the rule for one line, with their numbers.
 
         It works the line afresh, and raises FileError if the stored answer differs.
@@ -59,80 +81,196 @@ class Queries(ABC):
         ('slope', '41.06')
         """
 
-    @abstractmethod
-    def _pairs(self, a: Ints, b: Ints) -> Mask:
-        """For checked, flat ids."""
+    def sees_many(
+        self, a: Hexes, b: Hexes, *, heights: Heights = ON_THE_GROUND, out: Mask | None = None
+    ) -> Mask:
+        """`sees` for arrays of hexes and of heights, broadcast against each other as in NumPy."""
+        shape, *lines = self._lines(a, b, heights)
+        return deliver(self._pairs(*lines).reshape(shape), out)
 
-    @abstractmethod
-    def _viewshed(self, hex_id: int) -> Mask:
-        """For a checked id."""
+    def hindrance(self, a: Hexes, b: Hexes, heights: Heights = ON_THE_GROUND) -> Any:
+        """The points on a clear line, or -1 for a blocked one. It takes arrays as `sees_many` does.
 
-    def sees_many(self, a: Hexes, b: Hexes, *, out: Mask | None = None) -> Mask:
-        """`sees` for arrays of hexes, broadcast against each other as in NumPy."""
-        first, second = np.broadcast_arrays(*self.map.pairs(a, b))
-        return deliver(self._pairs(first.ravel(), second.ravel()).reshape(first.shape), out)
+        >>> woods = hexlos.HexMap.from_arrays(
+        ...     [[0] * 5], obstacle=[[0, 2, 0, 2, 0]], hindrance=[[0, 1, 0, 2, 0]], layout="odd-r"
+        ... )
+        >>> hexlos.build(woods, rules=hexlos.Rules(hindrance_limit=3)).hindrance(0, [1, 3, 4])
+        array([ 0,  1, -1], dtype=int32)
+        """
+        shape, *lines = self._lines(a, b, heights)
+        if self.rules.hindrance_limit:
+            points = self._read(self._scene.points, *lines, True)
+        else:
+            points = self._pairs(*lines).astype(np.int32) - 1
+        return points.reshape(shape) if shape else int(points[0])
 
-    def viewshed(self, hex_: Hex, /, *, out: Mask | None = None) -> Mask:
+    def viewshed(
+        self, hex_: Hex, /, *, heights: Heights = ON_THE_GROUND, out: Mask | None = None
+    ) -> Mask:
         """A mask of the hexes that one hex sees, itself included.
 
         >>> hexlos.build(hexlos.HexMap.from_arrays([[0, 0, 5, 0]], layout="odd-r")).viewshed(0)
         array([ True,  True,  True, False])
         """
-        return deliver(self._viewshed(self.map.id(hex_)), out)
+        if heights is ON_THE_GROUND:
+            return deliver(self._viewshed(self._names.id(hex_), heights), out)
+        return self.seen_by([self._names.id(hex_)], heights=heights, out=out)
 
-    def seen_by(self, units: Hexes, *, out: Mask | None = None) -> Mask:
+    def seen_by(
+        self, units: Hexes, *, heights: Heights = ON_THE_GROUND, out: Mask | None = None
+    ) -> Mask:
         """A mask of the hexes that at least one of `units` sees."""
-        seen = np.zeros(self.map.grid.size, np.bool_)
-        for viewshed in self._each_viewshed(units):
-            seen |= viewshed
+        ids, own, far = self._units(units, heights)
+        if type(own) is int:
+            return deliver(self._seen_by(ids, (own, far)), out)
+        seen = np.zeros(self._names.grid.size, np.bool_)
+        for height in np.unique(own).tolist():
+            seen |= self._seen_by(ids[own == height], (height, far))
         return deliver(seen, out)
 
     def count_seen_by(
-        self, units: Hexes, *, out: NDArray[np.int32] | None = None
+        self,
+        units: Hexes,
+        *,
+        heights: Heights = ON_THE_GROUND,
+        out: NDArray[np.int32] | None = None,
     ) -> NDArray[np.int32]:
         """For each hex, how many of `units` see it. A hex given twice counts twice."""
-        counts = np.zeros(self.map.grid.size, np.int32)
-        for viewshed in self._each_viewshed(units):
-            counts += viewshed
+        ids, own, far = self._units(units, heights)
+        counts = np.zeros(self._names.grid.size, np.int32)
+        for hex_id, height in zip(
+            ids.tolist(), np.broadcast_to(own, ids.shape).tolist(), strict=True
+        ):
+            counts += self._viewshed(hex_id, (height, far))
         return deliver(counts, out)
 
-    def exposure(self, *, out: NDArray[np.int32] | None = None) -> NDArray[np.int32]:
-        """For each hex, how many other hexes see it."""
-        present = self.map.present
-        return deliver(self.count_seen_by(np.flatnonzero(present)) - present, out)
+    def exposure(
+        self, *, heights: Heights = ON_THE_GROUND, out: NDArray[np.int32] | None = None
+    ) -> NDArray[np.int32]:
+        """For each hex at the second height, how many other hexes at the first see it.
 
-    def matrix(self, units: Hexes | None = None, *, out: Mask | None = None) -> Mask:
-        """Who sees whom among `units`, as a square; by default, among all ids of a small map."""
-        count = self.map.grid.size if units is None else (ids := self.map.ids(units).ravel()).size
+        Unless that is stored, it costs a viewshed for every hex.
+        """
+        present, (own, far) = self._names.present, checked_heights(heights)
+        own = own if type(own) is int else for_each(own, present.size, "ids")[present]
+        return deliver(
+            self.count_seen_by(np.flatnonzero(present), heights=(own, far)) - present, out
+        )
+
+    def matrix(
+        self, units: Hexes | None = None, *, heights: Any = 0, out: Mask | None = None
+    ) -> Mask:
+        """Who sees whom among `units`, as a square; by default, among all ids of a small map.
+
+        `heights` is one for all, or one for each unit. Unless there are just two units, it may
+        also be (from, to): the height of the rows' units, and that of the columns'.
+        """
+        hexmap = self._names
+        count = hexmap.grid.size if units is None else (ids := hexmap.ids(units).ravel()).size
         if count > MAX_MATRIX_SIDE:
             raise QueryError(
                 f"a dense matrix of {count:,} hexes would take {count * count / 1e9:,.1f} GB; "
                 f"the limit is {MAX_MATRIX_SIDE:,} hexes, so pass the ones that you need"
             )
+        each_end = is_pair(heights) and (count != 2 or np.ndim(heights[0]) or np.ndim(heights[1]))
+        ends = checked_heights(heights if each_end else (heights, heights))
+        own, far = (for_each(height, count, "units") for height in ends)
         at_once = max(1, (1 << 22) // max(count, 1))
-        if units is None and self.map.hex_count == count <= at_once:
-            return deliver(self._viewsheds(np.arange(count)), out)
+        in_bulk = units is None and type(own) is type(far) is int
+        if in_bulk and hexmap.hex_count == count <= at_once:
+            return deliver(self._viewsheds(np.arange(count), (own, far)), out)
         square = np.zeros((count, count), np.bool_)
-        if units is None:
-            # Tile by tile, which is how they are stored.
-            hexes = Tiling(*self.map.shape).by_tile(
-                np.where(self.map.present, range(count), -1), -1
-            )
-            for some in np.array_split(hexes[hexes >= 0], -(-self.map.hex_count // at_once)):
-                square[some] = self._viewsheds(some)
+        if in_bulk:  # tile by tile, which is how they are stored
+            hexes = Tiling(*hexmap.shape).by_tile(np.where(hexmap.present, range(count), -1), -1)
+            for some in np.array_split(hexes[hexes >= 0], -(-hexmap.hex_count // at_once)):
+                square[some] = self._viewsheds(some, (own, far))
+        elif units is None:
+            for hex_id in np.flatnonzero(hexmap.present).tolist():
+                square[hex_id] = self._viewshed(
+                    hex_id, (own if type(own) is int else int(own[hex_id]), far)
+                )
         else:
             for start in range(0, count, at_once):
-                square[start : start + at_once] = self.sees_many(
-                    ids[start : start + at_once, None], ids
-                )
+                rows = slice(start, start + at_once)
+                ends = own if type(own) is int else own[rows, None], far
+                square[rows] = self.sees_many(ids[rows, None], ids, heights=ends)
         return deliver(square, out)
 
-    def _viewsheds(self, ids: Ints) -> Mask:
-        """`_viewshed` as rows, for checked ids that fill whole tiles."""
-        return np.array([self._viewshed(hex_id) for hex_id in ids.tolist()])
+    # What follows takes checked, flat ids and checked heights.
 
-    def _each_viewshed(self, units: Hexes) -> Iterator[Mask]:
-        return (self._viewshed(hex_id) for hex_id in self.map.ids(units).ravel().tolist())
+    @property
+    def _names(self) -> HexMap:
+        """A map with the same hexes, which costs nothing to get."""
+        return self.map
+
+    @property
+    @abstractmethod
+    def _scene(self) -> "Scene": ...
+
+    @property
+    @abstractmethod
+    def _matrix(self) -> Matrix:
+        """Raises FileError once the file is closed."""
+
+    @abstractmethod
+    def _read(self, method: Callable[..., Answer], *arguments: Any) -> Answer:
+        """Calls a method of the matrix or the scene, and words the damage that it meets."""
+
+    def _pairs(self, a: Ints, b: Ints, heights: Heights) -> Mask:
+        return self._read(self._scene.points, a, b, heights, False) >= 0
+
+    def _viewshed(self, hex_id: int, heights: Heights) -> Mask:
+        return self._seen_by(np.array([hex_id]), heights)
+
+    def _viewsheds(self, ids: Ints, heights: Heights) -> Mask:
+        """`_viewshed` as rows, for ids that fill whole tiles."""
+        return np.array([self._viewshed(hex_id, heights) for hex_id in ids.tolist()])
+
+    def _seen_by(self, ids: Ints, heights: Heights) -> Mask:
+        """The first height is one for all. The second may be an array, by id."""
+        if layers := self._layers_of(heights):
+            return self._mask(self._scene.union, ids, heights, layers)
+        own, far = heights
+        seen, waiting = (
+            np.zeros(self._names.grid.size, np.bool_),
+            np.flatnonzero(self._names.present),
+        )
+        for hex_id in ids.tolist():
+            ends = own, far if type(far) is int else far[waiting]
+            clear = self._pairs(np.broadcast_to(hex_id, waiting.shape), waiting, ends)
+            seen[waiting[clear]], waiting = True, waiting[~clear]
+        return seen
+
+    def _layers_of(self, heights: Heights) -> tuple[int, int] | None:
+        """None unless both are single, stored heights."""
+        if heights is ON_THE_GROUND:
+            return ON_THE_GROUND
+        (own, far), stored = heights, self.rules.heights
+        if type(own) is type(far) is int and own in stored and far in stored:
+            return stored.index(own), stored.index(far)
+        return None
+
+    def _mask(self, method: Callable[..., Words], *arguments: Any) -> Mask:
+        matrix = self._matrix
+        return matrix.tiling.unpack(self._read(method, *arguments) & matrix.present)
+
+    def _lines(self, a: Hexes, b: Hexes, heights: Heights) -> tuple[Any, ...]:
+        """The shape of the answer, then flat ids and heights."""
+        parts = [*self._names.pairs(a, b), *checked_heights(heights)]
+        arrays = [place for place, part in enumerate(parts) if type(part) is not int]
+        try:
+            alike = np.broadcast_arrays(*(parts[place] for place in arrays))
+        except ValueError:
+            shapes = " and ".join(str(parts[place].shape) for place in arrays)
+            raise QueryError(f"hexes and heights of shapes {shapes} cannot be paired") from None
+        for place, values in zip(arrays, alike, strict=True):
+            parts[place] = values.ravel()
+        return alike[0].shape, parts[0], parts[1], (parts[2], parts[3])
+
+    def _units(self, units: Hexes, heights: Heights) -> tuple[Ints, Any, Any]:
+        """Flat ids, their heights, and the heights of what they look at."""
+        ids, (own, far) = self._names.ids(units).ravel(), checked_heights(heights)
+        return ids, for_each(own, len(ids), "units"), for_each(far, self._names.grid.size, "ids")
 
 
 def deliver(answer: NDArray[Any], out: NDArray[Any] | None) -> NDArray[Any]:

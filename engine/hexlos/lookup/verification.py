@@ -64,7 +64,10 @@ def _require_same(los: LineOfSight, hexmap: HexMap, name: str) -> None:
             f"{name} is stale: it has the rules '{los.rules}', and should have "
             f"'{hexmap.rules}'. Build it again"
         )
-    differing = {*different_hexes(los.map, hexmap).tolist(), *_relabelled(los.map, hexmap)}
+    differing = {
+        *different_hexes(los.map, hexmap, los.rules).tolist(),
+        *_relabelled(los.map, hexmap),
+    }
     labels = tuple(map(hexmap.labels.label, sorted(differing)))
     if labels:
         count = "1 hex differs" if len(labels) == 1 else f"{len(labels):,} hexes differ"

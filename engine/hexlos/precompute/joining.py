@@ -67,7 +67,7 @@ class Joiner:
         hexmap, rules, tiling = plan.contents.hexmap, plan.contents.rules, plan.tiling
         encoding, ends = VERSIONS[plan.version].encoding, np.empty((0, PLACES), np.int16)
         if not rules.overtop and rules.rule_set.rounds:
-            heights = np.array(plan.contents.heights, np.int16)[:, None]
+            heights = np.array(plan.contents.rules.heights, np.int16)[:, None]
             ends = (tiling.by_tile(hexmap.ground)[:, None] + heights).reshape(-1, PLACES)
         present = tiling.pack(hexmap.present).repeat(plan.layers)
         self._tiers = Tiers(present, tiling.across, plan.layers, ends, encoding.packed)

@@ -1,13 +1,14 @@
 """What is to be built, checked, and its division into batches of tiers."""
 
+import warnings
 from dataclasses import dataclass
 from functools import cached_property
 
 import numba
 import numpy as np
 
-from hexlos.checks import whole
-from hexlos.errors import BuildError, MapError, RulesError
+from hexlos.checks import LISTED, listed, whole
+from hexlos.errors import BuildError, MapError, MapWarning, RulesError
 from hexlos.grid import NOWHERE
 from hexlos.kernel.affected import mark_affected
 from hexlos.kernel.sweeper import tiles_in_reach
@@ -41,13 +42,24 @@ class Plan:
         rules = (hexmap.rules or Rules()) if rules is None else rules
         if not isinstance(rules, Rules):
             raise RulesError(f'rules is {rules!r:.40}; give a Rules, such as hexlos.Rules("lob")')
-        highest = int(hexmap.ground[hexmap.present].max()) + rules.eye
+        highest = int(hexmap.ground[hexmap.present].max()) + rules.eye + rules.heights[-1]
         if highest > MAX_HEIGHT:
             raise RulesError(
-                f"with eye {rules.eye} an end is at {highest:,} levels; the limit is {MAX_HEIGHT:,}"
+                f"with eye {rules.eye} and a unit height of {rules.heights[-1]}, an end is at "
+                f"{highest:,} levels; the limit is {MAX_HEIGHT:,}"
             )
+        walked = _walked_parts(hexmap, rules)
         if rules.sightline == "peak":
             _require_peaks(hexmap)
+            if walked:
+                raise RulesError(
+                    f"peak-to-peak lines cannot have {walked[0]}, whose rule is for the hexes and "
+                    "sides between two centres; use lines between centres"
+                )
+        beyond = walked + ["several unit heights"] * (len(rules.heights) > 1)
+        if version == 1 and beyond:
+            raise BuildError(f"format version 1 cannot hold {beyond[0]}; leave out `format`")
+        _warn_of_flat_hindrance(hexmap, rules)
         table = rules.rule_set.table(hexmap.hex_size, hexmap.level_height, hexmap.grid.diameter)
         return cls(Contents(hexmap, rules, table), version=version)
 
@@ -57,7 +69,7 @@ class Plan:
 
     @cached_property
     def layers(self) -> int:
-        return len(self.contents.heights)
+        return len(self.contents.rules.heights)
 
     @cached_property
     def tier_count(self) -> int:
@@ -110,6 +122,28 @@ def thread_count(threads: int | None) -> int:
     if threads is None:
         return int(numba.config.NUMBA_DEFAULT_NUM_THREADS)
     return whole(threads, "threads", 1, MAX_NUMBER, BuildError)
+
+
+def _walked_parts(hexmap: HexMap, rules: Rules) -> list[str]:
+    """In words, what the map and rules have that the slopes of solid hexes do not decide."""
+    parts = {
+        f"the rule set {rules.name}": rules.rule_set.corners,
+        "a hindrance limit": rules.hindrance_limit,
+        "walls": hexmap.walls,
+    }
+    return [part for part, used in parts.items() if used]
+
+
+def _warn_of_flat_hindrance(hexmap: HexMap, rules: Rules) -> None:
+    flat = (
+        np.flatnonzero((hexmap.hindrance > 0) & (hexmap.obstacle == 0))
+        if rules.hindrance_limit
+        else ()
+    )
+    if len(flat):
+        labels = listed([hexmap.label(hex_id) for hex_id in flat[:LISTED]], len(flat))
+        message = f"hindrance with no height is under every line: give an obstacle to {labels}"
+        warnings.warn(message, MapWarning, stacklevel=4)
 
 
 def _require_peaks(hexmap: HexMap) -> None:

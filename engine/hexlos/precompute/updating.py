@@ -70,7 +70,7 @@ def _write_update(
     if (counted := _recall(space, versions)) and space.has_finished(plan):
         return counted, True
 
-    edited = different_hexes(old, hexmap)
+    edited = different_hexes(old, hexmap, file.rules)
     edits = locate_edits(plan.contents, edited)
     run = Run(replace(plan, edits=edits), threads, None, progress, file.matrix)
     try:

@@ -6,7 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from hexlos.rules.tables import CHART_RISES, CHART_RUNS, SlopeTable, chart_rises, formula_rises
+from hexlos.rules.tables import (
+    CHART_RISES,
+    CHART_RUNS,
+    SlopeTable,
+    adjacent_rises,
+    chart_rises,
+    formula_rises,
+)
 
 CLOSE_RANGE = 4
 """Up to this range units block, and so does any cover under a rule set with a close-range rule."""
@@ -23,6 +30,14 @@ class RuleSet:
     """Up to this range the close-range rule takes the place of slopes."""
     chart_limits: tuple[int, int] | None = None
     """The last rise and run of a printed chart, which is the same at every scale."""
+    clearance: int = 0
+    """Without thresholds: a top must stand this far above the line to block. 0 is any amount."""
+    corners: bool = False
+    """Whether a hex that the line touches only at a corner is on it."""
+    always_overtop: bool = False
+    """Whether a top above the higher end blocks, whatever `Rules.overtop` says."""
+    hindrance_limit: int | None = None
+    """The limit, unless the rules give one."""
 
     @property
     def rounds(self) -> bool:
@@ -40,4 +55,8 @@ RULE_SETS = {
     "slope": RuleSet(formula_rises),
     "lob": RuleSet(chart_rises, close_range=CLOSE_RANGE, chart_limits=(CHART_RISES, CHART_RUNS)),
     "exact": RuleSet(None),
+    "battletech": RuleSet(adjacent_rises, corners=True, always_overtop=True, hindrance_limit=3),
+    "battletech-diagram": RuleSet(
+        None, clearance=1, corners=True, always_overtop=True, hindrance_limit=3
+    ),
 }

@@ -10,7 +10,6 @@ import math
 from decimal import Decimal, localcontext
 from fractions import Fraction
 from functools import cache
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +25,6 @@ _CHART_LEVELS_A_HEX = 330 / 20
 _PI = Decimal("3.14159265358979323846264338327950288419716939937510")
 
 Slope = int | Fraction
-Integers = NDArray[np.signedinteger[Any]]
 
 
 class SlopeTable:
@@ -52,29 +50,18 @@ class SlopeTable:
         # The steepest value stands for everything from 89 5/6 degrees up, and has no tangent.
         return int(slope), slope / 3 + 0.0, 100 * math.tan(math.radians(min(slope, 269.5) / 3))
 
-    def steeper(
-        self,
-        rise: Integers,
-        run: Integers,
-        than_rise: Integers,
-        than_run: Integers,
-    ) -> NDArray[np.bool_]:
-        """Whether slope(rise, run) > slope(than_rise, than_run), for arrays; than_rise >= 0."""
-        if self.need is None:
-            return rise * than_run > than_rise * run
-        # Bisect each row for the first slope that than_rise falls short of.
-        low, high = np.zeros_like(than_rise), np.full_like(than_rise, STEEPEST + 1)
-        for _ in range((STEEPEST + 1).bit_length()):
-            middle = (low + high) // 2
-            reached = self.need[than_run, middle] <= than_rise
-            low, high = np.where(reached, middle, low), np.where(reached, high, middle)
-        return (low < STEEPEST) & (rise >= self.need[run, np.minimum(low + 1, STEEPEST)])
-
 
 def chart_rises(run: NDArray[np.int64], _levels_a_hex: float) -> NDArray[np.int16]:
     """The printed chart: the formula at one scale, cut off at its last rise and run."""
     need = formula_rises(np.minimum(run, CHART_RUNS), _CHART_LEVELS_A_HEX)
     need[need > CHART_RISES] = UNREACHABLE
+    return need
+
+
+def adjacent_rises(run: NDArray[np.int64], _levels_a_hex: float) -> NDArray[np.int16]:
+    """No slopes at all, but that any rise in the next hex is steeper than anything further."""
+    need = np.full((len(run), STEEPEST + 1), UNREACHABLE, np.int16)
+    need[:, 0], need[run <= 1, 1] = 0, 1
     return need
 
 

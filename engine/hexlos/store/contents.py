@@ -19,12 +19,15 @@ from hexlos.rules.tables import STEEPEST, SlopeTable
 from hexlos.store.header import FINGERPRINT_BYTES
 from hexlos.terrain import FineGround, HexMap, Placement, TerrainNames
 from hexlos.terrain.compare import different_frame, same_place
-from hexlos.terrain.fields import FIELDS
+from hexlos.terrain.fields import FIELDS, HINDRANCE
+from hexlos.terrain.walls import Walls
 
 _WKT = re.compile(r"[A-Z_]+\[")
 
-_ONLY_SHOWN = ("meta", "map/terrain")
-_MAP_DATASETS = {"map/labels", "map/terrain", *(field.dataset for field in FIELDS)}
+WALLS = "map/walls"
+_LATER_RULES = {"heights": (0,), "hindrance_limit": None}
+"""Left out at these values, so that a reader which does not know them can read the file."""
+_MAP_DATASETS = {"map/labels", "map/terrain", WALLS, *(field.dataset for field in FIELDS)}
 
 Fetch = Callable[[str], memoryview | None]
 """Gives the bytes of the dataset with a name, if there is one."""
@@ -44,7 +47,10 @@ class Contents:
         datasets: dict[str, NDArray[Any]] = {"meta": _json_dataset(self._meta())}
         for field in FIELDS:
             values = getattr(hexmap, field.name)
-            datasets[field.dataset] = values.astype(field.stored_type).reshape(shape)
+            if not field.rare or values.any():
+                datasets[field.dataset] = values.astype(field.stored_type).reshape(shape)
+        if hexmap.walls:
+            datasets[WALLS] = hexmap.walls.table
         if self.table.need is not None:
             datasets["thresholds"] = self.table.need
         if hexmap.labels.typed:
@@ -64,21 +70,23 @@ class Contents:
         meta, digest = self._meta(), hashlib.blake2b(digest_size=FINGERPRINT_BYTES)
         deciding = [meta["rules"], meta["aliases"], meta["fine_shape"]]
         digest.update(_json_dataset([dataclasses.astuple(self.hexmap.grid), *deciding]).tobytes())
+        only_shown = (
+            "meta",
+            "map/terrain",
+            None if self.rules.hindrance_limit else HINDRANCE.dataset,
+        )
         for name, values in self.datasets.items():
-            if name not in _ONLY_SHOWN:
+            if name not in only_shown:
                 digest.update(f"{name} {values.nbytes}\n".encode())
                 digest.update(values.reshape(-1).view(np.uint8).data)
         return digest.digest()
-
-    @property
-    def heights(self) -> tuple[int, ...]:
-        return (0,)
 
     def same_as(self, other: "Contents") -> bool:
         """Whether a file of one could stand for the other's. Notes and rounding errors aside."""
         ours, theirs = self.hexmap, other.hexmap
         return (
             self.fingerprint == other.fingerprint
+            and np.array_equal(ours.hindrance, theirs.hindrance)
             and different_frame(ours, theirs) is None
             and self._meta()["terrain"] == other._meta()["terrain"]
             and (
@@ -96,7 +104,11 @@ class Contents:
     def _meta(self) -> dict[str, Any]:
         hexmap, terrain = self.hexmap, self.hexmap.terrain
         return {
-            "rules": dataclasses.asdict(self.rules),
+            "rules": {
+                name: value
+                for name, value in vars(self.rules).items()
+                if (name, value) not in _LATER_RULES.items()
+            },
             "hex_size": hexmap.hex_size,
             "level_height": hexmap.level_height,
             "aliases": {label: int(hex_id) for label, hex_id in hexmap.labels.aliases.items()},
@@ -143,7 +155,12 @@ def read_contents(fetch: Fetch, grid: Grid) -> Contents:
     terrain, placement = meta["terrain"], meta["placement"]
     hexmap = HexMap(
         Labels(grid, typed, aliases),
-        **{f.name: _read(fetch, f.dataset, f.stored_type, grid.size) for f in FIELDS},
+        **{
+            f.name: _read(fetch, f.dataset, f.stored_type, grid.size)
+            for f in FIELDS
+            if not f.rare or fetch(f.dataset)
+        },
+        walls=_read_walls(fetch(WALLS)),
         hex_size=meta["hex_size"],
         level_height=meta["level_height"],
         terrain=None if terrain is None else _read_terrain(fetch, grid, **terrain),
@@ -187,6 +204,11 @@ def _require_within(values: NDArray[Any], start: int, stop: int) -> NDArray[Any]
     if values.size and not start <= values.min() <= values.max() < stop:
         raise ValueError("a number points outside its table")
     return values
+
+
+def _read_walls(data: memoryview | None) -> Walls:
+    rows = np.frombuffer(data or b"", "<i4").reshape(-1, 3).tolist()
+    return Walls({(a, b): levels for a, b, levels in rows})
 
 
 def _read_terrain(fetch: Fetch, grid: Grid, kinds: Any, heights: Any) -> TerrainNames:

@@ -64,7 +64,7 @@ class StoredFile:
         present = Tiling(*found.hexmap.shape).pack(found.hexmap.present)
         if not np.array_equal(present, self.matrix.present):
             raise damaged(self.name, "its matrix and its map have different hexes")
-        if found.heights != self.header.heights:
+        if found.rules.heights != self.header.heights:
             raise damaged(self.name, "its matrix and its rules have different heights")
         return found
 

@@ -89,7 +89,7 @@ class FileWriter:
             layout.length,
             grid,
             own_labels,
-            contents.heights,
+            contents.rules.heights,
             regions,
             0,
         )

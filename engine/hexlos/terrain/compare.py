@@ -7,7 +7,8 @@ import numpy as np
 
 from hexlos.grid import NOWHERE, Ints, plain_label
 from hexlos.lengths import format_length
-from hexlos.terrain.fields import FIELDS
+from hexlos.rules import Rules
+from hexlos.terrain.fields import FIELDS, HINDRANCE
 from hexlos.terrain.hexmap import HexMap
 from hexlos.terrain.placement import Placement
 
@@ -23,11 +24,17 @@ def different_frame(old: HexMap, new: HexMap) -> str | None:
     )
 
 
-def different_hexes(old: HexMap, new: HexMap) -> Ints:
-    """The ids at which two maps with the same frame differ. Fine ground counts if `old` has it."""
+def different_hexes(old: HexMap, new: HexMap, rules: Rules) -> Ints:
+    """The ids at which two maps with the same frame differ, in what counts under `rules`.
+
+    Fine ground counts if `old` has it.
+    """
     differs = np.zeros(old.grid.size, np.bool_)
     for field in FIELDS:
-        differs |= getattr(old, field.name) != getattr(new, field.name)
+        if field is not HINDRANCE or rules.hindrance_limit:
+            differs |= getattr(old, field.name) != getattr(new, field.name)
+    for side, _ in old.walls.items() ^ new.walls.items():
+        differs[list(side)] = True
     if old.fine is not None:
         if new.fine is None or not np.array_equal(old.fine.owner, new.fine.owner):
             return np.flatnonzero(old.present | new.present)

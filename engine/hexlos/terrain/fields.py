@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hexlos.errors import MapError
-from hexlos.limits import MAX_HEIGHT
+from hexlos.limits import MAX_HEIGHT, MAX_POINTS
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,8 @@ class Field:
     least: int
     most: int
     description: str
+    rare: bool = False
+    """Whether files leave it out where it is 0 in every hex."""
 
     @property
     def is_flag(self) -> bool:
@@ -47,7 +49,9 @@ class Field:
 LEVEL = Field("level", np.int16, -MAX_HEIGHT, MAX_HEIGHT, "Each hex's level.")
 OBSTACLE = Field("obstacle", np.int16, 0, 2 * MAX_HEIGHT, "Each hex's obstacle height, in levels.")
 PRESENT = Field("present", np.bool_, 0, 1, "0 at holes.")
-FIELDS = (LEVEL, OBSTACLE, Field("crest", np.bool_, 0, 1, "1 where a hex has a crest."), PRESENT)
+CREST = Field("crest", np.bool_, 0, 1, "1 where a hex has a crest.")
+HINDRANCE = Field("hindrance", np.uint8, 0, MAX_POINTS, "Each hex's hindrance, in points.", True)
+FIELDS = (LEVEL, OBSTACLE, CREST, PRESENT, HINDRANCE)
 OPTIONAL_FIELDS = tuple(field for field in FIELDS if field not in (LEVEL, PRESENT))
 """Those that are 0 unless a hex's terrain, a CSV column or an edit says otherwise."""
 

@@ -9,6 +9,7 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from hexlos.checks import whole, wrong
 from hexlos.errors import MapError, QueryError, UnknownHex
 from hexlos.grid import NEIGHBOURS, NOWHERE, Grid, Ints, Labels, line_steps
 from hexlos.grid.layout import Floats
@@ -19,6 +20,7 @@ from hexlos.terrain.fields import FIELDS, PRESENT, by_id, frozen, is_masked, num
 from hexlos.terrain.fine import FineGround
 from hexlos.terrain.names import TerrainNames
 from hexlos.terrain.placement import Placement
+from hexlos.terrain.walls import Walls
 
 Hex = str | int | np.integer[Any]
 """A label or an id."""
@@ -35,8 +37,9 @@ _UNSET: Any = None
 class HexMap:
     """An immutable hex map. Make one with `hexlos.load` or `HexMap.from_arrays`.
 
-    `level`, `obstacle`, `crest` and `present` are flat, read-only and indexed by id; they
-    reshape to `shape`. At a hole the first three are 0. Lengths are in metres.
+    `level`, `obstacle`, `crest`, `hindrance` and `present` are flat, read-only and indexed by id;
+    they reshape to `shape`, and are 0 at a hole. `walls` is `{(lower id, higher id): levels}`.
+    Lengths are in metres.
 
     Methods take a hex as its label or its id, and raise UnknownHex for a hole or one off the map.
     """
@@ -47,6 +50,8 @@ class HexMap:
     crest: NDArray[np.bool_] = _UNSET
     present: NDArray[np.bool_] = _UNSET
     _: KW_ONLY
+    hindrance: NDArray[np.uint8] = _UNSET
+    walls: Walls = dataclasses.field(default_factory=Walls)
     hex_size: float
     level_height: float
     terrain: TerrainNames | None = None
@@ -80,6 +85,8 @@ class HexMap:
             raise MapError(
                 f"the highest obstacle top is at {highest:,} levels; the limit is {MAX_HEIGHT:,}"
             )
+        walls = self.walls if isinstance(self.walls, Walls) else Walls(self.walls)
+        checked["walls"] = walls.on(self.labels, self.present, self.ground)
 
     @classmethod
     def from_arrays(
@@ -89,6 +96,7 @@ class HexMap:
         obstacle: ArrayLike | None = None,
         crest: ArrayLike | None = None,
         present: ArrayLike | None = None,
+        hindrance: ArrayLike | None = None,
         layout: str = "odd-q",
         hex_size: str | float = "330ft",
         level_height: str | float = "20ft",
@@ -114,10 +122,18 @@ class HexMap:
         )
 
     def replace(
-        self, *, level: Edit = None, obstacle: Edit = None, crest: Edit = None, present: Edit = None
+        self,
+        *,
+        level: Edit = None,
+        obstacle: Edit = None,
+        crest: Edit = None,
+        present: Edit = None,
+        hindrance: Edit = None,
+        walls: Mapping[Any, int] | None = None,
     ) -> "HexMap":
         """An edited copy. Each argument is a whole array, as in `from_arrays`, or `{hex: value}`.
 
+        `walls` is `{(hex, hex): levels}`, where 0 removes one; a hex that goes loses its walls.
         A hole takes a value only if `present` makes it a hex. Terrain names stay as they were, and
         fine ground is flat in a hex whose level changes. Raises MapError for a bad value.
 
@@ -131,11 +147,28 @@ class HexMap:
             f.name: hexes if f is PRESENT else self._edited(f.name, given[f.name], hexes)
             for f in FIELDS
         }
-        edited = dataclasses.replace(self, **arrays)
+        edited = dataclasses.replace(self, **arrays, walls=self._edited_walls(walls, hexes))
         if self.fine is None:
             return edited
         moved = edited.present & ((edited.level != self.level) | ~self.present)
         return dataclasses.replace(edited, fine=self.fine.flattened(moved, edited.level))
+
+    def _edited_walls(self, edits: Mapping[Any, int] | None, allowed: NDArray[Any]) -> Walls:
+        if edits is None:
+            return self.walls
+        example = 'give walls as in {("12.34", "12.35"): 1}'
+        if not isinstance(edits, Mapping):
+            raise wrong("walls", edits, example, MapError)
+        heights = dict(self.walls)
+        for side, levels in edits.items():
+            if not isinstance(side, tuple) or len(side) != 2:
+                raise wrong("a wall's side", side, example, MapError)
+            a, b = sorted(map(self._position, side))
+            name = f"the wall between {self.labels.label(a)} and {self.labels.label(b)}"
+            heights[a, b] = whole(levels, name, 0, 2 * MAX_HEIGHT, MapError)
+            for hole in (hex_id for hex_id in (a, b) if levels and not allowed[hex_id]):
+                raise self._hole(hole)
+        return Walls(heights)
 
     def _edited(self, name: str, edit: Edit, allowed: NDArray[Any]) -> Any:
         current: NDArray[Any] = getattr(self, name)

@@ -28,7 +28,7 @@ class CloseRange(NamedTuple):
 
 def make_close_range(field: Field, hexmap: HexMap, applies: bool) -> CloseRange:
     if not applies:
-        return CloseRange(field.ends, field.ends, np.zeros((0, _MOST_STEPS, 2), np.int64))
+        return CloseRange(field.heights, field.heights, np.zeros((0, _MOST_STEPS, 2), np.int64))
     around = range(-CLOSE_RANGE, CLOSE_RANGE + 1)
     longest = min(CLOSE_RANGE, field.reach)
     offsets = [(q, r) for q in around for r in around if 2 <= hex_distance(q, r) <= longest]
@@ -44,14 +44,15 @@ def make_close_range(field: Field, hexmap: HexMap, applies: bool) -> CloseRange:
 
 @routine
 def decide_close_range(
-    field: Field, close: CloseRange, found: Sightings, row: int, col: int, address: int
+    field: Field, close: CloseRange, found: Sightings, row: int, col: int, address: int, layer: int
 ) -> None:
     """Replaces what the sweep found at close range."""
-    eyes = observers(field, address)
-    for line in range(len(close.lines)):
-        target = address + close.lines[line, 0, 0]
+    eyes = observers(field, layer, address)
+    for case in range(len(close.lines) * field.layers):
+        line, target_layer = divmod(case, field.layers)
+        target = target_layer * field.size + address + close.lines[line, 0, 0]
         # A hex is part of the higher end's hill if it is no higher than anything after it.
-        hill = tile_at(field, field.ends, target)
+        hill = tile_at(field, field.heights, target)
         hidden = eyes > hill
         for number in range(1, close.lines[line, 0, 1] + 1):
             one, other = (

@@ -34,8 +34,8 @@ Heights = NDArray[np.int16]
 
 
 class Field(NamedTuple):
-    ends: Heights
-    tops: Heights
+    heights: Heights
+    """(plane, address), flat: the ends at each stored height, then the tops if those differ."""
     summits: Heights
     """(patch size, sextant % 3, address): the highest end or top in the patch with that corner."""
     rows: int
@@ -46,21 +46,32 @@ class Field(NamedTuple):
     """1 where even rows sit half a hex to the right, 0 where odd rows do."""
     reach: int
     """The longest range that is worked out."""
-    bare: bool
-    """Whether every top equals its hex's end height."""
+    size: int
+    """The addresses in a plane."""
+    layers: int
+    planes: int
+    tops: int
+    """The plane of the tops."""
     both: bool
     """Whether a hexside blocks only when both of its hexes do."""
     mirrored: bool
 
 
 def make_field(hexmap: HexMap, rules: Rules) -> Field:
+    """Every obstacle is solid here. A rule set's clearance lowers them, which hides no more."""
     grid = hexmap.grid
     rows, cols = grid.shape[::-1] if grid.flat_topped else grid.shape
     stride = cols + _SIDE_MARGIN + 1
     unfilled = np.empty(0, np.int16)
+    covers: list[Any] = [np.int16(rules.eye + height) for height in rules.heights]
+    obstacle = hexmap.obstacle - np.int16(rules.rule_set.clearance)
+    same = (
+        plane for plane, cover in enumerate(covers) if (obstacle == cover)[hexmap.present].all()
+    )
+    tops = next(same, len(covers))
+    covers += [obstacle] * (tops == len(covers))
     field = Field(
-        ends=unfilled,
-        tops=unfilled,
+        heights=unfilled,
         summits=unfilled,
         rows=rows,
         cols=cols,
@@ -68,19 +79,21 @@ def make_field(hexmap: HexMap, rules: Rules) -> Field:
         stride=stride,
         even=int(grid.page_layout.startswith("even")),
         reach=min(grid.diameter, rules.max_range or grid.diameter),
-        bare=bool((hexmap.obstacle == rules.eye)[hexmap.present].all()),
+        size=2 * _END_MARGIN * (stride + 1) + rows * stride,
+        layers=len(rules.heights),
+        planes=len(covers),
+        tops=tops,
         both=rules.hexside == "both",
         mirrored=grid.flat_topped,
     )
-    ends = spread(field, hexmap, hexmap.ground + np.int16(rules.eye))
-    tops = ends if field.bare else spread(field, hexmap, hexmap.top)
-    return field._replace(ends=ends, tops=tops, summits=_summits(np.maximum(ends, tops), stride))
+    heights = np.array([spread(field, hexmap, hexmap.ground + cover) for cover in covers])
+    return field._replace(heights=heights.ravel(), summits=_summits(heights.max(axis=0), stride))
 
 
 def spread(field: Field, hexmap: HexMap, by_id: NDArray[Any]) -> Heights:
     """Values by id, moved to their addresses."""
     values = np.where(hexmap.present, by_id, np.int16(HOLE)).reshape(hexmap.shape)
-    spaced = np.full(2 * field.origin + field.rows * field.stride, HOLE, np.int16)
+    spaced = np.full(field.size, HOLE, np.int16)
     lines, two_rows = values.T if field.mirrored else values, 2 * field.stride - 1
     for parity in (0, 1):
         start, some = field.origin + parity * (field.stride - field.even), lines[parity::2]
@@ -127,3 +140,8 @@ def row_start(field: Field, row: int) -> int:
 def tile_at(field: Field, heights: Heights, address: int) -> Lanes:
     """The 64 heights of a tile whose first hex has been moved to `address`."""
     return load_tile(heights, address, field.stride - field.even, 2 * field.stride - 1)
+
+
+@step
+def plane_at(field: Field, plane: int, address: int) -> Lanes:
+    return tile_at(field, field.heights, plane * field.size + address)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from hexlos.grid import NEIGHBOURS
 from hexlos.kernel.compiler import step
 from hexlos.kernel.simd import Lanes, Word, highest_bit, lowest_bit, signed, where
-from hexlos.kernel.sweep.field import HOLE, SMALLEST_PATCH, Field, tile_at
+from hexlos.kernel.sweep.field import HOLE, SMALLEST_PATCH, Field, plane_at
 from hexlos.matrix.tiling import SIDE, Words
 
 _UNIT_STEPS = np.array(NEIGHBOURS + NEIGHBOURS[:1])
@@ -23,6 +23,8 @@ class Sextant(NamedTuple):
     row: int
     col: int
     address: int
+    layer: int
+    """The observers' stored height."""
     number: int
     u_step: int
     v_step: int
@@ -38,17 +40,21 @@ class Sightings(NamedTuple):
     """What a sweep has found."""
 
     seen: Words
-    """At the tile's address plus an offset: the observers who see the hex that far from them."""
+    """(target layer, the tile's address plus an offset), flat: who sees the hex that far off."""
     touched: NDArray[np.uint8]
     """(tile row, tile column): whether anything may have been seen there."""
 
 
 @step
-def make_sextant(field: Field, row: int, col: int, address: int, number: int) -> Sextant:
+def make_sextant(
+    field: Field, row: int, col: int, address: int, layer: int, number: int
+) -> Sextant:
     uq, ur = _UNIT_STEPS[number, 0], _UNIT_STEPS[number, 1]
     vq, vr = _UNIT_STEPS[number + 1, 0], _UNIT_STEPS[number + 1, 1]
     u_step, v_step = ur * field.stride + uq, vr * field.stride + vq
-    return Sextant(row, col, address, number, u_step, v_step, 2 * uq + ur, ur, 2 * vq + vr, vr)
+    return Sextant(
+        row, col, address, layer, number, u_step, v_step, 2 * uq + ur, ur, 2 * vq + vr, vr
+    )
 
 
 @step
@@ -57,9 +63,9 @@ def address_of(sextant: Sextant, u: int, v: int) -> int:
 
 
 @step
-def observers(field: Field, address: int) -> Lanes:
+def observers(field: Field, layer: int, address: int) -> Lanes:
     """End heights of a tile. Where it has no hex, a height from which nothing is ever seen."""
-    ends = tile_at(field, field.ends, address)
+    ends = plane_at(field, layer, address)
     return where(ends > HOLE, ends, -HOLE)
 
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from hexlos.kernel.compiler import kernel, routine, step
 from hexlos.kernel.simd import bits, filler, load, loader, store
 from hexlos.kernel.sweep.close_range import CloseRange, decide_close_range
-from hexlos.kernel.sweep.field import HOLE, Field, row_start, tile_at
+from hexlos.kernel.sweep.field import HOLE, Field, plane_at, row_start
 from hexlos.kernel.sweep.horizon import Horizon
 from hexlos.kernel.sweep.keys import Keys
 from hexlos.kernel.sweep.patch import Patch
@@ -120,29 +120,31 @@ def _collect_blocks(
     scratch: Scratch,
     out: UpwardBuffer,
     place: tuple[int, int],
+    layer: int,
     wanted: NDArray[np.bool_],
     first: int,
 ) -> None:
     """Keeps the blocks of the tiles that the sweep touched, and wipes what it wrote."""
     found, (down, across) = scratch.found, scratch.found.touched.shape
-    observer = _tile_number(field, found, place[0], place[1])
+    observer = _tile_number(field, found, place[0], place[1]) * field.layers + layer
     rows, cols = _tiles_in_reach(field, place[0], down), _tiles_in_reach(field, place[1], across)
     for row in rows:
         for col in cols:
             target = _tile_number(field, found, row, col)
             if found.touched[row, col] and (len(wanted) == 0 or wanted[first + target]):
                 address = field.origin + row_start(field, row * SIDE) + col * SIDE
-                _gather_block(field, found.seen, address, scratch.words)
-                if field.mirrored:
-                    _mirror_block(scratch.words)
-                keep_block(out, observer, target, load(scratch.words, 0))
+                for plane in range(field.layers):
+                    _gather_block(field, found.seen, plane * field.size + address, scratch.words)
+                    if field.mirrored:
+                        _mirror_block(scratch.words)
+                    keep_block(out, observer, target * field.layers + plane, load(scratch.words, 0))
     for row in rows:
         for col in cols:
-            if found.touched[row, col]:
-                found.touched[row, col] = 0
+            for plane in range(field.layers * found.touched[row, col]):
+                left = plane * field.size + field.origin + (col - 1) * SIDE
                 for line in range((row - 1) * SIDE + 1, (row + 1) * SIDE):
-                    start = field.origin + row_start(field, line) + (col - 1) * SIDE
-                    store(found.seen, start, _full_wipe(found.seen, 0))
+                    store(found.seen, left + row_start(field, line), _full_wipe(found.seen, 0))
+            found.touched[row, col] = 0
 
 
 @kernel
@@ -152,27 +154,28 @@ def sweep_tiles(
     close: CloseRange,
     scratch: Scratch,
     out: UpwardBuffer,
-    tiles: NDArray[np.int64],
+    tiers: NDArray[np.int64],
     wanted: NDArray[np.bool_],
 ) -> bool:
-    """Adds the upward blocks of `tiles` to `out`. False if the horizon needs more room.
+    """Adds the upward blocks of `tiers` to `out`. False if the horizon needs more room.
 
-    `wanted` is empty, or (one of `tiles`, any tile), flat: the pairs to work out.
+    `wanted` is empty, or (one of `tiers`, any tile), flat: the pairs to work out.
     """
     found, (down, across) = scratch.found, scratch.found.touched.shape
     for number in range(len(scratch.bins)):
         scratch.bins[number] = number
-    for position in range(len(tiles)):
-        tile, first = tiles[position], position * down * across
-        if out.stop[0] or not out.present[tile]:
+    for position in range(len(tiers)):
+        (tile, layer), first = divmod(tiers[position], field.layers), position * down * across
+        if out.stop[0] or not out.present[tiers[position]]:
             continue
         place = (tile % down, tile // down) if field.mirrored else (tile // across, tile % across)
         row, col = place[0] * SIDE, place[1] * SIDE
         address = field.origin + row_start(field, row) + col
-        found.seen[address] = bits(tile_at(field, field.ends, address) > HOLE)
+        for plane in range(field.layers):
+            found.seen[plane * field.size + address] = bits(plane_at(field, 0, address) > HOLE)
         touch(found, row, row, col, col)
         for number in range(6):
-            sextant = make_sextant(field, row, col, address, number)
+            sextant = make_sextant(field, row, col, address, layer, number)
             if len(wanted):
                 _count_wanted_bins(field, scratch, sextant, wanted, first)
             if not scratch.bins[-1]:
@@ -190,6 +193,6 @@ def sweep_tiles(
                 return False
             sweep_hexsides(field, keys, found, sextant)
         if len(close.lines):
-            decide_close_range(field, close, found, row, col, address)
-        _collect_blocks(field, scratch, out, place, wanted, first)
+            decide_close_range(field, close, found, row, col, address, layer)
+        _collect_blocks(field, scratch, out, place, layer, wanted, first)
     return True

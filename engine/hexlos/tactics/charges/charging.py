@@ -174,6 +174,6 @@ def _line_of_sight(
     ends = [los.map.label(int(ids.flat[pick])) for ids in pairs]
     if clear.any():
         return View(True, ends[0], ends[1], None), ""
-    sight = los.explain(*ends)
+    sight = los.explain(ends[0], ends[1])
     why = f"hex {sight.blocker} is in the way" if sight.blocker else f"it is {sight.reason}"
     return View(False, ends[0], ends[1], sight.blocker), why

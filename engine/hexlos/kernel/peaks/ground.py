@@ -57,6 +57,7 @@ def make_peaks(hexmap: HexMap, rules: Rules, table: SlopeTable) -> Peaks:
         for axis in np.array([q, r, q + r, -q, -r, -q - r], np.int16)
     ]
     relief = int(hexmap.top[hexmap.present].max()) - int(hexmap.ground[hexmap.present].min())
+    relief += rules.heights[-1]
     climb_shift = (relief // _CLIMBS).bit_length()
     need = slopes = np.empty((0, 0), np.int16)
     if table.need is not None:

@@ -6,11 +6,11 @@ from numpy.typing import NDArray
 
 from hexlos.grid import NOWHERE
 from hexlos.kernel.compiler import kernel
+from hexlos.kernel.peaks.barrier import PeakTiles, climb_over_barrier
+from hexlos.kernel.peaks.ground import Peaks
+from hexlos.kernel.peaks.line import clear_upward
 from hexlos.kernel.simd import bits, full, load, lowest_bit, signed, store
 from hexlos.kernel.upward import UpwardBuffer, keep_block
-from hexlos.kernel.walk.ground import Peaks
-from hexlos.kernel.walk.line import clear_upward
-from hexlos.kernel.walk.wall import PeakTiles, climb_over_wall
 from hexlos.matrix.tiling import PLACES, Words
 
 
@@ -19,24 +19,26 @@ def walk_tiles(
     peaks: Peaks,
     tiled: PeakTiles,
     out: UpwardBuffer,
-    tiles: NDArray[np.int64],
+    tiers: NDArray[np.int64],
     wanted: NDArray[np.bool_],
     words: Words,
     hints: NDArray[np.int64],
     passed: NDArray[np.int32],
 ) -> None:
-    """Adds the upward blocks of `tiles` to `out`. `wanted` is as for `sweep_tiles`.
+    """Adds the upward blocks of `tiers` to `out`. `wanted` is as for `sweep_tiles`.
 
     `hints` keeps, by place, how far from each target its last blocker stood. An observer's first
-    blocker in each tile shows where to try a wall.
+    blocker in each tile shows where to try a barrier.
     """
-    for position, tile in enumerate(tiles):
-        for target in range(len(tiled.ids)):
+    layers = len(tiled.ends) // len(tiled.ids)
+    for position, tier in enumerate(tiers):
+        for target in range(len(tiled.ends)):
+            tile, far_tile = tier // layers, target // layers
             if out.stop[0]:
                 return
-            if not (out.present[tile] and out.present[target]):
+            if not (out.present[tier] and out.present[target]):
                 continue
-            if len(wanted) and not wanted[position * len(tiled.ids) + target]:
+            if len(wanted) and not wanted[position * len(tiled.ids) + far_tile]:
                 continue
             store(words, 0, full(words, 0))
             from_low = 0
@@ -44,19 +46,19 @@ def walk_tiles(
                 low = signed(tiled.ids[tile, place])
                 if low == NOWHERE:
                     continue
-                low_end, walled = signed(tiled.ends[tile, place]), False
+                low_end, barred = signed(tiled.ends[tier, place]), False
                 left = bits(load(tiled.ends, target * PLACES) >= low_end) & out.present[target]
                 while left:
                     at = uintp(lowest_bit(left))
                     left &= left - np.uint64(1)
-                    high, high_end = signed(tiled.ids[target, at]), signed(tiled.ends[target, at])
+                    high, high_end = signed(tiled.ids[far_tile, at]), signed(tiled.ends[target, at])
                     clear, (from_low, hints[at]) = clear_upward(
                         peaks, low, high, low_end, high_end, (from_low, hints[at]), passed
                     )
                     if clear:
                         words[at] |= np.uint64(1) << np.uint64(place)
-                    elif not walled:
-                        walled, bounds = True, tiled.bounds[target]
-                        seen = low_end + climb_over_wall(peaks, low, low_end, bounds, from_low)
+                    elif not barred:
+                        barred, bounds = True, tiled.bounds[far_tile]
+                        seen = low_end + climb_over_barrier(peaks, low, low_end, bounds, from_low)
                         left &= bits(load(tiled.ends, target * PLACES) >= seen)
-            keep_block(out, tile, target, load(words, 0))
+            keep_block(out, tier, target, load(words, 0))

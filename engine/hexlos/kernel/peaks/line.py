@@ -11,8 +11,8 @@ from numba import uintp
 from numpy.typing import NDArray
 
 from hexlos.kernel.compiler import routine, step
+from hexlos.kernel.peaks.ground import AXES, COVER, PEAK_COL, PEAK_ROW, STRETCH, SUMMIT, Peaks, Q, R
 from hexlos.kernel.simd import signed
-from hexlos.kernel.walk.ground import AXES, COVER, PEAK_COL, PEAK_ROW, STRETCH, SUMMIT, Peaks, Q, R
 from hexlos.limits import MAX_FINE_CELLS
 from hexlos.rules.tables import UNREACHABLE
 from hexlos.terrain import NO_GROUND

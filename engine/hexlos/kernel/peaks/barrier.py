@@ -1,4 +1,4 @@
-"""Hides much of a tile at once, behind a wall: a row or column of cells across all its lines."""
+"""Hides much of a tile at once, behind a barrier: a row or column of cells across all its lines."""
 
 from typing import NamedTuple
 
@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from hexlos.grid import NOWHERE
 from hexlos.kernel.compiler import step
+from hexlos.kernel.peaks.ground import AXES, PEAK_COL, PEAK_ROW, Peaks
+from hexlos.kernel.peaks.line import hex_range, least_slope
 from hexlos.kernel.simd import signed
-from hexlos.kernel.walk.ground import AXES, PEAK_COL, PEAK_ROW, Peaks
-from hexlos.kernel.walk.line import hex_range, least_slope
-from hexlos.matrix.tiling import Tiling
+from hexlos.matrix.tiling import PLACES, Tiling
 from hexlos.rules import Rules
 from hexlos.rules.tables import UNREACHABLE
 from hexlos.terrain import HexMap
@@ -21,7 +21,7 @@ class PeakTiles(NamedTuple):
     ids: NDArray[np.int32]
     """(tile, place): NOWHERE at holes."""
     ends: NDArray[np.int32]
-    """(tile, place): end heights."""
+    """(tier, place): end heights."""
     bounds: NDArray[np.int32]
     """(tile, field, 2): the least and greatest of each field of `Peaks.hexes`."""
 
@@ -31,21 +31,21 @@ def make_peak_tiles(peaks: Peaks, hexmap: HexMap, rules: Rules) -> PeakTiles:
     ids = Tiling(*hexmap.shape).by_tile(ids, NOWHERE)
     # The last hex of a tile stands in for its holes, so that they widen no bound.
     filled = np.where(ids == NOWHERE, ids.max(axis=1, keepdims=True), ids)
-    hexes = peaks.hexes[filled]
+    hexes, heights = peaks.hexes[filled], np.array(rules.heights, np.int32) + rules.eye
     return PeakTiles(
         ids=ids,
-        ends=hexmap.ground[filled].astype(np.int32) + rules.eye,
+        ends=(hexmap.ground[filled][:, None] + heights[:, None]).reshape(-1, PLACES),
         bounds=np.stack((hexes.min(axis=1), hexes.max(axis=1)), axis=2),
     )
 
 
 @step
-def climb_over_wall(
+def climb_over_barrier(
     peaks: Peaks, low: int, low_end: int, bounds: NDArray[np.int32], away: int
 ) -> int:
     """A climb that any line from `low` into a tile's `bounds` needs, or 0 if none is shown.
 
-    The wall stands `away` rows or columns from the lower end.
+    The barrier stands `away` rows or columns from the lower end.
     """
     low, span = uintp(low), 0  # the least range of any hex in the tile
     for axis in range(AXES):
