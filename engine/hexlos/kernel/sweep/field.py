@@ -35,7 +35,7 @@ Heights = NDArray[np.int16]
 
 class Field(NamedTuple):
     heights: Heights
-    """(plane, address), flat: the ends at each stored height, then the tops if those differ."""
+    """(plane, address), flat: ends at each stored height, tops if they differ, and extras."""
     summits: Heights
     """(patch size, sextant % 3, address): the highest end or top in the patch with that corner."""
     rows: int
@@ -51,14 +51,18 @@ class Field(NamedTuple):
     layers: int
     planes: int
     tops: int
-    """The plane of the tops."""
+    extras: int
+    """The plane of the tops, and that of the extras, or -1."""
     both: bool
     """Whether a hexside blocks only when both of its hexes do."""
     mirrored: bool
 
 
-def make_field(hexmap: HexMap, rules: Rules) -> Field:
-    """Every obstacle is solid here. A rule set's clearance lowers them, which hides no more."""
+def make_field(hexmap: HexMap, rules: Rules, extras: NDArray[np.int16] | None = None) -> Field:
+    """Every obstacle is solid here. A rule set's clearance lowers them, which hides no more.
+
+    `extras` is, by id, the highest of what else could be in the way in a hex: see `thinning.py`.
+    """
     grid = hexmap.grid
     rows, cols = grid.shape[::-1] if grid.flat_topped else grid.shape
     stride = cols + _SIDE_MARGIN + 1
@@ -81,12 +85,15 @@ def make_field(hexmap: HexMap, rules: Rules) -> Field:
         reach=min(grid.diameter, rules.max_range or grid.diameter),
         size=2 * _END_MARGIN * (stride + 1) + rows * stride,
         layers=len(rules.heights),
-        planes=len(covers),
+        planes=len(covers) + (extras is not None),
         tops=tops,
+        extras=-1 if extras is None else len(covers),
         both=rules.hexside == "both",
         mirrored=grid.flat_topped,
     )
-    heights = np.array([spread(field, hexmap, hexmap.ground + cover) for cover in covers])
+    planes = [hexmap.ground + cover for cover in covers]
+    planes += [] if extras is None else [np.maximum(extras, HOLE)]
+    heights = np.array([spread(field, hexmap, plane) for plane in planes])
     return field._replace(heights=heights.ravel(), summits=_summits(heights.max(axis=0), stride))
 
 
@@ -145,3 +152,10 @@ def tile_at(field: Field, heights: Heights, address: int) -> Lanes:
 @step
 def plane_at(field: Field, plane: int, address: int) -> Lanes:
     return tile_at(field, field.heights, plane * field.size + address)
+
+
+@step
+def tiles_in_reach(field: Field, tile: int, count: int) -> range:
+    """Of `count` tiles in a row or a column, those within reach of one of them."""
+    away = (field.reach + SIDE - 1) // SIDE
+    return range(max(tile - away, 0), min(tile + away + 1, count))

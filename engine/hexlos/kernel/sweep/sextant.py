@@ -41,6 +41,8 @@ class Sightings(NamedTuple):
 
     seen: Words
     """(target layer, the tile's address plus an offset), flat: who sees the hex that far off."""
+    doubts: Words
+    """By address likewise: those for whom an extra in that hex may stand above the horizon."""
     touched: NDArray[np.uint8]
     """(tile row, tile column): whether anything may have been seen there."""
 

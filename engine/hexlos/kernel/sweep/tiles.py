@@ -8,12 +8,13 @@ from numpy.typing import NDArray
 from hexlos.kernel.compiler import kernel, routine, step
 from hexlos.kernel.simd import bits, filler, load, loader, store
 from hexlos.kernel.sweep.close_range import CloseRange, decide_close_range
-from hexlos.kernel.sweep.field import HOLE, Field, plane_at, row_start
+from hexlos.kernel.sweep.field import HOLE, Field, plane_at, row_start, tiles_in_reach
 from hexlos.kernel.sweep.horizon import Horizon
 from hexlos.kernel.sweep.keys import Keys
 from hexlos.kernel.sweep.patch import Patch
 from hexlos.kernel.sweep.quadtree import DIRECTION_BINS, sweep_hexsides, sweep_sextant
 from hexlos.kernel.sweep.sextant import Sextant, Sightings, make_sextant, touch
+from hexlos.kernel.sweep.thinning import Extras, Memo, thin_out
 from hexlos.kernel.upward import UpwardBuffer, keep_block
 from hexlos.matrix.tiling import PLACES, SIDE, Words
 
@@ -27,6 +28,7 @@ class Scratch(NamedTuple):
 
     horizon: Horizon
     patch: Patch
+    memo: Memo
     found: Sightings
     stack: NDArray[np.int64]
     bins: NDArray[np.int32]
@@ -40,12 +42,6 @@ def _tile_number(field: Field, found: Sightings, row: int, col: int) -> int:
     return col * down + row if field.mirrored else row * across + col  # type: ignore[no-any-return]
 
 
-@step
-def _tiles_in_reach(field: Field, tile: int, count: int) -> range:
-    away = (field.reach + SIDE - 1) // SIDE
-    return range(max(tile - away, 0), min(tile + away + 1, count))
-
-
 @routine
 def _count_wanted_bins(
     field: Field, scratch: Scratch, sextant: Sextant, wanted: NDArray[np.bool_], first: int
@@ -54,8 +50,8 @@ def _count_wanted_bins(
     bins, (down, across) = scratch.bins, scratch.found.touched.shape
     for number in range(len(bins)):
         bins[number] = 0
-    for row in _tiles_in_reach(field, sextant.row // SIDE, down):
-        for col in _tiles_in_reach(field, sextant.col // SIDE, across):
+    for row in tiles_in_reach(field, sextant.row // SIDE, down):
+        for col in tiles_in_reach(field, sextant.col // SIDE, across):
             if not wanted[first + _tile_number(field, scratch.found, row, col)]:
                 continue
             low, high, most_u, most_v = 1.0, 0.0, -1, -1
@@ -127,7 +123,7 @@ def _collect_blocks(
     """Keeps the blocks of the tiles that the sweep touched, and wipes what it wrote."""
     found, (down, across) = scratch.found, scratch.found.touched.shape
     observer = _tile_number(field, found, place[0], place[1]) * field.layers + layer
-    rows, cols = _tiles_in_reach(field, place[0], down), _tiles_in_reach(field, place[1], across)
+    rows, cols = tiles_in_reach(field, place[0], down), tiles_in_reach(field, place[1], across)
     for row in rows:
         for col in cols:
             target = _tile_number(field, found, row, col)
@@ -152,6 +148,7 @@ def sweep_tiles(
     field: Field,
     keys: Keys,
     close: CloseRange,
+    extras: Extras | None,
     scratch: Scratch,
     out: UpwardBuffer,
     tiers: NDArray[np.int64],
@@ -194,5 +191,7 @@ def sweep_tiles(
             sweep_hexsides(field, keys, found, sextant)
         if len(close.lines):
             decide_close_range(field, close, found, row, col, address, layer)
+        if extras is not None:  # Numba compiles this only for a map that needs it
+            thin_out(field, keys, extras, scratch.memo, found, row, col, layer)
         _collect_blocks(field, scratch, out, place, layer, wanted, first)
     return True

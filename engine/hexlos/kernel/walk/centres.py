@@ -11,16 +11,14 @@ from typing import NamedTuple
 from numba import uintp
 
 from hexlos.kernel.compiler import step
+from hexlos.kernel.simd import rolled
 from hexlos.kernel.walk.landscape import (
-    ADDRESS,
     ENDLESS,
     ENEMY,
     FRIENDLY,
     HOLE,
     LEVEL,
     Landscape,
-    Q,
-    R,
 )
 from hexlos.kernel.walk.sightline import BLOCKED, Sightline, in_the_way, judge_hex, wall_blocks
 from hexlos.rules import CLOSE_RANGE
@@ -41,9 +39,8 @@ class Course(NamedTuple):
 
 
 @step
-def make_course(land: Landscape, a: int, b: int) -> Course:
-    places, stride = land.places, land.stride
-    dq, dr = places[uintp(b), Q] - places[uintp(a), Q], places[uintp(b), R] - places[uintp(a), R]
+def make_course(start: int, dq: int, dr: int, stride: int, corners: bool) -> Course:
+    """From an address, over an axial offset."""
     ds = dq + dr
     span = max(abs(dq), abs(dr), abs(ds))
     if span == abs(ds):
@@ -58,20 +55,21 @@ def make_course(land: Landscape, a: int, b: int) -> Course:
         u_step, v_step, v = v_step, u_step, span - v
     corner = 2 * span - v  # a hex's corners reach a third of this to either side
     along_sides, crosses = 2 * v == span, (corner + 2) // 3
-    touches = corner // 3 + 1 if along_sides or land.rule.corners else crosses
-    return Course(places[uintp(a), ADDRESS], u_step, v_step, v, span, crosses, touches, along_sides)
+    touches = corner // 3 + 1 if along_sides or corners else crosses
+    return Course(start, u_step, v_step, v, span, crosses, touches, along_sides)
 
 
 @step
-def _advance(course: Course, inner: int, error: int) -> tuple[int, int]:
-    error += course.v
-    if error >= course.span:
-        return inner + course.v_step, error - course.span
-    return inner + course.u_step, error
+def advance(course: Course, inner: int, error: int) -> tuple[int, int]:
+    """The inner hex and the error at the next run."""
+    # By masks, since a branch would be mispredicted.
+    turns = rolled(course.span - course.v - 1 - error >> 63)
+    inner += course.u_step + (course.v_step - course.u_step & turns)
+    return inner, error + course.v - (course.span & turns)
 
 
 @step
-def _hexes_at(course: Course, inner: int, error: int, within: int) -> tuple[int, int]:
+def hexes_at(course: Course, inner: int, error: int, within: int) -> tuple[int, int]:
     """The first and the last hex at a run whose centres are `within` of the line. May be one."""
     outer = inner + course.v_step - course.u_step
     return outer if course.span - error < within else inner, inner if error < within else outer
@@ -84,8 +82,8 @@ def _lowest_after(
     """The lowest of the higher end and the levels at later runs."""
     lowest = line.low + line.climb
     for _ in range(run + 1, course.span):
-        inner, error = _advance(course, inner, error)
-        first, last = _hexes_at(course, inner, error, course.touches)
+        inner, error = advance(course, inner, error)
+        first, last = hexes_at(course, inner, error, course.touches)
         one, other = land.fields[uintp(first), LEVEL], land.fields[uintp(last), LEVEL]
         level = min(one, other)
         if level == HOLE or (course.along_sides and not land.rule.both):
@@ -99,13 +97,13 @@ def _walls_block(
     land: Landscape, line: Sightline, course: Course, inner: int, error: int, run: int
 ) -> bool:
     """For the sides that the line crosses within a run, and on leaving it."""
-    first, last = _hexes_at(course, inner, error, course.crosses)
+    first, last = hexes_at(course, inner, error, course.crosses)
     if first != last and wall_blocks(land, line, first, last, run):
         return True
     if run + 1 == course.span:
         return False
-    inner, error = _advance(course, inner, error)
-    return wall_blocks(land, line, last, _hexes_at(course, inner, error, course.crosses)[0], run)
+    inner, error = advance(course, inner, error)
+    return wall_blocks(land, line, last, hexes_at(course, inner, error, course.crosses)[0], run)
 
 
 @step
@@ -124,7 +122,7 @@ def _judge_run(
     land: Landscape, line: Sightline, course: Course, inner: int, error: int, run: int
 ) -> tuple[bool, int, int]:
     """Whether the line is blocked at one run, and the points there on its left and its right."""
-    first, last = _hexes_at(course, inner, error, course.touches)
+    first, last = hexes_at(course, inner, error, course.touches)
     one, other = land.fields[uintp(first)], land.fields[uintp(last)]
     is_side = course.along_sides and first != last
     hill = _lowest_after(land, line, course, inner, error, run) if line.close else 0
@@ -157,13 +155,16 @@ def _judge_run(
 @step
 def walk_centres(land: Landscape, line: Sightline, course: Course) -> int:
     """The points on a line from its lower end, or BLOCKED."""
-    look_at_all = course.along_sides or course.span <= CLOSE_RANGE
+    look_at_all, was_high = course.span <= CLOSE_RANGE, False
     inner, error, left, right, points = course.start, 0, 0, 0, 0
     for run in range(1, course.span):
-        inner, error = _advance(course, inner, error)
-        first, last = _hexes_at(course, inner, error, course.touches)
+        inner, error = advance(course, inner, error)
+        first, last = hexes_at(course, inner, error, course.touches)
         top = max(land.highest[uintp(first)], land.highest[uintp(last)])
-        if look_at_all | (top == ENDLESS) | in_the_way(land, line, top, run):
+        is_high = (top == ENDLESS) | in_the_way(land, line, top, run)
+        # The walls of the hex before a hexside are judged with that hexside.
+        look, was_high = look_at_all | is_high | was_high, is_high & course.along_sides
+        if look:
             blocked, on_left, on_right = _judge_run(land, line, course, inner, error, run)
             left, right = left + on_left, right + on_right
             points = min(left, right) if land.rule.both else max(left, right)

@@ -1,25 +1,13 @@
 """The walk of one line: it serves whatever the sweep cannot."""
 
-import numpy as np
-from numba import uint64, uintp
-from numpy.typing import NDArray
+from numba import uintp
 
-from hexlos.kernel.compiler import kernel, shared, step
-from hexlos.kernel.simd import load, lowest_bit, store
-from hexlos.kernel.upward import (
-    NUMBER,
-    OBSERVER,
-    TARGET,
-    Upward,
-    UpwardBuffer,
-    keep_block,
-    whole_block,
-)
+from hexlos.kernel.compiler import shared, step
+from hexlos.kernel.simd import signed
 from hexlos.kernel.walk.cells import distance, walk_cells
 from hexlos.kernel.walk.centres import make_course, walk_centres
-from hexlos.kernel.walk.landscape import ADDRESS, Landscape, ground_at
+from hexlos.kernel.walk.landscape import ADDRESS, Landscape, Q, R, ground_at
 from hexlos.kernel.walk.sightline import BLOCKED, make_sightline
-from hexlos.matrix.tiling import PLACES, Words
 
 
 @step
@@ -42,43 +30,11 @@ def points_between(land: Landscape, a: int, b: int, a_end: int, b_end: int) -> i
         if land.cells.width:
             points = walk_cells(land, line, low, high)
         else:
-            points = walk_centres(land, line, make_course(land, low, high))
+            near, far = land.places[uintp(low)], land.places[uintp(high)]
+            dq, dr = far[Q] - near[Q], far[R] - near[R]
+            course = make_course(signed(near[ADDRESS]), dq, dr, land.stride, land.rule.corners)
+            points = walk_centres(land, line, course)
         if points == BLOCKED:
             return BLOCKED
         most, low, high = max(most, points), high, low
     return most
-
-
-@kernel
-def walk_blocks(
-    land: Landscape,
-    ids: NDArray[np.int32],
-    heights: NDArray[np.int64],
-    swept: Upward,
-    out: UpwardBuffer,
-    block: Words,
-) -> None:
-    """Adds to `out` what is left of swept blocks once their lines are walked. `ids` is by tile."""
-    layers = len(heights)
-    for pair in range(len(swept.pairs)):
-        if out.stop[0]:
-            return
-        observer, target = swept.pairs[pair, OBSERVER], swept.pairs[pair, TARGET]
-        if swept.pairs[pair, NUMBER] < 0:
-            store(block, 0, whole_block(out.present[target], out.present[observer]))
-        else:
-            store(block, 0, load(swept.blocks, swept.pairs[pair, NUMBER] * PLACES))
-        own_ids, far_ids = ids[observer // layers], ids[target // layers]
-        own_height, far_height = heights[observer % layers], heights[target % layers]
-        for far in range(PLACES):
-            waiting, high = block[far], far_ids[far]
-            while waiting:
-                own, waiting = lowest_bit(waiting), waiting & (waiting - uint64(1))
-                low = own_ids[uintp(own)]
-                span = distance(land, low, high)
-                if span > 1:
-                    ends = end_height(land, low, own_height), end_height(land, high, far_height)
-                    line = make_sightline(land, ends[0], ends[1], span)
-                    blocked = walk_centres(land, line, make_course(land, low, high)) == BLOCKED
-                    block[far] ^= uint64(blocked) << uint64(own)
-        keep_block(out, observer, target, load(block, 0))
