@@ -1,4 +1,9 @@
+import csv
+
+import numpy as np
 import pytest
+
+import hexlos
 
 BOARD = """# a comment
 size 4 2
@@ -28,6 +33,33 @@ def test_a_board_gives_its_levels_and_heights_in_reading_order(load):
 def test_terrain_heights_override_the_boards(load):
     hexmap = load(BOARD, "a.board", terrain={"woods": 0})
     assert hexmap.obstacle.tolist() == [0, 0, 0, 0, 1, 5, 4, 0]
+
+
+def test_foliage_has_points_unless_something_solid_stands_in_it(load):
+    assert load(BOARD, "a.board").hindrance.tolist() == [0, 0, 1, 3, 2, 0, 0, 0]
+    changed = load(BOARD, "a.board", terrain={"woods": 0, "jungle": {"hindrance": 5}})
+    assert changed.hindrance.tolist() == [0, 0, 0, 0, 5, 0, 0, 0]
+
+
+def test_heavy_industry_has_its_height_and_a_point(load):
+    hexmap = load(BOARD.replace("water:2", "heavy_industrial:4"), "a.board")
+    assert (hexmap.obstacle[1], hexmap.hindrance[1]) == (4, 1)
+
+
+@pytest.mark.parametrize("mode", ["battletech", "battletech-diagram"])
+def test_a_real_board_gives_megameks_answers(real_maps, mode):
+    with (real_maps.parent / "cases" / "battletech-urbanruins.csv").open() as file:
+        pairs = list(csv.DictReader(file))
+    a, b = ([pair[end] for pair in pairs] for end in ("from", "to"))
+    *heights, expected = (
+        np.array([int(pair[name]) for pair in pairs]) for name in ("from_height", "to_height", mode)
+    )
+    hexmap = hexlos.load(real_maps / "urbanruins.board")
+    los = hexlos.build(hexmap, rules=hexlos.Rules(mode, heights=(0, 1)))
+    points = los.hindrance(a, b, heights=tuple(heights))
+    assert len(pairs) == 17_179
+    assert [pairs[i] for i in np.flatnonzero(points != expected)] == []
+    assert np.array_equal(los.sees_many(a, b, heights=tuple(heights)), expected >= 0)
 
 
 @pytest.mark.parametrize(

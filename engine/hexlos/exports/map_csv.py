@@ -17,6 +17,7 @@ from hexlos.lengths import format_length
 from hexlos.rules import Rules
 from hexlos.sources.options import MapOptions
 from hexlos.sources.printed import column_letters
+from hexlos.sources.values import traits_of
 from hexlos.terrain import TERRAIN_HEIGHTS, HexMap, TerrainNames
 from hexlos.terrain.fields import OBSTACLE, OPTIONAL_FIELDS
 from hexlos.terrain.names import CREST
@@ -35,7 +36,7 @@ def write_list(hexmap: HexMap, path: Path) -> None:
     terrain = hexmap.terrain or TerrainNames(("",), np.zeros(hexmap.grid.size, np.uint16))
     texts = [*terrain.kinds, *(f"{kind}+{CREST}" if kind else CREST for kind in terrain.kinds)]
     codes = terrain.codes + hexmap.crest * len(terrain.kinds)
-    _, implied = TerrainNames.parse(texts, codes, terrain.heights)
+    _, implied = TerrainNames.parse(texts, codes, terrain.heights, terrain.points)
     # A field's cell is blank where the terrain gives its value, and a blank column is left out.
     differs = {f: getattr(hexmap, f.name) != implied.get(f.name, 0) for f in OPTIONAL_FIELDS}
     fields = [field for field in OPTIONAL_FIELDS if field is OBSTACLE or differs[field].any()]
@@ -87,17 +88,17 @@ def _shared_options(grid: Grid, options: MapOptions) -> Iterator[tuple[str, obje
     yield "level_height", format_length(options.metres_a_level)
     if options.letters:
         yield "letters", options.letters
-    for name, height in (options.terrain or {}).items():
-        if TERRAIN_HEIGHTS.get(name) != height:
+    for (name, trait), amount in (options.terrain or {}).items():
+        if trait != "height" or TERRAIN_HEIGHTS.get(name) != amount:
             # Escaped as in a URL, so that no name can end the cell or start a formula.
             spelt = "".join(c if c.isalnum() or c == " " else quote(c, safe="") for c in name)
-            yield f"terrain.{spelt}", height
+            yield f"terrain.{spelt}" + f".{trait}" * (trait != "height"), amount
 
 
 def _list_options(hexmap: HexMap, terrain: TerrainNames) -> Iterator[tuple[str, object]]:
     grid = hexmap.grid
     options = MapOptions(
-        hex_size=hexmap.hex_size, level_height=hexmap.level_height, terrain=terrain.heights
+        hex_size=hexmap.hex_size, level_height=hexmap.level_height, terrain=traits_of(terrain)
     )
     yield from _shared_options(grid, options)
     present = hexmap.present.reshape(grid.shape)

@@ -1,7 +1,7 @@
 """What is to be built, checked, and its division into batches of tiers."""
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numba
@@ -59,6 +59,8 @@ class Plan:
         beyond = walked + ["several unit heights"] * (len(rules.heights) > 1)
         if version == 1 and beyond:
             raise BuildError(f"format version 1 cannot hold {beyond[0]}; leave out `format`")
+        if version == 1:
+            hexmap = _without_hindrance(hexmap)
         _warn_of_flat_hindrance(hexmap, rules)
         table = rules.rule_set.table(hexmap.hex_size, hexmap.level_height, hexmap.grid.diameter)
         return cls(Contents(hexmap, rules, table), version=version)
@@ -132,6 +134,12 @@ def _walked_parts(hexmap: HexMap, rules: Rules) -> list[str]:
         "walls": hexmap.walls,
     }
     return [part for part, used in parts.items() if used]
+
+
+def _without_hindrance(hexmap: HexMap) -> HexMap:
+    """Readers of version 1 refuse points, which without a limit decide nothing."""
+    terrain = hexmap.terrain and replace(hexmap.terrain, points={})
+    return replace(hexmap, hindrance=np.zeros_like(hexmap.hindrance), terrain=terrain)
 
 
 def _warn_of_flat_hindrance(hexmap: HexMap, rules: Rules) -> None:

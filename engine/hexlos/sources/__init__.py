@@ -30,7 +30,7 @@ def load(
     hex_size: str | float | None = None,
     level_height: str | float | None = None,
     base_height: str | float | None = None,
-    terrain: Mapping[str, int] | None = None,
+    terrain: Mapping[str, int | Mapping[str, int]] | None = None,
     letters: str | None = None,
     position: str | None = None,
     decimal: str | None = None,

@@ -1,8 +1,9 @@
-"""MegaMek boards: their terrain, not BattleTech's rules of sight."""
+"""MegaMek boards: their levels, and their terrain with its heights and points."""
 
 import re
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,26 +16,37 @@ from hexlos.sources.options import MapOptions
 from hexlos.sources.remarks import Remarks, naming
 from hexlos.terrain import HexMap, TerrainNames
 from hexlos.terrain.fields import LEVEL, OBSTACLE
+from hexlos.terrain.names import combined
 
 _DEFAULTS = MapOptions(layout="even-q", first_col=1, first_row=1, hex_size=30.0, level_height=6.0)
 _KEYWORD = re.compile(r"^[ \t]*(size|hex)[ \t]+(.*)", re.MULTILINE | re.IGNORECASE)
 _HEX = re.compile(r'\S+\s+(\S+)\s*(?:"([^"]*)"(?:\s*"[^"]*")?)?\s*(?:#.*)?')
+_FOLIAGE = "foliage_elev"
 _STANDING = {
-    # name: (the entry that gives its height, its usual height)
-    "woods": ("foliage_elev", 2),
-    "jungle": ("foliage_elev", 2),
-    "building": ("bldg_elev", 1),
-    "fuel_tank": ("fuel_tank_elev", 1),
+    # name: (the entry that gives its height, its usual height, its usual points)
+    "woods": (_FOLIAGE, 2, 1),
+    "jungle": (_FOLIAGE, 2, 1),
+    "building": ("bldg_elev", 1, 0),
+    "fuel_tank": ("fuel_tank_elev", 1, 0),
+    "heavy_industrial": ("heavy_industrial", 1, 1),
 }
+_DENSITIES = {"1": 1, "2": 2, "3": 3}
+"""The points of light, heavy and ultra-heavy foliage."""
 _FLAT = ("water", "road", "pavement", "rough", "rubble", "swamp", "sand", "mud", "bridge")
+
+
+class _Thing(NamedTuple):
+    name: str
+    height: int = 0
+    points: int = 0
 
 
 def read_board(file: str, options: MapOptions, remarks: Remarks) -> HexMap:
     options = options.over(_DEFAULTS)
     text = read_text(Path(file), remarks.notes)
     grid = None
-    hexes: list[tuple[int, int, int]] = []
-    kinds: dict[str, int] = {}
+    hexes: list[tuple[int, int]] = []
+    kinds: dict[tuple[_Thing, ...], int] = {}
     line, counted_to = 1, 0
     for found in _KEYWORD.finditer(text):
         line, counted_to = line + text.count("\n", counted_to, found.start()), found.start()
@@ -45,10 +57,8 @@ def read_board(file: str, options: MapOptions, remarks: Remarks) -> HexMap:
                 cols, rows = values.size("x".join(found[2].partition("#")[0].split()), "the size")
                 grid = options.grid(cols=cols, rows=rows)
                 continue
-            level, standing = _hex(found[2])
-        heights = ((options.terrain or {}).get(name, height) for name, height in standing)
-        kind = "+".join(name for name, _ in standing)
-        hexes.append((level, max(heights, default=0), kinds.setdefault(kind, len(kinds))))
+            level, things = _hex(found[2])
+        hexes.append((level, kinds.setdefault(things, len(kinds))))
     if grid is None:
         raise MapError("there is no 'size W H' line, so this is not a MegaMek board")
     if len(hexes) != grid.size:
@@ -56,21 +66,34 @@ def read_board(file: str, options: MapOptions, remarks: Remarks) -> HexMap:
             f"the size is {grid.cols} by {grid.rows}, which is {grid.size:,} hexes, but there are "
             f"{len(hexes):,} hex lines; save the board again from MegaMek's editor"
         )
-    levels, obstacles, codes = np.array(hexes).T
-    usual = {name: height for name, (_, height) in _STANDING.items()}
-    terrain, _ = TerrainNames.parse(list(kinds), codes, {**usual, **(options.terrain or {})})
+    levels, codes = np.array(hexes).T
+    obstacles, hindrance = np.array([_effect(things, options) for things in kinds])[codes].T
+    terrain, _ = TerrainNames.parse(
+        ["+".join(thing.name for thing in things) for things in kinds],
+        codes,
+        {name: height for name, (_, height, _) in _STANDING.items()} | options.terrain_heights,
+        {name: points for name, (_, _, points) in _STANDING.items()} | options.terrain_points,
+    )
     return HexMap(
         Labels(grid),
         levels,
         obstacles,
+        hindrance=hindrance,
         hex_size=options.metres_a_hex,
         level_height=options.metres_a_level,
         terrain=terrain,
     )
 
 
-def _hex(text: str) -> tuple[int, tuple[tuple[str, int], ...]]:
-    """A hex line's level, and its terrain with heights. Its label, ambiguous past 99, is unused."""
+def _effect(things: tuple[_Thing, ...], options: MapOptions) -> tuple[int, int]:
+    """A hex's obstacle and hindrance. Options override the board, and no height means no points."""
+    heights, points = options.terrain_heights, options.terrain_points
+    changed = ((heights.get(t.name, t.height), points.get(t.name, t.points)) for t in things)
+    return combined(thing for thing in changed if thing[0])
+
+
+def _hex(text: str) -> tuple[int, tuple[_Thing, ...]]:
+    """A hex line's level and terrain. Its label, ambiguous past 99, is unused."""
     match = _HEX.fullmatch(text.strip()) if len(text) < 2000 else None
     if not match:
         raise MapError(f'{shown(text)} is not a hex; write: hex 0101 2 "woods:1" ""')
@@ -78,13 +101,15 @@ def _hex(text: str) -> tuple[int, tuple[tuple[str, int], ...]]:
 
 
 @lru_cache(maxsize=4096)
-def _terrain(text: str) -> tuple[tuple[str, int], ...]:
+def _terrain(text: str) -> tuple[_Thing, ...]:
     parts = (part.split(":") for part in text.lower().split(";"))
     entries = {name.strip(): rest[0].strip() if rest else "" for name, *rest in parts}
     standing = []
-    for name, (height_entry, usual) in _STANDING.items():
+    for name, (height_entry, usual, points) in _STANDING.items():
         if name in entries:
-            ultra_heavy = height_entry == "foliage_elev" and entries[name] == "3"
-            height = entries.get(height_entry, 3 if ultra_heavy else usual)
-            standing.append((name, values.of_field(OBSTACLE, height, height_entry)))
-    return (*standing, *((name, 0) for name in _FLAT if name in entries))
+            if height_entry == _FOLIAGE:
+                points = _DENSITIES.get(entries[name], points)
+                usual = max(usual, points)  # ultra-heavy foliage is a level taller
+            height = values.of_field(OBSTACLE, entries.get(height_entry, usual), height_entry)
+            standing.append(_Thing(name, height, points))
+    return (*standing, *(_Thing(name) for name in _FLAT if name in entries))

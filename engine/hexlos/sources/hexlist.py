@@ -47,7 +47,9 @@ def assemble(hexes: HexList, options: MapOptions) -> HexMap:
     present = first < ids.size
     original = first[ids]
 
-    terrain, fields = TerrainNames.parse(hexes.terrain_texts, hexes.terrain, options.terrain)
+    terrain, fields = TerrainNames.parse(
+        hexes.terrain_texts, hexes.terrain, options.terrain_heights, options.terrain_points
+    )
     for name, values in hexes.overrides.items():
         fields[name] = np.where(values == FROM_TERRAIN, fields.get(name, 0), values)
     fields = {"level": hexes.level, **fields}

@@ -76,8 +76,12 @@ class MapOptions:
     base_height: float | None = _line_option(
         FITTING, "LENGTH", "The height at which level 0 starts. [0]", values.height
     )
-    terrain: Mapping[str, int] | None = _line_option(
-        ANY, "NAME=LEVELS", "A terrain's height.", values.terrain_heights, table="terrain"
+    terrain: Mapping[tuple[str, str], int] | None = _line_option(
+        ANY,
+        "NAME=LEVELS",
+        "A terrain's height, or NAME.hindrance=POINTS.",
+        values.terrain_traits,
+        table="terrain",
     )
     letters: str | None = _line_option(
         FITTING, ("doubled", "spreadsheet"), "Columns after Z are AA, BB (doubled) or AA, AB."
@@ -157,6 +161,17 @@ class MapOptions:
     @property
     def metres_a_level(self) -> float:
         return self.level_height or 20 * FOOT
+
+    @property
+    def terrain_heights(self) -> dict[str, int]:
+        return self._trait("height")
+
+    @property
+    def terrain_points(self) -> dict[str, int]:
+        return self._trait("hindrance")
+
+    def _trait(self, wanted: str) -> dict[str, int]:
+        return {name: n for (name, trait), n in (self.terrain or {}).items() if trait == wanted}
 
     def grid(self, *, cols: int, rows: int) -> Grid:
         first = self.first_col or 0, self.first_row or 0

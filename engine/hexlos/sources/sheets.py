@@ -78,14 +78,14 @@ def join_sheets(sheets: list[Sheet], options: MapOptions) -> HexMap:
     if joined.flat_topped != first.grid.flat_topped:
         raise MapError("the sheets' hexes point another way than the map's; check the layouts")
     texts: list[str] = []
-    heights: dict[str, int] = {}
+    traits: dict[tuple[str, str], int] = {}
     parts = []
     for sheet in sheets:
         hexmap, ids = sheet.hexmap, sheet.ids
         assert hexmap.terrain is not None
         codes = len(texts) + hexmap.terrain.codes[ids].astype(int)
         texts += hexmap.terrain.kinds
-        heights |= hexmap.terrain.heights
+        traits |= values.traits_of(hexmap.terrain)
         parts.append((*sheet.numbers(joined), hexmap.level[ids], codes))
     col, row, level, codes = map(np.concatenate, zip(*parts, strict=True))
     fields = {
@@ -101,7 +101,7 @@ def join_sheets(sheets: list[Sheet], options: MapOptions) -> HexMap:
         rows_from=joined.rows_from,
         hex_size=first.hex_size,
         level_height=first.level_height,
-        terrain=heights,
+        terrain=traits,
     )
     return replace(assemble(hexes, shared), rules=first.rules)
 

@@ -12,14 +12,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hexlos import checks
-from hexlos.checks import shown
+from hexlos.checks import shown, unknown
 from hexlos.errors import MapError
 from hexlos.lengths import parse_length
 from hexlos.limits import MAX_NUMBER
-from hexlos.terrain.fields import OBSTACLE, Field
-from hexlos.terrain.names import CREST, split_names
+from hexlos.terrain.fields import HINDRANCE, OBSTACLE, Field
+from hexlos.terrain.names import CREST, TerrainNames, split_names
 
 MAX_NAME_LENGTH = 80
+_TRAITS = {"height": OBSTACLE, "hindrance": HINDRANCE}
+
+Traits = Mapping[tuple[str, str], int]
+"""What terrain does, as in `{("woods", "height"): 2, ("woods", "hindrance"): 1}`."""
 
 
 class Anchor(NamedTuple):
@@ -131,16 +135,32 @@ def band(value: object, name: str) -> int | str:
     return whole(value, name, 1, 65535)
 
 
-def terrain_heights(value: object, name: str) -> dict[str, int]:
-    heights = {}
-    for given, levels in _table(value, name, '{"woods": 2}').items():
-        names = split_names(text(given, "a terrain name"))
+def terrain_traits(value: object, name: str) -> Traits:
+    """From entries such as `"woods": 2`, `"woods.hindrance": 1` and `"woods": {"height": 2}`."""
+    traits = {}
+    for key, entry in _table(value, name, '{"woods": 2}').items():
+        given = text(key, "a terrain name")
+        if not isinstance(entry, Mapping):
+            stem, dot, last = given.rpartition(".")
+            dotted = dot and last.strip().lower() in _TRAITS
+            given, entry = (stem, {last: entry}) if dotted else (given, {"height": entry})
+        names = split_names(given)
         if len(names) != 1 or names == [CREST] or len(names[0]) > MAX_NAME_LENGTH:
             raise MapError(
                 f"terrain {shown(given)} cannot have a height; give one short name, and not crest"
             )
-        heights[names[0]] = of_field(OBSTACLE, levels, f"the height of {shown(given)}")
-    return heights
+        for typed, amount in entry.items():
+            trait = str(typed).strip().lower()
+            if trait not in _TRAITS:
+                raise unknown("key", str(typed), _TRAITS, MapError)
+            what = f"the {trait} of {shown(given)}"
+            traits[names[0], trait] = of_field(_TRAITS[trait], amount, what)
+    return traits
+
+
+def traits_of(terrain: TerrainNames) -> Traits:
+    tables = {"height": terrain.heights, "hindrance": terrain.points}
+    return {(name, trait): table[name] for trait, table in tables.items() for name in table}
 
 
 def cover_classes(value: object, name: str) -> dict[int, str]:

@@ -112,11 +112,17 @@ class Contents:
             "hex_size": hexmap.hex_size,
             "level_height": hexmap.level_height,
             "aliases": {label: int(hex_id) for label, hex_id in hexmap.labels.aliases.items()},
-            "terrain": terrain and {"kinds": terrain.kinds, "heights": dict(terrain.heights)},
+            "terrain": terrain and _terrain_meta(terrain),
             "placement": hexmap.placement and dataclasses.asdict(hexmap.placement),
             "fine_shape": self._fine and self._fine.level.shape,
             "notes": hexmap.notes,
         }
+
+
+def _terrain_meta(terrain: TerrainNames) -> dict[str, Any]:
+    # Without points the key is left out, since a reader that does not know it would refuse it.
+    points = {"points": dict(terrain.points)} if terrain.points else {}
+    return {"kinds": terrain.kinds, "heights": dict(terrain.heights), **points}
 
 
 def _json_dataset(value: object) -> NDArray[np.bytes_]:
@@ -211,9 +217,12 @@ def _read_walls(data: memoryview | None) -> Walls:
     return Walls({(a, b): levels for a, b, levels in rows})
 
 
-def _read_terrain(fetch: Fetch, grid: Grid, kinds: Any, heights: Any) -> TerrainNames:
+def _read_terrain(
+    fetch: Fetch, grid: Grid, kinds: Any, heights: Any, points: Any = None
+) -> TerrainNames:
     codes = _require_within(_read(fetch, "map/terrain", "<u2", grid.size), 0, len(kinds))
-    return TerrainNames(_texts(kinds), codes, _whole_numbers(heights, 0, 1 << 15))
+    points = _whole_numbers({} if points is None else points, 0, HINDRANCE.most + 1)
+    return TerrainNames(_texts(kinds), codes, _whole_numbers(heights, 0, 1 << 15), points)
 
 
 def _read_placement(

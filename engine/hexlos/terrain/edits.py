@@ -15,13 +15,14 @@ def edited(
 ) -> HexMap:
     """A copy of a loaded map with `changes`, by field and id, and new `terrain` names, by id.
 
-    New terrain replaces the old, with its obstacle and crest. `changes` then override those.
+    New terrain replaces the old, with all that it implies. `changes` then override that.
     """
     old = hexmap.terrain
     assert old is not None
     codes = old.codes.astype(np.int32)
     codes[list(terrain)] = len(old.kinds) + np.arange(len(terrain))
-    names, implied = TerrainNames.parse([*old.kinds, *terrain.values()], codes, old.heights)
+    texts = [*old.kinds, *terrain.values()]
+    names, implied = TerrainNames.parse(texts, codes, old.heights, old.points)
     merged = dict(changes)
     for name, values in implied.items():
         merged[name] = {**{i: int(values[i]) for i in terrain}, **changes.get(name, {})}

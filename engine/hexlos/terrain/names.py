@@ -1,7 +1,7 @@
-"""What stands in each hex, by name. Sight depends only on the heights; names are for people."""
+"""What stands in each hex, by name. Sight depends only on the fields; names are for people."""
 
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from types import MappingProxyType
 from typing import Any
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hexlos.errors import MapError
+from hexlos.limits import MAX_POINTS
 
 TERRAIN_HEIGHTS: Mapping[str, int] = MappingProxyType(
     {"clear": 0, "orchard": 1, "town": 2, "woods": 3}
@@ -36,6 +37,18 @@ def split_names(text: str) -> list[str]:
     return list(dict.fromkeys(name for name in names if name))
 
 
+def combined(things: Iterable[tuple[int, int]]) -> tuple[int, int]:
+    """A hex's obstacle and hindrance, from the height and points of each thing in it.
+
+    The tallest counts, and points add up. A thing with height and no points makes the hex solid.
+    """
+    tallest, total, solid = 0, 0, False
+    for height, points in things:
+        tallest, total = max(tallest, height), total + points
+        solid |= height > 0 and not points
+    return tallest, 0 if solid else min(total, MAX_POINTS)
+
+
 @dataclass(frozen=True, eq=False)
 class TerrainNames:
     """Hex `i` holds `kinds[codes[i]]`: names joined by "+", or "" for none.
@@ -47,12 +60,18 @@ class TerrainNames:
     codes: NDArray[np.uint16]
     heights: dict[str, int] = field(default_factory=lambda: dict(TERRAIN_HEIGHTS))
     """Obstacle height in levels for each name."""
+    points: dict[str, int] = field(default_factory=dict)
+    """Hindrance for each name that has any."""
 
     @classmethod
     def parse(
-        cls, texts: Sequence[str], codes: NDArray[Any], heights: Mapping[str, int] | None
+        cls,
+        texts: Sequence[str],
+        codes: NDArray[Any],
+        heights: Mapping[str, int],
+        points: Mapping[str, int],
     ) -> tuple["TerrainNames", dict[str, Any]]:
-        """The names of hexes, and by field the arrays that they imply: obstacle and crest.
+        """The names of hexes, and by field the arrays that they imply, such as obstacle.
 
         Hex `i` was typed as `texts[codes[i]]`. `heights` add to the usual ones, or replace them.
         """
@@ -69,14 +88,23 @@ class TerrainNames:
         terrain = cls(
             tuple(kinds),
             np.array(kind_of, np.uint16)[codes],
-            {**TERRAIN_HEIGHTS, **(heights or {})},
+            {**TERRAIN_HEIGHTS, **heights},
+            {name: value for name, value in points.items() if value},
         )
-        obstacle = np.array([terrain.height(kind) for kind in kinds], np.int16)[terrain.codes]
-        return terrain, {"obstacle": obstacle, "crest": np.array(crested, np.bool_)[codes]}
+        obstacle, hindrance = np.array([terrain._effect(kind) for kind in kinds]).T
+        return terrain, {
+            "obstacle": obstacle.astype(np.int16)[terrain.codes],
+            "crest": np.array(crested, np.bool_)[codes],
+            "hindrance": hindrance.astype(np.uint8)[terrain.codes],
+        }
 
     def name(self, hex_id: int) -> str:
         return self.kinds[int(self.codes[hex_id])]
 
     def height(self, kind: str) -> int:
         """The tallest of the names counts."""
-        return max(self.heights.get(name, 0) for name in kind.split("+"))
+        return self._effect(kind)[0]
+
+    def _effect(self, kind: str) -> tuple[int, int]:
+        names = kind.split("+")
+        return combined((self.heights.get(name, 0), self.points.get(name, 0)) for name in names)

@@ -150,7 +150,7 @@ def _axis(cells: list[str], options: MapOptions) -> _Axis | None:
 
 def _is_title(cells: list[str], options: MapOptions) -> bool:
     """Whether a row starts with words and not levels. "1863 Gettysburg" is not a level."""
-    known = {*TERRAIN_HEIGHTS, *HARMLESS, *(options.terrain or ()), "crest"}
+    known = {*TERRAIN_HEIGHTS, *HARMLESS, *options.terrain_heights, "crest"}
     filled = [cell for cell in cells if cell]
     if len(filled) == 1 and (match := _CELL.fullmatch(filled[0])):
         words = match[2] and not known & set(split_names(match[2]))

@@ -53,7 +53,9 @@ def read_raster(name: str, options: MapOptions, remarks: Remarks) -> HexMap:
         texts, codes = read_cover(options.cover, fit, present, options, remarks)
     else:
         texts, codes = [""], np.zeros(grid.size, np.uint8)
-    terrain, implied = TerrainNames.parse(texts, codes, options.terrain)
+    terrain, implied = TerrainNames.parse(
+        texts, codes, options.terrain_heights, options.terrain_points
+    )
     return HexMap(
         fit.labels,
         level,
