@@ -2,13 +2,14 @@
 
 import dataclasses
 from collections.abc import Iterator
+from itertools import pairwise
 
 from hexlos.errors import QueryError
 from hexlos.grid import NOWHERE, line_steps
 from hexlos.limits import MAX_HEIGHT
 from hexlos.lookup.layers import Layers
-from hexlos.rules import CLOSE_RANGE, Sight
-from hexlos.rules.plain import End, Judge, Passed
+from hexlos.rules import LineWall, Rules, Sight
+from hexlos.rules.plain import Crossing, End, Judge, Passed
 from hexlos.store import Contents
 from hexlos.terrain import NO_GROUND, FineGround, HexMap
 
@@ -21,65 +22,94 @@ def explain_line(
     if layers.max_range is not None:
         shortest = min(layers.max_range, rules.max_range or layers.max_range)
         rules = dataclasses.replace(rules, max_range=shortest)
-    judge = Judge(rules, contents.table, hexmap.level_height / hexmap.hex_size)
-    ends = zip((a, b), heights, strict=True)
-    low, high = sorted(
-        ((i, hexmap.ground.item(i) + rules.eye + h) for i, h in ends), key=lambda e: e[1]
-    )
-    if high[1] > MAX_HEIGHT:
+    ends = [
+        (i, End(hexmap.labels.label(i), hexmap.ground.item(i) + rules.eye + height, height))
+        for i, height in zip((a, b), heights, strict=True)
+    ]
+    low, high = sorted(ends, key=lambda end: end[1].height)
+    if high[1].height > MAX_HEIGHT:
         raise QueryError(f"those heights put an end above the limit, {MAX_HEIGHT:,} levels")
-    sight = _look(judge, hexmap, layers, low, high)
-    if (
-        sight.clear
-        and low[1] == high[1]
-        and not (back := _look(judge, hexmap, layers, high, low)).clear
-    ):
-        return back
+    sight = _look(contents, rules, layers, low, high)
+    if sight.clear and low[1].height == high[1].height:
+        back = _look(contents, rules, layers, high, low)
+        if not back.clear or back.hindrance > sight.hindrance:
+            return back
     return sight
 
 
 def _look(
-    judge: Judge, hexmap: HexMap, layers: Layers, lower: tuple[int, int], higher: tuple[int, int]
+    contents: Contents,
+    rules: Rules,
+    layers: Layers,
+    lower: tuple[int, End],
+    higher: tuple[int, End],
 ) -> Sight:
-    """Each end is an id and its height."""
-    low, high = lower[0], higher[0]
-    grid, span = hexmap.grid, hexmap.grid.distance(low, high)
-    friendly = layers.friendly
-    if judge.rules.sightline == "peak":
-        assert hexmap.fine is not None, "a file built for peaks keeps its fine ground"
-        steps = [[hex_] for hex_ in _highest_cells(hexmap, hexmap.fine, low, high).items()]
-    else:
-        steps = [[(i, hexmap.level.item(i)) for i in step] for step in hexmap.steps(low, high)]
-        if friendly and span <= CLOSE_RANGE:
-            friendly -= _beside_nothing(hexmap, low, high)
+    """Each end comes with its id."""
+    hexmap, low, high = contents.hexmap, lower[0], higher[0]
+    grid, friendly = hexmap.grid, layers.friendly
 
     def passed(hex_id: int, level: int) -> Passed:
+        crest = hexmap.crest.item(hex_id)
         obstacle = max(hexmap.obstacle.item(hex_id), layers.obstacles.get(hex_id, 0))
+        points = hexmap.hindrance.item(hex_id) if rules.hindrance_limit else 0
+        soft = (obstacle, points), layers.smoke.get(hex_id, (0, 0))
         return Passed(
             label=hexmap.labels.label(hex_id),
             id=hex_id,
             run=grid.distance(low, hex_id),
             level=level,
-            cover=hexmap.crest.item(hex_id) + obstacle,
+            cover=crest + (0 if points else obstacle),
+            top=level + crest + obstacle,
+            soft=[(level + crest + height, worth) for height, worth in soft if worth],
             opaque=hex_id in layers.opaque,
             unit="enemy" if hex_id in layers.enemy else "friendly" if hex_id in friendly else None,
         )
 
-    ends = (End(hexmap.labels.label(i), height) for i, height in (lower, higher))
-    return judge.look(
-        next(ends), next(ends), span, [[passed(*hex_) for hex_ in step] for step in steps]
-    )
+    steps: list[list[Passed | None]]
+    if rules.sightline == "peak":
+        assert hexmap.fine is not None, "a file built for peaks keeps its fine ground"
+        steps = [[passed(*hex_)] for hex_ in _highest_cells(hexmap, hexmap.fine, low, high).items()]
+    else:
+        steps = [
+            [None if i == NOWHERE else passed(i, hexmap.level.item(i)) for i in step]
+            for step in _ids_along(hexmap, low, high, rules.rule_set.corners)
+        ]
+    gradient = hexmap.level_height / hexmap.hex_size
+    judge = Judge(rules, contents.table, gradient, lower[1], higher[1], grid.distance(low, high))
+    return judge.look(steps, list(_crossings(hexmap, low, high)) if hexmap.walls else [])
 
 
-def _beside_nothing(hexmap: HexMap, a: int, b: int) -> set[int]:
-    """Hexes whose hexside the line shares with a hole: friends there never hold both sides."""
-    grid, lone = hexmap.grid, set()
+def _ids_along(hexmap: HexMap, a: int, b: int, corners: bool = False) -> Iterator[list[int]]:
+    """`line_steps` as ids, with NOWHERE for a hole or a hex off the map."""
+    grid = hexmap.grid
     (aq, ar), (bq, br) = grid.axial(a), grid.axial(b)
-    for step in line_steps(bq - aq, br - ar):
-        ids = [grid.id_at_axial(aq + q, ar + r) for q, r in step]
-        if any(hex_id == NOWHERE or not hexmap.present[hex_id] for hex_id in ids):
-            lone.update(ids)
-    return lone
+    for step in line_steps(bq - aq, br - ar, corners):
+        ids = (grid.id_at_axial(aq + q, ar + r) for q, r in step)
+        yield [i if i != NOWHERE and hexmap.present[i] else NOWHERE for i in ids]
+
+
+def _crossings(hexmap: HexMap, low: int, high: int) -> Iterator[Crossing]:
+    def met(*path: int) -> list[LineWall]:
+        return [
+            LineWall(
+                near=hexmap.labels.label(near),
+                far=hexmap.labels.label(far),
+                run=hexmap.grid.distance(low, near),
+                height=height,
+                top=max(hexmap.ground.item(near), hexmap.ground.item(far)) + height,
+                own=near == low or far == high,
+            )
+            for near, far in pairwise(path)
+            if (height := hexmap.walls.between(near, far))
+        ]
+
+    steps = [[low], *_ids_along(hexmap, low, high), [high]]
+    for number, (before, step) in enumerate(pairwise(steps), 1):
+        if len(step) == 2:
+            yield [met(*step)]
+            yield [met(*before, side, *steps[number + 1]) for side in step if side != NOWHERE]
+        elif len(before) == 1:
+            yield [met(*before, *step)]
 
 
 def _highest_cells(hexmap: HexMap, fine: FineGround, a: int, b: int) -> dict[int, int]:

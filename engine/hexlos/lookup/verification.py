@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from hexlos.terrain import HexMap
 from hexlos.terrain.compare import different_frame, different_hexes
 
 _OBSERVERS, _TARGETS_EACH = 50, 10
+_LEAST_OBSERVERS = 4
+"""For each pair of stored heights, among which the observers are shared."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ class Verified:
 def verify(path: str | os.PathLike[str], hexmap: HexMap | None = None) -> Verified:
     """Checks every byte against its checksum, and works a sample of pairs by the plain rule.
 
+    The sample covers every pair of stored heights.
     Raises FileError if the file is damaged, and StaleFile if it was not built from `hexmap`.
     """
     if hexmap is not None and not isinstance(hexmap, HexMap):
@@ -42,17 +46,22 @@ def verify(path: str | os.PathLike[str], hexmap: HexMap | None = None) -> Verifi
 
 def _work_sample(los: LineOfSight, name: str) -> int:
     random = np.random.default_rng(int(los.fingerprint, 16))
-    hexes, exposure, pairs = np.flatnonzero(los.map.present), los.exposure(), 0
-    for observer in random.choice(hexes, min(_OBSERVERS, len(hexes)), replace=False).tolist():
-        seen = los.viewshed(observer)
-        if seen.sum() != exposure[observer] + 1:
-            raise damaged(name, f"the exposure of {los.map.label(observer)} is not what it sees")
-        # Most pairs are plainly blocked, so as many are drawn from the clear ones.
-        for pool in (hexes, np.flatnonzero(seen)):
-            targets = random.choice(pool, min(_TARGETS_EACH, len(pool)), replace=False)
-            for target in targets.tolist():
-                los.explain(observer, target)  # raises where the stored bit is not the rule's
-                pairs += 1
+    hexes, pairs = np.flatnonzero(los.map.present), 0
+    stored = list(product(los.rules.heights, repeat=2))
+    observers = min(max(_OBSERVERS // len(stored), _LEAST_OBSERVERS), len(hexes))
+    for own, far in stored:
+        exposure = los.exposure(heights=(far, own))
+        for observer in random.choice(hexes, observers, replace=False).tolist():
+            seen = los.viewshed(observer, heights=(own, far))
+            if seen.sum() != exposure[observer] + 1:
+                label = los.map.label(observer)
+                raise damaged(name, f"the exposure of {label} is not what it sees")
+            # Most pairs are plainly blocked, so as many are drawn from the clear ones.
+            for pool in (hexes, np.flatnonzero(seen)):
+                targets = random.choice(pool, min(_TARGETS_EACH, len(pool)), replace=False)
+                for target in targets.tolist():
+                    los.explain(observer, target, (own, far))  # raises if the stored bit differs
+                    pairs += 1
     return pairs
 
 

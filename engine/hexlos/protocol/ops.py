@@ -81,6 +81,7 @@ def sight_answer(sight: Sight) -> Answer:
     """A sight as JSON values. dataclasses.asdict is slow here, since it copies every number."""
     answer = {name: value for name, value in vars(sight).items() if name != "rules"}
     line = [vars(passed) | {"fault": passed.fault} for passed in sight.line]
+    answer |= {"wall": sight.wall and vars(sight.wall), "walls": list(map(vars, sight.walls))}
     return answer | {"line": line, "close_range": sight.close_range, "verdict": sight.verdict}
 
 

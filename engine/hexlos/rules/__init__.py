@@ -2,6 +2,15 @@
 
 from hexlos.rules.options import HEXSIDES, SIGHTLINES, Rules
 from hexlos.rules.sets import CLOSE_RANGE, RULE_SETS
-from hexlos.rules.sight import LineHex, Sight
+from hexlos.rules.sight import LineHex, LineWall, Sight
 
-__all__ = ["CLOSE_RANGE", "HEXSIDES", "RULE_SETS", "SIGHTLINES", "LineHex", "Rules", "Sight"]
+__all__ = [
+    "CLOSE_RANGE",
+    "HEXSIDES",
+    "RULE_SETS",
+    "SIGHTLINES",
+    "LineHex",
+    "LineWall",
+    "Rules",
+    "Sight",
+]

@@ -38,6 +38,8 @@ class RuleSet:
     """Whether a top above the higher end blocks, whatever `Rules.overtop` says."""
     hindrance_limit: int | None = None
     """The limit, unless the rules give one."""
+    step: str = "slope"
+    """What its thresholds or clearance test, as a `Sight.reason`."""
 
     @property
     def rounds(self) -> bool:
@@ -55,8 +57,10 @@ RULE_SETS = {
     "slope": RuleSet(formula_rises),
     "lob": RuleSet(chart_rises, close_range=CLOSE_RANGE, chart_limits=(CHART_RISES, CHART_RUNS)),
     "exact": RuleSet(None),
-    "battletech": RuleSet(adjacent_rises, corners=True, always_overtop=True, hindrance_limit=3),
+    "battletech": RuleSet(
+        adjacent_rises, corners=True, always_overtop=True, hindrance_limit=3, step="adjacent"
+    ),
     "battletech-diagram": RuleSet(
-        None, clearance=1, corners=True, always_overtop=True, hindrance_limit=3
+        None, clearance=1, corners=True, always_overtop=True, hindrance_limit=3, step="above-line"
     ),
 }

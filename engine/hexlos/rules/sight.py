@@ -1,6 +1,6 @@
 """The worked answer for one line, and its verdict in words."""
 
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 
 from hexlos.rules.options import Rules
 
@@ -15,6 +15,7 @@ class LineHex:
     level: int
     """The hex's level; on a peak-to-peak line, that of its highest cell under the line."""
     top: int
+    """With the obstacle, unless that is soft and the ground under it is itself in the way."""
     slope: float
     """The obstacle slope: a whole table value, or rise / run under `exact`."""
     degrees: float
@@ -23,6 +24,10 @@ class LineHex:
     """The step that this hex fails, as in `Sight.reason`. One hex of a pair may not be enough."""
     beside: str | None
     """The other hex, where the line runs along a hexside."""
+    points: int = 0
+    """The hindrance of its soft obstacle and its smoke, where they are in the way."""
+    counted: bool = False
+    """Whether it has points in the line's total. Along hexsides, one side's are left out."""
 
     @property
     def fault(self) -> str:
@@ -31,12 +36,31 @@ class LineHex:
 
 
 @dataclass(frozen=True)
+class LineWall:
+    """A wall that the line crosses, runs along, or meets in going round a hexside."""
+
+    near: str
+    far: str
+    """The labels of its two hexes, in order from the lower end."""
+    run: int
+    height: int
+    top: int
+    own: bool
+    """Whether it is on a side of an end hex, and so never blocks."""
+    blocks: str | None = None
+    """The step that its top fails. One way round a hexside may not be enough."""
+
+
+@dataclass(frozen=True)
 class Sight:
     """Why two hexes do or do not see each other. True when the line is clear."""
 
     clear: bool
     reason: str
-    """clear, slope, overtop, close-range, out-of-range or overlay."""
+    """clear, slope, overtop, close-range, wall, hindrance, out-of-range or overlay.
+
+    In place of slope, `battletech` has adjacent, and `battletech-diagram` has above-line.
+    """
     range: int
     lower: str
     higher: str
@@ -46,9 +70,20 @@ class Sight:
     overall_degrees: float
     overall_percent: float
     blocker: str | None
+    """A hex of `line`: a wall's nearer one, or that whose points reach the limit."""
     line: tuple[LineHex, ...]
     """In order from the lower end."""
-    rules: Rules = field(default=Rules(), kw_only=True, repr=False, compare=False)
+    _: KW_ONLY
+    lower_unit_height: int = 0
+    higher_unit_height: int = 0
+    """The unit heights, which are part of `lower_height` and `higher_height`."""
+    hindrance: int = 0
+    """The line's total of points, even where it is blocked."""
+    wall: LineWall | None = None
+    """The wall that blocks, where that is the reason."""
+    walls: tuple[LineWall, ...] = ()
+    """Every wall met, in order from the lower end."""
+    rules: Rules = field(default=Rules(), repr=False, compare=False)
     """The rules that were worked, with an overlay's `max_range` if that is shorter."""
 
     def __bool__(self) -> bool:
@@ -60,24 +95,55 @@ class Sight:
         return self.range <= self.rules.rule_set.close_range
 
     @property
+    def by_slopes(self) -> bool:
+        """Whether slopes decide. At close range, and in BattleTech, they mean nothing."""
+        return self.rules.rule_set.step == "slope" and not self.close_range
+
+    @property
     def verdict(self) -> str:
         """One sentence, which starts with "Clear" or "Blocked" and says why."""
         if self.reason == "out-of-range":
             return f"Blocked: range {self.range} is beyond the maximum, {self.rules.max_range}."
-        if not self.clear:
-            blocker = next(passed for passed in self.line if passed.label == self.blocker)
-            why = _WORDS[self.reason][1].format(sight=self, hex=blocker)
-            if self.reason == "close-range" and blocker.top == blocker.level:
-                why = "it is above the lower end, and not part of the higher end's hill"
-            return f"Blocked by {blocker.label}: {why}."
+        if self.clear and self.hindrance:
+            under = (
+                f"the hindrance, {self._sum}, is under the limit of {self.rules.hindrance_limit}"
+            )
+            return f"Clear: nothing solid blocks, and {under}."
+        if self.clear:
+            return f"Clear: {self._why_clear}."
+        if wall := self.wall:
+            why = _WALL_WORDS.get(wall.blocks) or _WORDS[str(wall.blocks)][1]
+            where = f"the wall between {wall.near} and {wall.far}"
+            return f"Blocked by {where}: {why.format(sight=self, hex=wall)}."
+        blocker = next(passed for passed in self.line if passed.label == self.blocker)
+        why = _WORDS[self.reason][1]
+        if self.reason == "close-range" and blocker.top == blocker.level:
+            why = "it is above the lower end, and not part of the higher end's hill"
+        if self.reason == "overtop" and self.by_slopes:
+            why = f"the slopes pass, but {why}"
+        return f"Blocked by {blocker.label}: {why.format(sight=self, hex=blocker)}."
+
+    @property
+    def _sum(self) -> str:
+        parts = (f"{passed.points} in {passed.label}" for passed in self.line if passed.counted)
+        return f"{self.hindrance} ({' + '.join(parts)})"
+
+    @property
+    def _why_clear(self) -> str:
         if self.range <= 1:
-            return "Clear: a hex always sees itself and its neighbours."
+            return "a hex always sees itself and its neighbours"
         if any(passed.blocks for passed in self.line):
-            return "Clear: a hexside blocks only where both of its hexes do, and none does."
+            return "a hexside blocks only where both of its hexes do, and none does"
+        if any(wall.blocks for wall in self.walls):
+            return "walls block along a hexside only where they bar both ways round, and none do"
+        if any(passed.points for passed in self.line):
+            return "along hexsides the lesser side's hindrance counts, and that side has none"
         if self.close_range:
-            return "Clear: no obstacle, crest or separate rise lies between."
+            return "no obstacle, crest or separate rise lies between"
+        if not self.by_slopes:
+            return _CLEAR_WORDS[self.rules.rule_set.step]
         overtop = ", and no top is above the higher end" if self.rules.overtop else ""
-        return f"Clear: no obstacle slope is greater than {self.overall_slope:.4g}{overtop}."
+        return f"no obstacle slope is greater than {self.overall_slope:.4g}{overtop}"
 
 
 _WORDS = {
@@ -85,11 +151,37 @@ _WORDS = {
         "too steep",
         "its slope, {hex.slope:.4g}, is greater than the overall slope, {sight.overall_slope:.4g}",
     ),
+    "adjacent": (
+        "above the end beside it",
+        "it is next to the lower end, and its top, {hex.top}, is above that end, "
+        "{sight.lower_height}",
+    ),
+    "above-line": (
+        "above the line",
+        "its top, {hex.top}, is a level or more above the line from {sight.lower_height} to "
+        "{sight.higher_height}",
+    ),
     "overtop": (
         "above both ends",
-        "the slopes pass, but its top, {hex.top}, is above the higher end, {sight.higher_height}",
+        "its top, {hex.top}, is above the higher end, {sight.higher_height}",
     ),
     "close-range": ("in the way", "at close range any obstacle or crest blocks"),
+    "hindrance": (
+        "reaches the limit",
+        "the hindrance, {sight._sum}, reaches the limit of {sight.rules.hindrance_limit}",
+    ),
     "overlay": ("smoke or a unit", "the overlay hides the line there"),
 }
 """For each reason that a hex can block: `LineHex.fault`, and the end of `Sight.verdict`."""
+
+_WALL_WORDS: dict[str | None, str] = {
+    "slope": "its top, {hex.top}, at run {hex.run}, is steeper than the overall slope, "
+    "{sight.overall_slope:.4g}",
+    "close-range": "at close range any wall blocks",
+}
+"""Where a wall's verdict differs from a hex's."""
+
+_CLEAR_WORDS = {
+    "adjacent": "no top is above the higher end, and none next to the lower end is above that",
+    "above-line": "no top is a level or more above the line between the ends",
+}
