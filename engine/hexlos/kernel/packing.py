@@ -17,6 +17,7 @@ from hexlos.kernel.simd import (
     full,
     load,
     lowest_bit,
+    prefetch,
     signed,
     store,
     transpose_bits,
@@ -81,6 +82,8 @@ def pack_blocks(pairs: NDArray[np.int32], blocks: Words, block: Words, packed: W
     at = 0
     for pair in range(len(pairs)):
         start, number = at, pairs[pair, NUMBER]
+        for line in range(0, PLACES, 8):
+            prefetch(blocks, pairs[min(pair + 2, len(pairs) - 1), NUMBER] * PLACES + line)
         if number != WHOLLY_SEEN:
             at = pack_block(blocks, number * PLACES, block, packed, at)
         pairs[pair, NUMBER] = at - start

@@ -5,6 +5,7 @@ Tiles are numbered in reading order, and so are the 64 places in a tile. In the 
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -27,15 +28,15 @@ class Tiling:
     rows: int
     cols: int
 
-    @property
+    @cached_property
     def down(self) -> int:
         return -(-self.rows // SIDE)
 
-    @property
+    @cached_property
     def across(self) -> int:
         return -(-self.cols // SIDE)
 
-    @property
+    @cached_property
     def count(self) -> int:
         return self.down * self.across
 

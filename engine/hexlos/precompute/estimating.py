@@ -19,7 +19,9 @@ from hexlos.rules import Rules
 from hexlos.store.versions import FORMAT_VERSION, VERSIONS
 from hexlos.terrain import HexMap
 
-_MOST_SAMPLES, _LEAST_SAMPLES, _SAMPLING_SECONDS = 192, 8, 1.5
+_MOST_SAMPLES, _LEAST_SAMPLES, _SAMPLING_SECONDS = 192, 8, 0.6
+_SAFE_MARGIN = 8
+"""With this many times the room that a few tiles suggest, no more are tried."""
 _KEPT_APART = 0.85
 """About this share of upward blocks is left, on real ground, once mirrors are joined."""
 _WRITE_BYTES_A_SECOND = 300e6
@@ -43,11 +45,11 @@ def estimate(
     threads: int | None = None,
     format: int = FORMAT_VERSION,
 ) -> Estimate:
-    """What `build` would take on this machine. It sweeps a sample of tiles, for a second or two."""
+    """What `build` would take on this machine. It sweeps a sample of tiles, for under a second."""
     return _sample(Plan.for_map(hexmap, rules, format), thread_count(threads))
 
 
-def _sample(plan: Plan, threads: int) -> Estimate:
+def _sample(plan: Plan, threads: int, samples_wanted: int = _MOST_SAMPLES) -> Estimate:
     hexmap, tiling = plan.contents.hexmap, plan.tiling
     occupied = np.flatnonzero(tiling.pack(hexmap.present).repeat(plan.layers))
     sweeper = make_sweeper(plan)
@@ -61,7 +63,7 @@ def _sample(plan: Plan, threads: int) -> Estimate:
                 break
         return [float(total) for total in totals]
 
-    sample = np.random.default_rng(0).permutation(occupied)[:_MOST_SAMPLES].tolist()
+    sample = np.random.default_rng(0).permutation(occupied)[:samples_wanted].tolist()
     started = time.perf_counter()
     # On another thread, since Ctrl-C cannot break into a tile, and some take many seconds.
     [(samples, pairs, blocks, packed)] = in_threads(count_sample, [sample], 1, sweeper.stop)
@@ -89,6 +91,8 @@ def _need_beyond(plan: Plan, room: float) -> int | None:
     """The expected peak need, if that is more than `room`."""
     worst = 2 * plan.tier_count * plan.tiers_in_reach * (BLOCK_BYTES + 32)
     if worst + _bytes_beside_matrix(plan) <= room:
+        return None
+    if _SAFE_MARGIN * _sample(plan, 1, 2 * _LEAST_SAMPLES).disk_bytes <= room:
         return None
     need = _sample(plan, 1).disk_bytes
     return need if need > room else None
