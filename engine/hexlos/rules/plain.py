@@ -177,7 +177,8 @@ class Judge:
         return LineHex(*facts, *slope, blocks, beside, self._points(passed))
 
     def _described(self, top: int, run: int) -> tuple[float, float, float]:
-        return self.table.describe(self.table.slope(top - self.lower.height, run), self.gradient)
+        rise = top - self.lower.height if run else 0  # two units in one hex have no slope
+        return self.table.describe(self.table.slope(rise, run), self.gradient)
 
     def _lowest_after(self, later: Sequence[Step]) -> int:
         """A hex no higher than this is part of the higher end's hill."""
