@@ -71,7 +71,7 @@ def command(
         progress_bar("Building") as progress,
     ):
         plan = Plan.for_map(hexmap, rules, format)
-        slowness = 50 if rules.sightline == "peak" else 1
+        slowness = 10 if rules.sightline == "peak" else 1
         if plan.tier_count * plan.tiers_in_reach * slowness > _LONG_BUILD and not cluster:
             expected = hexlos.estimate(hexmap, rules=rules, threads=threads, format=format)
             click.echo(f"Expect {estimate_text(expected)}.", err=True)

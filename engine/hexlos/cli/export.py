@@ -3,6 +3,7 @@
 import click
 
 import hexlos
+from hexlos.cli.height_options import height_facts, height_options
 from hexlos.cli.output import json_option, report
 from hexlos.lengths import format_bytes
 
@@ -22,11 +23,17 @@ _CONTENTS = {
     "--from", "observers", metavar="HEX", multiple=True, help="Write what it sees; repeat for more."
 )
 @click.option("--exposure", is_flag=True, help="Write how many hexes see each hex.")
+@height_options
 @click.option("--allow-large", is_flag=True, help="Go on even if OUT would be over 1 GB.")
 @click.option("--force", is_flag=True, help="Replace OUT if it is there.")
 @json_option
 def command(
-    file: str, output: str, observers: tuple[str, ...], as_json: bool, **flags: bool
+    file: str,
+    output: str,
+    observers: tuple[str, ...],
+    heights: tuple[int, int],
+    as_json: bool,
+    **flags: bool,
 ) -> None:
     """Write a built file's answers in another format.
 
@@ -44,6 +51,6 @@ def command(
     if observers and flags["exposure"]:
         raise click.UsageError("give --from or --exposure, not both")
     with hexlos.open(file) as los:
-        done = hexlos.export(los, output, observers=observers, **flags)
+        done = hexlos.export(los, output, observers=observers, heights=heights, **flags)
     text = f"Wrote {_CONTENTS[done.holds]} to {output}, {format_bytes(done.file_bytes)}"
-    report(as_json, vars(done) | {"path": output}, text)
+    report(as_json, vars(done) | {"path": output} | height_facts(heights), text)

@@ -1,6 +1,7 @@
 """What commands tell of a built file, and of a build still to come."""
 
 import dataclasses
+from itertools import combinations_with_replacement
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,27 +22,42 @@ def names_built_file(name: str) -> bool:
 
 def file_facts(los: LineOfSight, name: str) -> dict[str, Any]:
     assert los.path is not None
-    pairs = los.map.hex_count * (los.map.hex_count - 1) // 2
-    visible = int(los.exposure().sum(dtype=int)) // 2
+    by_heights = [
+        {"from_height": low, "to_height": high, **_pair_counts(los, low, high)}
+        for low, high in combinations_with_replacement(los.rules.heights, 2)
+    ]
     return {
         "file": name,
         **map_facts(los.map),
         "rules": dataclasses.asdict(los.rules),
-        "pairs": pairs,
-        "visible_pairs": visible,
-        "visible_share": visible / pairs if pairs else 0.0,
+        **_pair_counts(los, 0, 0),
+        **({"by_heights": by_heights} if len(by_heights) > 1 else {}),
         "file_bytes": los.path.stat().st_size,
         "format_version": los.format_version,
         "fingerprint": los.fingerprint,
     }
 
 
+def _pair_counts(los: LineOfSight, low: int, high: int) -> dict[str, Any]:
+    """Between unequal heights, A to B and B to A are two lines, and each is counted."""
+    repeats = 2 if low == high else 1
+    pairs = los.map.hex_count * (los.map.hex_count - 1) // repeats
+    visible = int(los.exposure(heights=(low, high)).sum(dtype=int)) // repeats
+    share = visible / pairs if pairs else 0.0
+    return {"pairs": pairs, "visible_pairs": visible, "visible_share": share}
+
+
 def file_fact_lines(los: LineOfSight, facts: dict[str, Any]) -> list[tuple[str, str]]:
+    visible = "{visible_share:.2%} of {pairs:,} pairs"
+    if "by_heights" in facts:
+        visible += ", from height {from_height} to {to_height}"
+    counts = [visible.format(**each) for each in facts.get("by_heights", [facts])]
     return [
         ("file", f"{facts['file']}, {format_bytes(facts['file_bytes'])}"),
         *map_fact_lines(los.map),
         ("rules", str(los.rules)),
-        ("visible", "{visible_share:.2%} of {pairs:,} pairs".format(**facts)),
+        ("visible", counts[0]),
+        *(("", count) for count in counts[1:]),
     ]
 
 

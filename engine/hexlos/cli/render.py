@@ -7,6 +7,7 @@ import click
 
 import hexlos
 from hexlos.cli.file_facts import names_built_file
+from hexlos.cli.height_options import height_facts, height_options
 from hexlos.cli.map_options import map_options
 from hexlos.cli.output import any_given, json_option, report
 from hexlos.files.writing import refuse_input
@@ -20,6 +21,7 @@ from hexlos.files.writing import refuse_input
 )
 @click.option("--to", "target", metavar="HEX", help="Show the line to it, with its profile.")
 @click.option("--exposure", is_flag=True, help="Show how many hexes see each hex.")
+@height_options
 @click.option("--around", metavar="HEX", help="Show only the part of the map around it.")
 @click.option("--radius", type=int, metavar="HEXES", help="How far around.  [default: 15]")
 @click.option("--width", type=int, metavar="PIXELS", help="[default: to suit the map]")
@@ -35,7 +37,7 @@ def command(source: str, output: str, force: bool, as_json: bool, **options: Any
       hexlos render ridge.h5 -o viewshed.png --from 12.34
       hexlos render ridge.h5 -o line.png --from 12.34 --to 20.05
     """
-    drawing = ("observers", "target", "exposure", "around", "radius", "width")
+    drawing = ("observers", "target", "exposure", "heights", "around", "radius", "width")
     wanted = {name: options.pop(name) for name in drawing}
     _check_usage(wanted)
     refuse_input(Path(output), source, options["cover"])
@@ -55,7 +57,7 @@ def command(source: str, output: str, force: bool, as_json: bool, **options: Any
     width, height = picture.image.size
     names = ("shows", "title", "caption", "hex_pixels", "labelled")
     facts = {"path": output, "width": width, "height": height}
-    facts |= {name: getattr(picture, name) for name in names}
+    facts |= {name: getattr(picture, name) for name in names} | height_facts(wanted["heights"])
     wrote = f"Wrote {output}, {width} by {height} pixels"
     report(as_json, facts, f"{picture.title}. {picture.caption}", wrote)
     if picture.shows == "map" and not picture.labelled and not as_json:
@@ -67,5 +69,7 @@ def _check_usage(wanted: dict[str, Any]) -> None:
         raise click.UsageError("--to needs exactly one --from")
     if wanted["exposure"] and wanted["observers"]:
         raise click.UsageError("give --from or --exposure, not both")
+    if any(wanted["heights"]) and not (wanted["exposure"] or wanted["observers"]):
+        raise click.UsageError("--from-height and --to-height need --from or --exposure")
     if wanted["radius"] is not None and wanted["around"] is None:
         raise click.UsageError("--radius needs --around")

@@ -3,6 +3,7 @@
 import click
 
 import hexlos
+from hexlos.cli.height_options import height_facts, height_options
 from hexlos.cli.output import json_option, report
 
 
@@ -10,8 +11,9 @@ from hexlos.cli.output import json_option, report
 @click.argument("file")
 @click.argument("a")
 @click.argument("b")
+@height_options
 @json_option
-def command(file: str, a: str, b: str, as_json: bool) -> None:
+def command(file: str, a: str, b: str, heights: tuple[int, int], as_json: bool) -> None:
     """Print clear or blocked for the line between hexes A and B.
 
     The exit status is 0 for both.
@@ -21,6 +23,6 @@ def command(file: str, a: str, b: str, as_json: bool) -> None:
       hexlos sees ridge.h5 12.34 20.05
     """
     with hexlos.open(file) as los:
-        clear = los.sees(a, b)
+        clear = los.sees(a, b, heights)
         facts = {"from": los.map.label(a), "to": los.map.label(b), "clear": clear}
-    report(as_json, facts, "clear" if clear else "blocked")
+    report(as_json, facts | height_facts(heights), "clear" if clear else "blocked")

@@ -11,34 +11,35 @@ from numpy.typing import NDArray
 
 from hexlos.exports.plan import Layer, Plan
 from hexlos.lookup import Queries
+from hexlos.lookup.heights import Heights
 from hexlos.terrain import HexMap
-from hexlos.terrain.fields import FIELDS
+from hexlos.terrain.fields import fields_in_use
 
 _BYTES_AT_ONCE = 1 << 20
 
 
-def matrix_npy(los: Queries) -> Plan:
+def matrix_npy(los: Queries, heights: Heights) -> Plan:
     side = los.map.grid.size
 
     def write(path: Path) -> None:
         with path.open("wb") as file:
             header = {"descr": "|b1", "fortran_order": False, "shape": (side, side)}
             npy.write_array_header_1_0(file, header)
-            file.writelines(rows.data for _, rows in _matrix_rows(los))
+            file.writelines(rows.data for _, rows in _matrix_rows(los, heights))
 
     return Plan(side * side, write)
 
 
-def matrix_hdf5(los: Queries) -> Plan:
+def matrix_hdf5(los: Queries, heights: Heights) -> Plan:
     side = los.map.grid.size
 
     def write(path: Path) -> None:
-        with _new_hdf5(path, los.map) as file:
+        with _new_hdf5(path, los.map, heights) as file:
             file.attrs["rules"] = str(los.rules)
             shape, chunks = (side, side), (_rows_at_once(side), side)
             # Bytes, because h5py would store bools as an enum, which few other readers take.
             visible = file.create_dataset("visible", shape, np.uint8, chunks=chunks, compression=1)
-            for start, rows in _matrix_rows(los):
+            for start, rows in _matrix_rows(los, heights):
                 visible[start : start + len(rows)] = rows.view(np.uint8)
 
     return Plan(side * side, write)
@@ -54,7 +55,7 @@ def layer_npy(layer: Layer) -> Plan:
 
 def layer_hdf5(layer: Layer) -> Plan:
     def write(path: Path) -> None:
-        with _new_hdf5(path, layer.map) as file:
+        with _new_hdf5(path, layer.map, layer.heights) as file:
             file[layer.name] = layer.values.reshape(layer.map.shape)
 
     return Plan(16 * layer.values.size, write)
@@ -64,20 +65,20 @@ def _rows_at_once(side: int) -> int:
     return min(side, max(1, _BYTES_AT_ONCE // side))
 
 
-def _matrix_rows(los: Queries) -> Iterator[tuple[int, NDArray[np.bool_]]]:
+def _matrix_rows(los: Queries, heights: Heights) -> Iterator[tuple[int, NDArray[np.bool_]]]:
     """The dense matrix a few rows at a time, each with the id of its first."""
     side, present = los.map.grid.size, los.map.present
     at_once = _rows_at_once(side)
     for start in range(0, side, at_once):
         rows = np.zeros((min(at_once, side - start), side), np.bool_)
         for row in np.flatnonzero(present[start : start + at_once]).tolist():
-            los.viewshed(start + row, out=rows[row])
+            los.viewshed(start + row, heights=heights, out=rows[row])
         yield start, rows
 
 
 @contextmanager
-def _new_hdf5(path: Path, hexmap: HexMap) -> Iterator[Any]:
-    """An open file that already holds the map's labels, fields and scale."""
+def _new_hdf5(path: Path, hexmap: HexMap, heights: Heights) -> Iterator[Any]:
+    """An open file that already holds the map's labels, fields, walls and scale."""
     import h5py  # slow to import, and only this format needs it
 
     present = hexmap.present.tolist()
@@ -85,9 +86,13 @@ def _new_hdf5(path: Path, hexmap: HexMap) -> Iterator[Any]:
     labels = labels.astype(h5py.string_dtype("utf-8", labels.itemsize))
     with h5py.File(path, "w") as file:
         file["label"] = labels.reshape(hexmap.shape)
-        for field in FIELDS:
+        for field in fields_in_use(hexmap):
             values = getattr(hexmap, field.name).astype(field.stored_type)
             file[field.name] = values.reshape(hexmap.shape)
+        if hexmap.walls:
+            file["walls"] = hexmap.walls.table
+        if any(heights):
+            file.attrs["from_height"], file.attrs["to_height"] = heights
         for name in ("layout", "hex_size", "level_height"):
             file.attrs[name] = getattr(hexmap, name)
         yield file

@@ -16,6 +16,7 @@ from hexlos.files.writing import refuse_existing, refuse_input, replacing
 from hexlos.grid import Ints
 from hexlos.lengths import format_bytes
 from hexlos.lookup import Queries
+from hexlos.lookup.heights import ON_THE_GROUND, Heights, single_heights
 from hexlos.terrain import Hexes, HexMap
 
 MAX_EXPORT_BYTES = 10**9
@@ -25,7 +26,7 @@ MAX_EXPORT_BYTES = 10**9
 class _Format(NamedTuple):
     name: str
     layer: Callable[[Layer], Plan]
-    all_pairs: tuple[str, Callable[[Queries], Plan]] | None = None
+    all_pairs: tuple[str, Callable[[Queries, Heights], Plan]] | None = None
     """What the file holds by default, and how. Without this, it holds each hex's level."""
     compressed: bool = False
 
@@ -59,6 +60,7 @@ def export(
     *,
     observers: Hexes = (),
     exposure: bool = False,
+    heights: Heights = ON_THE_GROUND,
     allow_large: bool = False,
     force: bool = False,
 ) -> Exported:
@@ -70,6 +72,8 @@ def export(
     observers    how many of these hexes see each hex
     exposure     how many other hexes see each hex
 
+    heights      the unit heights of those who look, and of what they look at. If the two differ,
+                 the matrix is not symmetric, and the pairs are listed in both directions
     allow_large  go on even if the file would be over 1 GB
     force        replace a file at `path`, unless it is the one that `los` reads
 
@@ -91,7 +95,7 @@ def export(
     if not force:
         refuse_existing(path)
 
-    holds, plan = _plan(los, format_, observers, exposure)
+    holds, plan = _plan(los, format_, observers, exposure, single_heights(heights))
     size = format_bytes(plan.size) + " uncompressed" * format_.compressed
     takes = f"{path} would take about {size}"
     if plan.size > MAX_EXPORT_BYTES and not allow_large:
@@ -113,16 +117,21 @@ def distinct_observers(hexmap: HexMap, observers: Hexes, exposure: bool) -> Ints
     return ids
 
 
-def _plan(los: Queries, format_: _Format, observers: Hexes, exposure: bool) -> tuple[str, Plan]:
+def _plan(
+    los: Queries, format_: _Format, observers: Hexes, exposure: bool, heights: Heights
+) -> tuple[str, Plan]:
     hexmap, plan_layer = los.map, format_.layer
     ids = distinct_observers(hexmap, observers, exposure)
     if len(ids):
-        counts = los.count_seen_by(ids)
-        return "viewshed", plan_layer(Layer(hexmap, "seen_by", counts, counts > 0))
+        counts = los.count_seen_by(ids, heights=heights)
+        return "viewshed", plan_layer(Layer(hexmap, "seen_by", counts, counts > 0, heights))
     if exposure:
-        return "exposure", plan_layer(Layer(hexmap, "exposure", los.exposure(), hexmap.present))
+        counts = los.exposure(heights=heights)
+        return "exposure", plan_layer(Layer(hexmap, "exposure", counts, hexmap.present, heights))
     if format_.all_pairs:
         holds, plan_pairs = format_.all_pairs
-        return holds, plan_pairs(los)
+        return holds, plan_pairs(los, heights)
+    if any(heights):
+        raise QueryError("unit heights do not change levels; ask for `observers` or `exposure`")
     levels = hexmap.level.astype(np.int32)
     return "level", plan_layer(Layer(hexmap, "level", levels, hexmap.present))

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hexlos.grid import Ints
+from hexlos.lookup.heights import ON_THE_GROUND, Heights
 from hexlos.terrain import HexMap
-from hexlos.terrain.fields import FIELDS, LEVEL, PRESENT
+from hexlos.terrain.fields import LEVEL, PRESENT, fields_in_use
 
 _HEXES_AT_ONCE = 1 << 14
-_AFTER_TERRAIN = [field.name for field in FIELDS if field not in (LEVEL, PRESENT)]
 
 
 class Plan(NamedTuple):
@@ -30,6 +30,7 @@ class Layer(NamedTuple):
     """By id."""
     listed: NDArray[np.bool_]
     """By id: the hexes that go into a list. A viewshed lists only those that are seen."""
+    heights: Heights = ON_THE_GROUND
 
     def batches(self) -> Iterator[Ints]:
         ids = np.flatnonzero(self.listed)
@@ -39,6 +40,7 @@ class Layer(NamedTuple):
         """The fields of these hexes, a list for each."""
         hexmap, hex_ids = self.map, ids.tolist()
         col, row = hexmap.grid.numbers(ids)
+        others = [f.name for f in fields_in_use(hexmap) if f not in (LEVEL, PRESENT)]
         return {
             "hex": [hexmap.labels.label(i) for i in hex_ids],
             "id": hex_ids,
@@ -46,7 +48,7 @@ class Layer(NamedTuple):
             "row": row.tolist(),
             "level": hexmap.level[ids].tolist(),
             "terrain": [hexmap.terrain.name(i) if hexmap.terrain else "" for i in hex_ids],
-            **{name: getattr(hexmap, name)[ids].astype(int).tolist() for name in _AFTER_TERRAIN},
+            **{name: getattr(hexmap, name)[ids].astype(int).tolist() for name in others},
             self.name: self.values[ids].tolist(),
         }
 

@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import Any, TextIO
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hexlos.exports.map_csv import as_text
 from hexlos.exports.plan import Layer, Plan
 from hexlos.grid import NOWHERE, Ints, hex_distance
 from hexlos.lookup import Queries
+from hexlos.lookup.heights import Heights, are_stored
 from hexlos.terrain import HexMap
 
 _PAIRS_AT_ONCE = 1 << 16
@@ -19,8 +21,8 @@ _LOOKUPS_PER_VIEWSHED = 32
 """Looking up one pair costs about as much as this many hexes of a viewshed."""
 
 
-def pairs_csv(los: Queries) -> Plan:
-    hexmap, exposure = los.map, los.exposure().astype(np.int64)
+def pairs_csv(los: Queries, heights: Heights) -> Plan:
+    hexmap = los.map
     ids = np.flatnonzero(hexmap.present)
 
     def write(path: Path) -> None:
@@ -31,14 +33,29 @@ def pairs_csv(los: Queries) -> Plan:
         ranges = np.array([f"{span}\n" for span in range(hexmap.grid.diameter + 1)], object)
         with _open(path, hexmap) as file:
             file.write("from,to,from_id,to_id,range\n")
-            for a, b in _visible_pairs(los, ids):
+            for a, b in _visible_pairs(los, ids, heights):
                 spans = ranges[hexmap.grid.distance(a, b)]
                 cells = (labels[a], labels[b], numbers[a], numbers[b], spans)
                 file.write("".join(map(",".join, zip(*(c.tolist() for c in cells), strict=True))))
 
     sample = ids[:: len(ids) // 256 + 1].tolist()
     end_bytes = np.mean([len(f"{_cell(hexmap.labels.label(i))},{i},".encode()) for i in sample])
-    return Plan(int(exposure.sum() // 2 * (2 * end_bytes + 3)), write)
+    return Plan(int(_pair_count(los, sample, heights) * (2 * end_bytes + 3)), write)
+
+
+def _pair_count(los: Queries, sample: list[int], heights: Heights) -> int:
+    """For heights that are not stored it is judged by a sample, or every line is walked twice."""
+    if are_stored(heights, los.rules):
+        lines = int(los.exposure(heights=heights).sum(dtype=np.int64))
+    else:
+        seen = int(los.count_seen_by(sample, heights=heights).sum()) - len(sample)
+        lines = seen * los.map.hex_count // len(sample)
+    return lines // 2 if heights[0] == heights[1] else lines
+
+
+def _listed(a: Ints | int, b: Ints, heights: Heights) -> NDArray[np.bool_]:
+    """Between equal heights a pair is listed once, the lower id first; otherwise both ways."""
+    return np.greater(b, a) if heights[0] == heights[1] else np.not_equal(b, a)
 
 
 def layer_csv(layer: Layer) -> Plan:
@@ -56,18 +73,21 @@ def layer_csv(layer: Layer) -> Plan:
     return Plan(layer.size_as(lines), write)
 
 
-def _visible_pairs(los: Queries, ids: Ints) -> Iterator[tuple[Ints, Ints]]:
-    """Each pair once, the lower id first, in order."""
+def _visible_pairs(los: Queries, ids: Ints, heights: Heights) -> Iterator[tuple[Ints, Ints]]:
+    """In order of the first id, then the second."""
     reach, size = los.rules.max_range, los.map.grid.size
     if reach is not None and 2 * reach * reach * _LOOKUPS_PER_VIEWSHED < size:
-        yield from _pairs_in_reach(los, ids, reach)
+        yield from _pairs_in_reach(los, ids, reach, heights)
         return
     for hex_id in ids.tolist():
-        later = np.flatnonzero(los.viewshed(hex_id)[hex_id + 1 :]) + hex_id + 1
-        yield np.full(len(later), hex_id), later
+        seen = np.flatnonzero(los.viewshed(hex_id, heights=heights))
+        seen = seen[_listed(hex_id, seen, heights)]
+        yield np.full(len(seen), hex_id), seen
 
 
-def _pairs_in_reach(los: Queries, ids: Ints, reach: int) -> Iterator[tuple[Ints, Ints]]:
+def _pairs_in_reach(
+    los: Queries, ids: Ints, reach: int, heights: Heights
+) -> Iterator[tuple[Ints, Ints]]:
     """On a large map with a short range, a whole viewshed for each hex would be mostly waste."""
     grid = los.map.grid
     dq, dr = np.indices((2 * reach + 1, 2 * reach + 1)).reshape(2, -1) - reach
@@ -77,9 +97,9 @@ def _pairs_in_reach(los: Queries, ids: Ints, reach: int) -> Iterator[tuple[Ints,
         some = ids[start : start + at_once, None]
         q, r = grid.axial(some)
         others = np.sort(grid.id_at_axial(q + dq[near], r + dr[near]))
-        wanted = (others != NOWHERE) & (others > some) & los.map.present[others]
+        wanted = (others != NOWHERE) & _listed(some, others, heights) & los.map.present[others]
         a, b = np.broadcast_to(some, others.shape)[wanted], others[wanted]
-        seen = los.sees_many(a, b)
+        seen = los.sees_many(a, b, heights=heights)
         yield a[seen], b[seen]
 
 

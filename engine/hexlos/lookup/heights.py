@@ -7,6 +7,7 @@ import numpy as np
 from hexlos.checks import whole, wrong
 from hexlos.errors import QueryError
 from hexlos.limits import MAX_HEIGHT
+from hexlos.rules import Rules
 
 Heights = tuple[Any, Any]
 """From and to. Once checked, each is an int or an array of int64."""
@@ -27,6 +28,14 @@ def single_heights(heights: object) -> tuple[int, int]:
     if type(checked[0]) is not int or type(checked[1]) is not int:
         raise wrong("`heights`", heights, "one line has one height at each end", QueryError)
     return checked
+
+
+def are_stored(heights: Heights, rules: Rules) -> bool:
+    """Whether the matrix holds the answers for all of these checked heights."""
+    return heights is ON_THE_GROUND or all(
+        end in rules.heights if type(end) is int else np.isin(end, rules.heights).all()
+        for end in heights
+    )
 
 
 def is_pair(heights: object) -> bool:

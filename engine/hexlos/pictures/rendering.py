@@ -16,6 +16,7 @@ from hexlos.grid import Ints
 from hexlos.grid.layout import Floats
 from hexlos.limits import MAX_NUMBER
 from hexlos.lookup import Queries
+from hexlos.lookup.heights import ON_THE_GROUND, Heights, single_heights
 from hexlos.pictures import scenes
 from hexlos.pictures.sheet import LEAST_WIDTH, MOST_WIDTH, draw_sheet
 from hexlos.pictures.view import View, Window
@@ -61,6 +62,7 @@ def render(
     observers: Hexes = (),
     target: Hex | None = None,
     exposure: bool = False,
+    heights: Heights = ON_THE_GROUND,
     around: Hex | None = None,
     radius: int | None = None,
     width: int | None = None,
@@ -71,6 +73,7 @@ def render(
     observers       show what these hexes see
     target          show the line to this hex from the one observer, with its profile
     exposure        show how many hexes see each hex
+    heights         the unit heights of those who look, and of what they look at
     around, radius  show only the hexes near this one
     width           of the picture, in pixels; by default, what suits the map
     force           replace a file at `path` even if hexlos did not draw it
@@ -89,7 +92,8 @@ def render(
     if width is not None:
         width = checks.whole(width, "the width", LEAST_WIDTH, MOST_WIDTH, QueryError)
     hexmap = source if isinstance(source, HexMap) else source.map
-    scene = _scene(source, distinct_observers(hexmap, observers, exposure), target, exposure)
+    ids = distinct_observers(hexmap, observers, exposure)
+    scene = _scene(source, ids, target, exposure, single_heights(heights))
     if around is not None:
         radius = _USUAL_RADIUS if radius is None else radius
         reach = checks.whole(radius, "the radius", 0, MAX_NUMBER, QueryError)
@@ -108,14 +112,18 @@ def render(
 
 
 def _scene(
-    source: HexMap | Queries, observers: Ints, target: Hex | None, exposure: bool
+    source: HexMap | Queries, observers: Ints, target: Hex | None, exposure: bool, heights: Heights
 ) -> scenes.MapScene:
     if target is not None and len(observers) != 1:
         raise QueryError("a line to a target needs exactly one observer")
     if not exposure and not len(observers):
-        return scenes.MapScene(source if isinstance(source, HexMap) else source.map)
+        if any(heights):
+            raise QueryError("unit heights need `observers` or `exposure`")
+        return scenes.MapScene(source)
     if isinstance(source, HexMap):
         raise QueryError("this map is not built, so it cannot show sight; pass hexlos.build(map)")
     if target is not None:
-        return scenes.LineScene(source, int(observers[0]), source.map.id(target))
-    return scenes.ExposureScene(source) if exposure else scenes.ViewshedScene(source, observers)
+        return scenes.LineScene(source, int(observers[0]), source.map.id(target), heights)
+    if exposure:
+        return scenes.ExposureScene(source, heights)
+    return scenes.ViewshedScene(source, observers, heights)

@@ -8,6 +8,7 @@ from PIL import Image
 
 from hexlos.grid import Ints
 from hexlos.lookup import Queries
+from hexlos.lookup.heights import Heights
 from hexlos.pictures import colours, legend, marks
 from hexlos.pictures.colours import Ramp, Shades
 from hexlos.pictures.legend import Entry
@@ -26,8 +27,11 @@ class MapScene:
     shows = "map"
     tints_terrain = True
 
-    def __init__(self, hexmap: HexMap) -> None:
+    def __init__(self, source: HexMap | Queries) -> None:
+        hexmap = source if isinstance(source, HexMap) else source.map
         self.map, grid = hexmap, hexmap.grid
+        self.shows_hindrance = isinstance(source, HexMap) or bool(source.rules.hindrance_limit)
+        """Not under rules that ignore it."""
         self.marked: list[int] = []
         """The hexes that get a ring or a cross, and so no label."""
         self.title = f"{_counted(grid.cols, 'column')} by {_counted(grid.rows, 'row')}"
@@ -69,16 +73,16 @@ class MapScene:
 class ViewshedScene(MapScene):
     shows, tints_terrain = "viewshed", False
 
-    def __init__(self, los: Queries, observers: Ints) -> None:
-        super().__init__(los.map)
+    def __init__(self, los: Queries, observers: Ints, heights: Heights) -> None:
+        super().__init__(los)
         self.observers, self.reach = observers, los.rules.max_range
-        self.counts, self.marked = los.count_seen_by(observers), observers.tolist()
+        self.counts, self.marked = los.count_seen_by(observers, heights=heights), observers.tolist()
         names = ", ".join(printable(los.map.label(i)) for i in observers[:_MOST_NAMED])
         many = len(observers) > _MOST_NAMED
         self.title = f"Seen from {_counted(len(observers), 'hex') if many else names}"
         seen, count = np.count_nonzero(self.counts), los.map.hex_count
         self.caption = (
-            f"{seen:,} of {_counted(count, 'hex')} ({seen / count:.1%}). Rules: {los.rules}."
+            f"{seen:,} of {_counted(count, 'hex')} ({seen / count:.1%}). {_settings(los, heights)}"
         )
 
     def window(self) -> Window:
@@ -110,9 +114,9 @@ class ViewshedScene(MapScene):
 class ExposureScene(MapScene):
     shows, tints_terrain = "exposure", False
 
-    def __init__(self, los: Queries) -> None:
-        super().__init__(los.map)
-        self.counts, ids = los.exposure(), np.flatnonzero(los.map.present)
+    def __init__(self, los: Queries, heights: Heights) -> None:
+        super().__init__(los)
+        self.counts, ids = los.exposure(heights=heights), np.flatnonzero(los.map.present)
         counts = self.counts[ids]
         self.most, least = int(ids[counts.argmax()]), int(ids[counts.argmin()])
         names = [printable(los.map.label(i)) for i in (self.most, least)]
@@ -122,7 +126,7 @@ class ExposureScene(MapScene):
         self.caption = (
             f"Light ground commands, and dark ground is dead. Hex {names[0]} is seen from "
             f"{_counted(counts.max(), 'other hex')}, and {names[1]} from {counts.min():,}. "
-            f"Rules: {los.rules}."
+            f"{_settings(los, heights)}"
         )
 
     def colour(self, ids: Ints) -> tuple[Shades, list[Entry]]:
@@ -142,14 +146,16 @@ class ExposureScene(MapScene):
 class LineScene(MapScene):
     shows = "line"
 
-    def __init__(self, los: Queries, a: int, b: int) -> None:
-        super().__init__(los.map)
+    def __init__(self, los: Queries, a: int, b: int, heights: Heights) -> None:
+        super().__init__(los)
         self.ends = a, b
-        self.sight = sight = los.explain(a, b)
+        self.sight = sight = los.explain(a, b, heights)
         self.marked = [a, b] if sight.blocker is None else [a, b, los.map.id(sight.blocker)]
         names = (printable(los.map.label(end)) for end in self.ends)
         self.title = f"{' to '.join(names)}: {'clear' if sight else 'blocked'}"
-        self.caption = f"Range {sight.range}. {printable(sight.verdict, 300)} Rules: {los.rules}."
+        self.caption = (
+            f"Range {sight.range}. {printable(sight.verdict, 300)} {_settings(los, heights)}"
+        )
 
     def window(self) -> Window:
         return Window.around(self.map.grid, np.array(self.ends), max(3, self.sight.range // 8))
@@ -161,6 +167,11 @@ class LineScene(MapScene):
     def panels(self, width: int) -> list[Image.Image]:
         side_view = profile(self.map, *self.ends, self.sight, width)
         return [side_view, legend.key(profile_key(self.map, self.sight), width)]
+
+
+def _settings(los: Queries, heights: Heights) -> str:
+    units = "From unit height {} to unit height {}. ".format(*heights)
+    return f"{units * any(heights)}Rules: {los.rules}."
 
 
 def _counted(count: int, thing: str) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 
 from hexlos.errors import QueryError
-from hexlos.pictures import colours, ground, legend, marks
+from hexlos.pictures import barriers, colours, ground, legend, marks
 from hexlos.pictures.covers import find_covers
 from hexlos.pictures.legend import MARGIN, Entry
 from hexlos.pictures.pen import PAPER, Pen
@@ -110,4 +110,7 @@ def _draw_hexes(scene: MapScene, view: View) -> tuple[Image.Image, list[Entry], 
         ground.write_labels(pen, view, hexmap, ids[free], shades[free], size)
         obstacles = " + obstacle" * bool(hexmap.obstacle[ids].any())
         entries.append(legend.remark(f"under each label: level{obstacles}"))
+    entries += barriers.draw_walls(pen, view, hexmap)
+    if scene.shows_hindrance:
+        entries += barriers.draw_hindrance(pen, view, hexmap)
     return pen.image, entries, labelled

@@ -7,7 +7,10 @@ import numpy as np
 
 from hexlos import checks
 from hexlos.grid import Ints
+from hexlos.limits import MAX_HEIGHT
 from hexlos.lookup import LineOfSight, Queries
+from hexlos.lookup.heights import ON_THE_GROUND, Heights
+from hexlos.lookup.layers import checked_smoke
 from hexlos.protocol import limits
 from hexlos.protocol.refusals import Refusal, bad_request, require_at_most
 from hexlos.terrain.fields import OBSTACLE
@@ -22,6 +25,7 @@ _KINDS = {
     type(None): "null",
 }
 _OVERLAY_LISTS = ("opaque", "enemy", "friendly")
+HEIGHTS = ("from_height", "to_height")
 
 
 def with_id_keys(*names: str) -> tuple[str, ...]:
@@ -75,11 +79,28 @@ class Fields:
         found = {label: self.los.map.id(label) for label in dict.fromkeys(hexes)}
         return np.array([found[label] for label in hexes], np.int64)
 
+    def heights(self, from_count: int | None = None, to_count: int | None = None) -> Heights:
+        """An end that is given a count may have a list of that many heights."""
+        if not self.has(*HEIGHTS):
+            return ON_THE_GROUND
+        return self._height(HEIGHTS[0], from_count), self._height(HEIGHTS[1], to_count)
+
+    def _height(self, key: str, count: int | None) -> int | Ints:
+        given, most = self._given.get(key, 0), 2 * MAX_HEIGHT
+        if count is None or not isinstance(given, list):
+            return checks.whole(given, key, 0, most, bad_request)
+        if len(given) != count:
+            raise bad_request(
+                f"{key} lists {len(given):,}; give one height, or a list of {count:,}"
+            )
+        name = f"a height in {key}"
+        return np.array([checks.whole(h, name, 0, most, bad_request) for h in given], np.int64)
+
     def view(self) -> Queries:
         """The map under the request's overlay, if it has one."""
         if not self.has("overlay"):
             return self.los
-        known = (*with_id_keys("obstacles", *_OVERLAY_LISTS), "max_range")
+        known = (*with_id_keys("obstacles", "smoke", *_OVERLAY_LISTS), "max_range")
         return Fields(self.los, self._given["overlay"], known, "overlay")._as_overlay()
 
     def _as_overlay(self) -> Queries:
@@ -87,23 +108,38 @@ class Fields:
         layers: dict[str, Any] = {name: self.ids(name, limits.OVERLAY_HEXES) for name in named}
         if self.has(*with_id_keys("obstacles")):
             layers["obstacles"] = self._obstacles()
+        if self.has(*with_id_keys("smoke")):
+            layers["smoke"] = self._smoke()
         require_at_most(sum(map(len, layers.values())), limits.OVERLAY_HEXES, "hexes in overlay")
         return self.los.overlay(**layers, max_range=self._given.get("max_range"))
 
     def _obstacles(self) -> dict[str | int, int]:
-        key = self._key("obstacles")
-        given = self._given[key]
-        if key == "obstacles" and not isinstance(given, dict):
-            raise wrong_kind(key, given, 'an object such as {"12.34": 3}')
-        if key == "obstacles_id" and not _is_pairs(given):
-            raise bad_request(f"{key} must be a list of [id, levels] pairs")
-        require_at_most(len(given), limits.OVERLAY_HEXES, f"hexes in {key}")
         heights: dict[str | int, int] = {}
-        for hex_, levels in given.items() if key == "obstacles" else given:
-            name = f"the obstacle in {checks.shown(_one_hex(key, hex_))}"
+        for hex_, levels in self._by_hex("obstacles", "3", "levels"):
+            name = f"the obstacle in {checks.shown(hex_)}"
             height = checks.whole(levels, name, OBSTACLE.least, OBSTACLE.most, bad_request)
             heights[hex_] = max(height, heights.get(hex_, 0))
         return heights
+
+    def _smoke(self) -> dict[int, tuple[int, int]]:
+        clouds: dict[int, tuple[int, int]] = {}
+        for hex_, cloud in self._by_hex("smoke", "[2, 1]", "[levels, points]"):
+            levels, points = checked_smoke(cloud, self.los.rules, f" in {checks.shown(hex_)}")
+            old_levels, old_points = clouds.get(hex_id := self.los.map.id(hex_), (0, 0))
+            clouds[hex_id] = max(levels, old_levels), max(points, old_points)
+        return clouds
+
+    def _by_hex(self, name: str, example: str, form: str) -> list[tuple[str | int, Any]]:
+        """Hexes with unchecked values: from an object by label, or from pairs by id."""
+        key = self._key(name)
+        given = self._given[key]
+        if key == name and not isinstance(given, dict):
+            raise wrong_kind(key, given, f'an object such as {{"12.34": {example}}}')
+        if key != name and not _is_pairs(given):
+            raise bad_request(f"{key} must be a list of [id, {form}] pairs")
+        require_at_most(len(given), limits.OVERLAY_HEXES, f"hexes in {key}")
+        pairs = given.items() if key == name else given
+        return [(_one_hex(key, hex_), value) for hex_, value in pairs]
 
     def _key(self, name: str) -> str:
         id_key = f"{name}_id"

@@ -16,4 +16,4 @@ LIST_ITEMS = 1 << 21
 """A longer list must be asked for packed: writing it out would hold up every other thread."""
 
 SECONDS = 30
-"""After this long, no further request of a list or observer under an overlay is started."""
+"""After this long, no further request of a list is started, nor a viewshed that is not stored."""

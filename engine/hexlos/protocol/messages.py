@@ -8,8 +8,9 @@ from hexlos import checks
 from hexlos.errors import HexlosError
 from hexlos.lookup import LineOfSight
 from hexlos.protocol import limits
+from hexlos.protocol.deadline import Deadline
 from hexlos.protocol.fields import Fields, wrong_kind
-from hexlos.protocol.ops import OPS, Answer, Deadline
+from hexlos.protocol.ops import OPS, Answer
 from hexlos.protocol.refusals import Refusal, bad_request, code_of, require_at_most
 
 

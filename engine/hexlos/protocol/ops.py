@@ -2,18 +2,21 @@
 
 import base64
 import dataclasses
-import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from hexlos.grid import Ints
+from hexlos.lookup import Queries
+from hexlos.lookup.heights import Heights, are_stored
 from hexlos.protocol import limits
-from hexlos.protocol.fields import Fields, with_id_keys
-from hexlos.protocol.refusals import Refusal, bad_request, require_at_most
+from hexlos.protocol.deadline import Deadline
+from hexlos.protocol.fields import HEIGHTS, Fields, with_id_keys
+from hexlos.protocol.refusals import bad_request, require_at_most
 from hexlos.rules import Sight
-from hexlos.terrain.fields import FIELDS, PRESENT
+from hexlos.terrain.fields import FIELDS, PRESENT, fields_in_use
 from hexlos.version import VERSION
 
 PROTOCOL_VERSION = 1
@@ -21,46 +24,70 @@ PROTOCOL_VERSION = 1
 Answer = dict[str, Any]
 
 
-class Deadline:
-    """Stops work that has many steps, such as a list of requests, between two of them."""
-
-    def __init__(self, stopping: Callable[[], bool] | None = None) -> None:
-        self._end, self._stopping = time.monotonic() + limits.SECONDS, stopping
-
-    def check(self) -> None:
-        if self._stopping and self._stopping():
-            raise Refusal("too-slow", "the server is stopping")
-        if time.monotonic() >= self._end:
-            raise Refusal("too-slow", f"stopped after {limits.SECONDS} s; ask for less at a time")
+def _sees(request: Fields, deadline: Deadline) -> Answer:
+    a, b, heights = request.hex("from"), request.hex("to"), request.heights()
+    return {"clear": _view(request, deadline, heights).sees(a, b, heights)}
 
 
-def _sees(request: Fields, _: Deadline) -> Answer:
-    return {"clear": request.view().sees(request.hex("from"), request.hex("to"))}
+def _sees_many(request: Fields, deadline: Deadline) -> Answer:
+    a, b, heights = _lines(request)
+    return {"clear": _view(request, deadline, heights).sees_many(a, b, heights=heights).tolist()}
 
 
-def _sees_many(request: Fields, _: Deadline) -> Answer:
-    first, second = request.ids("from", limits.PAIRS), request.ids("to", limits.PAIRS)
-    if len(first) != len(second) and request.is_list("from") and request.is_list("to"):
+def _hindrance(request: Fields, deadline: Deadline) -> Answer:
+    a, b, heights = _lines(request)
+    if request.los.rules.hindrance_limit:
+        deadline.load_walk(request.los)
+    points = _view(request, deadline, heights).hindrance(a, b, heights).tolist()
+    return {"hindrance": points if request.is_list("from") or request.is_list("to") else points[0]}
+
+
+def _lines(request: Fields) -> tuple[Ints, Ints, Heights]:
+    a, b = request.ids("from", limits.PAIRS), request.ids("to", limits.PAIRS)
+    if len(a) != len(b) and request.is_list("from") and request.is_list("to"):
         raise bad_request(
-            f"from has {len(first):,} hexes and to has {len(second):,}; "
+            f"from has {len(a):,} hexes and to has {len(b):,}; "
             "give lists of one length, or a list and a single hex"
         )
-    return {"clear": request.view().sees_many(first, second).tolist()}
+    count = len(a) if request.is_list("from") else len(b) if request.is_list("to") else None
+    return a, b, request.heights(count, count)
 
 
-def _viewshed(request: Fields, _: Deadline) -> Answer:
-    return _seen(request, request.view().viewshed(request.hex("from")))
+def _view(request: Fields, deadline: Deadline, heights: Heights) -> Queries:
+    """The map under the request's overlay, ready to answer for these heights."""
+    view = request.view()
+    if not _is_stored(request, heights):
+        deadline.load_walk(request.los)
+    return view
+
+
+def _is_stored(request: Fields, heights: Heights) -> bool:
+    return not request.has("overlay") and are_stored(heights, request.los.rules)
+
+
+def _viewshed(request: Fields, deadline: Deadline) -> Answer:
+    observer, heights = request.hex("from"), request.heights()
+    return _seen(request, _view(request, deadline, heights).viewshed(observer, heights=heights))
 
 
 def _seen_by(request: Fields, deadline: Deadline) -> Answer:
-    observers, view = request.ids("from", limits.OBSERVERS), request.view()
-    if view is request.los:
-        return _seen(request, view.seen_by(observers))
-    seen = np.zeros(view.map.grid.size, np.bool_)
-    for observer in observers.tolist():
+    observers = request.ids("from", limits.OBSERVERS)
+    heights = request.heights(len(observers))
+    view = _view(request, deadline, heights)
+    if _is_stored(request, heights):
+        return _seen(request, view.seen_by(observers, heights=heights))
+    return _seen(request, _count_in_time(view, observers, heights, deadline) > 0)
+
+
+def _count_in_time(
+    view: Queries, observers: Ints, heights: Heights, deadline: Deadline
+) -> NDArray[np.int32]:
+    """`count_seen_by`, a viewshed at a time."""
+    counts = np.zeros(view.map.grid.size, np.int32)
+    for observer, height in np.broadcast(observers, heights[0]):
         deadline.check()
-        seen |= view.viewshed(observer)
-    return _seen(request, seen)
+        counts += view.viewshed(int(observer), heights=(int(height), heights[1]))
+    return counts
 
 
 def _seen(request: Fields, seen: NDArray[np.bool_]) -> Answer:
@@ -74,7 +101,8 @@ def _seen(request: Fields, seen: NDArray[np.bool_]) -> Answer:
 
 
 def _explain(request: Fields, _: Deadline) -> Answer:
-    return sight_answer(request.view().explain(request.hex("from"), request.hex("to")))
+    a, b = request.hex("from"), request.hex("to")
+    return sight_answer(request.view().explain(a, b, request.heights()))
 
 
 def sight_answer(sight: Sight) -> Answer:
@@ -85,27 +113,37 @@ def sight_answer(sight: Sight) -> Answer:
     return answer | {"line": line, "close_range": sight.close_range, "verdict": sight.verdict}
 
 
-def _exposure(request: Fields, _: Deadline) -> Answer:
-    return {"exposure": _by_id(request, request.los.exposure(), np.int32)}
+def _exposure(request: Fields, deadline: Deadline) -> Answer:
+    heights, present = request.heights(), request.los.map.present
+    view = _view(request, deadline, heights)
+    if _is_stored(request, heights):
+        counts = view.exposure(heights=heights)
+    else:
+        counts = _count_in_time(view, np.flatnonzero(present), heights, deadline) - present
+    return {"exposure": _by_id(request, counts, np.int32)}
 
 
 def _hex(request: Fields, _: Deadline) -> Answer:
     hexmap = request.los.map
     hex_id = hexmap.id(request.hex("hex"))
     col, row = hexmap.grid.numbers(hex_id)
+    values = {f: getattr(hexmap, f.name).item(hex_id) for f in FIELDS if f is not PRESENT}
+    beside = hexmap.neighbours(hex_id) if hexmap.walls else ()
+    walls = {hexmap.label(i): h for i in beside if (h := hexmap.walls.between(hex_id, int(i)))}
     return {
         "label": hexmap.label(hex_id),
         "id": hex_id,
         "col": int(col),
         "row": int(row),
-        **{f.name: getattr(hexmap, f.name).item(hex_id) for f in FIELDS if f is not PRESENT},
+        **{f.name: value for f, value in values.items() if value or not f.rare},
         "terrain": hexmap.terrain.name(hex_id) if hexmap.terrain else "",
+        **({"walls": walls} if walls else {}),
     }
 
 
 def _map(request: Fields, _: Deadline) -> Answer:
     hexmap = request.los.map
-    grid, terrain = hexmap.grid, hexmap.terrain
+    grid, terrain, walls, fields = hexmap.grid, hexmap.terrain, hexmap.walls, fields_in_use(hexmap)
     return {
         "columns": int(grid.cols),
         "rows": int(grid.rows),
@@ -115,7 +153,8 @@ def _map(request: Fields, _: Deadline) -> Answer:
         "rows_from": grid.rows_from,
         "hex_size": hexmap.hex_size,
         "level_height": hexmap.level_height,
-        **{f.name: _by_id(request, getattr(hexmap, f.name), f.stored_type) for f in FIELDS},
+        **{f.name: _by_id(request, getattr(hexmap, f.name), f.stored_type) for f in fields},
+        **({"walls": _by_id(request, walls.table.ravel(), np.int32)} if walls else {}),
         "terrain": _by_id(request, terrain.codes, np.uint16) if terrain else None,
         "terrain_kinds": terrain.kinds if terrain else None,
         "labels": hexmap.labels.typed,
@@ -157,16 +196,17 @@ class Op(NamedTuple):
     fields: tuple[str, ...]
 
 
-_LINE = (*with_id_keys("from", "to"), "overlay")
-_OBSERVERS = (*with_id_keys("from"), "overlay", "packed")
+_LINE = (*with_id_keys("from", "to"), *HEIGHTS, "overlay")
+_OBSERVERS = (*with_id_keys("from"), *HEIGHTS, "overlay", "packed")
 
 OPS = {
     "sees": Op(_sees, _LINE),
     "sees_many": Op(_sees_many, _LINE),
+    "hindrance": Op(_hindrance, _LINE),
     "viewshed": Op(_viewshed, _OBSERVERS),
     "seen_by": Op(_seen_by, _OBSERVERS),
     "explain": Op(_explain, _LINE),
-    "exposure": Op(_exposure, ("packed",)),
+    "exposure": Op(_exposure, (*HEIGHTS, "packed")),
     "hex": Op(_hex, with_id_keys("hex")),
     "map": Op(_map, ("packed",)),
     "info": Op(_info, ()),

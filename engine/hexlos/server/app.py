@@ -19,8 +19,10 @@ from starlette.routing import Route
 
 from hexlos.errors import HexlosError
 from hexlos.protocol import limits
+from hexlos.protocol.deadline import Deadline
+from hexlos.protocol.fields import HEIGHTS
 from hexlos.protocol.messages import parse, refuse, reply_to
-from hexlos.protocol.ops import OPS, Deadline
+from hexlos.protocol.ops import OPS
 from hexlos.protocol.refusals import Refusal, bad_request
 from hexlos.server.guard import Guard, as_response
 from hexlos.server.latest import LatestBuild
@@ -89,7 +91,7 @@ async def _post(request: Request) -> Response:
 async def _respond(request: Request, message: object, *, small: bool = True) -> Response:
     (los, checksum), deadline = request.app.state.build.get(), Deadline(request.app.state.stopping)
     # A plain lookup takes less time than a hand-over to a thread, and so never waits for one.
-    if small and _is_plain_lookup(message):
+    if small and _is_plain_lookup(message, los.rules.heights):
         reply = reply_to(los, message, deadline)
     else:
         reply = await run_in_threadpool(reply_to, los, message, deadline)
@@ -99,9 +101,11 @@ async def _respond(request: Request, message: object, *, small: bool = True) -> 
     return response
 
 
-def _is_plain_lookup(message: object) -> bool:
+def _is_plain_lookup(message: object, stored_heights: tuple[int, ...]) -> bool:
+    """Overlays and other heights run compiled code, whose first use takes seconds."""
     fields = message if isinstance(message, dict) else {}
-    return fields.get("op") in _QUICK_OPS and fields.get("overlay") is None
+    stored = all(fields.get(key) in (None, *stored_heights) for key in HEIGHTS)
+    return fields.get("op") in _QUICK_OPS and fields.get("overlay") is None and stored
 
 
 async def _body(request: Request) -> bytes:

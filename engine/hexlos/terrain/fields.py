@@ -56,6 +56,11 @@ OPTIONAL_FIELDS = tuple(field for field in FIELDS if field not in (LEVEL, PRESEN
 """Those that are 0 unless a hex's terrain, a CSV column or an edit says otherwise."""
 
 
+def fields_in_use(hexmap: object) -> list[Field]:
+    """FIELDS, without the rare ones that are 0 all over this map."""
+    return [field for field in FIELDS if not field.rare or getattr(hexmap, field.name).any()]
+
+
 def is_masked(values: object) -> bool:
     """As `np.ma.isMaskedArray`, which a lookup would take milliseconds to import."""
     return isinstance(values, np.ndarray) and hasattr(values, "mask")

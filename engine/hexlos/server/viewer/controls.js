@@ -1,7 +1,7 @@
 // The keyboard, and the buttons and fields around the map.
 
 import { byId } from "./dom.js";
-import { nightRange } from "./view.js";
+import { NUMBERS, inputFor, typedNumber } from "./view.js";
 
 const ZOOM_STEP = 1.5;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -18,7 +18,8 @@ export function listenToControls(canvas, viewer) {
   byId("fit").onclick = fit;
   byId("clear").onclick = clear;
   byId("shows").onchange = (event) => viewer.change({ show: event.target.value });
-  byId("night").oninput = (event) => viewer.change({ night: nightRange(event.target.value) });
+  for (const key in NUMBERS)
+    inputFor(key).oninput = ({ target }) => viewer.change({ [key]: typedNumber(key, target.value) });
   byId("find").onsubmit = (event) => {
     event.preventDefault();
     viewer.find(byId("find-label").value);

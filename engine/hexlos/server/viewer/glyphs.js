@@ -2,6 +2,8 @@
 
 export const CLEAR = "#0b5fa5";
 export const BLOCKED = "#d55e00";
+export const WALL = "#70285c";
+const POINTS = "#144a30";
 
 const GLYPHS = {
   tree: new Path2D("M0 -1 .85 .7H-.85z"),
@@ -41,6 +43,31 @@ export function drawObserver(context, x, y, radius) {
   Object.assign(context, { fillStyle: CLEAR, strokeStyle: "#fff", lineWidth: 2 });
   context.fill();
   context.stroke();
+}
+
+/** A badge with the number of points, or where it is too small for that, a dot. */
+export function drawPoints(context, x, y, radius, points) {
+  context.save();
+  context.beginPath();
+  context.arc(x, y, radius, 0, 2 * Math.PI);
+  Object.assign(context, { fillStyle: POINTS }).fill();
+  Object.assign(context, { fillStyle: "#fff", textAlign: "center", textBaseline: "middle" });
+  context.font = `600 ${1.6 * radius}px system-ui, sans-serif`;
+  if (radius >= 5) context.fillText(points, x, y + 0.1 * radius, 1.7 * radius);
+  context.restore();
+}
+
+/** Each wall is its two ends. */
+export function drawWalls(context, walls, width) {
+  context.save();
+  context.beginPath();
+  for (const [start, end] of walls) {
+    context.moveTo(...start);
+    context.lineTo(...end);
+  }
+  Object.assign(context, { lineCap: "round", strokeStyle: "#fff", lineWidth: 1.5 * width }).stroke();
+  Object.assign(context, { strokeStyle: WALL, lineWidth: width }).stroke();
+  context.restore();
 }
 
 export function drawBlocker(context, x, y, radius) {

@@ -2,11 +2,12 @@
 // has a two-pixel brick for each, which costs the same however large the map is.
 
 import { css, styleOf } from "./colours.js";
-import { drawGlyph, tracePolygon } from "./glyphs.js";
+import { drawGlyph, drawPoints, drawWalls, tracePolygon } from "./glyphs.js";
 import { LANE_SPACING } from "./hexmap.js";
 
 const MOST_HEXES_MOVING = 300;
 const MOST_HEXES_AT_REST = 25000;
+const MOST_WALLS_MOVING = 2000;
 /** The pitch, in pixels a hex, from which each detail is drawn. */
 const SHOW = { outlines: 5, grid: 11, glyphs: 13, labels: 42 };
 
@@ -18,6 +19,7 @@ export class Ground {
 
   constructor(map) {
     this.map = map;
+    this.wallEnds = map.walls.map(([a, b]) => map.side(a, b));
   }
 
   setColours(colours, withGlyphs) {
@@ -39,8 +41,18 @@ export class Ground {
     Object.assign(this.#bricks, { width, height }).getContext("2d").putImageData(image, 0, 0);
   }
 
-  /** While the camera moves, the last outlined picture slides over the bricks, to keep up. */
   draw(context, camera, moving) {
+    this.#drawGround(context, camera, moving);
+    const [left, top, right, bottom] = camera.box;
+    const near = ([[x, y]]) => x > left - 1 && x < right + 1 && y > top - 1 && y < bottom + 1;
+    const walls = this.wallEnds.filter(near);
+    if (moving && walls.length > MOST_WALLS_MOVING) return;
+    const onScreen = walls.map((ends) => ends.map((end) => camera.toScreen(...end)));
+    drawWalls(context, onScreen, Math.min(Math.max(camera.pitch / 9, 1.5), 6));
+  }
+
+  /** While the camera moves, the last outlined picture slides over the bricks, to keep up. */
+  #drawGround(context, camera, moving) {
     const { count } = this.map.within(camera.box);
     const outlined = camera.pitch >= SHOW.outlines && count <= MOST_HEXES_AT_REST;
     if (outlined && (!moving || count <= MOST_HEXES_MOVING)) this.#outline(context.canvas, camera);
@@ -109,6 +121,12 @@ export class Ground {
       context.fillStyle = "#14201a80";
       if (glyph) drawGlyph(context, glyph, x - aside, y, size);
       if (map.crest[id]) drawGlyph(context, "crest", x + aside, y, size);
+    }
+    const points = map.hindrance?.[id];
+    if (points && labelled) drawPoints(context, x + 0.32 * pitch, y, 0.125 * pitch, points);
+    else if (points) {
+      const radius = Math.min(0.07 * pitch * Math.sqrt(Math.min(points, 4)), 4.9);
+      drawPoints(context, x + 0.3 * pitch, y - 0.08 * pitch, radius, points);
     }
     if (!labelled) return;
     const lightness = 0.3 * colours[4 * id] + 0.6 * colours[4 * id + 1] + 0.1 * colours[4 * id + 2];

@@ -20,6 +20,12 @@ export class HexMap {
     this.level = unpack(facts.level, Int16Array);
     this.obstacle = unpack(facts.obstacle, Int16Array);
     this.crest = unpack(facts.crest);
+    this.hindrance = facts.hindrance ? unpack(facts.hindrance) : null;
+    const walls = unpack(facts.walls ?? "", Int32Array);
+    /** Each is [id, id, levels]. */
+    this.walls = Array.from({ length: walls.length / 3 }, (_, i) => [
+      ...walls.subarray(3 * i, 3 * i + 3),
+    ]);
     this.terrain = facts.terrain ? unpack(facts.terrain, Uint16Array) : new Uint16Array(this.size);
     this.kinds = facts.terrain_kinds ?? [""];
     this.labels = facts.labels;
@@ -52,6 +58,15 @@ export class HexMap {
   centre(id) {
     const [lane, step] = this.turned(id % this.columns, Math.floor(id / this.columns));
     return this.turned(lane * LANE_SPACING, step + this.shift(lane));
+  }
+
+  /** The two ends of the side between two hexes that touch. */
+  side(a, b) {
+    const [[ax, ay], [bx, by]] = [this.centre(a), this.centre(b)];
+    return [-CORNER_RADIUS, CORNER_RADIUS].map((reach) => [
+      (ax + bx + reach * (by - ay)) / 2,
+      (ay + by - reach * (bx - ax)) / 2,
+    ]);
   }
 
   shift(lane) {

@@ -2,7 +2,7 @@
 
 import { FADED, LEVEL_RAMP, SEEN, SHADOW, css, styleOf, tinted } from "./colours.js";
 import { byId, counted, html } from "./dom.js";
-import { drawBlocker, drawGlyph, drawObserver, drawSmoke } from "./glyphs.js";
+import { drawBlocker, drawGlyph, drawObserver, drawPoints, drawSmoke, drawWalls } from "./glyphs.js";
 import { VIRIDIS } from "./viridis.js";
 
 const OPEN_GROUND = LEVEL_RAMP[1];
@@ -16,7 +16,7 @@ export function showTerrainLegend(map) {
     names.set(style, style.names.find((name) => own.includes(name)) ?? style.names[0]);
   }
   const glyph = (name) => (context) => name && drawGlyph(context, name, 10, 10, 5);
-  show("Level", LEVEL_RAMP, map.extent(map.level), [
+  show(map, "Level", LEVEL_RAMP, map.extent(map.level), [
     key("in sight", tinted(OPEN_GROUND, SEEN)),
     key(
       "hidden",
@@ -30,17 +30,21 @@ export function showTerrainLegend(map) {
 export function showExposureLegend(map, exposure) {
   const [, most] = map.extent(exposure);
   const ticks = [0, Math.round(most / 4), most]; // the scale is a square root
-  show("Hexes that see each hex, without smoke or night", VIRIDIS, ticks, [
+  show(map, "Hexes that see each hex, without smoke or night", VIRIDIS, ticks, [
     key("hidden", tinted(VIRIDIS[VIRIDIS.length >> 1], FADED)),
   ]);
 }
 
-function show(title, ramp, ticks, keys) {
+function show(map, title, ramp, ticks, keys) {
+  const wall = (context) => drawWalls(context, [[[4, 14], [16, 6]]], 3); // prettier-ignore
+  const points = (context) => drawPoints(context, 10, 10, 6.5, 1);
   byId("ramp-title").textContent = title;
   byId("ramp").style.background = `linear-gradient(to right, ${ramp.map(css)})`;
   byId("ramp-ticks").replaceChildren(...ticks.map((tick) => html("span", {}, counted(tick))));
   byId("keys").replaceChildren(
     ...keys,
+    ...(map.walls.length ? [key("wall", OPEN_GROUND, wall)] : []),
+    ...(map.hindrance ? [key("points of hindrance", OPEN_GROUND, points)] : []),
     key("observer", OPEN_GROUND, (context) => drawObserver(context, 10, 10, 6)),
     key("blocker", OPEN_GROUND, (context) => drawBlocker(context, 10, 10, 5)),
     key("smoke", OPEN_GROUND, (context) => drawSmoke(context, 10, 10, 7)),

@@ -11,6 +11,7 @@ import { Viewer } from "./viewer.js";
 try {
   const requests = [{ op: "info" }, { op: "map", packed: true }, { op: "exposure", packed: true }];
   const [info, facts, { exposure }] = await Promise.all(requests.map(ask));
+  if (!info.rules.hindrance_limit) delete facts.hindrance; // these rules ignore it
   const canvas = byId("map");
   const viewer = new Viewer(canvas, info, new HexMap(facts), unpack(exposure, Int32Array));
   await viewer.followAddress();

@@ -2,12 +2,13 @@
 
 import { byId, counted, html, rounded } from "./dom.js";
 import { profileShapes } from "./profile.js";
+import { NUMBERS, inputFor } from "./view.js";
 
 const length = (metres) =>
   metres >= 1000 ? `${rounded(metres / 1000)} km` : `${rounded(metres)} m`;
 
 export function showFile(info, map) {
-  const { name, sightline, max_range: range, eye } = info.rules;
+  const { name, sightline, max_range: range, eye, hindrance_limit: limit } = info.rules;
   const facts = [
     `${counted(info.hexes)} hexes`,
     `${length(map.hexSize)} a hex`,
@@ -16,7 +17,9 @@ export function showFile(info, map) {
     sightline === "peak" && "peak to peak",
     eye && `eye ${eye}`,
     range && `max range ${range}`,
+    limit && `hindrance limit ${limit}`,
   ];
+  byId("smoke-row").hidden = !limit;
   document.title = `${info.file} · hexlos`;
   byId("file").textContent = info.file;
   byId("facts").textContent = facts.filter(Boolean).join(" · ");
@@ -29,7 +32,8 @@ export function showProblem(message) {
 
 export function showSettings(view) {
   document.querySelector(`[name=show][value=${view.show}]`).checked = true;
-  if (document.activeElement !== byId("night")) byId("night").value = view.night ?? "";
+  for (const key in NUMBERS)
+    if (document.activeElement !== inputFor(key)) inputFor(key).value = view[key] ?? "";
 }
 
 export function showScale(map, camera) {
@@ -49,6 +53,10 @@ export function showHex(map, id, exposure) {
     map.kinds[map.terrain[id]],
     map.obstacle[id] && `obstacle ${map.obstacle[id]}`,
     map.crest[id] && "crest",
+    map.hindrance?.[id] && `hindrance ${map.hindrance[id]}`,
+    ...map.walls
+      .filter(([a, b]) => a === id || b === id)
+      .map(([a, b, levels]) => `wall ${levels} to ${map.label(a === id ? b : a)}`),
     exposure && `seen from ${counted(exposure[id])}`,
   ];
   byId("here").textContent = facts.filter(Boolean).join(" · ");

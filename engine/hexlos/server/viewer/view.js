@@ -2,17 +2,31 @@
 // there, so that a link survives a rebuild that changes the map's size.
 
 import { ask } from "./api.js";
+import { byId } from "./dom.js";
 
-const MOST_NIGHT_RANGE = 9999;
+/** The view's numbers: each one's name in the address, and its greatest value. */
+export const NUMBERS = {
+  night: { name: "night", most: 9999 },
+  fromHeight: { name: "from_height", most: 9999 },
+  toHeight: { name: "to_height", most: 9999 },
+  smokePoints: { name: "smoke_points", most: 255 },
+  smokeLevels: { name: "smoke_levels", most: 9999 },
+};
+
+export const inputFor = (key) => byId(NUMBERS[key].name.replace("_", "-"));
+
+const eachNumber = (value) =>
+  Object.fromEntries(Object.keys(NUMBERS).map((key) => [key, value(key)]));
 
 export function emptyView() {
-  return { observers: [], smoke: [], target: null, cursor: null, night: null, show: "terrain" };
+  const numbers = eachNumber(() => null);
+  return { observers: [], smoke: [], target: null, cursor: null, show: "terrain", ...numbers };
 }
 
-/** A night range from what was typed, or null for none. */
-export function nightRange(text) {
-  const range = Math.floor(Number(text));
-  return range >= 1 ? Math.min(range, MOST_NIGHT_RANGE) : null;
+/** One of the view's numbers from what was typed, or null for none. */
+export function typedNumber(key, text) {
+  const number = Math.floor(Number(text));
+  return number >= 1 ? Math.min(number, NUMBERS[key].most) : null;
 }
 
 export function writeAddress(map, view, camera) {
@@ -20,7 +34,7 @@ export function writeAddress(map, view, camera) {
   for (const id of view.observers) fields.append("from", map.label(id));
   if (view.target !== null) fields.set("to", map.label(view.target));
   for (const id of view.smoke) fields.append("smoke", map.label(id));
-  if (view.night) fields.set("night", view.night);
+  for (const [key, { name }] of Object.entries(NUMBERS)) if (view[key]) fields.set(name, view[key]);
   if (view.show !== "terrain") fields.set("show", view.show);
   if (!camera.fitted)
     fields.set(
@@ -42,11 +56,11 @@ export async function readAddress(limits) {
     return [...new Set(hexes.filter((hex) => !hex.error).map((hex) => hex.id))];
   };
   const [observers, [target = null], smoke] = await Promise.all(["from", "to", "smoke"].map(ids));
-  const night = nightRange(fields.get("night"));
+  const numbers = eachNumber((key) => typedNumber(key, fields.get(NUMBERS[key].name)));
   const show = fields.get("show") === "exposure" ? "exposure" : "terrain";
   const at = (fields.get("at") ?? "").split(",").map(Number);
   return {
-    view: { ...emptyView(), observers, target, smoke, night, show },
+    view: { ...emptyView(), observers, target, smoke, show, ...numbers },
     at: at.length === 3 && at.every(Number.isFinite) ? at : null,
     problem,
   };

@@ -13,6 +13,7 @@ import { emptyView, readAddress, writeAddress } from "./view.js";
 /** Detail is drawn, and the address written, once the camera has been still for this long. */
 const SETTLE_MS = 150;
 const FOUND_PITCH = 48;
+const USUAL_SMOKE_LEVELS = 2;
 
 const toggled = (ids, id) =>
   ids.includes(id) ? ids.filter((other) => other !== id) : [...ids, id];
@@ -28,13 +29,14 @@ export class Viewer {
   #errands = 0;
 
   constructor(canvas, info, map, exposure) {
-    Object.assign(this, { canvas, info, map, exposure });
+    Object.assign(this, { canvas, info, map, exposure, groundExposure: exposure });
     this.camera = new Camera(map.bounds);
     this.camera.resize(canvas.clientWidth, canvas.clientHeight);
     this.ground = new Ground(map);
     const onError = (error) => panel.showProblem(error.message);
     this.viewshedQuery = new LiveQuery((answer) => this.#onViewshed(answer), onError);
     this.lineQuery = new LiveQuery((sight, asked) => this.#onLine(sight, asked), onError);
+    this.exposureQuery = new LiveQuery((counts, asked) => this.#onExposure(counts, asked), onError);
     panel.showFile(info, map);
     panel.showSeen(null);
     this.#recolour();
@@ -125,16 +127,47 @@ export class Viewer {
   }
 
   #refresh() {
-    const { observers, smoke, night, target, cursor } = this.view;
-    const overlay = smoke.length || night ? { opaque_id: smoke, max_range: night } : null;
+    const { observers, target, cursor, fromHeight, toHeight } = this.view;
+    const heights = { from_height: fromHeight, to_height: toHeight };
+    const common = { ...heights, overlay: this.#overlay() };
     const [from, to] = [observers.at(-1) ?? null, target ?? cursor];
     const hasLine = from !== null && to !== null && from !== to;
     this.viewshedQuery.want(
-      from === null ? null : { op: "seen_by", from_id: observers, overlay, packed: true },
+      from === null ? null : { op: "seen_by", from_id: observers, ...common, packed: true },
     );
-    this.lineQuery.want(hasLine ? { op: "explain", from_id: from, to_id: to, overlay } : null);
+    this.lineQuery.want(hasLine ? { op: "explain", from_id: from, to_id: to, ...common } : null);
+    // For heights that are not stored, exposure costs a viewshed a hex, so it waits to be shown.
+    const stored = [fromHeight, toHeight].every((h) => this.info.rules.heights.includes(h ?? 0));
+    const wanted = (fromHeight || toHeight) && (stored || this.view.show === "exposure");
+    this.exposureQuery.want(wanted ? { op: "exposure", ...heights, packed: true } : null);
+    if (!wanted) this.#setExposure(fromHeight || toHeight ? null : this.groundExposure);
     panel.showHex(this.map, cursor, this.exposure);
     this.#redraw();
+  }
+
+  #overlay() {
+    const { smoke, night, smokePoints, smokeLevels } = this.view;
+    if (!smoke.length && !night) return null;
+    if (!smokePoints || !this.info.rules.hindrance_limit)
+      return { opaque_id: smoke, max_range: night };
+    const cloud = [smokeLevels ?? USUAL_SMOKE_LEVELS, smokePoints];
+    return { smoke_id: smoke.map((id) => [id, cloud]), max_range: night };
+  }
+
+  #onExposure(answer, asked) {
+    // An answer may come after the heights have been put back to 0.
+    if (asked && (this.view.fromHeight || this.view.toHeight))
+      this.#setExposure(answer && unpack(answer.exposure, Int32Array));
+    this.#redraw();
+  }
+
+  /** With null, the counts for these heights are not known, and the terrain is shown. */
+  #setExposure(exposure) {
+    if (exposure === this.exposure) return;
+    this.exposure = exposure;
+    this.#baseColours.exposure = this.#shown = null;
+    panel.showHex(this.map, this.view.cursor, exposure);
+    this.#recolour();
   }
 
   #onViewshed(answer) {
@@ -149,6 +182,8 @@ export class Viewer {
       from: asked.from_id,
       to: asked.to_id,
       smoke: asked.overlay?.opaque_id ?? [],
+      clouds: new Map(asked.overlay?.smoke_id),
+      heights: [asked.from_height ?? 0, asked.to_height ?? 0],
     };
     panel.showLine(this.map, this.#line);
     this.#redraw();
@@ -156,11 +191,11 @@ export class Viewer {
 
   #recolour() {
     const { map, exposure, view } = this;
-    const terrain = view.show === "terrain";
+    const terrain = view.show === "terrain" || !exposure;
     if (view.show !== this.#shown)
       (terrain ? showTerrainLegend : showExposureLegend)(map, exposure);
     this.#shown = view.show;
-    const base = (this.#baseColours[view.show] ??= terrain
+    const base = (this.#baseColours[terrain ? "terrain" : "exposure"] ??= terrain
       ? terrainColours(map)
       : exposureColours(map, exposure));
     this.ground.setColours(
@@ -175,8 +210,8 @@ export class Viewer {
     this.#frame ??= requestAnimationFrame(() => {
       this.#frame = null;
       this.#draw();
-      const waiting =
-        this.#settling || this.#errands || this.viewshedQuery.busy || this.lineQuery.busy;
+      const queries = [this.viewshedQuery, this.lineQuery, this.exposureQuery];
+      const waiting = this.#settling || this.#errands || queries.some((query) => query.busy);
       this.canvas.ariaBusy = String(Boolean(waiting));
     });
   }
