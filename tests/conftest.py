@@ -6,6 +6,7 @@ from hypothesis import settings
 
 import hexlos
 from hexlos.cli import main
+from tests.walled import RULES, walled_hills
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -51,3 +52,12 @@ def cli():
         return CliRunner().invoke(main, [str(a) for a in args], catch_exceptions=False, **options)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def walled(tmp_path_factory):
+    """`tests.walled`, built and open."""
+    with hexlos.build(
+        walled_hills(), tmp_path_factory.mktemp("walled") / "w.h5", rules=RULES
+    ) as los:
+        yield los
