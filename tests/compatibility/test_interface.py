@@ -35,14 +35,18 @@ sees r.h5 38.07 44.05
 explain r.h5 38.07 44.05
 viewshed r.h5 38.07
 info r.h5
+build {maps}/ridge.csv -o b.h5 --rules battletech --heights 0,1 --max-range 8
+sees b.h5 38.07 44.05 --from-height 1
+viewshed b.h5 38.07 --to-height 1
+table --rules battletech
 info {maps}/ridge.csv
 verify r.h5
 update r.h5 {maps}/ridge.toml
 convert {maps}/ridge.csv list.csv
 new blank.csv --size 2x2
 table
-render r.h5 -o r.png --from 38.07 --to 44.05 --width 800
-export j.h5 -o j.npy
+render r.h5 -o r.png --from 38.07 --to 44.05 --width 800 --from-height 1
+export j.h5 -o j.npy --from-height 1
 tactics move {tactics}/move-no-room.toml
 tactics charge {tactics}/charge-flank.toml
 tactics charge {tactics}/charge-phase.toml
@@ -58,6 +62,18 @@ REQUESTS = [
     {"op": "seen_by", "from": ["38.07"], "packed": True},
     {"op": "explain", "from": "38.07", "to": "44.05"},
     {"op": "exposure"},
+    {"op": "hindrance", "from": "38.07", "to": "44.05"},
+    *(
+        {"op": op, **ends, "from_height": 0, "to_height": 0}
+        for ops, ends in (
+            (("sees", "sees_many", "hindrance", "explain"), {"from_id": 0, "to_id": 1}),
+            (("viewshed", "seen_by"), {"from_id": 0}),
+            (("exposure",), {}),
+        )
+        for op in ops
+    ),
+    {"op": "sees", "from_id": 0, "to_id": 1, "overlay": {"smoke": {}}},
+    {"op": "sees", "from_id": 0, "to_id": 1, "overlay": {"smoke_id": []}},
     {"op": "hex", "hex": "38.07"},
     {"op": "map"},
     {"op": "info"},
@@ -129,7 +145,7 @@ def fields(value, path):
     if isinstance(value, dict):
         for key, item in value.items():
             yield f"{path}.{key}"
-            if key not in ("terrain", "obstacles"):  # their keys are the user's own names
+            if key not in ("terrain", "obstacles", "walls"):  # their keys are the user's own names
                 yield from fields(item, f"{path}.{key}")
     elif isinstance(value, list):
         for item in value:

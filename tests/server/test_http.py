@@ -14,6 +14,7 @@ import pytest
 import hexlos
 from benchmarks.serving import measure
 from hexlos.protocol import limits
+from hexlos.server.app import _is_plain_lookup
 from hexlos.terrain import TerrainNames
 from tests.server.serving import hills, serving
 
@@ -209,3 +210,8 @@ def test_the_benchmark_holds_fifty_connections(ridge):
     for result in measure(ridge.path, seconds=0):
         assert result["requests"] == result["connections"] == 50
         assert result["errors"] == 0
+
+
+def test_only_stored_heights_are_answered_without_a_thread():
+    quick = [_is_plain_lookup({"op": "sees", "to_height": h}, (0, 3)) for h in (None, 3, 1, [3])]
+    assert quick == [True, True, False, False]

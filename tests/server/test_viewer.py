@@ -12,6 +12,7 @@ import hexlos
 from hexlos.terrain import TerrainNames
 from tests.server.browsing import Viewer
 from tests.server.serving import hills, serving
+from tests.walled import RULES, STORED, UNSTORED, walled_hills
 
 sync_api = pytest.importorskip("playwright.sync_api", reason="the viewer's tests need Playwright")
 
@@ -19,6 +20,7 @@ BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 OFFLINE = ("--disable-background-networking", "--disable-component-update", "--disable-sync")
 BLOCKED = [0xD5, 0x5E, 0x00, 0xFF]
 CLEAR = [0x0B, 0x5F, 0xA5, 0xFF]
+WALL = [0x70, 0x28, 0x5C, 0xFF]
 
 
 @pytest.fixture(scope="module")
@@ -220,3 +222,29 @@ def test_the_page_follows_a_rebuild(view):
     with hexlos.open(rebuilt.path) as renamed, viewer.page.expect_event("load"):
         assert renamed.fingerprint == rebuilt.fingerprint
         viewer.page.mouse.click(*viewer.xy("03.04"))
+
+
+def test_unit_heights_drive_the_viewshed_and_exposure_and_stay_in_the_address(view):
+    viewer = view(dataclasses.replace(walled_hills(), rules=RULES))
+    los, page = viewer.los, viewer.page
+    viewer.open(30, **{"from": "02.00"}).page.mouse.move(*viewer.xy("09.06"))
+    for heights in (STORED, UNSTORED, (0, 0)):
+        for end, height in zip(("from", "to"), heights, strict=True):
+            page.fill(f"#{end}-height", str(height))
+            assert viewer.address.get(f"{end}_height", ["0"]) == [str(height)]
+        page.check("[name=show][value=exposure]")
+        assert viewer.text("#seen").startswith(f"{los.viewshed(2, heights=heights).sum()} of")
+        exposure = los.exposure(heights=heights)[los.map.id("09.06")]
+        assert viewer.text("#here").endswith(f"seen from {exposure}")
+
+    ring = los.map.neighbours(2).tolist()
+    smoke = {"smoke": [los.map.label(i) for i in ring], "smoke_points": 1, "smoke_levels": 9}
+    viewer.open(30, **{"from": "02.00", "from_height": 3}, **smoke)
+    seen = los.overlay(smoke=dict.fromkeys(ring, (9, 1))).viewshed(2, heights=STORED)
+    assert viewer.text("#seen").startswith(f"{seen.sum()} of")
+    assert page.input_value("#from-height") == "3"
+
+    viewer.open(30)
+    x, y = (ends.mean(axis=1).astype(int) for ends in viewer.place(los.map.walls.table[:, :2]))
+    assert (viewer.picture()[y, x] == WALL).all()
+    assert "wallpoints of hindrance" in viewer.text("#keys")

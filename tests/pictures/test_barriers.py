@@ -1,0 +1,39 @@
+"""Walls, hindrance and unit heights in pictures."""
+
+import numpy as np
+import pytest
+
+import hexlos
+from hexlos.pictures import barriers
+from tests.pictures.test_render import where
+from tests.walled import STORED
+
+
+@pytest.mark.parametrize("layout", ["odd-q", "even-r"])
+def test_a_wall_lies_along_its_hexside(layout):
+    flat = hexlos.HexMap.from_arrays(np.zeros((3, 3), int), layout=layout)
+    for other in flat.neighbours(4).tolist():
+        picture = hexlos.render(flat.replace(walls={(4, other): 1}), width=480)
+        ends, pixels = picture.centres([4, other]), where(picture, barriers.WALL)
+        to_a, to_b = (np.linalg.norm(pixels - end, axis=1) for end in ends)
+        on_the_map = to_a < picture.hex_pixels * 0.7  # the rest are in the key
+        assert np.abs(to_a - to_b)[on_the_map].max() < 9
+        length = np.linalg.norm(np.ptp(pixels[on_the_map], axis=0))
+        assert length == pytest.approx(picture.hex_pixels / 3**0.5, abs=10)
+
+
+def test_hindrance_is_marked_unless_the_rules_ignore_it(walled):
+    ids = np.flatnonzero(walled.map.present)
+    picture = hexlos.render(walled)
+    pixels = where(picture, barriers.POINTS)
+    badges = picture.centres(ids) + np.array([0.35 * picture.hex_pixels, 0])
+    marked = [(np.linalg.norm(pixels - badge, axis=1) < 6).any() for badge in badges]
+    assert np.array_equal(marked, walled.map.hindrance[ids] > 0)
+    assert not len(where(hexlos.render(hexlos.build(walled.map)), barriers.POINTS))
+
+
+def test_exposure_follows_the_heights(walled):
+    caption = hexlos.render(walled, exposure=True, heights=STORED, width=480).caption
+    assert f"seen from {walled.exposure(heights=STORED).max()} other" in caption
+    with pytest.raises(hexlos.QueryError, match="unit heights need"):
+        hexlos.render(walled, heights=STORED)
