@@ -1,10 +1,12 @@
 """The commands, with unit heights, hindrance and walls."""
 
 import json
+import re
 
 import numpy as np
 import pytest
 
+import hexlos
 from tests.walled import STORED, UNSTORED
 
 
@@ -44,3 +46,37 @@ def test_the_summary_counts_both_directions_between_unequal_heights(cli, walled)
         assert row["pairs"] * repeats == count * (count - 1)
         assert row["visible_pairs"] * repeats == walled.matrix(heights=(low, high)).sum() - count
     assert "pairs, from height 0 to 3" in cli("info", walled.path).stdout
+
+
+@pytest.fixture(scope="module")
+def lane(tmp_path_factory):
+    """Under BattleTech: woods of 1 and 2 points, a wall, and open ground."""
+    woods = {"obstacle": [[0, 2, 0, 2, 0, 0, 0, 0]], "hindrance": [[0, 1, 0, 2, 0, 0, 0, 0]]}
+    hexmap = hexlos.HexMap.from_arrays([[0] * 8], **woods, layout="odd-r")
+    path = tmp_path_factory.mktemp("lane") / "lane.h5"
+    hexlos.build(hexmap.replace(walls={(5, 6): 2}), path, rules=hexlos.Rules("battletech")).close()
+    return path
+
+
+def test_sees_gives_the_points_under_a_limit(cli, lane):
+    assert cli("sees", lane, "00.00", "03.00").stdout == "clear, hindrance 1\n"
+    assert cli("sees", lane, "00.00", "04.00").stdout == "blocked\n"
+    assert json.loads(cli("sees", lane, "00.00", "04.00", "--json").stdout)["hindrance"] == -1
+
+
+def test_explain_names_points_walls_and_units_and_no_slopes_in_battletech(cli, lane):
+    woods = cli("explain", lane, "00.00", "04.00", "--from-height", 1).stdout
+    assert "00.00, height 1 (level 0 + unit 1)" in woods
+    assert re.search(r"^01.00 .* 1 point, reaches the limit +<-- blocks$", woods, re.MULTILINE)
+    assert re.search(r"^03.00 .* 2 points$", woods, re.MULTILINE)
+    wall = cli("explain", lane, "04.00", "07.00").stdout
+    assert re.findall(r"^(\S+) .*<-- blocks$", wall, re.MULTILINE) == ["05.00/06.00"]
+    assert not re.search("slope|degrees|steep", woods + wall)
+
+
+@pytest.mark.parametrize("rules", ["battletech", "battletech-diagram"])
+def test_battletech_has_a_test_in_place_of_a_table(cli, rules):
+    facts = json.loads(cli("table", "--rules", rules, "--json").stdout)
+    assert facts["values"] == []
+    assert facts["test"] in cli("table", "--rules", rules).stdout
+    assert "no top is" in facts["test"]

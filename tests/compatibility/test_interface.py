@@ -25,7 +25,7 @@ DOCUMENTED_MEMBERS = {
     "neighbours line steps xy",
     "LineOfSight": f"{QUERIES} compiled close rules path fingerprint format_version",
     "Overlay": f"{QUERIES} rules path",
-    "Sight": "verdict close_range",
+    "Sight": "by_slopes verdict close_range",
 }
 
 REPORTING_COMMANDS = """

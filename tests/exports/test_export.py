@@ -135,7 +135,7 @@ def test_the_matrix_is_never_whole_in_memory(tmp_path):
     [(OSError(28, "No space left"), hexlos.FileError), (KeyboardInterrupt(), KeyboardInterrupt)],
 )
 def test_a_failed_export_leaves_the_old_file(ridge, tmp_path, monkeypatch, failure, raised):
-    def some_rows(los):
+    def some_rows(los, heights):
         yield 0, los.viewshed(0)
         raise failure
 

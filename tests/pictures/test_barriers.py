@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import hexlos
-from hexlos.pictures import barriers
+from hexlos.pictures import barriers, profile
 from tests.pictures.test_render import where
-from tests.walled import STORED
+from tests.walled import RULES, STORED
 
 
 @pytest.mark.parametrize("layout", ["odd-q", "even-r"])
@@ -29,7 +29,8 @@ def test_hindrance_is_marked_unless_the_rules_ignore_it(walled):
     badges = picture.centres(ids) + np.array([0.35 * picture.hex_pixels, 0])
     marked = [(np.linalg.norm(pixels - badge, axis=1) < 6).any() for badge in badges]
     assert np.array_equal(marked, walled.map.hindrance[ids] > 0)
-    assert not len(where(hexlos.render(hexlos.build(walled.map)), barriers.POINTS))
+    unlimited = hexlos.build(walled.map, rules=hexlos.Rules())
+    assert not len(where(hexlos.render(unlimited), barriers.POINTS))
 
 
 def test_exposure_follows_the_heights(walled):
@@ -37,3 +38,15 @@ def test_exposure_follows_the_heights(walled):
     assert f"seen from {walled.exposure(heights=STORED).max()} other" in caption
     with pytest.raises(hexlos.QueryError, match="unit heights need"):
         hexlos.render(walled, heights=STORED)
+
+
+def test_the_profile_shows_units_walls_and_soft_tops_to_scale():
+    lane = hexlos.HexMap.from_arrays([[0] * 6], obstacle=[[0, 4, 0, 0, 0, 0]], layout="odd-r")
+    lane = lane.replace(hindrance={1: 1}, walls={(3, 4): 1})
+    sight = hexlos.build(lane, rules=RULES).explain(0, 5, (3, 2))
+    pixels = np.asarray(profile.profile(lane, 0, 5, sight, 760))
+    soft, wall, unit = (
+        (pixels == colour).all(axis=2).sum(axis=0).max()
+        for colour in (profile.SOFT, barriers.WALL, profile.CLEAR)
+    )
+    assert (soft / wall, unit / wall) == pytest.approx((4, 3), abs=0.3)

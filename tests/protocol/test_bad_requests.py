@@ -36,7 +36,7 @@ REFUSED = [
     ("bad-request", 400, "whole number", {"op": "hex", "hex_id": True}),
     ("bad-request", 400, "whole number", {"op": "seen_by", "from_id": [1, "2"]}),
     ("bad-request", 400, "no field 'overlai'; did you mean overlay?", SEES | {"overlai": {}}),
-    ("bad-request", 400, "no field 'smoke'", SEES | {"overlay": {"smoke": []}}),
+    ("bad-request", 400, "no field 'fog'", SEES | {"overlay": {"fog": []}}),
     ("bad-request", 400, "max_range", SEES | {"overlay": {"max_range": 0}}),
     ("bad-request", 400, "obstacle in", SEES | {"overlay": {"obstacles": {"1.1": 10**30}}}),
     ("bad-request", 400, "pairs", SEES | {"overlay": {"obstacles_id": [[1]]}}),

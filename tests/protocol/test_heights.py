@@ -22,7 +22,7 @@ def test_every_op_takes_heights(ask, walled, heights):
 
     ids, seen = np.flatnonzero(walled.map.present).tolist(), walled.viewshed(2, heights=heights)
     assert (seen != walled.viewshed(2, heights=heights[::-1])).any()
-    for op in ("sees",):
+    for op in ("sees", "explain"):
         assert [answer(op, from_id=2, to_id=i)["clear"] for i in ids] == seen[ids].tolist()
     assert answer("sees_many", from_id=2, to_id=ids)["clear"] == seen[ids].tolist()
     for op in ("viewshed", "seen_by"):

@@ -85,4 +85,4 @@ def as_json(sight):
     del fields["rules"]
     for sent, passed in zip(fields["line"], sight.line, strict=True):
         sent["fault"] = passed.fault
-    return fields | {"close_range": sight.close_range, "verdict": sight.verdict}
+    return fields | {name: getattr(sight, name) for name in ("close_range", "by_slopes", "verdict")}

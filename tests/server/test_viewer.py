@@ -248,3 +248,12 @@ def test_unit_heights_drive_the_viewshed_and_exposure_and_stay_in_the_address(vi
     x, y = (ends.mean(axis=1).astype(int) for ends in viewer.place(los.map.walls.table[:, :2]))
     assert (viewer.picture()[y, x] == WALL).all()
     assert "wallpoints of hindrance" in viewer.text("#keys")
+
+    sights = (los.explain(a, i, STORED) for a in viewer.ids[::7] for i in viewer.ids[::5])
+    sight = next(sight for sight in sights if sight.wall and sight.hindrance)
+    units = {"from_height": sight.lower_unit_height, "to_height": sight.higher_unit_height}
+    viewer.open(30, **{"from": sight.lower, "to": sight.higher}, **units)
+    assert viewer.text("#verdict") + viewer.text("#why") == sight.verdict
+    assert viewer.text("tr.blocker").startswith(f"wall to {sight.wall.far}")
+    assert " pt" in viewer.text("#steps")
+    assert page.locator("#profile .wall").count() == len(sight.walls)

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import click
 
 import hexlos
+from hexlos.cli.height_options import height_options
 from hexlos.cli.output import aligned_rows, json_option, report
 from hexlos.protocol.ops import sight_answer
-from hexlos.rules import LineHex, Rules, Sight
+from hexlos.rules import LineHex, LineWall, Rules, Sight
 from hexlos.terrain import HexMap
 
 
@@ -15,8 +16,9 @@ from hexlos.terrain import HexMap
 @click.argument("file")
 @click.argument("a")
 @click.argument("b")
+@height_options
 @json_option
-def command(file: str, a: str, b: str, as_json: bool) -> None:
+def command(file: str, a: str, b: str, heights: tuple[int, int], as_json: bool) -> None:
     """Work the rule for the line between hexes A and B, step by step.
 
     \b
@@ -24,7 +26,7 @@ def command(file: str, a: str, b: str, as_json: bool) -> None:
       hexlos explain ridge.h5 12.34 20.05
     """
     with hexlos.open(file) as los:
-        sight = los.explain(a, b)
+        sight = los.explain(a, b, heights)
         title = f"{los.map.label(a)} to {los.map.label(b)}: {'clear' if sight else 'blocked'}"
         report(as_json, sight_answer(sight), title, *_working(sight, los.map))
 
@@ -34,12 +36,17 @@ def _working(sight: Sight, hexmap: HexMap) -> Iterator[str]:
     climb = sight.higher_height - sight.lower_height
     yield f"Rules: {rules}"
     yield ""
-    yield f"Lower end   {sight.lower}, {_end(hexmap, rules, sight.lower, sight.lower_height)}"
-    yield f"Higher end  {sight.higher}, {_end(hexmap, rules, sight.higher, sight.higher_height)}"
+    for name, label, height, unit in (
+        ("Lower end ", sight.lower, sight.lower_height, sight.lower_unit_height),
+        ("Higher end", sight.higher, sight.higher_height, sight.higher_unit_height),
+    ):
+        yield f"{name}  {_end(hexmap, rules, label, height, unit)}"
     if climb == 0 and sight.range > 1:
         yield "            The ends are level, so the line must be clear from both."
     if close:
         yield f"Range       {sight.range}: close range, so slopes play no part"
+    elif not sight.by_slopes:
+        yield f"Range       {sight.range}"
     else:
         angle = f"{sight.overall_degrees:.1f} degrees, {sight.overall_percent:.1f}%"
         slope = f"slope {sight.overall_slope:.4g} ({angle})"
@@ -51,16 +58,27 @@ def _working(sight: Sight, hexmap: HexMap) -> Iterator[str]:
         heading = ("hex", "run", "top", "rise", "slope", "degrees", "percent", "")
         rows = [heading, *(_row(sight, hexmap, passed) for passed in sight.line)]
         yield ""
-        yield from aligned_rows([(*row[:4], row[-1]) for row in rows] if close else rows)
+        yield from aligned_rows(rows if sight.by_slopes else [(*row[:4], row[-1]) for row in rows])
+    if sight.walls and sight.reason != "out-of-range":
+        walls = (_wall_row(sight, wall) for wall in sight.walls)
+        yield ""
+        yield from aligned_rows([("wall", "run", "height", "top", ""), *walls])
     yield ""
     yield sight.verdict
 
 
-def _end(hexmap: HexMap, rules: Rules, label: str, height: int) -> str:
+def _end(hexmap: HexMap, rules: Rules, label: str, height: int, unit: int) -> str:
     hex_id = hexmap.id(label)
     extras = [" + crest 1"] * int(hexmap.crest[hex_id]) + [f" + eye {rules.eye}"] * bool(rules.eye)
+    extras += [f" + unit {unit}"] * bool(unit)
     parts = f" (level {hexmap.level[hex_id]}{''.join(extras)})" if extras else ""
-    return f"height {height}{parts}"
+    return f"{label}, height {height}{parts}"
+
+
+def _wall_row(sight: Sight, wall: LineWall) -> tuple[str, ...]:
+    note = "an end looks over its own wall" if wall.own else "in the way" if wall.blocks else ""
+    note += "  <-- blocks" * (wall == sight.wall)
+    return f"{wall.near}/{wall.far}", *map(str, (wall.run, wall.height, wall.top)), note
 
 
 def _row(sight: Sight, hexmap: HexMap, passed: LineHex) -> tuple[str, ...]:
@@ -69,9 +87,12 @@ def _row(sight: Sight, hexmap: HexMap, passed: LineHex) -> tuple[str, ...]:
         name = hexmap.terrain.name(passed.id) if hexmap.terrain else ""
         notes.append(f"{name or 'obstacle'} +{obstacle}")
     notes += ["crest +1"] * int(hexmap.crest[passed.id])
+    if passed.points:
+        points = f"{passed.points} point{'s' * (passed.points > 1)}"
+        notes.append(points if passed.counted else f"{points} not counted")
     notes += [f"hexside with {passed.beside}"] if passed.beside else []
     notes += [passed.fault] if passed.blocks else []
-    note = ", ".join(notes) + ("  <-- blocks" if passed.label == sight.blocker else "")
+    note = ", ".join(notes) + "  <-- blocks" * (passed.label == sight.blocker and not sight.wall)
     numbers = (passed.run, passed.top, passed.top - sight.lower_height)
     angles = (f"{passed.slope:.4g}", f"{passed.degrees:.1f}", f"{passed.percent:.1f}")
     return passed.label, *map(str, numbers), *angles, note

@@ -16,7 +16,7 @@ from hexlos.cli.output import json_option, report
 def command(file: str, a: str, b: str, heights: tuple[int, int], as_json: bool) -> None:
     """Print clear or blocked for the line between hexes A and B.
 
-    The exit status is 0 for both.
+    Under a hindrance limit, a clear line's points follow. The exit status is 0 for both.
 
     \b
     Example:
@@ -25,4 +25,9 @@ def command(file: str, a: str, b: str, heights: tuple[int, int], as_json: bool) 
     with hexlos.open(file) as los:
         clear = los.sees(a, b, heights)
         facts = {"from": los.map.label(a), "to": los.map.label(b), "clear": clear}
-    report(as_json, facts | height_facts(heights), "clear" if clear else "blocked")
+        text = "clear" if clear else "blocked"
+        if los.rules.hindrance_limit:
+            # For one line, this is much quicker than loading the compiled walk for `hindrance`.
+            facts["hindrance"] = points = los.explain(a, b, heights).hindrance if clear else -1
+            text += f", hindrance {points}" * clear
+    report(as_json, facts | height_facts(heights), text)

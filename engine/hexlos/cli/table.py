@@ -5,6 +5,7 @@ import click
 from hexlos.cli.output import aligned_rows, json_option, report
 from hexlos.lengths import format_length, parse_length
 from hexlos.rules import RULE_SETS
+from hexlos.rules.sight import CLEAR_WORDS
 from hexlos.rules.tables import CHART_RISES, CHART_RUNS
 
 _UNITS = ("slope", "degrees", "percent")
@@ -26,12 +27,24 @@ def command(
 ) -> None:
     """Print the slope table: a row for each rise, a column for each run.
 
+    A rule set that does not go by slopes has no table, and its test is printed instead.
+
     \b
     Example:
       hexlos table --hex-size 100m --level-height 10m --as degrees
     """
     across, up = parse_length(hex_size, "--hex-size"), parse_length(level_height, "--level-height")
     chosen = RULE_SETS[rule_set]
+    facts = {"rules": rule_set, "as": unit, "hex_size": across, "level_height": up}
+    if chosen.step in CLEAR_WORDS:
+        test = f"Nothing solid blocks a line if {CLEAR_WORDS[chosen.step]}."
+        limit = (
+            f"Hindrance blocks at {chosen.hindrance_limit} points, unless a build says otherwise."
+        )
+        facts |= {"rises": [], "runs": [], "values": [], "test": test}
+        title = f"{rule_set}: no slope table; only levels count, at any scale"
+        report(as_json, facts, title, test, *[limit] * bool(chosen.hindrance_limit))
+        return
     table = chosen.table(across, up, runs)
     all_rises, all_runs = list(range(rises + 1)), list(range(1, runs + 1))
 
@@ -39,7 +52,6 @@ def command(
         return table.describe(table.slope(rise, run), up / across)[_UNITS.index(unit)]
 
     values = [[value(rise, run) for run in all_runs] for rise in all_rises]
-    facts = {"rules": rule_set, "as": unit, "hex_size": across, "level_height": up}
     facts |= {"rises": all_rises, "runs": all_runs, "values": values}
     decimals = 1 if unit != "slope" else 0 if chosen.rounds else 2
     rows = [("rise \\ run", *map(str, all_runs), "")]

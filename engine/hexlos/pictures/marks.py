@@ -51,7 +51,9 @@ def mark_line(pen: Pen, view: View, hexmap: HexMap, sight: Sight) -> None:
     blocker = None if sight.blocker is None else hexmap.id(sight.blocker)
     stop = end if sight.clear else start
     if blocker is not None:
-        stop = start + heading * ((view.centres(blocker) - start) @ heading)
+        beyond = hexmap.id(sight.wall.far) if sight.wall else blocker
+        cross = view.centres([blocker, beyond]).mean(axis=0)
+        stop = start + heading * ((cross - start) @ heading)
     for stroke, width in ((PAPER, 6), (colour, 3.4)):
         pen.line([start, stop], stroke, width)
         if not sight.clear:
@@ -63,7 +65,8 @@ def mark_line(pen: Pen, view: View, hexmap: HexMap, sight: Sight) -> None:
         draw_ring(pen, view.centres(hex_id))
         _tag(pen, view, hexmap, hex_id, aside)
     if blocker is not None and view.window.holds(blocker):
-        draw_cross(pen, view.centres(blocker))
+        draw_cross(pen, cross)
+    if blocker is not None and view.window.holds(blocker) and not sight.wall:
         # Away from the line where hexes are large, and otherwise away from the ends' tags.
         above = view.pitch >= _PITCH_OF_A_TAG and (view.centres(blocker) - stop) @ aside > -1
         _tag(pen, view, hexmap, blocker, aside if above else -aside, BLOCKED)

@@ -150,7 +150,9 @@ class LineScene(MapScene):
         super().__init__(los)
         self.ends = a, b
         self.sight = sight = los.explain(a, b, heights)
-        self.marked = [a, b] if sight.blocker is None else [a, b, los.map.id(sight.blocker)]
+        self.marked = (
+            [a, b] if sight.blocker is None or sight.wall else [a, b, los.map.id(sight.blocker)]
+        )
         names = (printable(los.map.label(end)) for end in self.ends)
         self.title = f"{' to '.join(names)}: {'clear' if sight else 'blocked'}"
         self.caption = (

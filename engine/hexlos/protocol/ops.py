@@ -23,6 +23,8 @@ PROTOCOL_VERSION = 1
 
 Answer = dict[str, Any]
 
+_DERIVED = ("close_range", "by_slopes", "verdict")
+
 
 def _sees(request: Fields, deadline: Deadline) -> Answer:
     a, b, heights = request.hex("from"), request.hex("to"), request.heights()
@@ -110,7 +112,7 @@ def sight_answer(sight: Sight) -> Answer:
     answer = {name: value for name, value in vars(sight).items() if name != "rules"}
     line = [vars(passed) | {"fault": passed.fault} for passed in sight.line]
     answer |= {"wall": sight.wall and vars(sight.wall), "walls": list(map(vars, sight.walls))}
-    return answer | {"line": line, "close_range": sight.close_range, "verdict": sight.verdict}
+    return answer | {"line": line, **{name: getattr(sight, name) for name in _DERIVED}}
 
 
 def _exposure(request: Fields, deadline: Deadline) -> Answer:

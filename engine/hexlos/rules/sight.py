@@ -141,7 +141,7 @@ class Sight:
         if self.close_range:
             return "no obstacle, crest or separate rise lies between"
         if not self.by_slopes:
-            return _CLEAR_WORDS[self.rules.rule_set.step]
+            return CLEAR_WORDS[self.rules.rule_set.step]
         overtop = ", and no top is above the higher end" if self.rules.overtop else ""
         return f"no obstacle slope is greater than {self.overall_slope:.4g}{overtop}"
 
@@ -181,7 +181,8 @@ _WALL_WORDS: dict[str | None, str] = {
 }
 """Where a wall's verdict differs from a hex's."""
 
-_CLEAR_WORDS = {
+CLEAR_WORDS = {
     "adjacent": "no top is above the higher end, and none next to the lower end is above that",
     "above-line": "no top is a level or more above the line between the ends",
 }
+"""For each `RuleSet.step` but slope: what a line must pass."""

@@ -33,7 +33,11 @@ export function drawMarks(context, map, camera, view, line) {
     context.lineTo(...at(to));
     strokeEdged(context, sight.clear ? CLEAR : BLOCKED, 2.5, sight.clear ? [] : [7, 5]);
     const blocker = sight.line.find((hex) => hex.label === sight.blocker);
-    if (blocker) drawBlocker(context, ...at(blocker.id), sized(0.12, 5));
+    const beyond = sight.line.find((hex) => hex.label === sight.wall?.far) ?? blocker;
+    if (blocker) {
+      const [[x0, y0], [x1, y1]] = [at(blocker.id), at(beyond.id)];
+      drawBlocker(context, (x0 + x1) / 2, (y0 + y1) / 2, sized(0.12, 5));
+    }
   }
   if (view.target !== null) {
     context.beginPath();

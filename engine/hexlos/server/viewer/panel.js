@@ -84,35 +84,55 @@ export function showChips(map, view, useTool) {
   );
 }
 
+function overall(sight) {
+  const rise = sight.higher_height - sight.lower_height;
+  const units = [sight.lower_unit_height, sight.higher_unit_height];
+  const heights = units.some(Boolean)
+    ? ` Unit heights: ${units[0]} at ${sight.lower}, ${units[1]} at ${sight.higher}.`
+    : "";
+  if (sight.close_range)
+    return `Range ${sight.range} is close range, so slopes play no part.${heights}`;
+  const slope = sight.by_slopes
+    ? `, overall slope ${rounded(sight.overall_slope)} (${sight.overall_degrees.toFixed(1)}°)`
+    : "";
+  const climb = `rise ${rise} over range ${sight.range}`;
+  return `From the lower end, ${sight.lower}: ${climb}${slope}.${heights}`;
+}
+
 export function showLine(map, line) {
   byId("line").hidden = !line;
   if (!line) return;
   const { sight } = line;
   const [word] = sight.verdict.match(/^\w+/); // Clear or Blocked, shown in bold
-  const rise = sight.higher_height - sight.lower_height;
   byId("line").classList.toggle("blocked", !sight.clear);
   byId("line-ends").textContent = `${map.label(line.from)} to ${map.label(line.to)}`;
   byId("verdict").textContent = word;
   byId("why").textContent = sight.verdict.slice(word.length);
   byId("profile").replaceChildren(...profileShapes(map, line));
-  byId("overall").textContent = sight.close_range
-    ? `Range ${sight.range} is close range, so slopes play no part.`
-    : `From the lower end, ${sight.lower}: rise ${rise} over range ${sight.range}, ` +
-      `overall slope ${rounded(sight.overall_slope)} (${sight.overall_degrees.toFixed(1)}°).`;
+  byId("overall").textContent = overall(sight);
+  byId("slope-heading").textContent = sight.by_slopes ? "Slope" : "";
 
-  const rows = sight.line.map((hex) => {
-    const note = hex.fault || (hex.beside ? "hexside" : "");
-    const cells = [
-      hex.label,
-      hex.run,
-      hex.top,
-      hex.top - sight.lower_height,
-      sight.close_range ? "" : rounded(hex.slope),
-      note,
-    ];
-    const className = hex.label === sight.blocker ? "blocker" : "";
+  const row = (blocks, { run, top }, name, slope, note) => {
+    const cells = [name, run, top, top - sight.lower_height, slope, note];
+    const className = blocks ? "blocker" : "";
     return html("tr", { className }, ...cells.map((cell) => html("td", {}, cell)));
-  });
+  };
+  const hexRow = (hex) => {
+    const points = hex.points && `${hex.points} pt${hex.counted ? "" : " not counted"}`;
+    const note = [points, hex.fault].filter(Boolean).join(", ") || (hex.beside ? "hexside" : "");
+    const blocks = hex.label === sight.blocker && !sight.wall;
+    return row(blocks, hex, hex.label, sight.by_slopes ? rounded(hex.slope) : "", note);
+  };
+  const wallRow = (wall) => {
+    const note = wall.own ? "an end's own" : wall.blocks ? "in the way" : "";
+    const blocks = wall.near === sight.wall?.near && wall.far === sight.wall.far;
+    return row(blocks, wall, `wall to ${wall.far}`, "", note);
+  };
+  const wallsAfter = (label) => sight.walls.filter((wall) => wall.near === label).map(wallRow);
+  const rows = [
+    ...wallsAfter(sight.lower),
+    ...sight.line.flatMap((hex) => [hexRow(hex), ...wallsAfter(hex.label)]),
+  ];
   byId("steps").replaceChildren(...rows);
   const box = Object.assign(byId("steps-box"), { hidden: !rows.length });
   box.scrollTop = (box.querySelector(".blocker")?.offsetTop ?? 0) - box.clientHeight / 2;

@@ -4,13 +4,14 @@ import { svg } from "./dom.js";
 
 const [LEFT, RIGHT, TOP, BOTTOM] = [30, 316, 10, 122];
 
-export function profileShapes(map, { sight, from, to, smoke }) {
+export function profileShapes(map, { sight, from, to, smoke, clouds }) {
   const fromLower = map.label(from) === sight.lower;
   const heights = [sight.lower_height, sight.higher_height];
   const [start, end] = fromLower ? heights : heights.reverse();
   const endHex = (id, place) => ({
     id,
     place,
+    label: map.label(id),
     level: map.level[id],
     top: map.level[id] + map.crest[id],
   });
@@ -21,7 +22,13 @@ export function profileShapes(map, { sight, from, to, smoke }) {
   ];
 
   const least = Math.min(...hexes.map((hex) => hex.level));
-  const most = Math.max(sight.higher_height, least + 1, ...hexes.map((hex) => hex.top));
+  const between = hexes.slice(1, -1);
+  const solidTop = (hex) => map.level[hex.id] + map.crest[hex.id];
+  const isSoft = (hex) => map.hindrance?.[hex.id] > 0;
+  const smoky = between.filter((hex) => clouds.has(hex.id));
+  const smokeTop = (hex) => solidTop(hex) + clouds.get(hex.id)[0];
+  const tops = [...hexes, ...sight.walls].map((thing) => thing.top);
+  const most = Math.max(sight.higher_height, least + 1, ...tops, ...smoky.map(smokeTop));
   const floor = least - (most - least) / 8;
   const width = (RIGHT - LEFT) / (sight.range + 1);
   const x = (place) => LEFT + (place + 0.5) * width;
@@ -32,7 +39,15 @@ export function profileShapes(map, { sight, from, to, smoke }) {
     return svg("path", { class: kind, d: some.map(bar).join("") });
   };
   const text = (words, x, y, anchor) => svg("text", { x, y, "text-anchor": anchor }, words);
-  const between = hexes.slice(1, -1);
+  const post = (kind, place, foot, top) =>
+    svg("line", { class: kind, x1: x(place), x2: x(place), y1: y(foot), y2: y(top) });
+  const placeOf = (label) => hexes.find((hex) => hex.label === label).place;
+  const wallPost = ({ near, far, top, height }) => {
+    const kind = near === sight.wall?.near && far === sight.wall.far ? "wall blocks" : "wall";
+    return post(kind, (placeOf(near) + placeOf(far)) / 2, top - height, top);
+  };
+  const units = [sight.lower_unit_height, sight.higher_unit_height];
+  const [startUnit, endUnit] = fromLower ? units : units.reverse();
   // The rule tests each hex at its centre, so the ground joins centres; holes leave gaps in it.
   const levels = new Array(sight.range + 1).fill(floor);
   for (const hex of hexes) levels[hex.place] = Math.max(levels[hex.place], hex.level);
@@ -49,17 +64,22 @@ export function profileShapes(map, { sight, from, to, smoke }) {
       between.filter((hex) => smoke.includes(hex.id)),
       () => most,
     ),
+    bars("smoke", smoky, smokeTop),
+    bars("soft", between.filter(isSoft), (hex) => hex.top),
     bars(
       "cover",
       hexes.filter((hex) => hex.top > hex.level),
-      (hex) => hex.top,
+      (hex) => (isSoft(hex) ? solidTop(hex) : hex.top),
     ),
     svg("path", { class: "level", d: ground }),
     bars(
       "blocker",
-      between.filter((hex) => hex.label === sight.blocker),
+      between.filter((hex) => hex.label === sight.blocker && !sight.wall),
       (hex) => hex.top,
     ),
+    ...sight.walls.map(wallPost),
+    post("unit", 0, start - startUnit, start),
+    post("unit", sight.range, end - endUnit, end),
     svg("line", { class: "sight", x1: x(0), y1: y(start), x2: x(sight.range), y2: y(end) }),
     svg("circle", { class: "end", cx: x(0), cy: y(start), r: 4 }),
     svg("circle", { class: "end", cx: x(sight.range), cy: y(end), r: 4 }),

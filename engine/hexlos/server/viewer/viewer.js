@@ -183,7 +183,6 @@ export class Viewer {
       to: asked.to_id,
       smoke: asked.overlay?.opaque_id ?? [],
       clouds: new Map(asked.overlay?.smoke_id),
-      heights: [asked.from_height ?? 0, asked.to_height ?? 0],
     };
     panel.showLine(this.map, this.#line);
     this.#redraw();

@@ -176,4 +176,8 @@ def _line_of_sight(
         return View(True, ends[0], ends[1], None), ""
     sight = los.explain(ends[0], ends[1])
     why = f"hex {sight.blocker} is in the way" if sight.blocker else f"it is {sight.reason}"
+    if sight.wall:
+        why = f"the wall between {sight.wall.near} and {sight.wall.far} is in the way"
+    elif sight.reason == "hindrance":
+        why = f"the hindrance reaches its limit in hex {sight.blocker}"
     return View(False, ends[0], ends[1], sight.blocker), why
