@@ -26,7 +26,7 @@ def test_hindrance_is_marked_unless_the_rules_ignore_it(walled):
     ids = np.flatnonzero(walled.map.present)
     picture = hexlos.render(walled)
     pixels = where(picture, barriers.POINTS)
-    badges = picture.centres(ids) + np.array([0.35 * picture.hex_pixels, 0])
+    badges = picture.centres(ids) + np.array([0.385 * picture.hex_pixels, 0])
     marked = [(np.linalg.norm(pixels - badge, axis=1) < 6).any() for badge in badges]
     assert np.array_equal(marked, walled.map.hindrance[ids] > 0)
     unlimited = hexlos.build(walled.map, rules=hexlos.Rules())

@@ -254,6 +254,6 @@ def test_unit_heights_drive_the_viewshed_and_exposure_and_stay_in_the_address(vi
     units = {"from_height": sight.lower_unit_height, "to_height": sight.higher_unit_height}
     viewer.open(30, **{"from": sight.lower, "to": sight.higher}, **units)
     assert viewer.text("#verdict") + viewer.text("#why") == sight.verdict
-    assert viewer.text("tr.blocker").startswith(f"wall to {sight.wall.far}")
+    assert viewer.text("tr.blocker").endswith(f"to {sight.wall.far}, too high")
     assert " pt" in viewer.text("#steps")
     assert page.locator("#profile .wall").count() == len(sight.walls)

@@ -55,16 +55,16 @@ def draw_hindrance(pen: Pen, view: View, hexmap: HexMap) -> list[Entry]:
     @cache
     def stamp(points: int) -> Image.Image:
         sheet = Pen(Image.new("RGB", (2 * half, 2 * half)))
-        share = 0.135 if numbered else 0.08 * min(points, 4) ** 0.5
+        share = 0.12 if numbered else 0.08 * min(points, 4) ** 0.5
         sheet.dot((half, half), share * view.pitch, PAPER)
         return sheet.image.convert("L")
 
-    offset = np.array((0.35, 0.02) if numbered else (0, -0.3)) * view.pitch
+    offset = np.array((0.385, 0.02) if numbered else (0, -0.3)) * view.pitch
     places = (view.centres(ids) + offset).round().astype(int).tolist()
     for (x, y), points in zip(places, hexmap.hindrance[ids].tolist(), strict=True):
         pen.image.paste(POINTS, (x - half, y - half), stamp(points))
         if numbered:
-            pen.text(x, y, str(points), int(view.pitch / (3.4 + len(str(points)))), PAPER)
+            pen.text(x, y, str(points), int(view.pitch / (3.7 + len(str(points)))), PAPER)
     if numbered:
         return [points_entry()]
     return [icon("hindrance, larger for more", lambda pen, centre: pen.dot(centre, 4, POINTS))]

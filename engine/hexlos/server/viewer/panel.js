@@ -124,9 +124,9 @@ export function showLine(map, line) {
     return row(blocks, hex, hex.label, sight.by_slopes ? rounded(hex.slope) : "", note);
   };
   const wallRow = (wall) => {
-    const note = wall.own ? "an end's own" : wall.blocks ? "in the way" : "";
+    const note = `to ${wall.far}${wall.own ? ", an end's" : wall.blocks ? ", too high" : ""}`;
     const blocks = wall.near === sight.wall?.near && wall.far === sight.wall.far;
-    return row(blocks, wall, `wall to ${wall.far}`, "", note);
+    return row(blocks, wall, "wall", "", note);
   };
   const wallsAfter = (label) => sight.walls.filter((wall) => wall.near === label).map(wallRow);
   const rows = [

@@ -23,10 +23,11 @@ export function profileShapes(map, { sight, from, to, smoke, clouds }) {
 
   const least = Math.min(...hexes.map((hex) => hex.level));
   const between = hexes.slice(1, -1);
-  const solidTop = (hex) => map.level[hex.id] + map.crest[hex.id];
+  const groundOf = (hex) => map.level[hex.id] + map.crest[hex.id];
   const isSoft = (hex) => map.hindrance?.[hex.id] > 0;
+  const solidTop = (hex) => (isSoft(hex) ? groundOf(hex) : hex.top);
   const smoky = between.filter((hex) => clouds.has(hex.id));
-  const smokeTop = (hex) => solidTop(hex) + clouds.get(hex.id)[0];
+  const smokeTop = (hex) => groundOf(hex) + clouds.get(hex.id)[0];
   const tops = [...hexes, ...sight.walls].map((thing) => thing.top);
   const most = Math.max(sight.higher_height, least + 1, ...tops, ...smoky.map(smokeTop));
   const floor = least - (most - least) / 8;
@@ -68,8 +69,8 @@ export function profileShapes(map, { sight, from, to, smoke, clouds }) {
     bars("soft", between.filter(isSoft), (hex) => hex.top),
     bars(
       "cover",
-      hexes.filter((hex) => hex.top > hex.level),
-      (hex) => (isSoft(hex) ? solidTop(hex) : hex.top),
+      hexes.filter((hex) => solidTop(hex) > hex.level),
+      solidTop,
     ),
     svg("path", { class: "level", d: ground }),
     bars(
