@@ -7,6 +7,7 @@ import dataclasses
 import inspect
 import json
 from importlib import import_module
+from itertools import product
 from pathlib import Path
 
 import click
@@ -15,6 +16,7 @@ import hexlos
 from hexlos.cli import main
 from hexlos.protocol.ops import OPS
 from hexlos.protocol.refusals import STATUSES
+from tests.walled import RULES
 
 PINNED = Path(__file__).with_name("interface.txt")
 MODULES = ("hexlos", "hexlos.jit", "hexlos.pictures", "hexlos.tactics")
@@ -77,6 +79,11 @@ REQUESTS = [
     {"op": "hex", "hex": "38.07"},
     {"op": "map"},
     {"op": "info"},
+]
+ABOUT_WALLS = [
+    {"op": "explain", "from_id": 0, "to_id": 3},
+    {"op": "hex", "hex_id": 1},
+    {"op": "map"},
 ]
 
 
@@ -145,7 +152,8 @@ def fields(value, path):
     if isinstance(value, dict):
         for key, item in value.items():
             yield f"{path}.{key}"
-            if key not in ("terrain", "obstacles", "walls"):  # their keys are the user's own names
+            # The keys of these objects are the user's own names.
+            if key not in ("terrain", "obstacles", "walls") or isinstance(item, list):
                 yield from fields(item, f"{path}.{key}")
     elif isinstance(value, list):
         for item in value:
@@ -159,8 +167,10 @@ def json_fields(cli, root):
         result = cli(*(word.format(**folders) for word in words), "--json")
         name = " ".join(words[: 2 if words[0] == "tactics" else 1])
         yield from fields(json.loads(result.stdout), f"json {name} ")
-    for request in REQUESTS:
-        answer = json.loads(cli("query", "r.h5", input=json.dumps(request)).stdout)
+    lane = hexlos.HexMap.from_arrays([[0] * 4], obstacle=[[0, 1, 0, 0]], layout="odd-r")
+    hexlos.build(lane.replace(hindrance={1: 1}, walls={(1, 2): 9}), "w.h5", rules=RULES).close()
+    for file, request in [*product(["r.h5"], REQUESTS), *product(["w.h5"], ABOUT_WALLS)]:
+        answer = json.loads(cli("query", file, input=json.dumps(request)).stdout)
         yield from fields(request, f"request {request['op']} ")
         yield from fields(answer, f"answer {request['op']} ")
     yield from (f"route /api/{op}" for op in ("query", *OPS))

@@ -9,25 +9,23 @@ import click
 from hexlos.limits import MAX_HEIGHT
 from hexlos.lookup.heights import Heights
 
-_LEVELS = click.IntRange(0, 2 * MAX_HEIGHT)
+_LEVELS: dict[str, Any] = {
+    "type": click.IntRange(0, 2 * MAX_HEIGHT),
+    "default": 0,
+    "metavar": "LEVELS",
+}
 
 
 def height_options(command: Callable[..., None]) -> Callable[..., None]:
     """Adds --from-height and --to-height, which reach the command as `heights`."""
 
-    def flag(end: str, whose: str) -> Any:
-        help_ = f"The unit height of {whose}."
-        return click.option(
-            f"--{end}-height", type=_LEVELS, default=0, metavar="LEVELS", help=help_
-        )
-
-    @flag("from", "the one who looks")
-    @flag("to", "what is looked at")
+    @click.option("--from-height", help="The unit height of the one who looks.", **_LEVELS)
+    @click.option("--to-height", help="The unit height of what is looked at.", **_LEVELS)
     @wraps(command)
     def with_heights(from_height: int, to_height: int, **others: Any) -> None:
         command(heights=(from_height, to_height), **others)
 
-    return with_heights  # type: ignore[no-any-return]
+    return with_heights
 
 
 def height_facts(heights: Heights) -> dict[str, int]:
