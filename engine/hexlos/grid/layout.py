@@ -142,10 +142,17 @@ class Grid:
         """Page coordinates of hex centres."""
         q0, r0 = self.axial(0)
         q, r = self.axial(np.asarray(ids, dtype=np.int64))
-        dq, dr = np.subtract(q, q0, dtype=np.float64), np.subtract(r, r0, dtype=np.float64)
-        if self.flat_topped:
-            return dq * LINE_SPACING, dr + dq / 2
-        return dq + dr / 2, dr * LINE_SPACING
+        return self._on_page(q - q0, r - r0)
+
+    def bearing(self, a: Ints, b: Ints) -> Floats:
+        """Degrees clockwise from up the page, rounded so that multiples of 30 are exact."""
+        (aq, ar), (bq, br) = self.axial(a), self.axial(b)
+        x, y = self._on_page(bq - aq, br - ar)
+        return np.asarray(np.degrees(np.arctan2(x, 0.0 - y)).round(9) % 360)
+
+    def _on_page(self, dq: Ints, dr: Ints) -> tuple[Floats, Floats]:
+        q, r = np.asarray(dq, np.float64), np.asarray(dr, np.float64)
+        return (q * LINE_SPACING, r + q / 2) if self.flat_topped else (q + r / 2, r * LINE_SPACING)
 
     @property
     def corners(self) -> Floats:

@@ -57,7 +57,7 @@ class Game(Layered):
         true or false, and act as in `overlay`. Raises QueryError, and changes nothing, for a bad
         value.
         """
-        given, ids = locals(), self._names.ids(hexes).ravel()
+        given, ids = locals(), self._names.members(hexes)
         values: dict[str, int | Ints] = {}
         for name, field in (_MAP_FIELDS | _FLAGS).items():
             if given[name] is not None:

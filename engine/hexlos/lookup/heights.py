@@ -67,3 +67,10 @@ def for_each(height: Any, count: int, what: str) -> Any:
     if type(height) is not int and height.size != count:
         raise QueryError(f"there are {height.size:,} heights for {count:,} {what}")
     return height if type(height) is int else height.ravel()
+
+
+def pick(height: Any, which: Any) -> Any:
+    """Some of a checked height, which may be one for all."""
+    if type(height) is int:
+        return height
+    return height.item(which) if type(which) is int else height[which]

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from hexlos.lookup.scene import Scene
 
 _MOST_LABELS_REMEMBERED = 1 << 18
+_MOST_TIERS_UNPACKED = 1024
 _NO_TABLES = tuple(QuickTables())  # a plain tuple unpacks faster
 
 
@@ -157,6 +158,18 @@ class LineOfSight(Layered):
             else super()._pairs(a, b, heights)
         )
 
+    def _one_against(self, hex_id: int, others: Ints) -> Mask:
+        matrix = self._matrix
+        if len(matrix.tiers) > _MOST_TIERS_UNPACKED or not others.ndim:
+            return super()._one_against(hex_id, others)
+        # On a small map, a whole row takes fewer NumPy calls than a few pairs do.
+        row = self._read(matrix.row, hex_id).view(np.uint8)
+        return (
+            np.unpackbits(row, bitorder="little")
+            .view(np.bool_)
+            .take(matrix.tiling.places.take(others))
+        )
+
     def _viewshed(self, hex_id: int, heights: Heights) -> Mask:
         layers = self._layers_of(heights)
         return (
@@ -210,6 +223,12 @@ class LineOfSight(Layered):
     def close(self) -> None:
         """Lets go of the file. Queries under way in other threads finish first."""
         self._open, self._quick, self._built_scene = None, _NO_TABLES, None
+
+    def __fspath__(self) -> str:
+        """So an open file can stand wherever its path can."""
+        if self.path is None:
+            raise FileError("this matrix is in memory, and has no file: give `build` a path")
+        return str(self.path)
 
     def __enter__(self) -> Self:
         return self

@@ -77,7 +77,7 @@ class Layered(Queries):
             reach = min(max_range, reach or max_range)
 
         def ids(hexes: Hexes | None) -> frozenset[int]:
-            return frozenset(() if hexes is None else hexmap.ids(hexes).ravel().tolist())
+            return frozenset(() if hexes is None else hexmap.members(hexes).tolist())
 
         units = old.enemy | ids(enemy), old.friendly | ids(friendly)
         layers = Layers(raised, old.opaque | ids(opaque), reach, *units, {**old.smoke, **clouds})

@@ -1,12 +1,12 @@
 """The questions that a built map answers, with or without an overlay."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from hexlos.errors import QueryError
 from hexlos.grid import Ints
@@ -16,8 +16,10 @@ from hexlos.lookup.heights import (
     checked_heights,
     for_each,
     is_pair,
+    pick,
     single_heights,
 )
+from hexlos.lookup.sectors import Sectors, within
 from hexlos.matrix import Mask, Matrix, Tiling, Words
 from hexlos.rules import Rules, Sight
 from hexlos.store import Contents
@@ -30,6 +32,17 @@ Answer = TypeVar("Answer")
 
 MAX_MATRIX_SIDE = 1 << 15
 """The most hexes in a dense matrix: a gigabyte."""
+_ONE_HEX = (int, str, np.integer)
+_LINES_AT_ONCE = 1 << 15
+
+
+class _Units(NamedTuple):
+    ids: Ints
+    own: Any
+    """Their heights: an int, or one for each."""
+    far: Any
+    """The heights of what they look at: an int, or one for each id."""
+    sectors: Sectors | None
 
 
 class Queries(ABC):
@@ -40,6 +53,10 @@ class Queries(ABC):
 
     `heights` is (from, to): the unit heights of the two ends, in levels. Either may be an array,
     with one for each hex at that end. Stored heights are read, and others are worked out.
+
+    `max_range`, `facing` and `arc` limit what a unit looks at, with one value for all or one for
+    each. `facing` is in degrees clockwise from up the page, and `arc` is the whole width. A hex
+    whose centre is on the arc's edge is in it, and so is the unit's own.
     """
 
     rules: Rules
@@ -85,6 +102,10 @@ class Queries(ABC):
         self, a: Hexes, b: Hexes, *, heights: Heights = ON_THE_GROUND, out: Mask | None = None
     ) -> Mask:
         """`sees` for arrays of hexes and of heights, broadcast against each other as in NumPy."""
+        if heights is ON_THE_GROUND and isinstance(b, _ONE_HEX) and not isinstance(a, _ONE_HEX):
+            a, b = b, a
+        if heights is ON_THE_GROUND and isinstance(a, _ONE_HEX):
+            return deliver(self._one_against(self._names.id(a), self._names.ids(b)), out)
         shape, *lines = self._lines(a, b, heights)
         return deliver(self._pairs(*lines).reshape(shape), out)
 
@@ -105,43 +126,115 @@ class Queries(ABC):
         return points.reshape(shape) if shape else int(points[0])
 
     def viewshed(
-        self, hex_: Hex, /, *, heights: Heights = ON_THE_GROUND, out: Mask | None = None
+        self,
+        hex_: Hex,
+        /,
+        *,
+        heights: Heights = ON_THE_GROUND,
+        max_range: ArrayLike | None = None,
+        facing: ArrayLike | None = None,
+        arc: ArrayLike | None = None,
+        out: Mask | None = None,
     ) -> Mask:
         """A mask of the hexes that one hex sees, itself included.
 
         >>> hexlos.build(hexlos.HexMap.from_arrays([[0, 0, 5, 0]], layout="odd-r")).viewshed(0)
         array([ True,  True,  True, False])
         """
-        if heights is ON_THE_GROUND:
-            return deliver(self._viewshed(self._names.id(hex_), heights), out)
-        return self.seen_by([self._names.id(hex_)], heights=heights, out=out)
+        hex_id = self._names.id(hex_)
+        if heights is ON_THE_GROUND and max_range is facing is arc is None:
+            return deliver(self._viewshed(hex_id, heights), out)
+        return self.seen_by(
+            [hex_id], heights=heights, max_range=max_range, facing=facing, arc=arc, out=out
+        )
+
+    def visible_ids(
+        self,
+        hex_: Hex,
+        /,
+        *,
+        heights: Heights = ON_THE_GROUND,
+        max_range: ArrayLike | None = None,
+        facing: ArrayLike | None = None,
+        arc: ArrayLike | None = None,
+    ) -> Ints:
+        """`viewshed`, as sorted ids. With `max_range`, its cost does not grow with the map.
+
+        >>> los = hexlos.build(hexlos.HexMap.from_arrays([[0] * 9], layout="odd-r"))
+        >>> los.visible_ids(4, max_range=3, facing=90, arc=60).tolist()
+        [4, 5, 6, 7]
+        """
+        [(_, seen)] = self._sightings(
+            self._units([self._names.id(hex_)], heights, max_range, facing, arc)
+        )
+        return seen
+
+    def viewsheds(
+        self,
+        units: Hexes,
+        *,
+        heights: Heights = ON_THE_GROUND,
+        max_range: ArrayLike | None = None,
+        facing: ArrayLike | None = None,
+        arc: ArrayLike | None = None,
+        out: Mask | None = None,
+    ) -> Mask:
+        """A `viewshed` for each unit, as rows."""
+        looking, size = self._units(units, heights, max_range, facing, arc), self._names.grid.size
+        if len(looking.ids) * size > MAX_MATRIX_SIDE**2:
+            raise QueryError(
+                f"{len(looking.ids):,} viewsheds would take {len(looking.ids) * size / 1e9:,.1f} GB; "
+                "ask for fewer at a time, or use `seen_by` or `visible_ids`"
+            )
+        masks = np.zeros((len(looking.ids), size), np.bool_)
+        for numbers, seen in self._sightings(looking):
+            masks[numbers, seen] = True
+        return deliver(masks, out)
 
     def seen_by(
-        self, units: Hexes, *, heights: Heights = ON_THE_GROUND, out: Mask | None = None
+        self,
+        units: Hexes,
+        *,
+        heights: Heights = ON_THE_GROUND,
+        max_range: ArrayLike | None = None,
+        facing: ArrayLike | None = None,
+        arc: ArrayLike | None = None,
+        out: Mask | None = None,
     ) -> Mask:
         """A mask of the hexes that at least one of `units` sees."""
-        ids, own, far = self._units(units, heights)
-        if type(own) is int:
-            return deliver(self._seen_by(ids, (own, far)), out)
-        seen = np.zeros(self._names.grid.size, np.bool_)
-        for height in np.unique(own).tolist():
-            seen |= self._seen_by(ids[own == height], (height, far))
-        return deliver(seen, out)
+        looking = ids, own, far, sectors = self._units(units, heights, max_range, facing, arc)
+        if sectors is None and type(own) is int:
+            return deliver(
+                self._seen_by(ids, heights if heights is ON_THE_GROUND else (own, far)), out
+            )
+        mask = np.zeros(self._names.grid.size, np.bool_)
+        if sectors is None:
+            for height in np.unique(own).tolist():
+                mask |= self._seen_by(ids[own == height], (height, far))
+        else:
+            for _, seen in self._sightings(looking):
+                mask[seen] = True
+        return deliver(mask, out)
 
     def count_seen_by(
         self,
         units: Hexes,
         *,
         heights: Heights = ON_THE_GROUND,
+        max_range: ArrayLike | None = None,
+        facing: ArrayLike | None = None,
+        arc: ArrayLike | None = None,
         out: NDArray[np.int32] | None = None,
     ) -> NDArray[np.int32]:
         """For each hex, how many of `units` see it. A hex given twice counts twice."""
-        ids, own, far = self._units(units, heights)
+        looking = ids, own, far, sectors = self._units(units, heights, max_range, facing, arc)
         counts = np.zeros(self._names.grid.size, np.int32)
-        for hex_id, height in zip(
-            ids.tolist(), np.broadcast_to(own, ids.shape).tolist(), strict=True
-        ):
-            counts += self._viewshed(hex_id, (height, far))
+        if sectors is None:
+            for number, hex_id in enumerate(ids.tolist()):
+                counts += self._viewshed(hex_id, (pick(own, number), far))
+        else:
+            for _, seen in self._sightings(looking):
+                np.add.at(counts, seen, np.int32(1))
         return deliver(counts, out)
 
     def exposure(
@@ -166,7 +259,7 @@ class Queries(ABC):
         also be (from, to): the height of the rows' units, and that of the columns'.
         """
         hexmap = self._names
-        count = hexmap.grid.size if units is None else (ids := hexmap.ids(units).ravel()).size
+        count = hexmap.grid.size if units is None else (ids := hexmap.members(units)).size
         if count > MAX_MATRIX_SIDE:
             raise QueryError(
                 f"a dense matrix of {count:,} hexes would take {count * count / 1e9:,.1f} GB; "
@@ -186,13 +279,11 @@ class Queries(ABC):
                 square[some] = self._viewsheds(some, (own, far))
         elif units is None:
             for hex_id in np.flatnonzero(hexmap.present).tolist():
-                square[hex_id] = self._viewshed(
-                    hex_id, (own if type(own) is int else int(own[hex_id]), far)
-                )
+                square[hex_id] = self._viewshed(hex_id, (pick(own, hex_id), far))
         else:
             for start in range(0, count, at_once):
                 rows = slice(start, start + at_once)
-                ends = own if type(own) is int else own[rows, None], far
+                ends = pick(own, (rows, None)), far
                 square[rows] = self.sees_many(ids[rows, None], ids, heights=ends)
         return deliver(square, out)
 
@@ -219,6 +310,11 @@ class Queries(ABC):
     def _pairs(self, a: Ints, b: Ints, heights: Heights) -> Mask:
         return self._read(self._scene.points, a, b, heights, False) >= 0
 
+    def _one_against(self, hex_id: int, others: Ints) -> Mask:
+        """On the ground, in the shape of `others`."""
+        clear = self._pairs(np.full(others.size, hex_id), others.ravel(), ON_THE_GROUND)
+        return clear.reshape(others.shape)
+
     def _viewshed(self, hex_id: int, heights: Heights) -> Mask:
         return self._seen_by(np.array([hex_id]), heights)
 
@@ -236,7 +332,7 @@ class Queries(ABC):
             np.flatnonzero(self._names.present),
         )
         for hex_id in ids.tolist():
-            ends = own, far if type(far) is int else far[waiting]
+            ends = own, pick(far, waiting)
             clear = self._pairs(np.broadcast_to(hex_id, waiting.shape), waiting, ends)
             seen[waiting[clear]], waiting = True, waiting[~clear]
         return seen
@@ -267,10 +363,33 @@ class Queries(ABC):
             parts[place] = values.ravel()
         return alike[0].shape, parts[0], parts[1], (parts[2], parts[3])
 
-    def _units(self, units: Hexes, heights: Heights) -> tuple[Ints, Any, Any]:
-        """Flat ids, their heights, and the heights of what they look at."""
-        ids, (own, far) = self._names.ids(units).ravel(), checked_heights(heights)
-        return ids, for_each(own, len(ids), "units"), for_each(far, self._names.grid.size, "ids")
+    def _units(self, units: Hexes, heights: Heights, *sector: ArrayLike | None) -> _Units:
+        ids, (own, far) = self._names.members(units), checked_heights(heights)
+        own, far = for_each(own, len(ids), "units"), for_each(far, len(self._names.present), "ids")
+        return _Units(ids, own, far, Sectors.checked(len(ids), *sector))
+
+    def _sightings(self, units: _Units) -> Iterator[tuple[Any, Ints]]:
+        """What the units see, some at a time: each sighting's unit, by its number, and its id."""
+        (ids, own, far, sectors), hexmap = units, self._names
+        reach = None if sectors is None else sectors.listed_range(hexmap.grid)
+        if sectors is None or reach is None:
+            for number, hex_id in enumerate(ids.tolist()):
+                seen = np.flatnonzero(self._viewshed(hex_id, (pick(own, number), far)))
+                yield (
+                    number,
+                    seen[sectors.hold(hexmap.grid, number, hex_id, seen)] if sectors else seen,
+                )
+            return
+        at_once, ranged = 1 + _LINES_AT_ONCE // (1 + 3 * reach**2), sectors.ranges_differ
+        for start in range(0, len(ids), at_once):
+            numbers, near = within(hexmap.grid, ids[start : start + at_once], reach)
+            numbers += start
+            if ranged or sectors.facing is not None or hexmap.hex_count < len(hexmap.present):
+                held = sectors.hold(hexmap.grid, numbers, ids[numbers], near, ranged)
+                held &= hexmap.present[near]
+                numbers, near = numbers[held], near[held]
+            clear = self._pairs(ids.take(numbers), near, (pick(own, numbers), pick(far, near)))
+            yield numbers.compress(clear), near.compress(clear)
 
 
 def deliver(answer: NDArray[Any], out: NDArray[Any] | None) -> NDArray[Any]:

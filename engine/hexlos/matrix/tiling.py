@@ -40,6 +40,11 @@ class Tiling:
     def count(self) -> int:
         return self.down * self.across
 
+    @cached_property
+    def places(self) -> NDArray[np.int64]:
+        """By id: 64 times its tile, plus its place."""
+        return self.by_id(np.arange(self.count * PLACES))
+
     def locate(self, ids: Whole) -> tuple[Whole, Whole]:
         """The tile of each id, and its place there."""
         row, col = ids // self.cols, ids % self.cols

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from hexlos.checks import one_line
+from hexlos.checks import one_line, wrong
 from hexlos.errors import FileError, MapError, RulesError, reason
 from hexlos.matrix import Tiling
 from hexlos.store import contents
@@ -34,6 +34,8 @@ class StoredFile:
     """An open file. Its memory stays mapped for as long as any array from it is alive."""
 
     def __init__(self, path: str | os.PathLike[str], name: str | None = None) -> None:
+        if not isinstance(path, str | os.PathLike):
+            raise wrong("the file", path, "give its path", FileError)
         self.name = name or os.fspath(path)
         self.path = Path(path).absolute()
         try:

@@ -18,6 +18,7 @@ from hexlos.limits import MAX_HEIGHT
 from hexlos.rules import Rules
 from hexlos.terrain.fields import FIELDS, PRESENT, by_id, frozen, is_masked, numeric
 from hexlos.terrain.fine import FineGround
+from hexlos.terrain.given import as_array, refuse_flags
 from hexlos.terrain.names import TerrainNames
 from hexlos.terrain.placement import Placement
 from hexlos.terrain.walls import Walls
@@ -28,7 +29,6 @@ Hexes = Hex | Iterable[Hex] | ArrayLike
 """One hex, or any number of them."""
 Edit = ArrayLike | Mapping[Any, int | bool] | None
 
-_ID_TYPES = {int, np.int64, np.int32}
 _UNSET: Any = None
 """In place of a field's array: every hex is present, and has 0 of any other field."""
 
@@ -249,22 +249,28 @@ class HexMap:
         return hex_id
 
     def ids(self, hexes: Hexes) -> Ints:
-        """Checked ids, in the shape of `hexes`, which holds labels, ids or both."""
-        if isinstance(hexes, Iterable) and not isinstance(hexes, str | bytes | np.ndarray):
-            items = list(hexes)
-            # Among labels, NumPy would turn ids into strings; among ids, True into 1.
-            given = np.array(items, None if set(map(type, items)) <= _ID_TYPES else object)
-            if given.dtype.kind == "f":  # ids too large for any one integer type
-                given = np.array(items, object)
-        else:
-            given = np.asarray(hexes)
+        """Checked ids, in the shape of `hexes`, which holds labels, ids or both.
+
+        A bool mask, by id or in the map's shape, gives the ids of its hexes. Raises QueryError for
+        what would be misread: a mask of bytes, (col, row) pairs, a table of several columns.
+        """
+        given = as_array(hexes, self.present, self.shape)
         if given.dtype.kind not in "iu":
             return np.array([self.id(item) for item in given.flat], np.int64).reshape(given.shape)
-        if given.size and not 0 <= given.min() <= given.max() < self.grid.size:
-            self._position(given[(given < 0) | (given >= self.grid.size)].flat[0])
-        ids = given.astype(np.int64, copy=False)
-        if self.hex_count < self.grid.size and not self.present.take(ids).all():
+        ids, size = given.astype(np.int64, copy=False), len(self.present)
+        # Unsigned, a negative id is too large. And `max` is slow to start, but `argmax` is not.
+        unsigned = ids.view(np.uint64)
+        if ids.size and unsigned.item(unsigned.argmax()) >= size:
+            self._position(given[unsigned >= size].flat[0])
+        if self.hex_count < size and not self.present.take(ids).all():
             raise self._hole(int(ids[~self.present[ids]].flat[0]))
+        return ids
+
+    def members(self, hexes: Hexes) -> Ints:
+        """`ids`, flat, for a set of hexes. Among those, only 0s and 1s for every id are a mask."""
+        ids = self.ids(hexes).ravel()
+        if len(ids) == len(self.present) > 16:
+            refuse_flags(ids)
         return ids
 
     def label(self, hex_id: Hex) -> str:
@@ -286,6 +292,34 @@ class HexMap:
         if isinstance(a, str | int | np.integer) and isinstance(b, str | int | np.integer):
             return self.grid.distance(self.id(a), self.id(b))
         return self.grid.distance(*self.pairs(a, b))
+
+    def bearing(self, a: Hexes, b: Hexes) -> Any:
+        """The direction from `a` to `b`, in degrees clockwise from up the page, from 0 up to 360.
+
+        It takes arrays as `distance` does. From a hex to itself it is 0.
+
+        >>> flat = hexlos.HexMap.from_arrays(np.zeros((3, 4)))
+        >>> flat.bearing("01.01", ["01.00", "02.02"]).tolist()
+        [0.0, 120.0]
+        """
+        degrees = self.grid.bearing(*self.pairs(a, b))
+        return degrees if degrees.ndim else float(degrees)
+
+    @cached_property
+    def centres(self) -> Floats:
+        """(id, 2): x to the right and y down the page, in hexes from the centre of id 0."""
+        return frozen(np.stack(self.grid.centres(np.arange(self.grid.size)), axis=1))
+
+    @cached_property
+    def neighbour_table(self) -> Ints:
+        """(id, direction): the id of each neighbour, or -1 where there is no hex.
+
+        Directions go clockwise, from up the page if hexes are flat-topped, or else from 30 degrees.
+        """
+        q, r = self.grid.axial(np.arange(self.grid.size)[:, None])
+        dq, dr = np.roll(NEIGHBOURS, 2 if self.grid.flat_topped else 1, axis=0).T
+        ids = self.grid.id_at_axial(q + dq, r + dr)
+        return frozen(np.where(self.present[ids] & self.present[:, None], ids, NOWHERE))
 
     def pairs(self, a: Hexes, b: Hexes) -> tuple[Ints, Ints]:
         """Checked ids of two sets of hexes, whose shapes broadcast against each other."""

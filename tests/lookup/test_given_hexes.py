@@ -1,0 +1,83 @@
+"""Hexes in any form are taken as they were meant, or refused."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import hexlos
+from hexlos import FileError, HexMap, QueryError
+
+LEVEL = np.ma.masked_equal(np.arange(30).reshape(5, 6) * 7 % 5 + 9 * (np.arange(6) == 5), 13)
+HEXES = [8, 14, 27]
+MASK = np.isin(np.arange(30), HEXES)
+
+
+@pytest.fixture(scope="module")
+def los():
+    return hexlos.build(HexMap.from_arrays(LEVEL))
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        MASK,
+        MASK.reshape(5, 6),
+        MASK.tolist(),
+        MASK | LEVEL.mask.ravel(),
+        pd.Series(MASK),
+        pd.Series(HEXES, index=[1, 2, 3]),
+        pd.DataFrame(HEXES),
+        pd.DataFrame({"hex": ["02.01", "02.02", "03.04"]}),
+        np.array(HEXES, np.uint8),
+        np.array(HEXES).reshape(3, 1),
+        [[8], [14], [27]],
+        np.nonzero(MASK),
+    ],
+    ids=lambda given: type(given).__name__,
+)
+def test_forms_that_are_meant(los, given):
+    assert los.map.members(given).tolist() == HEXES
+    assert (los.count_seen_by(given) == los.count_seen_by(HEXES)).all()
+    assert los.sees_many(0, given).ravel().tolist() == [los.sees(0, b) for b in HEXES]
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        (MASK.astype(np.uint8), "looks like a mask"),
+        (MASK.reshape(5, 6) * np.uint8(255), "looks like a mask"),
+        (MASK.astype(int), "looks like a mask"),
+        (bytearray(MASK), "looks like a mask"),
+        (MASK[:20], "shape"),
+        (MASK.reshape(6, 5), "shape"),
+        ([(2, 1), (2, 2)], "col, row"),
+        ([[2, 1], [2, 2]], "col, row"),
+        ({(2, 1)}, "col, row"),
+        (np.nonzero(MASK.reshape(5, 6)), "nonzero"),
+        (pd.DataFrame({"col": [2], "row": [1]}), "2 columns"),
+        (np.ma.masked_equal(HEXES, 14), "masked"),
+        ([8, True], "not a hex"),
+    ],
+    ids=lambda given: type(given).__name__,
+)
+def test_forms_that_would_be_misread(los, given, cause):
+    for ask in (los.seen_by, los.matrix, lambda hexes: los.overlay(opaque=hexes)):
+        with pytest.raises(QueryError, match=cause):
+            ask(given)
+
+
+def test_an_array_of_ids_may_have_any_shape(los):
+    ids = np.array([[8, 14], [27, 0]])
+    assert los.sees_many(ids, 3).tolist() == [[los.sees(a, 3) for a in row] for row in ids]
+    hexes = np.flatnonzero(los.map.present)
+    assert los.sees_many(np.zeros(30, int), np.resize(hexes, 30)).shape == (30,)
+
+
+def test_an_open_file_stands_for_its_path(los, tmp_path):
+    with hexlos.build(los.map, tmp_path / "map.h5") as opened:
+        assert hexlos.verify(opened).pairs > 0
+    assert hexlos.update(opened, los.map.replace(obstacle={8: 9})).hexes == 1
+    with pytest.raises(FileError, match="in memory"):
+        hexlos.verify(los)
+    with (tmp_path / "map.h5").open("rb") as stream, pytest.raises(FileError, match="its path"):
+        hexlos.update(stream, los.map)
