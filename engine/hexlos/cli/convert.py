@@ -8,8 +8,10 @@ import click
 import hexlos
 from hexlos.cli.map_facts import map_facts
 from hexlos.cli.map_options import map_options
-from hexlos.cli.output import json_option, report
+from hexlos.cli.output import any_given, json_option, report
 from hexlos.exports.map_csv import check_target, write_list
+from hexlos.store import is_hexlos_file
+from hexlos.terrain import HexMap
 
 
 @click.command()
@@ -21,14 +23,27 @@ from hexlos.exports.map_csv import check_target, write_list
 def command(source: str, target: Path, force: bool, as_json: bool, **options: Any) -> None:
     """Write any map as an editable list of hexes, which loads back as the same map.
 
+    MAP may also be a built file.
+
     \b
     Example:
       hexlos convert jacksboro.tif jacksboro.csv --hex-size 200m
     """
     check_target(target, force)
-    hexmap = hexlos.load(source, **options)
+    hexmap = _map_in(source, options)
     write_list(hexmap, target)
     if hexmap.rules and hexmap.rules.sightline == "peak":
         click.echo("Warning: a list has one height a hex, so its lines join hex centres", err=True)
+    if hexmap.curved:
+        click.echo("Warning: the list's levels are lowered for the Earth's curvature", err=True)
     facts = {"path": str(target), **map_facts(hexmap)}
     report(as_json, facts, f"Wrote {hexmap.hex_count:,} hexes to {target}")
+
+
+def _map_in(source: str, options: dict[str, Any]) -> HexMap:
+    if not is_hexlos_file(Path(source)):
+        return hexlos.load(source, **options)
+    if any_given(options):
+        raise click.UsageError("a built file has its own map; drop the map's flags")
+    with hexlos.open(source) as los:
+        return los.map

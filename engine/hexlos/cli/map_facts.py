@@ -31,6 +31,8 @@ def map_facts(hexmap: HexMap) -> dict[str, Any]:
         "lowest_level": int(levels.min()),
         "highest_level": int(levels.max()),
         "obstacles": int(np.count_nonzero(hexmap.obstacle)),
+        "hindrance_hexes": int(np.count_nonzero(hexmap.hindrance)),
+        "walls": len(hexmap.walls),
         "terrain": _terrain_counts(hexmap),
         "notes": [with_flags(note) for note in hexmap.notes],
     }
@@ -49,6 +51,9 @@ def map_fact_lines(hexmap: HexMap) -> list[tuple[str, str]]:
         ("Levels", "{lowest_level:,} to {highest_level:,}".format(**facts)),
         ("Terrain", terrain or "none"),
         ("Obstacles", f"{facts['obstacles']:,}"),
+        *[("Hindrance", f"in {facts['hindrance_hexes']:,} of the hexes")]
+        * bool(facts["hindrance_hexes"]),
+        *[("Walls", f"{facts['walls']:,}")] * bool(facts["walls"]),
         ("Holes", f"{facts['holes']:,}"),
         *(("Note", note) for note in facts["notes"]),
     ]

@@ -18,6 +18,7 @@ from hexlos.rules import Rules
 from hexlos.sources.options import MapOptions
 from hexlos.sources.printed import column_letters
 from hexlos.sources.values import traits_of
+from hexlos.sources.walls import written_cells
 from hexlos.terrain import TERRAIN_HEIGHTS, HexMap, TerrainNames
 from hexlos.terrain.fields import OBSTACLE, OPTIONAL_FIELDS
 from hexlos.terrain.names import CREST
@@ -41,6 +42,8 @@ def write_list(hexmap: HexMap, path: Path) -> None:
     differs = {f: getattr(hexmap, f.name) != implied.get(f.name, 0) for f in OPTIONAL_FIELDS}
     fields = [field for field in OPTIONAL_FIELDS if field is OBSTACLE or differs[field].any()]
     names = np.array([as_text(text) for text in texts], object)
+    walls = written_cells(hexmap)
+    titles = [field.name for field in fields] + ["walls"] * bool(walls)
 
     def rows(ids: list[int], labels: Iterable[str]) -> Iterable[Sequence[object]]:
         col, row = hexmap.grid.numbers(np.array(ids, np.int64))
@@ -48,10 +51,12 @@ def write_list(hexmap: HexMap, path: Path) -> None:
         for field in fields:
             values = getattr(hexmap, field.name)[ids].astype(int).astype(object)
             cells.append(np.where(differs[field][ids], values, ""))
+        if walls:
+            cells.append(np.array([walls.get(hex_id, "") for hex_id in ids], object))
         return zip(map(as_text, labels), *(column.tolist() for column in cells), strict=True)
 
     with _csv_writer(path, _list_options(hexmap, terrain)) as writer:
-        writer.writerow(["hex", "col", "row", "level", "terrain", *(f.name for f in fields)])
+        writer.writerow(["hex", "col", "row", "level", "terrain", *titles])
         present = np.flatnonzero(hexmap.present)
         for start in range(0, present.size, 1 << 16):
             ids = present[start : start + (1 << 16)].tolist()
@@ -109,10 +114,12 @@ def _list_options(hexmap: HexMap, terrain: TerrainNames) -> Iterator[tuple[str, 
     if hexmap.labels.typed:
         yield "position", "col-row"
     if hexmap.rules:
-        usual = asdict(Rules()) | {"name": None, "sightline": hexmap.rules.sightline}
+        usual = asdict(Rules(hexmap.rules.name, sightline=hexmap.rules.sightline)) | {"name": None}
         for name, value in asdict(hexmap.rules).items():
             if value != usual[name]:
-                yield f"rules.{name}", str(value).lower()
+                # Spaces keep a list in one cell of a spreadsheet.
+                items = value if isinstance(value, tuple) else (value,)
+                yield f"rules.{name}", " ".join(map(str, items)).lower()
 
 
 def as_text(text: str) -> str:

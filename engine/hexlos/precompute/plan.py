@@ -62,6 +62,7 @@ class Plan:
         if version == 1:
             hexmap = _without_hindrance(hexmap)
         _warn_of_flat_hindrance(hexmap, rules)
+        _warn_of_coarse_curvature(hexmap, rules)
         table = rules.rule_set.table(hexmap.hex_size, hexmap.level_height, hexmap.grid.diameter)
         return cls(Contents(hexmap, rules, table), version=version)
 
@@ -151,6 +152,15 @@ def _warn_of_flat_hindrance(hexmap: HexMap, rules: Rules) -> None:
     if len(flat):
         labels = listed([hexmap.label(hex_id) for hex_id in flat[:LISTED]], len(flat))
         message = f"hindrance with no height is under every line: give an obstacle to {labels}"
+        warnings.warn(message, MapWarning, stacklevel=4)
+
+
+def _warn_of_coarse_curvature(hexmap: HexMap, rules: Rules) -> None:
+    if hexmap.curved and (rules.rule_set.rounds or rules.rule_set.clearance):
+        message = (
+            f"the rule set {rules.name} is too coarse for the Earth's curvature, and misplaces "
+            "the horizon; use the rule set exact"
+        )
         warnings.warn(message, MapWarning, stacklevel=4)
 
 

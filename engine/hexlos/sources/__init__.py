@@ -39,6 +39,8 @@ def load(
     bounds: Sequence[float] | None = None,
     anchor: Sequence[Any] | None = None,
     fill_voids: bool | None = None,
+    curvature: bool | None = None,
+    refraction: float | str | None = None,
     z_unit: str | None = None,
     nodata: float | str | None = None,
     crs: Any = None,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,9 @@ from hexlos.errors import MapError
 from hexlos.grid import Grid, Ints, Labels, label_key, plain_label
 from hexlos.sources.options import MapOptions
 from hexlos.terrain import HexMap, TerrainNames
+
+if TYPE_CHECKING:
+    from hexlos.sources.csv.cells import Column
 
 FROM_TERRAIN = -1
 """In place of a value in `HexList.overrides`: take what the terrain gives."""
@@ -31,6 +34,8 @@ class HexList:
     overrides: Mapping[str, NDArray[Any]]
     """By the name of a field, such as obstacle: values that override the terrain's."""
     labels: Sequence[str] | None = None
+    walls: "Column | None" = None
+    """A cell an entry, which `assemble` leaves to the caller."""
 
     def label(self, entry: int) -> str:
         if self.labels is None:

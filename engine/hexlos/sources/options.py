@@ -107,6 +107,12 @@ class MapOptions:
         flag={"type": (str, float, float), "multiple": True},
     )
     fill_voids: bool | None = _option(RASTER, "", "interpolate enclosed no-data.", values.switch)
+    curvature: bool | None = _option(
+        RASTER, "", "lower far ground, as the Earth's curve does.", values.switch
+    )
+    refraction: float | None = _option(
+        RASTER, "K", "how much of that curve light follows. [1/7]", values.refraction
+    )
     z_unit: str | None = _option(RASTER, ("m", "ft"), "the unit of its heights.")
     nodata: float | str | None = _option(
         RASTER, "VALUE", "the value of missing cells, or none.", values.nodata

@@ -1,11 +1,23 @@
-"""What a reader has to tell the user."""
+"""What a reader has to tell, beside the map."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from hexlos.checks import one_line
 from hexlos.errors import MapError, QueryError, RulesError
+
+
+class ListedWall(NamedTuple):
+    """A wall as one of its hexes gives it."""
+
+    hex_id: int
+    direction: int
+    """An index into NEIGHBOURS."""
+    levels: int
+    place: str
+    """Where the file has it, for messages."""
 
 
 @dataclass
@@ -14,6 +26,8 @@ class Remarks:
 
     notes: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
+    sheet_walls: dict[str, list[ListedWall]] = field(default_factory=dict)
+    """By a sheet's name: walls that wait for the join, since they may face another sheet."""
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Scenario files: a source, its options, the rules, and edits, in TOML."""
+"""Scenario files: a source, its options, the rules, edits and walls, in TOML."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -16,13 +16,14 @@ from hexlos.sources.options import OPTIONS, MapOptions, changed_rules
 from hexlos.sources.printed import SheetChoice
 from hexlos.sources.remarks import Remarks, naming
 from hexlos.sources.sheets import Sheet, join_sheets
+from hexlos.sources.walls import apply_walls
 from hexlos.terrain import HexMap
 
 MAX_SCENARIO_BYTES = 1 << 24
 MAX_SHEETS = 256
 
 _OPTION_TABLES = {option.table: name for name, option in OPTIONS.items() if option.table}
-_TABLES = ("map", *_OPTION_TABLES, "rules", "sheets", "edits")
+_TABLES = ("map", *_OPTION_TABLES, "rules", "sheets", "edits", "walls")
 _MAP_KEYS = ("source", *(name for name, option in OPTIONS.items() if not option.table))
 _SHEET_KEYS = ("source", "layout", "hex", "col", "row")
 
@@ -50,6 +51,9 @@ def read_scenario(name: str, given: MapOptions, remarks: Remarks) -> HexMap:
     if tables["edits"]:
         with naming("[edits]"):
             hexmap = apply_edits(hexmap, tables["edits"])
+    if tables["walls"]:
+        with naming("[walls]"):
+            hexmap = apply_walls(hexmap, tables["walls"])
     if tables["rules"]:
         with naming("[rules]"):
             rules = changed_rules(hexmap.rules, _keyed(tables["rules"], None))
@@ -121,7 +125,7 @@ def _source(source: object, scenario: Path, options: MapOptions, remarks: Remark
 def _joined(
     tables: Table, source: object, scenario: Path, options: MapOptions, remarks: Remarks
 ) -> HexMap:
-    options.refuse(("size",), "joined sheets")
+    options.refuse(("size", "curvature"), "joined sheets")
     names = tuple(name.strip().upper() for name in tables)
     if len(names) > MAX_SHEETS or len(set(names)) < len(names):
         raise MapError(f"[sheets]: there may be {MAX_SHEETS} sheets, each with its own name")
@@ -139,4 +143,4 @@ def _joined(
                 raise MapError("the labels of the map's source name no sheets; give each a source")
             sheets.append(Sheet.placed(name, hexmap, settings))
     with naming("[sheets]"):
-        return join_sheets(sheets, options)
+        return join_sheets(sheets, options, remarks.sheet_walls)

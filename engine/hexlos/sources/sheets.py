@@ -1,6 +1,6 @@
 """Several printed sheets, joined into one map."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,6 +11,8 @@ from hexlos.grid import NOWHERE, Grid, Ints, from_axial, to_axial
 from hexlos.sources import values
 from hexlos.sources.hexlist import HexList, assemble
 from hexlos.sources.options import MapOptions
+from hexlos.sources.remarks import ListedWall
+from hexlos.sources.walls import with_listed_walls
 from hexlos.terrain import HexMap
 from hexlos.terrain.fields import OPTIONAL_FIELDS
 
@@ -54,6 +56,12 @@ class Sheet:
         col, row = from_axial(joined.layout, q - pin_q + to_q, r - pin_r + to_r)
         return col, row * down
 
+    def moved(self, walls: list[ListedWall], joined: Grid) -> Iterator[ListedWall]:
+        """Its walls, with the ids of the joined map."""
+        new_ids = np.full(self.hexmap.grid.size, NOWHERE)
+        new_ids[self.ids] = joined.id_at(*self.numbers(joined))
+        return (wall._replace(hex_id=int(new_ids[wall.hex_id])) for wall in walls)
+
     def labels(self) -> list[str]:
         own = map(self.hexmap.labels.label, self.ids.tolist())
         if self.hexmap.labels.typed is None:
@@ -65,7 +73,9 @@ class Sheet:
         return f"{self.name}-{label}" if label[0].isalpha() else self.name + label
 
 
-def join_sheets(sheets: list[Sheet], options: MapOptions) -> HexMap:
+def join_sheets(
+    sheets: list[Sheet], options: MapOptions, walls: Mapping[str, list[ListedWall]]
+) -> HexMap:
     """A hex that two sheets share answers to both labels, and must be the same on both."""
     first = sheets[0].hexmap
     for sheet in sheets:
@@ -103,7 +113,9 @@ def join_sheets(sheets: list[Sheet], options: MapOptions) -> HexMap:
         level_height=first.level_height,
         terrain=traits,
     )
-    return replace(assemble(hexes, shared), rules=first.rules)
+    whole = replace(assemble(hexes, shared), rules=first.rules)
+    moved = (wall for s in sheets for wall in s.moved(walls.get(s.name, []), whole.grid))
+    return with_listed_walls(whole, moved)
 
 
 def _has_prefix(label: str, name: str) -> bool:

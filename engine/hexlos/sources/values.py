@@ -114,6 +114,15 @@ def nodata(value: Any, name: str) -> float | str:
     raise wrong(name, value, "give the number that marks missing cells, or none")
 
 
+def refraction(value: object, name: str) -> float:
+    """A number, or text such as "0.13" or "1/7"."""
+    top, slash, bottom = value.partition("/") if isinstance(value, str) else (value, "", "")
+    divisor = _finite(bottom, name) if slash else 1.0
+    if not divisor or not -1 <= (share := _finite(top, name) / divisor) <= 1:
+        raise wrong(name, value, "give a number from -1 to 1, such as 0.13, or 0 for none")
+    return share
+
+
 def crs(value: Any, name: str) -> str:
     if isinstance(value, Integral):
         return f"EPSG:{whole(value, name, 1, MAX_NUMBER)}"

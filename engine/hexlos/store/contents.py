@@ -116,6 +116,7 @@ class Contents:
             "placement": hexmap.placement and dataclasses.asdict(hexmap.placement),
             "fine_shape": self._fine and self._fine.level.shape,
             "notes": hexmap.notes,
+            **({"curved": True} if hexmap.curved else {}),
         }
 
 
@@ -171,6 +172,7 @@ def read_contents(fetch: Fetch, grid: Grid) -> Contents:
         level_height=meta["level_height"],
         terrain=None if terrain is None else _read_terrain(fetch, grid, **terrain),
         placement=None if placement is None else _read_placement(**placement),
+        curved=meta.get("curved") is True,
         fine=_read_fine(fetch, grid, meta["fine_shape"]) if rules.sightline == "peak" else None,
         why_no_fine="a file keeps the finer ground only if it was built for peak-to-peak lines",
         rules=rules,

@@ -57,6 +57,8 @@ class HexMap:
     terrain: TerrainNames | None = None
     placement: Placement | None = None
     """Where the hexes lie on the source raster."""
+    curved: bool = False
+    """Whether the levels are lowered for the Earth's curvature."""
     fine: FineGround | None = None
     """The raster cells under the hexes, where peak-to-peak lines are possible."""
     why_no_fine: str = "it has one height a hex, and no finer ground"

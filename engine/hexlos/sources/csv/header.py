@@ -17,7 +17,7 @@ EXPECTED = (
     "a list's header needs hex (or col and row, q and r, or id) "
     "and level (or elevation_m, or elevation_ft)"
 )
-_OPTIONAL = ("terrain", *(field.name for field in OPTIONAL_FIELDS))
+_OPTIONAL = ("terrain", "walls", *(field.name for field in OPTIONAL_FIELDS))
 _SEARCHED_LINES = 200
 
 # Each role's column names, the preferred first.

@@ -62,6 +62,7 @@ def read_list(
         where=lambda first, second: f"lines {lines[first]} and {lines[second]}",
         overrides={f.name: _overrides(columns[f.name], f, numbers) for f in optional},
         labels=labels,
+        walls=columns.get("walls"),
     )
     return hexes, options
 
@@ -117,7 +118,9 @@ def _with_heights(columns: dict[str, Column], height: str, remarks: Remarks) -> 
     """Which rows give a height. The others are blank, or holes, or the header again."""
     heights = columns[height]
     keep = heights.filled()
-    for role in {"terrain", *(f.name for f in OPTIONAL_FIELDS if not f.is_flag)} & set(columns):
+    for role in {"terrain", "walls", *(f.name for f in OPTIONAL_FIELDS if not f.is_flag)} & set(
+        columns
+    ):
         problem = f"is empty, but the hex has {role}; give it a height"
         heights.refuse(columns[role].filled() & ~keep, problem)
     holes = heights.lines[~keep & np.any([c.filled() for c in columns.values()], axis=0)]

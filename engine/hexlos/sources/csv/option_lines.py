@@ -71,4 +71,5 @@ def read_option_lines(text: str, remarks: Remarks) -> tuple[str, MapOptions, Rul
 def _typed(value: str) -> object:
     if re.fullmatch("[0-9]{1,18}", value):
         return int(value)
-    return {"true": True, "false": False}.get(value, value)
+    # A spreadsheet makes cells of a list such as 0,1,10, and may put quotes round them.
+    return {"true": True, "false": False}.get(value, re.sub(r'["|]', " ", value))

@@ -16,6 +16,7 @@ from hexlos.sources.holes import enclosed_holes
 from hexlos.sources.options import MapOptions
 from hexlos.sources.raster.band import HeightBand
 from hexlos.sources.raster.cells import MAX_CELLS, Area, pieces
+from hexlos.sources.raster.curvature import Curvature
 from hexlos.sources.raster.locating import CellLocator
 from hexlos.terrain import NO_GROUND, FineGround
 
@@ -34,7 +35,9 @@ class Sampled:
     why_no_fine: str
 
 
-def sample(band: HeightBand, locator: CellLocator, options: MapOptions) -> Sampled:
+def sample(
+    band: HeightBand, locator: CellLocator, options: MapOptions, curvature: Curvature | None
+) -> Sampled:
     grid, area, method = locator.grid, locator.area, options.sample or "max"
     if method == "max" and area.size <= MAX_FINE_CELLS:
         sampler: Any = _HighestAndFine(grid, area, options, band.error)
@@ -46,12 +49,15 @@ def sample(band: HeightBand, locator: CellLocator, options: MapOptions) -> Sampl
         for rows, ids, x, y in locator.cells(piece):
             has_cells[ids] = True
             ranks = partial(_ranks, locator, piece, rows, ids, x, y)
-            sampler.add(ids.ravel(), heights[rows].ravel(), ranks)
+            lowered = heights[rows] - curvature.drop(x, y) if curvature else heights[rows]
+            sampler.add(ids.ravel(), lowered.ravel(), ranks)
 
     metres = sampler.metres[:-1]
     empty = np.flatnonzero(~has_cells[:-1])
     for near, ids, x, y in locator.under(empty):
         metres[ids] = _bilinear(band.read(near), x, y)
+    if curvature:
+        metres[empty] -= curvature.drop(*grid.centres(empty))
     interpolated = int(np.count_nonzero(~np.isnan(metres[empty])))
 
     if method != "max":
@@ -68,7 +74,7 @@ def sample(band: HeightBand, locator: CellLocator, options: MapOptions) -> Sampl
     return Sampled(metres, interpolated, None, why)
 
 
-def fill_voids(grid: Grid, metres: Floats) -> Ints:
+def fill_voids(grid: Grid, metres: Floats, curvature: Curvature | None) -> Ints:
     """Gives enclosed holes heights, in place, and returns their ids.
 
     GDAL's inverse distance weighting runs on hexes, not cells, so a large raster is not copied.
@@ -76,10 +82,12 @@ def fill_voids(grid: Grid, metres: Floats) -> Ints:
     known = ~np.isnan(metres)
     voids = enclosed_holes(grid, known)
     if voids.size:
-        heights = np.nan_to_num(metres).astype(np.float32).reshape(grid.shape)
+        # The ground is filled as it lies, and lowered after, so that a lake keeps its curve.
+        drop = curvature.at_hexes() if curvature else np.zeros(grid.size)
+        heights = np.nan_to_num(metres + drop).astype(np.float32).reshape(grid.shape)
         mask = known.astype(np.uint8).reshape(grid.shape)
         filled = fillnodata(heights, mask, max_search_distance=grid.rows + grid.cols)
-        metres[voids] = filled.ravel()[voids]
+        metres[voids] = filled.ravel()[voids] - drop[voids]
     return voids
 
 
