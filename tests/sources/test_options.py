@@ -49,15 +49,24 @@ def test_an_option_that_the_importer_does_not_take_is_refused(write, refusal, na
         ("--no-overtop", "overtop", False),
         ("--max-range 7", "max_range", 7),
         ("--eye 2", "eye", 2),
+        ("--heights 0,1,10", "heights", [0, 1, 10]),
+        ("--hindrance-limit 6", "hindrance_limit", 6),
     ],
 )
 def test_a_rule_is_the_same_by_flag_scenario_and_option_line(cli, write, load, flags, rule, value):
     expected = hexlos.Rules(**{rule: value})
     report = cli("info", write(GRID, "a.csv"), "--no-estimate", "--json", *flags.split()).stdout
-    assert json.loads(report)["rules"] == dataclasses.asdict(expected)
+    assert json.loads(report)["rules"] == json.loads(json.dumps(dataclasses.asdict(expected)))
     scenario = f'[map]\nsource = "a.csv"\n[rules]\n{rule} = {json.dumps(value)}'
     assert load(scenario, "s.toml").rules == expected
     assert load(f"# rules.{rule} = {value}\n{GRID}").rules == expected
+
+
+@pytest.mark.parametrize(("line", "limit"), [("", None), ("# rules.hindrance_limit = 6\n", 6)])
+def test_a_rule_sets_own_limit_goes_with_it(cli, write, line, limit):
+    path = write(f"# rules.name = battletech\n{line}{GRID}")
+    report = cli("info", path, "--no-estimate", "--json", "--rules", "slope").stdout
+    assert json.loads(report)["rules"]["hindrance_limit"] == limit
 
 
 @pytest.mark.parametrize("body", [GRID, LIST])

@@ -1,7 +1,7 @@
 """The flags that choose the rules, made from the fields of `Rules`."""
 
 from collections.abc import Callable
-from dataclasses import fields, replace
+from dataclasses import fields
 from typing import Any
 
 import click
@@ -9,6 +9,7 @@ import click
 from hexlos.cli.map_options import Command
 from hexlos.cli.output import flag_for
 from hexlos.rules import Rules
+from hexlos.sources.options import changed_rules
 
 threads_option = click.option("--threads", type=click.IntRange(min=1), help="[default: all cores]")
 
@@ -34,4 +35,4 @@ def take_rule_flags(options: dict[str, Any]) -> Callable[[Rules | None], Rules]:
     """Removes the rule flags from `options`. The result lays them over a scenario's rules."""
     flags = {rule.name: options.pop(rule.name) for rule in fields(Rules)}
     given = {name: value for name, value in flags.items() if value is not None}
-    return lambda rules: replace(rules or Rules(), **given)
+    return lambda rules: changed_rules(rules, given)

@@ -190,9 +190,13 @@ OPTIONS: dict[str, Option] = {
 
 
 def changed_rules(rules: Rules | None, given: Mapping[str, Any]) -> Rules:
-    """`rules`, or the default ones, with the fields that a file sets."""
+    """`rules`, or the default ones, with the fields that a file or a flag sets."""
     known = [rule.name for rule in fields(Rules)]
     for name in given:
         if name not in known:
             raise unknown("rule", name, known, MapError)
-    return replace(rules or Rules(), **given)
+    rules = rules or Rules()
+    # A limit that came with the rule set must not outlast it.
+    if rules.hindrance_limit == rules.rule_set.hindrance_limit:
+        given = {"hindrance_limit": None, **given}
+    return replace(rules, **given)
