@@ -181,12 +181,13 @@ class Queries(ABC):
     ) -> Mask:
         """A `viewshed` for each unit, as rows."""
         looking, size = self._units(units, heights, max_range, facing, arc), self._names.grid.size
-        if len(looking.ids) * size > MAX_MATRIX_SIDE**2:
+        count = len(looking.ids)
+        if count * size > MAX_MATRIX_SIDE**2:
             raise QueryError(
-                f"{len(looking.ids):,} viewsheds would take {len(looking.ids) * size / 1e9:,.1f} GB; "
+                f"{count:,} viewsheds would take {count * size / 1e9:,.1f} GB; "
                 "ask for fewer at a time, or use `seen_by` or `visible_ids`"
             )
-        masks = np.zeros((len(looking.ids), size), np.bool_)
+        masks = np.zeros((count, size), np.bool_)
         for numbers, seen in self._sightings(looking):
             masks[numbers, seen] = True
         return deliver(masks, out)
