@@ -1,6 +1,7 @@
 """Exports with unit heights, hindrance and walls."""
 
 import csv
+import json
 
 import h5py
 import numpy as np
@@ -56,3 +57,11 @@ def test_heights_that_do_not_fit(walled, tmp_path, name, heights, words):
     with pytest.raises(hexlos.QueryError, match=words):
         hexlos.export(walled, tmp_path / name, heights=heights)
     assert not list(tmp_path.iterdir())
+
+
+def test_geojson_carries_hindrance_and_walls(tmp_path):
+    lane = hexlos.HexMap.from_arrays([[0, 0, 0]], obstacle=[[0, 0, 1]], layout="odd-r")
+    los = hexlos.build(lane.replace(hindrance={2: 4}, walls={(0, 1): 2}))
+    features = json.loads(hexlos.export(los, tmp_path / "a.geojson").path.read_text())["features"]
+    found = [(f["properties"]["hindrance"], f["properties"]["walls"]) for f in features]
+    assert found == [(0, "E=2"), (0, ""), (4, "")]

@@ -1,6 +1,8 @@
 """What every format takes and gives. It plans its file first, so that the size is known."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,6 +11,7 @@ from numpy.typing import NDArray
 
 from hexlos.grid import Ints
 from hexlos.lookup.heights import ON_THE_GROUND, Heights
+from hexlos.sources.walls import written_cells
 from hexlos.terrain import HexMap
 from hexlos.terrain.fields import LEVEL, PRESENT, fields_in_use
 
@@ -21,7 +24,8 @@ class Plan(NamedTuple):
     write: Callable[[Path], None]
 
 
-class Layer(NamedTuple):
+@dataclass(frozen=True)
+class Layer:
     """A number for each hex."""
 
     map: HexMap
@@ -31,6 +35,10 @@ class Layer(NamedTuple):
     listed: NDArray[np.bool_]
     """By id: the hexes that go into a list. A viewshed lists only those that are seen."""
     heights: Heights = ON_THE_GROUND
+
+    @cached_property
+    def _walls(self) -> dict[int, str]:
+        return written_cells(self.map)
 
     def batches(self) -> Iterator[Ints]:
         ids = np.flatnonzero(self.listed)
@@ -49,6 +57,7 @@ class Layer(NamedTuple):
             "level": hexmap.level[ids].tolist(),
             "terrain": [hexmap.terrain.name(i) if hexmap.terrain else "" for i in hex_ids],
             **{name: getattr(hexmap, name)[ids].astype(int).tolist() for name in others},
+            **({"walls": [self._walls.get(i, "") for i in hex_ids]} if hexmap.walls else {}),
             self.name: self.values[ids].tolist(),
         }
 
