@@ -227,7 +227,8 @@ def pipe(bench: Bench) -> Iterator[Case]:
 def h5py_elements(bench: Bench) -> Iterator[Case]:
     """On format version 1, where an answer is in one word. Only that word's read is timed."""
     path = bench.path.with_name("version-1.h5")
-    hexlos.build(bench.los.map, path, format=1).close()
+    unwalled = bench.los.map.replace(walls=dict.fromkeys(bench.los.map.walls, 0))
+    hexlos.build(unwalled, path, format=1).close()
     a, b = bench.some_pairs(one_in=200)
     cols = bench.los.map.shape[1]
     (ya, xa), (yb, xb) = np.divmod(a, cols), np.divmod(b, cols)

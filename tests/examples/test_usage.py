@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 
 import pytest
 
@@ -20,7 +21,7 @@ PROGRAMS = {
 def ridge_files(ridge_file, tmp_path_factory):
     older = tmp_path_factory.mktemp("older") / ridge_file.name
     with hexlos.open(ridge_file) as los:
-        hexlos.build(los.map, older, rules=los.rules, format=1).close()
+        hexlos.build(replace(los.map, walls={}), older, rules=los.rules, format=1).close()
     return {1: older, 2: ridge_file}
 
 

@@ -51,11 +51,12 @@ def test_a_format_that_there_is_not(version, tmp_path):
 
 
 def test_the_command_writes_the_format_asked_for(tmp_path, cli, sample_maps):
-    command = ("build", sample_maps / "ridge.csv", "-o", path := tmp_path / "map.h5", "--json")
+    source, path = sample_maps / "jacksboro.tif", tmp_path / "map.h5"
+    command = ("build", source, "--hex-size", "1km", "-o", path, "--json")
     assert (cli(*command, "--format", 3).exit_code, names(tmp_path)) == (2, [])
     for flags, version in (((), 2), (("--format", 1), 1)):
         assert json.loads(cli(*command, *flags).stdout)["format_version"] == version
-        assert path.read_bytes() == built(hexlos.load(sample_maps / "ridge.csv"), format=version)
+        assert path.read_bytes() == built(hexlos.load(source, hex_size="1km"), format=version)
 
 
 def test_progress_rises_to_its_total_and_nothing_is_printed(capfd):

@@ -61,6 +61,7 @@ def test_a_real_board_loads(real_maps, name, shape, levels):
 def test_the_sample_maps_load(sample_maps):
     ridge, summer = (hexlos.load(sample_maps / name) for name in ("ridge.csv", "ridge.toml"))
     assert (ridge.shape, ridge.label(0), summer.rules.name) == ((35, 64), "01.01", "lob")
+    assert (len(summer.walls), summer.terrain.name(summer.id("62.28"))) == (3, "tower")
     jacksboro = hexlos.load(sample_maps / "jacksboro.tif", level_height="1m")
     assert jacksboro.level.max() == 1076
     assert jacksboro.xy(jacksboro.id(col=9, row=9)) == pytest.approx((-84.40, 36.72), abs=0.01)

@@ -15,7 +15,8 @@ from tests.precompute.builds import built
 def ridges(sample_maps):
     """By format version, the bytes of a file with an index that is large enough to be mapped."""
     hexmap = hexlos.load(sample_maps / "ridge.csv")
-    return {version: built(hexmap, format=version) for version in VERSIONS}
+    unwalled = dataclasses.replace(hexmap, walls={})  # version 1 cannot hold walls
+    return {v: built(unwalled if v == 1 else hexmap, format=v) for v in VERSIONS}
 
 
 @pytest.fixture(scope="session")
