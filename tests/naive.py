@@ -5,8 +5,13 @@ import math
 import numba
 import numpy as np
 
-SLOPE, LOB, EXACT = 0, 1, 2
-OPAQUE, ENEMY, FRIENDLY = 6, 7, 8
+NAMES = ("slope", "lob", "exact", "battletech", "battletech-diagram")
+SLOPE, LOB, EXACT, BATTLETECH, DIAGRAM = range(5)
+Q, R, LEVEL, CREST, OBSTACLE, PRESENT, OPAQUE, ENEMY, FRIENDLY = range(9)
+HINDRANCE, SMOKE_LEVELS, SMOKE_POINTS, WALLS = range(9, 13)
+"""The columns of `hexes`. From WALLS on, there is one for each of AROUND."""
+AROUND = ((1, 0), (0, 1), (-1, 1), (-1, 0), (0, -1), (1, -1))
+BLOCKED = -1
 
 
 @numba.njit(cache=True)
@@ -22,37 +27,48 @@ def slope(rule, scale, rise, run):
 
 @numba.njit(cache=True)
 def distance(hexes, a, b):
-    q, r = hexes[a, 0] - hexes[b, 0], hexes[a, 1] - hexes[b, 1]
+    q, r = hexes[a, Q] - hexes[b, Q], hexes[a, R] - hexes[b, R]
     return max(abs(q), abs(r), abs(q + r))
 
 
 @numba.njit(cache=True)
-def centre_line(hexes, low, high):
-    """(progress, id, level) of the hexes on the line. A hexside's two have the same progress."""
-    dq, dr = hexes[high, 0] - hexes[low, 0], hexes[high, 1] - hexes[low, 1]
+def aside(hexes, low, high, q, r):
+    """How far a point lies to one side of the line: the cross product."""
+    dq, dr = hexes[high, Q] - hexes[low, Q], hexes[high, R] - hexes[low, R]
+    return dq * (r - hexes[low, R]) - dr * (q - hexes[low, Q])
+
+
+@numba.njit(cache=True)
+def gap(hexes, low, high, x):
+    """Negative if the line cuts through a hex, and 0 if it touches a corner or a side."""
+    dq, dr = hexes[high, Q] - hexes[low, Q], hexes[high, R] - hexes[low, R]
     width = max(abs(dq - dr), abs(2 * dq + dr), abs(dq + 2 * dr))
-    hexside = dq == dr or dq == -2 * dr or dr == -2 * dq
-    span = distance(hexes, low, high)
-    found = []
-    for x in range(len(hexes)):
-        q, r = hexes[x, 0] - hexes[low, 0], hexes[x, 1] - hexes[low, 1]
-        cross = 3 * abs(dq * r - dr * q)
-        crossed = cross < width or (hexside and cross == width)
-        if (
-            crossed
-            and hexes[x, 5]
-            and max(distance(hexes, x, low), distance(hexes, x, high)) < span
-        ):
-            found.append((2 * q * dq + 2 * r * dr + q * dr + r * dq, x, hexes[x, 2]))
-    return sorted(found)
+    return 3 * abs(aside(hexes, low, high, hexes[x, Q], hexes[x, R])) - width
 
 
 @numba.njit(cache=True)
 def on_hexside(hexes, low, high, x):
-    """For a hex on the line: whether the line only runs along its side."""
-    dq, dr = hexes[high, 0] - hexes[low, 0], hexes[high, 1] - hexes[low, 1]
-    q, r = hexes[x, 0] - hexes[low, 0], hexes[x, 1] - hexes[low, 1]
-    return 3 * abs(dq * r - dr * q) == max(abs(dq - dr), abs(2 * dq + dr), abs(dq + 2 * dr))
+    """Whether the line runs along a side of a hex."""
+    dq, dr = hexes[high, Q] - hexes[low, Q], hexes[high, R] - hexes[low, R]
+    return (dq == dr or dq == -2 * dr or dr == -2 * dq) and gap(hexes, low, high, x) == 0
+
+
+@numba.njit(cache=True)
+def centre_line(hexes, low, high, corners):
+    """(progress, id, level) of the hexes on the line. A hexside's two have the same progress."""
+    dq, dr = hexes[high, Q] - hexes[low, Q], hexes[high, R] - hexes[low, R]
+    span = distance(hexes, low, high)
+    found = []
+    for x in range(len(hexes)):
+        q, r = hexes[x, Q] - hexes[low, Q], hexes[x, R] - hexes[low, R]
+        away = gap(hexes, low, high, x)
+        if (
+            (away < 0 or (away == 0 and (corners or on_hexside(hexes, low, high, x))))
+            and hexes[x, PRESENT]
+            and max(distance(hexes, x, low), distance(hexes, x, high)) < span
+        ):
+            found.append((2 * q * dq + 2 * r * dr + q * dr + r * dq, x, hexes[x, LEVEL]))
+    return sorted(found)
 
 
 @numba.njit(cache=True)
@@ -71,7 +87,7 @@ def peak_line(hexes, cells, low, high):
             if (
                 crossed
                 and hex_id not in (-1, low, high)
-                and hexes[hex_id, 5]
+                and hexes[hex_id, PRESENT]
                 and level[y, x] > -32768
             ):
                 under.append((abs(y - y0) + abs(x - x0), hex_id, level[y, x]))
@@ -83,53 +99,129 @@ def peak_line(hexes, cells, low, high):
 
 
 @numba.njit(cache=True)
-def clear_upward(hexes, cells, rules, scale, low, high):
-    rule, both, overtop, _, eye, peaks = rules
+def ground(hexes, x):
+    return hexes[x, LEVEL] + hexes[x, CREST]
+
+
+@numba.njit(cache=True)
+def in_the_way(view, top, run):
+    rule, overtop, scale, low_end, high_end, span = view
+    if rule == LOB and span <= 4:
+        return True
+    if rule == BATTLETECH:
+        return top > high_end or (run == 1 and top > low_end)
+    if rule == DIAGRAM:
+        return (top - 1) * span >= low_end * (span - run) + high_end * run
+    overall = slope(rule, scale, high_end - low_end, span)
+    return slope(rule, scale, top - low_end, run) > overall or (overtop != 0 and top > high_end)
+
+
+@numba.njit(cache=True)
+def wall_in_the_way(hexes, view, low, high, x, y):
+    """For two hexes on the line: whether it meets a wall between them, and that is in the way."""
+    for side in range(6):
+        height = hexes[x, WALLS + side]
+        if height and (hexes[y, Q] - hexes[x, Q], hexes[y, R] - hexes[x, R]) == AROUND[side]:
+            # Each end of the side is the mean of the three hexes that meet there.
+            corners = 1
+            for q, r in (AROUND[(side + 1) % 6], AROUND[(side + 5) % 6]):
+                three = (
+                    aside(hexes, low, high, hexes[x, Q], hexes[x, R])
+                    + aside(hexes, low, high, hexes[y, Q], hexes[y, R])
+                    + aside(hexes, low, high, hexes[x, Q] + q, hexes[x, R] + r)
+                )
+                corners *= three
+            top = max(ground(hexes, x), ground(hexes, y)) + height
+            run = min(distance(hexes, low, x), distance(hexes, low, y))
+            return corners <= 0 and in_the_way(view, top, run)
+    return False
+
+
+@numba.njit(cache=True)
+def walled(hexes, view, both, low, high):
+    line = centre_line(hexes, low, high, False)  # without its ends, whose walls never block
+    inner = [x for _, x, _ in line if not on_hexside(hexes, low, high, x)]
+    for progress, x, _ in line:
+        step = [other[1] for other in line if other[0] == progress]
+        barred = 0
+        for way in step:
+            meets = False
+            for y in inner:
+                meets |= wall_in_the_way(hexes, view, low, high, way, y)
+            barred += meets
+        if barred >= (len(step) if both else 1):
+            return True
+        if wall_in_the_way(hexes, view, low, high, x, step[0]):
+            return True
+    return False
+
+
+@numba.njit(cache=True)
+def points_upward(hexes, cells, rules, scale, low, high, low_end, high_end):
+    rule, both, overtop, _, _, peaks, limit, has_walls = rules
     span = distance(hexes, low, high)
-    low_end = hexes[low, 2] + hexes[low, 3] + eye
-    high_end = hexes[high, 2] + hexes[high, 3] + eye
-    line = peak_line(hexes, cells, low, high) if peaks else centre_line(hexes, low, high)
-    blocking = []
+    view = (rule, overtop, scale, low_end, high_end, span)
+    if peaks:
+        line = peak_line(hexes, cells, low, high)
+    else:
+        line = centre_line(hexes, low, high, rule >= BATTLETECH)
+    blocking, points = [], []
     for progress, x, level in line:
+        run, soft = distance(hexes, low, x), limit > 0 and hexes[x, HINDRANCE] > 0
+        cover = hexes[x, CREST] + (0 if soft else hexes[x, OBSTACLE])
         if rule == LOB and span <= 4:
             same_hill = high_end >= level
             for later in line:
                 if later[0] > progress:
                     levels = [other[2] for other in line if other[0] == later[0]]
                     same_hill &= (min(levels) if both else max(levels)) >= level
-            blocks = hexes[x, 3] + hexes[x, 4] > 0 or (level > low_end and not same_hill)
+            blocks = cover > 0 or (level > low_end and not same_hill)
         else:
-            top = level + hexes[x, 3] + hexes[x, 4]
-            overall = slope(rule, scale, high_end - low_end, span)
-            blocks = slope(rule, scale, top - low_end, distance(hexes, low, x)) > overall
-            blocks |= overtop != 0 and top > high_end
+            blocks = in_the_way(view, level + cover, run)
         blocking.append(blocks or hexes[x, OPAQUE] != 0)
+        own = 0
+        if soft and in_the_way(view, ground(hexes, x) + hexes[x, OBSTACLE], run):
+            own += hexes[x, HINDRANCE]
+        if limit and in_the_way(view, ground(hexes, x) + hexes[x, SMOKE_LEVELS], run):
+            own += hexes[x, SMOKE_POINTS]
+        points.append(own)
+    left = right = 0
     for i in range(len(line)):
         beside = [j for j in (i - 1, i + 1) if 0 <= j < len(line) and line[j][0] == line[i][0]]
         if blocking[i] and not (both and len(beside) and not blocking[beside[0]]):
-            return False
+            return BLOCKED
         x = line[i][1]
         if span <= 4 and hexes[x, ENEMY]:
-            return False
+            return BLOCKED
         if span <= 4 and hexes[x, FRIENDLY]:
             held = len(beside) and hexes[line[beside[0]][1], FRIENDLY]
             if held or peaks or not on_hexside(hexes, low, high, x):
-                return False
-    return True
+                return BLOCKED
+        alone = not len(beside) or blocking[beside[0]]
+        is_left = aside(hexes, low, high, hexes[x, Q], hexes[x, R]) > 0
+        left += points[i] * (alone or is_left)
+        right += points[i] * (alone or not is_left)
+    total = min(left, right) if both else max(left, right)
+    if (limit and total >= limit) or (has_walls and walled(hexes, view, both, low, high)):
+        return BLOCKED
+    return total
 
 
 @numba.njit(cache=True)
-def see_pairs(hexes, cells, rules, scale, firsts, seconds):
-    answers = np.zeros(len(firsts), np.bool_)
-    for i in range(len(firsts)):
-        a, b = firsts[i], seconds[i]
+def count_lines(hexes, cells, rules, scale, lines):
+    answers = np.full(len(lines), BLOCKED)
+    for i in range(len(lines)):
+        a, b, a_height, b_height = lines[i]
         span = distance(hexes, a, b)
-        if hexes[a, 5] and hexes[b, 5] and span <= rules[3]:
-            rise = hexes[b, 2] + hexes[b, 3] - hexes[a, 2] - hexes[a, 3]
-            answers[i] = span <= 1 or (
-                (rise < 0 or clear_upward(hexes, cells, rules, scale, a, b))
-                and (rise > 0 or clear_upward(hexes, cells, rules, scale, b, a))
-            )
+        if hexes[a, PRESENT] and hexes[b, PRESENT] and span <= rules[3]:
+            a_end = ground(hexes, a) + rules[4] + a_height
+            b_end = ground(hexes, b) + rules[4] + b_height
+            there = back = 0
+            if span > 1 and a_end <= b_end:
+                there = points_upward(hexes, cells, rules, scale, a, b, a_end, b_end)
+            if span > 1 and b_end <= a_end:
+                back = points_upward(hexes, cells, rules, scale, b, a, b_end, a_end)
+            answers[i] = BLOCKED if min(there, back) == BLOCKED else max(there, back)
     return answers
 
 
@@ -145,34 +237,57 @@ def axial(hexmap):
     return (half_hexes_right - row - half_hexes_right[0]) // 2, row
 
 
-def sees(hexmap, rules, firsts, seconds, opaque=(), enemy=(), friendly=()):
-    """Whether each first id sees each second id. A hole sees nothing. The rest are lists of ids."""
+def hex_table(hexmap, opaque=(), enemy=(), friendly=(), smoke=None):
     columns = (*axial(hexmap), hexmap.level, hexmap.crest, hexmap.obstacle, hexmap.present)
-    layers = [np.isin(np.arange(hexmap.level.size), ids) for ids in (opaque, enemy, friendly)]
-    hexes = np.stack([*columns, *layers], axis=1).astype(np.int64)
+    layers = [np.isin(np.arange(hexmap.level.size), list(ids)) for ids in (opaque, enemy, friendly)]
+    hexes = np.stack([*columns, *layers, hexmap.hindrance], axis=1).astype(np.int64)
+    hexes = np.pad(hexes, ((0, 0), (0, 2 + len(AROUND))))
+    for x, cloud in (smoke or {}).items():
+        hexes[x, SMOKE_LEVELS:WALLS] = cloud
+    for side, height in hexmap.walls.items():
+        for x, y in (side, side[::-1]):
+            hexes[x, WALLS + AROUND.index(tuple(hexes[y, :2] - hexes[x, :2]))] = height
+    return hexes
+
+
+def points(hexmap, rules, firsts, seconds, heights=(0, 0), **layers):
+    """The points between ids, or -1, as at a hole. Ids and heights are broadcast together.
+
+    `opaque`, `enemy` and `friendly` are lists of ids, and `smoke` is {id: (levels, points)}.
+    """
     peaks = rules.sightline == "peak"
     fine = hexmap.fine
     cells = (fine.level, fine.owner, fine.peak) if peaks else ([[0]], [[0]], [0])
     numbers = (
-        ("slope", "lob", "exact").index(rules.name),
+        NAMES.index(rules.name),
         int(rules.hexside == "both"),
         int(rules.overtop),
         rules.max_range or 10**9,
         rules.eye,
         int(peaks),
+        rules.hindrance_limit or 0,
+        len(hexmap.walls),
     )
-    return see_pairs(
-        hexes,
+    lines = np.stack(np.broadcast_arrays(firsts, seconds, *heights), axis=-1).astype(np.int64)
+    return count_lines(
+        hex_table(hexmap, **layers),
         tuple(np.array(part, np.int64) for part in cells),
         numbers,
         hexmap.level_height / hexmap.hex_size,
-        np.array(firsts, np.int64),
-        np.array(seconds, np.int64),
-    )
+        np.ascontiguousarray(lines.reshape(-1, 4)),
+    ).reshape(lines.shape[:-1])
 
 
-def matrix(hexmap, rules, **layers):
-    """Every ordered pair, each worked by itself."""
-    count = hexmap.level.size
-    pairs = np.indices((count, count)).reshape(2, -1)
-    return sees(hexmap, rules, *pairs, **layers).reshape(count, count)
+def all_points(hexmap, rules, heights=(0, 0), **layers):
+    """Every ordered pair, each worked by itself. Either height may be an array, by id."""
+    ids = np.arange(hexmap.level.size)
+    ends = np.reshape(heights[0], (-1, 1)), heights[1]
+    return points(hexmap, rules, ids[:, None], ids, ends, **layers)
+
+
+def sees(*arguments, **layers):
+    return points(*arguments, **layers) != BLOCKED
+
+
+def matrix(*arguments, **layers):
+    return all_points(*arguments, **layers) != BLOCKED

@@ -6,7 +6,19 @@ import numpy as np
 
 from hexlos import HexMap, Rules
 from hexlos.grid import LAYOUTS, Grid, Labels
+from hexlos.rules import RULE_SETS
 from hexlos.terrain import NO_GROUND, FineGround
+
+PEAK_SETS = [name for name, rule_set in RULE_SETS.items() if not rule_set.corners]
+"""The rule sets that peak-to-peak lines and format version 1 can have."""
+
+
+def cases(centre, peak=0):
+    """Arguments for `random_case` and `rich_case`: so many seeds of each rule set."""
+    return [
+        *((seed, name, "centre") for seed in range(centre) for name in RULE_SETS),
+        *((seed, name, "peak") for seed in range(peak) for name in PEAK_SETS),
+    ]
 
 
 def random_levels(random, shape):
@@ -79,3 +91,51 @@ def random_case(seed, name, sightline="centre"):
     else:
         hexmap = random_map(random)
     return random, hexmap, random_rules(random, name, sightline)
+
+
+def some_hexes(random, hexmap, most=12):
+    return random.choice(np.flatnonzero(hexmap.present), random.integers(1, most)).tolist()
+
+
+def random_walls(random, hexmap, count, heights=(1, 1, 2, 5)):
+    hexes = random.choice(np.flatnonzero(hexmap.present), count).tolist()
+    return {
+        (a, int(random.choice(around))): int(random.choice(heights))
+        for a in hexes
+        if len(around := hexmap.neighbours(a))
+    }
+
+
+def random_smoke(random, hexmap, rules, most=25):
+    hexes = some_hexes(random, hexmap, most) if rules.hindrance_limit else []
+    return {i: (int(random.choice([0, 1, 2, 9])), int(random.choice([0, 1, 1, 2]))) for i in hexes}
+
+
+def rich_case(seed, name, sightline="centre", shape=None):
+    """`random_case` with unit heights and, between centres, woods, walls and a hindrance limit.
+
+    Most of the ground is gentle, so that those decide many lines.
+    """
+    random = np.random.default_rng([seed, *name.encode(), *sightline.encode(), 1])
+    shapes = [(3, 40), (40, 2), *random.integers(5, 12 if sightline == "peak" else 16, (8, 2))]
+    hexmap = random_map(random, shape or tuple(map(int, shapes[random.integers(10)])))
+    size, stored = hexmap.grid.size, random.choice([1, 2, 3, 10, 700], random.integers(3))
+    if random.random() < 0.7:
+        bumps = random.integers(-2, 3, size) * (random.random(size) < random.choice([0.03, 0.3]))
+        hexmap = hexmap.replace(level=bumps + random.choice([0, -5]))
+    rules = dataclasses.replace(
+        random_rules(random, name, sightline),
+        hexside=("either", "both")[seed % 2],
+        max_range=[None, None, None, None, 4, 9][random.integers(6)],
+        heights=stored.tolist(),
+    )
+    if sightline == "peak":
+        return random, with_fine_ground(random, hexmap), rules
+    woods = random.random(size) < random.choice([0.05, 0.3, 0.6])
+    hexmap = hexmap.replace(
+        obstacle=np.where(woods, random.integers(1, 5, size), hexmap.obstacle),
+        hindrance=woods * random.choice([1, 1, 1, 1, 1, 2, 2, 3, 255], size),
+        walls=random_walls(random, hexmap, int(size * random.choice([0, 0.1, 0.6]))),
+    )
+    limit = [None, 1, 3, 3, 6, 300][random.integers(6)]
+    return random, hexmap, dataclasses.replace(rules, hindrance_limit=limit)

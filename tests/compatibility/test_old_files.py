@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -15,11 +16,30 @@ HERE = Path(__file__).parent
 ANSWERS = sorted(HERE.glob("version-*/*.json"))
 
 
+def beyond_version_1(los, hexes):
+    if los.rules.heights == (0,):
+        return {}
+    ids = np.array(hexes)
+    return {
+        "hindrance_limit": los.rules.hindrance_limit,
+        "hindrance": "".join(map(str, los.map.hindrance[hexes])),
+        "walls": [f"{a}/{b}={levels}" for (a, b), levels in los.map.walls.items()],
+        "at_heights": {
+            str(heights): {
+                "exposure": " ".join(map(str, los.exposure(heights=heights))),
+                "sees": np.packbits(los.matrix(heights=heights)).tobytes().hex(),
+                "points": int(los.hindrance(ids[:, None], ids, heights).clip(0).sum()),
+            }
+            for heights in product(los.rules.heights, repeat=2)
+        },
+    }
+
+
 def summary(los):
     hexmap = los.map
     hexes = np.flatnonzero(hexmap.present).tolist()
     first_centre = hexmap.placement and [round(float(v), 6) for v in hexmap.xy(hexes[0])]
-    return {
+    return beyond_version_1(los, hexes) | {
         "rules": [
             getattr(los.rules, name)
             for name in ("name", "hexside", "overtop", "max_range", "eye", "sightline")

@@ -12,7 +12,15 @@ from hexlos.kernel.sweep.field import make_field
 from hexlos.kernel.sweep.keys import make_keys
 from hexlos.rules import RULE_SETS
 from tests import naive
-from tests.random_maps import random_case, random_map, random_rules, with_fine_ground
+from tests.random_maps import (
+    PEAK_SETS,
+    cases,
+    random_case,
+    random_map,
+    random_rules,
+    rich_case,
+    with_fine_ground,
+)
 
 
 def assert_equals_twin(hexmap, rules):
@@ -24,18 +32,18 @@ def assert_equals_twin(hexmap, rules):
 
 
 @pytest.mark.parametrize("name", RULE_SETS)
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(36))
 def test_every_pair_of_a_random_map(seed, name):
     assert_equals_twin(*random_case(seed, name)[1:])
 
 
-@pytest.mark.parametrize("name", RULE_SETS)
+@pytest.mark.parametrize("name", PEAK_SETS)
 @pytest.mark.parametrize("seed", range(15))
 def test_every_peak_to_peak_line_of_a_random_map(seed, name):
     assert_equals_twin(*random_case(seed, name, "peak")[1:])
 
 
-@pytest.mark.parametrize("name", RULE_SETS)
+@pytest.mark.parametrize("name", PEAK_SETS)
 @pytest.mark.parametrize("overtop", [False, True])
 @pytest.mark.parametrize("seed", range(4))
 def test_peak_lines_long_enough_for_hints_walls_and_skipped_stretches(seed, overtop, name):
@@ -68,16 +76,28 @@ def test_a_wall_of_trees_does_not_hide_the_hexes_that_it_stands_in():
     assert_equals_twin(dataclasses.replace(hexmap, fine=fine), rules)
 
 
-@pytest.mark.parametrize("seed", range(9))
+@pytest.mark.parametrize("seed", range(10))
 def test_maps_large_enough_for_every_size_of_patch(seed):
     random = np.random.default_rng(seed)
     hexmap = random_map(random, random.integers(70, 110, 2).tolist())
-    rules = random_rules(random, list(RULE_SETS)[seed % 3])
+    rules = random_rules(random, list(RULE_SETS)[seed % 5])
     rules = Rules(rules.name, hexside=rules.hexside, overtop=rules.overtop, eye=rules.eye)
     los, hexes = hexlos.build(hexmap, rules=rules), np.flatnonzero(hexmap.present)
     for observer in random.choice(hexes, 3):
         expected = naive.sees(hexmap, rules, np.full(len(hexes), observer), hexes)
         assert (los.viewshed(observer)[hexes] == expected).all()
+
+
+@pytest.mark.parametrize("case", cases(2), ids=str)
+def test_heights_woods_and_walls_on_maps_of_many_tiles(case):
+    random, hexmap, rules = rich_case(*case, shape=(45, 52))
+    rules = dataclasses.replace(rules, heights=(2, 10), max_range=None)
+    los, hexes = hexlos.build(hexmap, rules=rules), np.flatnonzero(hexmap.present)
+    for observer in random.choice(hexes, 6):
+        heights = tuple(random.choice(rules.heights, 2).tolist())
+        expected = naive.points(hexmap, rules, observer, hexes, heights)
+        assert (los.viewshed(observer, heights=heights)[hexes] == (expected >= 0)).all()
+        assert (los.hindrance(observer, hexes, heights) == expected).all()
 
 
 @pytest.mark.parametrize("name", RULE_SETS)

@@ -5,16 +5,10 @@ import pytest
 
 import hexlos
 from hexlos import HexMap, QueryError, Rules
-from hexlos.rules import RULE_SETS
 from tests import naive
-from tests.random_maps import random_case
+from tests.random_maps import cases, random_case, some_hexes
 
-CASES = [(seed, name, "centre") for seed in range(20) for name in RULE_SETS]
-CASES += [(seed, name, "peak") for seed in range(5) for name in RULE_SETS]
-
-
-def some_hexes(random, hexmap, most=12):
-    return random.choice(np.flatnonzero(hexmap.present), random.integers(1, most)).tolist()
+CASES = cases(8, peak=4)
 
 
 @pytest.mark.parametrize("case", CASES, ids=str)

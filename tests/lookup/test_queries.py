@@ -199,7 +199,6 @@ def dense_by_jit(compiled, hexes):
 
 def test_the_users_own_numba_code(los, built):
     _, expected, hexes = built
-    assert not hasattr(los.overlay(), "compiled")
     compiled = los.compiled
     los.close()
     assert (dense_by_jit(compiled, hexes) == expected[np.ix_(hexes, hexes)]).all()
@@ -211,7 +210,7 @@ def test_the_users_own_numba_code(los, built):
 def test_queries_import_nothing_slow(built):
     code = (
         "import sys, hexlos; los = hexlos.open(sys.argv[1]); los.sees(0, '00.00');"
-        "los.overlay(opaque=[0]).viewshed(0); los.explain(0, 0); los.exposure();"
+        "los.viewshed(0); los.hindrance(0, 0); los.explain(0, 0); los.exposure();"
         "print(sorted({'numba', 'rasterio', 'pyproj', 'affine', 'h5py'} & set(sys.modules)))"
     )
     result = subprocess.run([sys.executable, "-c", code, built[0]], capture_output=True, text=True)

@@ -8,11 +8,14 @@ import sys
 import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
+import numpy as np
 import pytest
 
 import hexlos
 from hexlos.precompute import cluster
+from tests import naive
 from tests.precompute.builds import Stop, built, hills, names, once_at, resumed_share, stop_at
+from tests.random_maps import random_walls
 
 KILL = getattr(signal, "SIGKILL", signal.SIGTERM)
 LARGE = hills(side=130)
@@ -60,6 +63,17 @@ def test_each_worker_gets_the_map_once_even_if_idle_copies_are_dropped(client, t
         ]
     )
     assert sorted(map(len, received.values())) == [0, 1]
+
+
+def test_heights_woods_and_walls_on_the_cluster(client, tmp_path):
+    random, hexmap = np.random.default_rng(0), hills()
+    hexmap = hexmap.replace(hindrance=hexmap.obstacle // 2, walls=random_walls(random, hexmap, 99))
+    rules, path = hexlos.Rules(heights=(1, 10), hindrance_limit=2), tmp_path / "map.h5"
+    expected = built(hexmap, rules)
+    (a, b), heights = random.integers(48**2, size=(2, 3000)), random.choice([0, 1, 10], (2, 3000))
+    with hexlos.build(hexmap, path, rules=rules, executor=client) as los:
+        assert (los.hindrance(a, b, heights) == naive.points(hexmap, rules, a, b, heights)).all()
+    assert path.read_bytes() == expected
 
 
 def test_the_command_builds_on_a_scheduler(client, tmp_path, cli, sample_maps):

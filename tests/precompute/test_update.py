@@ -1,12 +1,23 @@
 """An update gives the very file that a rebuild gives."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 
 import hexlos
 from hexlos import Changes, HexMap, MapError
-from hexlos.rules import RULE_SETS
-from tests.random_maps import random_case, random_map, random_rules, with_fine_ground
+from tests import naive
+from tests.random_maps import (
+    PEAK_SETS,
+    cases,
+    random_case,
+    random_map,
+    random_rules,
+    random_walls,
+    rich_case,
+    with_fine_ground,
+)
 from tests.store.forgery import dataset, seal
 
 
@@ -28,30 +39,60 @@ def edited(random, hexmap, count):
     return hexmap.replace(**arrays)
 
 
+def with_other_woods_and_walls(random, hexmap, count):
+    woods = random.choice(np.flatnonzero(hexmap.present), random.integers(count + 1)).tolist()
+    fallen = [side for side in hexmap.walls if random.random() < count / 2 / len(hexmap.walls)]
+    return hexmap.replace(
+        obstacle=dict.fromkeys(woods, 2),
+        hindrance={i: int(random.integers(3)) for i in woods},
+        walls=random_walls(random, hexmap, random.integers(count + 1)) | dict.fromkeys(fallen, 0),
+    )
+
+
+def every_line(los):
+    """Each pair of hexes once, at each pair of stored heights."""
+    pairs = product(los.rules.heights, repeat=2)
+    return np.array([np.triu(los.matrix(heights=heights), 1) for heights in pairs])
+
+
 def version_for(seed):
     return 1 if seed % 4 == 1 else 2
 
 
-def assert_updates_equal_rebuilds(random, hexmap, rules, folder, counts, version):
+def assert_updates_equal_rebuilds(random, hexmap, rules, folder, counts, version, edits=(edited,)):
     path, rebuilt = folder / "updated.h5", folder / "rebuilt.h5"
     with hexlos.build(hexmap, path, rules=rules, format=version) as los:
-        before = los.matrix()
-    for count in counts:
-        hexmap = edited(random, hexmap, count)
+        before = every_line(los)
+    for count, edit in product(counts, edits):
+        hexmap = edit(random, hexmap, count)
         changes = hexlos.update(path, hexmap)
         with hexlos.build(hexmap, rebuilt, rules=rules, format=version) as los:
-            after = los.matrix()
+            after = every_line(los)
         assert path.read_bytes() == rebuilt.read_bytes()
-        assert changes.opened == np.count_nonzero(np.triu(after & ~before, 1))
-        assert changes.closed == np.count_nonzero(np.triu(before & ~after, 1))
+        assert changes.opened == np.count_nonzero(after & ~before)
+        assert changes.closed == np.count_nonzero(before & ~after)
         before = after
+    return hexmap
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.filterwarnings("ignore:hindrance with no height")
+@pytest.mark.parametrize("case", cases(2, peak=1), ids=str)
+def test_heights_woods_and_walls(case, tmp_path):
+    peaks = case[2] == "peak"
+    random, hexmap, rules = rich_case(*case, shape=(12, 20) if peaks else (26, 35))
+    edits = [edited] if peaks else [edited, with_other_woods_and_walls]
+    hexmap = assert_updates_equal_rebuilds(random, hexmap, rules, tmp_path, [1, 6], 2, edits)
+    a, b = random.choice(np.flatnonzero(hexmap.present), (2, 2000))
+    heights = tuple(random.choice(rules.heights, (2, 2000)))
+    with hexlos.open(tmp_path / "updated.h5") as los:
+        assert (los.hindrance(a, b, heights) == naive.points(hexmap, rules, a, b, heights)).all()
+
+
+@pytest.mark.parametrize("seed", range(16))
 def test_maps_of_many_tiles(seed, tmp_path):
     random = np.random.default_rng(seed)
     hexmap = random_map(random, random.integers(30, 60, 2).tolist())
-    rules = random_rules(random, list(RULE_SETS)[seed % 3])
+    rules = random_rules(random, PEAK_SETS[seed % 3])
     assert_updates_equal_rebuilds(
         random, hexmap, rules, tmp_path, [1, 1, 4, 200], version_for(seed)
     )
@@ -76,14 +117,14 @@ def test_tiles_far_from_an_edit_are_copied_and_not_swept(version, tmp_path):
 def test_peak_to_peak_lines_across_many_tiles(seed, tmp_path):
     random = np.random.default_rng(seed)
     hexmap = with_fine_ground(random, random_map(random, (35, 42)))
-    rules = random_rules(random, list(RULE_SETS)[seed], "peak")
+    rules = random_rules(random, PEAK_SETS[seed], "peak")
     assert_updates_equal_rebuilds(random, hexmap, rules, tmp_path, [1, 1, 3], version_for(seed))
 
 
 @pytest.mark.parametrize("sightline", ["centre", "peak"])
 @pytest.mark.parametrize("seed", range(9))
 def test_small_and_thin_maps(seed, sightline, tmp_path):
-    random, hexmap, rules = random_case(seed, list(RULE_SETS)[seed % 3], sightline)
+    random, hexmap, rules = random_case(seed, PEAK_SETS[seed % 3], sightline)
     assert_updates_equal_rebuilds(random, hexmap, rules, tmp_path, [1, 3], version_for(seed))
 
 

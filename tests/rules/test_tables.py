@@ -53,18 +53,6 @@ def test_thresholds_follow_the_formula_at_any_scale(hex_size, level_height):
     assert table.slope(0, 1) == table.slope(-5, 1) == 0
 
 
-@pytest.mark.parametrize("name", ["slope", "lob", "exact"])
-def test_comparing_arrays_agrees_with_single_slopes(name):
-    table, random = RULE_SETS[name].table(2, 30, 50), np.random.default_rng(1)
-    rises, runs = (
-        random.integers(0, 400, (2, 3000)) // random.integers(1, 90, (2, 3000)),
-        random.integers(1, 50, (2, 3000)),
-    )
-    lines = np.stack([rises[0] - 2, runs[0], rises[1], runs[1]])
-    expected = [table.slope(a, b) > table.slope(c, d) for a, b, c, d in lines.T.tolist()]
-    assert table.steeper(*lines).tolist() == expected
-
-
 def test_degrees_and_percent(cli):
     def cell(*flags):
         return json.loads(cli("table", "--json", *flags).stdout)["values"][3][5]

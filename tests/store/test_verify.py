@@ -7,6 +7,7 @@ import pytest
 
 import hexlos
 from hexlos.grid import Labels
+from tests.store.forgery import dataset, seal
 
 
 @pytest.fixture(scope="module")
@@ -36,6 +37,19 @@ def test_the_hexes_that_differ_are_named(ridge, saved, hexmap):
     with pytest.raises(hexlos.StaleFile, match="4 hexes differ") as caught:
         hexlos.verify(saved(ridge), edited)
     assert caught.value.hexes == ("02.01", "03.02", "04.03", "05.04")
+
+
+def test_answers_that_are_wrong_only_for_tall_units(tmp_path):
+    # On the ground, a hedge hides as much as the tower whose answers the file holds.
+    hexmap = hexlos.HexMap.from_arrays([[0] * 5], obstacle=[[0, 0, 9, 0, 0]], layout="odd-r")
+    path = tmp_path / "map.h5"
+    hexlos.build(hexmap, path, rules=hexlos.Rules(heights=[5])).close()
+    assert hexlos.verify(path).pairs
+    forged = bytearray(path.read_bytes())
+    dataset(forged, "map/obstacle", "<i2")[2] = 1
+    path.write_bytes(seal(forged))
+    with pytest.raises(hexlos.FileError, match="is not the rule's"):
+        hexlos.verify(path)
 
 
 def test_another_scale_is_another_map(ridge, saved, hexmap):
