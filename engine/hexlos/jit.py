@@ -65,7 +65,8 @@ def _fault(compiled: Live, a: int, b: int) -> int:
 @step
 def _ask(compiled: Live, a: int, b: int, from_height: int, to_height: int, counting: bool) -> int:
     """Points, BLOCKED, or a fault, which is less."""
-    if fault := _fault(compiled, a, b):
+    fault = _fault(compiled, a, b)  # Numba cannot type this as a `:=`
+    if fault:
         return fault
     from_height, to_height = signed(from_height | 0), signed(to_height | 0)
     if compiled.as_built and not (from_height | to_height or counting):

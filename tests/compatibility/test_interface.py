@@ -20,13 +20,15 @@ from tests.walled import RULES
 
 PINNED = Path(__file__).with_name("interface.txt")
 MODULES = ("hexlos", "hexlos.jit", "hexlos.pictures", "hexlos.tactics")
-QUERIES = "sees sees_many viewshed seen_by count_seen_by exposure matrix explain overlay map"
+QUERIES = "sees sees_many viewshed seen_by count_seen_by exposure matrix explain overlay map "
+QUERIES += "hindrance compiled rules path"
 DOCUMENTED_MEMBERS = {
     "HexMap": "from_arrays replace shape layout first_col first_row hex_count hex_size "
     "level_height level obstacle crest present ground top notes rules id ids label distance "
-    "neighbours line steps xy",
-    "LineOfSight": f"{QUERIES} compiled close rules path fingerprint format_version",
-    "Overlay": f"{QUERIES} rules path",
+    "neighbours line steps xy hindrance walls",
+    "LineOfSight": f"{QUERIES} live close fingerprint format_version",
+    "Overlay": QUERIES,
+    "Game": f"{QUERIES} set set_wall mark undo copy",
     "Sight": "by_slopes verdict close_range",
 }
 
@@ -107,7 +109,8 @@ def instances():
     """One of each class whose members are pinned, since some members exist only on an instance."""
     los = hexlos.build(hexlos.HexMap.from_arrays([[0, 0, 0]]))
     sight = los.explain(0, 2)
-    return {"HexMap": los.map, "LineOfSight": los, "Overlay": los.overlay(), "Sight": sight}
+    views = {"LineOfSight": los, "Overlay": los.overlay(), "Game": los.live()}
+    return {"HexMap": los.map, "Sight": sight, **views}
 
 
 def python_names():
