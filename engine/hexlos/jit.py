@@ -21,6 +21,7 @@ from hexlos.errors import FileError, QueryError, UnknownHex
 from hexlos.kernel.compiler import step
 from hexlos.kernel.live.asking import DAMAGED, TOO_HIGH, answer
 from hexlos.kernel.live.changes import Live, make_mark, set_field, undo_to
+from hexlos.kernel.live.handle import Handle
 from hexlos.kernel.live.stored import MISSING, stored_bit
 from hexlos.kernel.simd import signed
 from hexlos.kernel.walk import cells, landscape
@@ -53,8 +54,8 @@ def _compile(function: Function) -> Function:
 
 
 @step
-def _fault(compiled: Live, a: int, b: int) -> int:
-    codes = compiled.matrix.codes
+def _fault(live: Live, a: int, b: int) -> int:
+    codes = live.matrix.codes
     # Unsigned, a negative number is too large, so one comparison checks both ends of a range.
     # The `| 0` keeps a float from compiling.
     if uint64(a | 0) >= uint64(len(codes)) or uint64(b | 0) >= uint64(len(codes)):
@@ -63,19 +64,19 @@ def _fault(compiled: Live, a: int, b: int) -> int:
 
 
 @step
-def _ask(compiled: Live, a: int, b: int, from_height: int, to_height: int, counting: bool) -> int:
+def _ask(live: Live, a: int, b: int, from_height: int, to_height: int, counting: bool) -> int:
     """Points, BLOCKED, or a fault, which is less."""
-    fault = _fault(compiled, a, b)  # Numba cannot type this as a `:=`
+    fault = _fault(live, a, b)  # Numba cannot type this as a `:=`
     if fault:
         return fault
     from_height, to_height = signed(from_height | 0), signed(to_height | 0)
-    if compiled.as_built and not (from_height | to_height or counting):
-        codes = compiled.matrix.codes
-        bit = stored_bit(compiled.matrix, codes[uint64(a)], codes[uint64(b)])
+    if live.as_built and not (from_height | to_height or counting):
+        codes = live.matrix.codes
+        bit = stored_bit(live.matrix, codes[uint64(a)], codes[uint64(b)])
         return DAMAGED if bit == MISSING else bit + BLOCKED
     if uint64(from_height) > 2 * MAX_HEIGHT or uint64(to_height) > 2 * MAX_HEIGHT:
         return _BAD_HEIGHT
-    return answer(compiled, signed(a), signed(b), from_height, to_height, counting)
+    return answer(live, signed(a), signed(b), from_height, to_height, counting)
 
 
 @step
@@ -94,99 +95,99 @@ def _raising(result: int) -> int:
 
 
 @_compile
-def sees(compiled: Live, a: int, b: int, from_height: int = 0, to_height: int = 0) -> bool:
+def sees(compiled: Handle, a: int, b: int, from_height: int = 0, to_height: int = 0) -> bool:
     """Whether two hexes see each other. A bad id raises UnknownHex, and a bad height QueryError."""
-    return _raising(_ask(compiled, a, b, from_height, to_height, False)) != BLOCKED
+    return _raising(_ask(compiled.live, a, b, from_height, to_height, False)) != BLOCKED
 
 
 @_compile
-def sight(compiled: Live, a: int, b: int, from_height: int = 0, to_height: int = 0) -> int:
+def sight(compiled: Handle, a: int, b: int, from_height: int = 0, to_height: int = 0) -> int:
     """`sees` as 1 or 0, and -1 where that would raise."""
-    result = _ask(compiled, a, b, from_height, to_height, False)
+    result = _ask(compiled.live, a, b, from_height, to_height, False)
     return -1 if result < BLOCKED else signed(result != BLOCKED)
 
 
 @_compile
-def hindrance(compiled: Live, a: int, b: int, from_height: int = 0, to_height: int = 0) -> int:
+def hindrance(compiled: Handle, a: int, b: int, from_height: int = 0, to_height: int = 0) -> int:
     """The points on a clear line, or -1 for a blocked one. It raises as `sees` does."""
-    return _raising(_ask(compiled, a, b, from_height, to_height, True))
+    return _raising(_ask(compiled.live, a, b, from_height, to_height, True))
 
 
 @_compile
-def distance(compiled: Live, a: int, b: int) -> int:
+def distance(compiled: Handle, a: int, b: int) -> int:
     """The range between two hexes. A bad id raises UnknownHex."""
-    _raising(_fault(compiled, a, b))
-    return cells.distance(compiled.land, a, b)
+    _raising(_fault(compiled.live, a, b))
+    return cells.distance(compiled.live.land, a, b)
 
 
 @_compile
 def viewshed(
-    compiled: Live, a: int, out: NDArray[np.bool_], from_height: int = 0, to_height: int = 0
+    compiled: Handle, a: int, out: NDArray[np.bool_], from_height: int = 0, to_height: int = 0
 ) -> None:
     """Fills `out`, a bool for each id, with what `a` sees. It raises as `sees` does."""
-    codes = compiled.matrix.codes
+    codes = compiled.live.matrix.codes
     if len(out) != len(codes):
         raise QueryError("out must have one item for each id")
-    _raising(_fault(compiled, a, a))
+    _raising(_fault(compiled.live, a, a))
     for b in range(len(codes)):
         out[b] = codes[b] >= 0 and sees(compiled, a, b, from_height, to_height)
 
 
 @step
-def _require_game(compiled: Live) -> None:
-    if not len(compiled.log):
+def _require_game(live: Live) -> None:
+    if not len(live.log):
         raise QueryError("only a game can change: use the `compiled` of `los.live()`")
 
 
 @step
-def _set(compiled: Live, hex_id: int, field: int, value: int, least: int) -> None:
-    _require_game(compiled)
-    _raising(_fault(compiled, hex_id, hex_id))
+def _set(live: Live, hex_id: int, field: int, value: int, least: int) -> None:
+    _require_game(live)
+    _raising(_fault(live, hex_id, hex_id))
     if not least <= signed(value | 0) <= 2 * MAX_HEIGHT:
         _raising(_BAD_HEIGHT)
-    if not set_field(compiled, hex_id, field, value):
+    if not set_field(live, hex_id, field, value):
         _raising(TOO_HIGH)
 
 
 @_compile
-def set_level(compiled: Live, hex: int, v: int) -> None:
+def set_level(compiled: Handle, hex: int, v: int) -> None:
     """Sets a hex's level, in a game. A bad id or value raises, and changes nothing."""
-    _set(compiled, hex, landscape.LEVEL, v, -MAX_HEIGHT)
+    _set(compiled.live, hex, landscape.LEVEL, v, -MAX_HEIGHT)
 
 
 @_compile
-def set_obstacle(compiled: Live, hex: int, v: int) -> None:
+def set_obstacle(compiled: Handle, hex: int, v: int) -> None:
     """Sets the height of a hex's obstacle, as `set_level` does its level."""
-    _set(compiled, hex, landscape.OBSTACLE, v, 0)
+    _set(compiled.live, hex, landscape.OBSTACLE, v, 0)
 
 
 @_compile
-def set_opaque(compiled: Live, hex: int, v: bool) -> None:
+def set_opaque(compiled: Handle, hex: int, v: bool) -> None:
     """Sets whether a hex blocks at any height, as `set_level` does its level."""
-    _set(compiled, hex, landscape.OPAQUE, signed(v != 0), 0)
+    _set(compiled.live, hex, landscape.OPAQUE, signed(v != 0), 0)
 
 
 @_compile
-def set_smoke(compiled: Live, hex: int, levels: int, points: int) -> None:
+def set_smoke(compiled: Handle, hex: int, levels: int, points: int) -> None:
     """Sets a hex's smoke, as `set_level` does its level. (0, 0) clears it."""
     if not 0 <= points | 0 <= MAX_POINTS:
         raise QueryError(_BAD_POINTS)
-    if points and not compiled.land.rule.limit:
+    if points and not compiled.live.land.rule.limit:
         raise QueryError("smoke adds points, so it needs rules with a `hindrance_limit`")
-    _set(compiled, hex, landscape.SMOKE_LEVELS, levels, 0)
-    _set(compiled, hex, landscape.SMOKE_POINTS, points, 0)
+    _set(compiled.live, hex, landscape.SMOKE_LEVELS, levels, 0)
+    _set(compiled.live, hex, landscape.SMOKE_POINTS, points, 0)
 
 
 @_compile
-def mark(compiled: Live) -> int:
+def mark(compiled: Handle) -> int:
     """A mark of a game as it now stands, for `undo`."""
-    _require_game(compiled)
-    return make_mark(compiled)
+    _require_game(compiled.live)
+    return make_mark(compiled.live)
 
 
 @_compile
-def undo(compiled: Live, mark: int) -> None:
+def undo(compiled: Handle, mark: int) -> None:
     """Takes back every change since a mark. Raises QueryError if that was itself taken back."""
-    _require_game(compiled)
-    if not undo_to(compiled, signed(mark | 0)):
+    _require_game(compiled.live)
+    if not undo_to(compiled.live, signed(mark | 0)):
         raise QueryError("that mark has been undone, is too old, or is another game's")

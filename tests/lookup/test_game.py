@@ -241,3 +241,10 @@ def test_sight_reports_bad_input_under_prange(game):
     good, bad_ids = [[0, 2, 0, 0], [0, 5, 0, 0]], [[0, 6, 0, 0], [-1, 0, 0, 0], [0, 7, 0, 0]]
     lines = np.array([*good, *bad_ids, [0, 2, -1, 0], [3, 0, 11, 0]])
     assert in_parallel(game.compiled, lines).tolist() == [1, 0, -1, -1, -1, -1, -1]
+
+
+def test_compiled_can_be_returned_and_pickled(game):
+    returned = numba.njit(lambda compiled: compiled)(game.compiled)
+    game.set(1, opaque=True)
+    for compiled in (returned, pickle.loads(pickle.dumps(returned))):
+        assert in_parallel(compiled, np.array([[0, 2, 0, 0], [0, 1, 0, 0]])).tolist() == [0, 1]

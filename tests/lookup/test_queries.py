@@ -102,11 +102,12 @@ def test_in_memory_from_a_file_and_pickled(version, case, tmp_path, either_size)
     [(10**9, 0), (0, 10**9), (2, 10_000)],
     ids=["in place", "unpacked", "overflowing"],
 )
-def test_every_viewshed_of_a_packed_matrix(reads, room, case, monkeypatch):
+def test_every_viewshed_of_a_packed_matrix(reads, room, case, monkeypatch, tmp_path):
     monkeypatch.setattr(packed, "_READS_BEFORE_UNPACKING", reads)
     monkeypatch.setattr(packed, "MOST_BYTES_UNPACKED", room)
     hexmap, rules, expected = case
-    los, hexes = hexlos.build(hexmap, rules=rules), np.flatnonzero(hexmap.present)
+    los = hexlos.build(hexmap, tmp_path / "map.h5", rules=rules)  # in memory, it would be unpacked
+    hexes = np.flatnonzero(hexmap.present)
     assert (np.array([los.viewshed(a) for a in hexes]) == expected[hexes]).all()
     assert (los.seen_by(hexes[::9]) == expected[hexes[::9]].any(axis=0)).all()
     kept = sum(full.nbytes for _, full in los._matrix._unpacked.values())
@@ -135,7 +136,6 @@ def test_a_bad_hex_is_an_error_never_blocked(los, bad):
         lambda: los.sees(0, bad),
         lambda: los.sees(bad, 0),
         lambda: los.sees_many([0, bad], 0),
-        lambda: los.sees_many(np.zeros(9999, int), np.array([bad] * 9999)),
         lambda: los.viewshed(bad),
         lambda: los.seen_by([0, bad]),
         lambda: los.explain(0, bad),
@@ -143,6 +143,8 @@ def test_a_bad_hex_is_an_error_never_blocked(los, bad):
     ):
         with pytest.raises(UnknownHex):
             query()
+    with pytest.raises(QueryError if bad is False else UnknownHex):  # bools are a misshapen mask
+        los.sees_many(np.zeros(9999, int), np.array([bad] * 9999))
 
 
 def test_a_closed_file_says_so(los):

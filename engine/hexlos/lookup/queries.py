@@ -75,7 +75,7 @@ class Queries(ABC):
     @property
     def compiled(self) -> Any:
         """A value for `hexlos.jit`, in your own Numba code. It outlives `close`."""
-        return self._scene.live
+        return self._scene.handle
 
     def sees(self, a: Hex, b: Hex, heights: Heights = ON_THE_GROUND) -> bool:
         """Whether two hexes see each other. A hex sees itself and its neighbours.

@@ -1,5 +1,7 @@
 """Python's side of the compiled walk. This imports Numba, so it is imported only when needed."""
 
+from functools import cached_property
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -17,6 +19,7 @@ from hexlos.kernel.live.changes import (
     set_fields,
     undo_now,
 )
+from hexlos.kernel.live.handle import Handle
 from hexlos.kernel.walk import landscape
 from hexlos.kernel.walk.landscape import ADDRESS, make_landscape, wall_field
 from hexlos.limits import MAX_HEIGHT
@@ -78,6 +81,10 @@ class Scene:
             land=land, as_built=False, changed=changed, counters=live.counters.copy(), log=log
         )
         return Scene(self._map, self._matrix, live, self._ids)
+
+    @cached_property
+    def handle(self) -> Handle:
+        return Handle(self.live)
 
     @property
     def revision(self) -> int:

@@ -33,7 +33,7 @@ _MARK, _MARK_BITS = -1, 22
 
 
 class Live(NamedTuple):
-    """What `compiled` gives. Its fields are not a public interface."""
+    """A stored matrix, and the landscape as it now stands."""
 
     matrix: Compiled
     heights: NDArray[np.int64]
