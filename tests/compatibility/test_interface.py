@@ -121,6 +121,7 @@ def python_names():
             if isinstance(value, type) and issubclass(value, Exception):
                 yield from (f"{name} is a {base.__name__}" for base in value.__mro__[1:-2])
             elif short_name in DOCUMENTED_MEMBERS:
+                yield name
                 if short_name == "Sight":
                     yield from arguments(name, value)
                 for member in DOCUMENTED_MEMBERS[short_name].split():

@@ -139,7 +139,7 @@ def test_a_bad_hex_is_an_error_never_blocked(los, bad):
         lambda: los.viewshed(bad),
         lambda: los.seen_by([0, bad]),
         lambda: los.explain(0, bad),
-        lambda: los.overlay(opaque=[bad]),
+        lambda: los.overlay(opaque=[0, bad]),
     ):
         with pytest.raises(UnknownHex):
             query()

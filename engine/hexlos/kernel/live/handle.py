@@ -48,7 +48,7 @@ class _Model(models.StructModel):  # type: ignore[misc]
 make_attribute_wrapper(HandleType, "live", "live")
 
 
-@unbox(HandleType)
+@unbox(HandleType)  # type: ignore[untyped-decorator]
 def _unbox(handle: HandleType, source: Any, c: Any) -> Any:
     live = c.pyapi.object_getattr_string(source, "live")
     native = c.unbox(handle.live, live)
@@ -57,7 +57,7 @@ def _unbox(handle: HandleType, source: Any, c: Any) -> Any:
     return NativeValue(value, is_error=native.is_error, cleanup=native.cleanup)
 
 
-@box(HandleType)
+@box(HandleType)  # type: ignore[untyped-decorator]
 def _box(handle: HandleType, value: Any, c: Any) -> Any:
     live = c.box(handle.live, c.builder.extract_value(value, 0))
     kind = c.pyapi.unserialize(c.pyapi.serialize_object(Handle))
