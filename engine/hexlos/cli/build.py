@@ -1,6 +1,7 @@
 """`hexlos build`."""
 
 import time
+import warnings
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,13 @@ from typing import Any
 import click
 
 import hexlos
-from hexlos.cli.file_facts import estimate_text, file_fact_lines, file_facts, threads_text
+from hexlos.cli.file_facts import (
+    estimate_text,
+    file_fact_lines,
+    file_facts,
+    lines_over_holes,
+    threads_text,
+)
 from hexlos.cli.map_options import map_options
 from hexlos.cli.output import fact_table, format_seconds, json_option, report
 from hexlos.cli.progress import progress_bar
@@ -88,6 +95,8 @@ def command(
     seconds = time.perf_counter() - started
     with los:
         facts = file_facts(los, output)
+        if doubt := lines_over_holes(los):
+            warnings.warn(doubt, hexlos.MapWarning, stacklevel=1)
         where = f"the cluster at {scheduler}" if scheduler else threads_text(thread_count(threads))
         lines = [*file_fact_lines(los, facts), ("time", f"{format_seconds(seconds)} on {where}")]
     report(as_json, {**facts, "seconds": seconds}, *fact_table(lines))

@@ -5,14 +5,20 @@ from itertools import combinations_with_replacement
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from hexlos.cli.map_facts import map_fact_lines, map_facts
 from hexlos.cli.output import format_seconds
 from hexlos.lengths import format_bytes
 from hexlos.lookup import LineOfSight
+from hexlos.lookup.explaining import holes_between
 from hexlos.store import is_hexlos_file
 
 if TYPE_CHECKING:
     from hexlos.precompute import Estimate
+
+
+_OBSERVERS_SAMPLED, _LINES_EACH, _SHARE_WORTH_A_WARNING = 50, 4, 0.01
 
 
 def names_built_file(name: str) -> bool:
@@ -59,6 +65,30 @@ def file_fact_lines(los: LineOfSight, facts: dict[str, Any]) -> list[tuple[str, 
         ("visible", counts[0]),
         *(("", count) for count in counts[1:]),
     ]
+
+
+def lines_over_holes(los: LineOfSight) -> str | None:
+    """A warning, if a sample shows that many clear lines cross missing hexes."""
+    hexmap, random = los.map, np.random.default_rng(0)
+    if hexmap.hex_count == hexmap.grid.size:
+        return None
+    seen_by = los.exposure()
+    if not seen_by.any():
+        return None
+    over = 0
+    for a in random.choice(len(seen_by), _OBSERVERS_SAMPLED, p=seen_by / seen_by.sum()).tolist():
+        seen = los.visible_ids(a)
+        over += sum(
+            bool(holes_between(hexmap, a, b))
+            for b in random.choice(seen[seen != a], _LINES_EACH).tolist()
+        )
+    share = over / (_OBSERVERS_SAMPLED * _LINES_EACH)
+    if share < _SHARE_WORTH_A_WARNING:
+        return None
+    return (
+        f"about {share:.0%} of clear lines cross holes in the map, where nothing blocks; "
+        "if those hexes are only missing, give them levels"
+    )
 
 
 def threads_text(threads: int) -> str:

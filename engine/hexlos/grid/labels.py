@@ -9,6 +9,7 @@ from hexlos.grid.layout import NOWHERE, Grid
 _SPACE_BETWEEN_DIGITS = re.compile(r"(?<=\d)\s+(?=\d)")
 _SEPARATOR = re.compile(r"(?<=\d)[-–.,:/_](?=-?\d)")
 _LEADING_ZEROS = re.compile(r"(?<!\d)0+(?=\d)")
+_DIGITS = re.compile(r"[0-9]{4,12}")
 _PLAIN_KEY = re.compile(r"(-?[0-9]{1,10})\.(-?[0-9]{1,10})")
 
 
@@ -49,10 +50,21 @@ class Labels:
         found = self._ids_by_key.get(key)
         if found is not None:
             return found
+        if self.typed is None and len(meant := self.run_together(label)) == 1:
+            return meant[0]
         plain = _PLAIN_KEY.fullmatch(key)
         found = self.grid.id_at(int(plain[1]), int(plain[2])) if plain else NOWHERE
         # A hex with a label of its own has no other: on joined sheets, "12.34" would mislead.
         return NOWHERE if self.typed and self.typed[found] else found
+
+    def run_together(self, label: str) -> list[int]:
+        """The ids whose CC.RR label is this without its point, as boards print them: 0101."""
+        digits = label.strip()
+        if not _DIGITS.fullmatch(digits):
+            return []
+        splits = ((int(digits[:at]), int(digits[at:])) for at in range(2, len(digits) - 1))
+        ids = (self.grid.id_at(*s) for s in splits if plain_label(*s).replace(".", "") == digits)
+        return [hex_id for hex_id in ids if hex_id != NOWHERE]
 
     @cached_property
     def _ids_by_key(self) -> dict[str, int]:

@@ -76,7 +76,22 @@ def _look(
         ]
     gradient = hexmap.level_height / hexmap.hex_size
     judge = Judge(rules, contents.table, gradient, lower[1], higher[1], grid.distance(low, high))
-    return judge.look(steps, list(_crossings(hexmap, low, high)) if hexmap.walls else [])
+    sight = judge.look(steps, list(_crossings(hexmap, low, high)) if hexmap.walls else [])
+    holes = tuple(map(hexmap.labels.label, holes_between(hexmap, low, high)))
+    return dataclasses.replace(sight, holes=holes) if holes else sight
+
+
+def holes_between(hexmap: HexMap, a: int, b: int) -> list[int]:
+    """The holes on the line between two centres. One beside a hex, along a side, is not."""
+    if hexmap.hex_count == hexmap.grid.size:
+        return []
+    grid, holes = hexmap.grid, []
+    (aq, ar), (bq, br) = grid.axial(a), grid.axial(b)
+    for step in line_steps(bq - aq, br - ar):
+        ids = [i for q, r in step if (i := grid.id_at_axial(aq + q, ar + r)) != NOWHERE]
+        if not any(hexmap.present[i] for i in ids):
+            holes += ids
+    return holes
 
 
 def _ids_along(hexmap: HexMap, a: int, b: int, corners: bool = False) -> Iterator[list[int]]:

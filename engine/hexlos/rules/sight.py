@@ -2,6 +2,7 @@
 
 from dataclasses import KW_ONLY, dataclass, field
 
+from hexlos.checks import listed
 from hexlos.rules.options import Rules
 
 
@@ -83,6 +84,8 @@ class Sight:
     """The wall that blocks, where that is the reason."""
     walls: tuple[LineWall, ...] = ()
     """Every wall met, in order from the lower end."""
+    holes: tuple[str, ...] = ()
+    """The labels of the holes that the line crosses. They never block."""
     rules: Rules = field(default=Rules(), repr=False, compare=False)
     """The rules that were worked, with an overlay's `max_range` if that is shorter."""
 
@@ -101,7 +104,17 @@ class Sight:
 
     @property
     def verdict(self) -> str:
-        """One sentence, which starts with "Clear" or "Blocked" and says why."""
+        """One sentence, which starts with "Clear" or "Blocked" and says why.
+
+        If a clear line crosses holes, a second sentence says so.
+        """
+        if not (self.clear and self.holes):
+            return self._judgement
+        count = "1 hole" if len(self.holes) == 1 else f"{len(self.holes):,} holes"
+        return f"{self._judgement} It crosses {count} in the map, where nothing blocks: {listed(self.holes)}."
+
+    @property
+    def _judgement(self) -> str:
         if self.reason == "out-of-range":
             return f"Blocked: range {self.range} is beyond the maximum, {self.rules.max_range}."
         if self.clear and self.hindrance:

@@ -71,6 +71,7 @@ def load(
     if not isinstance(name, str):
         raise MapError(f"a map is named by its path, not by {shown(name)}")
     given, remarks = MapOptions.checked(options), Remarks()
+    remarks.named_terrain = {name for name, _ in given.terrain or ()}
     with naming(name):
         read = read_scenario if Path(name).suffix.lower() == ".toml" else read_map
         hexmap = read(name, given, remarks)

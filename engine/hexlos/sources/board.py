@@ -32,7 +32,8 @@ _STANDING = {
 }
 _DENSITIES = {"1": 1, "2": 2, "3": 3}
 """The points of light, heavy and ultra-heavy foliage."""
-_FLAT = ("water", "road", "pavement", "rough", "rubble", "swamp", "sand", "mud", "bridge")
+_MEASURE = re.compile(r".*_(elev|cf|class|armor|magn|basement_type|base_collapsed)")
+"""Entries that only measure another, such as a building's height."""
 
 
 class _Thing(NamedTuple):
@@ -71,7 +72,9 @@ def read_board(file: str, options: MapOptions, remarks: Remarks) -> HexMap:
     terrain, _ = TerrainNames.parse(
         ["+".join(thing.name for thing in things) for things in kinds],
         codes,
-        {name: height for name, (_, height, _) in _STANDING.items()} | options.terrain_heights,
+        {thing.name: 0 for things in kinds for thing in things}
+        | {name: height for name, (_, height, _) in _STANDING.items()}
+        | options.terrain_heights,
         {name: points for name, (_, _, points) in _STANDING.items()} | options.terrain_points,
     )
     return HexMap(
@@ -93,7 +96,7 @@ def _effect(things: tuple[_Thing, ...], options: MapOptions) -> tuple[int, int]:
 
 
 def _hex(text: str) -> tuple[int, tuple[_Thing, ...]]:
-    """A hex line's level and terrain. Its label, ambiguous past 99, is unused."""
+    """A hex line's level and terrain. Its number, which can be ambiguous past 99, is unused."""
     match = _HEX.fullmatch(text.strip()) if len(text) < 2000 else None
     if not match:
         raise MapError(f'{shown(text)} is not a hex; write: hex 0101 2 "woods:1" ""')
@@ -112,4 +115,5 @@ def _terrain(text: str) -> tuple[_Thing, ...]:
                 usual = max(usual, points)  # ultra-heavy foliage is a level taller
             height = values.of_field(OBSTACLE, entries.get(height_entry, usual), height_entry)
             standing.append(_Thing(name, height, points))
-    return (*standing, *(_Thing(name) for name in _FLAT if name in entries))
+    flat = (name for name in entries if name not in _STANDING and not _MEASURE.fullmatch(name))
+    return (*standing, *(_Thing(name) for name in sorted(flat) if name))

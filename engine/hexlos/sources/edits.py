@@ -1,45 +1,82 @@
 """Reading a scenario's `[edits]` table."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 
 from hexlos.checks import shown, unknown
 from hexlos.errors import MapError
-from hexlos.grid import NOWHERE
 from hexlos.sources import values
 from hexlos.sources.remarks import naming
+from hexlos.sources.zones import hexes_named, names_many, position
 from hexlos.terrain import HexMap
 from hexlos.terrain.edits import edited
-from hexlos.terrain.fields import FIELDS, PRESENT
+from hexlos.terrain.fields import FIELDS, LEVEL, OPTIONAL_FIELDS, PRESENT
 
 _FIELDS = [field for field in FIELDS if field is not PRESENT]
+_RELATIVE = re.compile(r"[-+][0-9]{1,6}")
 _KEYS = (*(field.name for field in _FIELDS), "terrain", "hole")
 
 
 def apply_edits(hexmap: HexMap, edits: Mapping[str, object]) -> HexMap:
-    """The map after `edits`, which holds a table of changes for each label."""
+    """The map after `edits`: a table of changes for each hex, zone or rectangle, in turn."""
     changes: dict[str, dict[int, int]] = defaultdict(dict)
     terrain: dict[int, str] = {}
     labels: dict[int, str] = {}
     for label, given in edits.items():
         with naming(f"hex {shown(label)}"):
             edit = _keyed(given)
-            hex_id = hexmap.labels.find(label)
-            if hex_id == NOWHERE:
-                hexmap.id(label)  # raises, and says how the map's labels run
-            if labels.setdefault(hex_id, label) != label:
-                raise MapError(f"this is the same hex as {shown(labels[hex_id])}; keep one edit")
-            is_hole = values.switch(edit.pop("hole", False), "hole")
+            if names_many(hexmap, label):
+                ids = hexes_named(hexmap, label).tolist()
+            else:
+                ids = [position(hexmap, label)]
+                if labels.setdefault(ids[0], label) != label:
+                    raise MapError(
+                        f"this is the same hex as {shown(labels[ids[0]])}; keep one edit"
+                    )
+            is_hole, rise = values.switch(edit.pop("hole", False), "hole"), _rise(edit)
             if is_hole and edit:
                 raise MapError("a hole has no level or terrain; leave them out")
-            if not (is_hole or "level" in edit or hexmap.present[hex_id]):
-                raise MapError("this is a hole in the map; give it a level too")
-            changes["present"][hex_id] = not is_hole
-            for field in (field for field in _FIELDS if field.name in edit):
-                changes[field.name][hex_id] = values.of_field(field, edit[field.name], field.name)
+            if not (is_hole or ("level" in edit and rise is None) or hexmap.present[ids].all()):
+                raise MapError("this is a hole in the map; give it a level of its own too")
+            changes["present"] |= dict.fromkeys(ids, not is_hole)
+            if is_hole or "terrain" in edit:  # undoes what an edit of a zone has set here
+                replaced = _FIELDS if is_hole else OPTIONAL_FIELDS
+                for table in (terrain, *(changes[field.name] for field in replaced)):
+                    for hex_id in ids:
+                        table.pop(hex_id, None)
             if (names := edit.get("terrain")) is not None:
-                terrain[hex_id] = "clear" if names == "" else values.text(names, "terrain")
+                terrain |= dict.fromkeys(
+                    ids, "clear" if names == "" else values.text(names, "terrain")
+                )
+            for field in (field for field in _FIELDS if field.name in edit):
+                value, table = edit[field.name], changes[field.name]
+                if field is LEVEL and rise is not None:
+                    table |= {i: table.get(i, hexmap.level.item(i)) + rise for i in ids}
+                else:
+                    table |= dict.fromkeys(ids, values.of_field(field, value, field.name))
     return edited(hexmap, changes, terrain)
+
+
+def settled_fields(edits: Mapping[str, object]) -> dict[str, set[str]]:
+    """By label: the fields whose old values its edit makes of no account."""
+    settled = {}
+    for label, edit in edits.items():
+        keys = set(edit) if isinstance(edit, dict) else set()
+        if isinstance(edit, dict) and _rise(edit) is not None:
+            keys.remove("level")
+        keys |= {field.name for field in OPTIONAL_FIELDS if "terrain" in keys}
+        settled[label] = set(_KEYS) if isinstance(edit, dict) and edit.get("hole") is True else keys
+    return settled
+
+
+def _rise(edit: Mapping[str, object]) -> int | None:
+    """What a level in quotes and with a sign, such as "+2", adds to the old one."""
+    level = edit.get("level")
+    relative = isinstance(level, str) and _RELATIVE.fullmatch(
+        level.replace(" ", "").replace("−", "-")
+    )
+    return int(relative[0]) if relative else None
 
 
 def _keyed(edit: object) -> dict[str, object]:

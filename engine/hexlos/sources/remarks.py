@@ -1,12 +1,14 @@
 """What a reader has to tell, beside the map."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from hexlos.checks import one_line
 from hexlos.errors import MapError, QueryError, RulesError
+from hexlos.terrain.names import split_names
 
 
 class ListedWall(NamedTuple):
@@ -28,6 +30,16 @@ class Remarks:
     doubts: list[str] = field(default_factory=list)
     sheet_walls: dict[str, list[ListedWall]] = field(default_factory=dict)
     """By a sheet's name: walls that wait for the join, since they may face another sheet."""
+    named_terrain: set[str] = field(default_factory=set)
+    """The names that the caller or a scenario gave a height or points."""
+    wall_names: set[str] = field(default_factory=set)
+
+    def name_walls(self, texts: Iterable[str]) -> None:
+        """Notes the terrain whose names stand for walls' heights, as in "hedge" or "NE=hedge"."""
+        for text in texts:
+            self.wall_names.update(
+                *map(split_names, re.split(r"(?:^|[\s,;])[A-Za-z]+ ?[=:]", text))
+            )
 
 
 @contextmanager

@@ -26,6 +26,11 @@ def _unknown_terrain(hexmap: HexMap, remarks: Remarks) -> None:
         return
     used = np.flatnonzero(np.bincount(terrain.codes[hexmap.present]))
     names = {name for code in used for name in terrain.kinds[code].split("+")}
+    if unused := sorted(remarks.named_terrain - names - remarks.wall_names):
+        for index, name in enumerate(unused[:LISTED]):
+            if meant := nearest(name, names):
+                unused[index] = f"{name} ({meant}?)"
+        remarks.doubts.append(f"terrain that is named but in no hex does nothing: {listed(unused)}")
     strange = sorted(names - {"", *terrain.heights, *HARMLESS})
     for index, name in enumerate(strange[:LISTED]):
         if meant := nearest(name, [*terrain.heights, CREST]):

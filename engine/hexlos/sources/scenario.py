@@ -10,20 +10,21 @@ from hexlos.errors import MapError
 from hexlos.files.text import REMOTE_FIX, is_remote, refuse_remote
 from hexlos.files.toml import read_toml
 from hexlos.sources import values
-from hexlos.sources.edits import apply_edits
+from hexlos.sources.edits import apply_edits, settled_fields
 from hexlos.sources.importers import read_map
 from hexlos.sources.options import OPTIONS, MapOptions, changed_rules
 from hexlos.sources.printed import SheetChoice
 from hexlos.sources.remarks import Remarks, naming
 from hexlos.sources.sheets import Sheet, join_sheets
 from hexlos.sources.walls import apply_walls
+from hexlos.sources.zones import apply_zones
 from hexlos.terrain import HexMap
 
 MAX_SCENARIO_BYTES = 1 << 24
 MAX_SHEETS = 256
 
 _OPTION_TABLES = {option.table: name for name, option in OPTIONS.items() if option.table}
-_TABLES = ("map", *_OPTION_TABLES, "rules", "sheets", "edits", "walls")
+_TABLES = ("map", *_OPTION_TABLES, "rules", "sheets", "zones", "edits", "walls")
 _MAP_KEYS = ("source", *(name for name, option in OPTIONS.items() if not option.table))
 _SHEET_KEYS = ("source", "layout", "hex", "col", "row")
 
@@ -43,17 +44,22 @@ def read_scenario(name: str, given: MapOptions, remarks: Remarks) -> HexMap:
         with naming(f"[{table}]"):
             options = options.over(MapOptions.checked({option: tables[table] or None}))
     options = given.over(options)
+    remarks.named_terrain |= {name for name, _ in options.terrain or ()}
 
     if tables["sheets"]:
-        hexmap = _joined(tables["sheets"], source, path, options, remarks)
+        hexmap = _joined(tables, source, path, options, remarks)
     else:
         hexmap = _source(source, path, options, remarks)
+    if tables["zones"]:
+        with naming("[zones]"):
+            hexmap = apply_zones(hexmap, tables["zones"])
     if tables["edits"]:
         with naming("[edits]"):
             hexmap = apply_edits(hexmap, tables["edits"])
     if tables["walls"]:
         with naming("[walls]"):
             hexmap = apply_walls(hexmap, tables["walls"])
+        remarks.name_walls(map(str, tables["walls"].values()))
     if tables["rules"]:
         with naming("[rules]"):
             rules = changed_rules(hexmap.rules, _keyed(tables["rules"], None))
@@ -123,8 +129,9 @@ def _source(source: object, scenario: Path, options: MapOptions, remarks: Remark
 
 
 def _joined(
-    tables: Table, source: object, scenario: Path, options: MapOptions, remarks: Remarks
+    scenario_tables: Table, source: object, scenario: Path, options: MapOptions, remarks: Remarks
 ) -> HexMap:
+    tables = scenario_tables["sheets"]
     options.refuse(("size", "curvature"), "joined sheets")
     names = tuple(name.strip().upper() for name in tables)
     if len(names) > MAX_SHEETS or len(set(names)) < len(names):
@@ -143,4 +150,6 @@ def _joined(
                 raise MapError("the labels of the map's source name no sheets; give each a source")
             sheets.append(Sheet.placed(name, hexmap, settings))
     with naming("[sheets]"):
-        return join_sheets(sheets, options, remarks.sheet_walls)
+        return join_sheets(
+            sheets, options, remarks.sheet_walls, settled_fields(scenario_tables["edits"])
+        )

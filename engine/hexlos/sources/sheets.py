@@ -8,6 +8,7 @@ import numpy as np
 from hexlos.checks import shown
 from hexlos.errors import MapError
 from hexlos.grid import NOWHERE, Grid, Ints, from_axial, to_axial
+from hexlos.grid.labels import label_key
 from hexlos.sources import values
 from hexlos.sources.hexlist import HexList, assemble
 from hexlos.sources.options import MapOptions
@@ -74,9 +75,15 @@ class Sheet:
 
 
 def join_sheets(
-    sheets: list[Sheet], options: MapOptions, walls: Mapping[str, list[ListedWall]]
+    sheets: list[Sheet],
+    options: MapOptions,
+    walls: Mapping[str, list[ListedWall]],
+    settled: Mapping[str, set[str]],
 ) -> HexMap:
-    """A hex that two sheets share answers to both labels, and must be the same on both."""
+    """A hex that two sheets share answers to both labels, and must be the same on both.
+
+    That is, but for the fields that are `settled` by an edit of that label.
+    """
     first = sheets[0].hexmap
     for sheet in sheets:
         other = sheet.hexmap
@@ -103,6 +110,13 @@ def join_sheets(
         for field in OPTIONAL_FIELDS
     }
     labels = [label for sheet in sheets for label in sheet.labels()]
+    keys, entries = (
+        {label_key(label): names for label, names in settled.items()},
+        {"level": level, **fields},
+    )
+    for entry, label in enumerate(labels if keys else ()):
+        for name in keys.get(label_key(label), set()) & entries.keys():
+            entries[name][(col == col[entry]) & (row == row[entry])] = entries[name][entry]
     hexes = HexList(
         col, row, level, texts, codes, lambda a, b: f"{labels[a]} and {labels[b]}", fields, labels
     )

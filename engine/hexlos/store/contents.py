@@ -24,10 +24,10 @@ from hexlos.terrain.walls import Walls
 
 _WKT = re.compile(r"[A-Z_]+\[")
 
-WALLS = "map/walls"
+WALLS, ZONES = "map/walls", "map/zones"
 _LATER_RULES = {"heights": (0,), "hindrance_limit": None}
 """Left out at these values, so that a reader which does not know them can read the file."""
-_MAP_DATASETS = {"map/labels", "map/terrain", WALLS, *(field.dataset for field in FIELDS)}
+_MAP_DATASETS = {"map/labels", "map/terrain", WALLS, ZONES, *(field.dataset for field in FIELDS)}
 
 Fetch = Callable[[str], memoryview | None]
 """Gives the bytes of the dataset with a name, if there is one."""
@@ -51,6 +51,10 @@ class Contents:
                 datasets[field.dataset] = values.astype(field.stored_type).reshape(shape)
         if hexmap.walls:
             datasets[WALLS] = hexmap.walls.table
+        if hexmap.zones:
+            datasets[ZONES] = _json_dataset(
+                {name: ids.tolist() for name, ids in hexmap.zones.items()}
+            )
         if self.table.need is not None:
             datasets["thresholds"] = self.table.need
         if hexmap.labels.typed:
@@ -72,6 +76,7 @@ class Contents:
         digest.update(_json_dataset([dataclasses.astuple(self.hexmap.grid), *deciding]).tobytes())
         only_shown = (
             "meta",
+            ZONES,
             "map/terrain",
             None if self.rules.hindrance_limit else HINDRANCE.dataset,
         )
@@ -94,6 +99,7 @@ class Contents:
                 or not theirs.terrain
                 or np.array_equal(ours.terrain.codes, theirs.terrain.codes)
             )
+            and self.datasets.get(ZONES) == other.datasets.get(ZONES)
             and same_place(ours.placement, theirs.placement)
         )
 
@@ -167,6 +173,7 @@ def read_contents(fetch: Fetch, grid: Grid) -> Contents:
             for f in FIELDS
             if not f.rare or fetch(f.dataset)
         },
+        zones=_read_zones(fetch, grid),
         walls=_read_walls(fetch(WALLS)),
         hex_size=meta["hex_size"],
         level_height=meta["level_height"],
@@ -212,6 +219,12 @@ def _require_within(values: NDArray[Any], start: int, stop: int) -> NDArray[Any]
     if values.size and not start <= values.min() <= values.max() < stop:
         raise ValueError("a number points outside its table")
     return values
+
+
+def _read_zones(fetch: Fetch, grid: Grid) -> dict[str, NDArray[Any]]:
+    zones = dict(_read_json(fetch, ZONES)) if fetch(ZONES) else {}
+    _texts(list(zones))
+    return {n: _require_within(np.array(ids, np.int64), 0, grid.size) for n, ids in zones.items()}
 
 
 def _read_walls(data: memoryview | None) -> Walls:

@@ -28,6 +28,7 @@ _DESCRIPTIONS = {
     "thresholds": "[run, slope]: the least rise that has this slope. 32767 is never reached.",
     **{field.dataset: field.description for field in FIELDS},
     "map/walls": "A row for each wall: the lower id beside it, the higher id, and its levels.",
+    "map/zones": "JSON: the ids of each named zone.",
     "map/labels": "JSON: each position's label, in reading order.",
     "map/terrain": "Each hex's place in the list of terrain kinds in meta.",
     "fine/level": "Each raster cell's level; -32768 where it has no data.",

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from hexlos.grid import NOWHERE
 from hexlos.terrain.hexmap import HexMap
-from hexlos.terrain.names import TerrainNames
 
 
 def edited(
@@ -17,16 +17,8 @@ def edited(
 
     New terrain replaces the old, with all that it implies. `changes` then override that.
     """
-    old = hexmap.terrain
-    assert old is not None
-    codes = old.codes.astype(np.int32)
-    codes[list(terrain)] = len(old.kinds) + np.arange(len(terrain))
-    texts = [*old.kinds, *terrain.values()]
-    names, implied = TerrainNames.parse(texts, codes, old.heights, old.points)
-    merged = dict(changes)
-    for name, values in implied.items():
-        merged[name] = {**{i: int(values[i]) for i in terrain}, **changes.get(name, {})}
-    new = replace(hexmap.replace(**merged), terrain=names)
+    fields: dict[str, Any] = dict(changes)
+    new = hexmap.replace(**fields, terrain=terrain)
     if new.fine is None:
         return new
     # A hex that was given a level is flat at it, even if that is the level it had.

@@ -9,7 +9,7 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hexlos.checks import whole, wrong
+from hexlos.checks import shown, unknown, whole, wrong
 from hexlos.errors import MapError, QueryError, UnknownHex
 from hexlos.grid import NEIGHBOURS, NOWHERE, Grid, Ints, Labels, line_steps
 from hexlos.grid.layout import Floats
@@ -55,6 +55,8 @@ class HexMap:
     hex_size: float
     level_height: float
     terrain: TerrainNames | None = None
+    zones: Mapping[str, Ints] = dataclasses.field(default_factory=dict)
+    """Named sets of hexes, as sorted ids. "@name" stands for one among hexes."""
     placement: Placement | None = None
     """Where the hexes lie on the source raster."""
     curved: bool = False
@@ -88,6 +90,8 @@ class HexMap:
                 f"the highest obstacle top is at {highest:,} levels; the limit is {MAX_HEIGHT:,}"
             )
         walls = self.walls if isinstance(self.walls, Walls) else Walls(self.walls)
+        zones = {name: np.unique(ids).astype(np.int64) for name, ids in self.zones.items()}
+        checked["zones"] = {name: frozen(ids[self.present[ids]]) for name, ids in zones.items()}
         checked["walls"] = walls.on(self.labels, self.present, self.ground)
 
     @classmethod
@@ -132,12 +136,15 @@ class HexMap:
         present: Edit = None,
         hindrance: Edit = None,
         walls: Mapping[Any, int] | None = None,
+        terrain: Mapping[Any, str] | None = None,
     ) -> "HexMap":
         """An edited copy. Each argument is a whole array, as in `from_arrays`, or `{hex: value}`.
 
         `walls` is `{(hex, hex): levels}`, where 0 removes one; a hex that goes loses its walls.
-        A hole takes a value only if `present` makes it a hex. Terrain names stay as they were, and
-        fine ground is flat in a hex whose level changes. Raises MapError for a bad value.
+        `terrain` is `{hex: "woods+crest"}`, and brings its obstacle, crest and hindrance unless
+        those are given too. A zone's "@name" may stand for a hex. A hole takes a value only if
+        `present` makes it a hex. Fine ground is flat in a hex whose level changes. Raises MapError
+        for a bad value.
 
         >>> hexlos.HexMap.from_arrays([[0, 0, 0]]).replace(level={"01.00": 4}).level.tolist()
         [0, 4, 0]
@@ -145,15 +152,40 @@ class HexMap:
         given = locals()
         anywhere = np.ones_like(self.present)
         hexes = by_id(self._edited("present", present, anywhere), "present", self.shape)
+        base = self if terrain is None else self._with_terrain(terrain, hexes)
         arrays: dict[str, Any] = {
-            f.name: hexes if f is PRESENT else self._edited(f.name, given[f.name], hexes)
+            f.name: hexes if f is PRESENT else base._edited(f.name, given[f.name], hexes)
             for f in FIELDS
         }
-        edited = dataclasses.replace(self, **arrays, walls=self._edited_walls(walls, hexes))
+        edited = dataclasses.replace(base, **arrays, walls=self._edited_walls(walls, hexes))
         if self.fine is None:
             return edited
         moved = edited.present & ((edited.level != self.level) | ~self.present)
         return dataclasses.replace(edited, fine=self.fine.flattened(moved, edited.level))
+
+    def _with_terrain(self, edits: Mapping[Any, str], allowed: NDArray[Any]) -> "HexMap":
+        if not isinstance(edits, Mapping) or not all(isinstance(n, str) for n in edits.values()):
+            raise wrong("terrain", edits, 'give names as in {"12.34": "woods"}', MapError)
+        old = self.terrain or TerrainNames(("",), np.zeros(self.grid.size, np.uint16))
+        codes, texts = old.codes.astype(np.int32), list(dict.fromkeys(edits.values()))
+        numbers = {text: len(old.kinds) + number for number, text in enumerate(texts)}
+        for hex_, text in edits.items():
+            codes[self._editable(hex_, allowed)] = numbers[text]
+        names, implied = TerrainNames.parse([*old.kinds, *texts], codes, old.heights, old.points)
+        renamed = codes >= len(old.kinds)
+        fields: dict[str, Any] = {
+            name: np.where(renamed, values, getattr(self, name)) for name, values in implied.items()
+        }
+        return dataclasses.replace(self, **fields, present=self.present | renamed, terrain=names)
+
+    def _editable(self, hex_: Any, allowed: NDArray[Any]) -> int | Ints:
+        """The position of a hex that an edit names, or the hexes of a zone."""
+        if isinstance(hex_, str) and hex_[:1] == "@":
+            return self._id_or_zone(hex_)
+        hex_id = self._position(hex_)
+        if not allowed[hex_id]:
+            raise self._hole(hex_id)
+        return hex_id
 
     def _edited_walls(self, edits: Mapping[Any, int] | None, allowed: NDArray[Any]) -> Walls:
         if edits is None:
@@ -178,9 +210,7 @@ class HexMap:
             return current if edit is None else edit
         values = current.astype(np.float64)
         for hex_, value in edit.items():
-            hex_id = self._position(hex_)
-            if not allowed[hex_id]:
-                raise self._hole(hex_id)
+            hex_id = self._editable(hex_, allowed)
             number = numeric(value, name)
             if number.ndim:
                 raise MapError(f"{name} for hex {hex_} is {value!r}; it must be one number")
@@ -253,12 +283,16 @@ class HexMap:
     def ids(self, hexes: Hexes) -> Ints:
         """Checked ids, in the shape of `hexes`, which holds labels, ids or both.
 
-        A bool mask, by id or in the map's shape, gives the ids of its hexes. Raises QueryError for
-        what would be misread: a mask of bytes, (col, row) pairs, a table of several columns.
+        A bool mask, by id or in the map's shape, gives the ids of its hexes, and so does a zone's
+        "@name". Raises QueryError for what would be misread: a mask of bytes, (col, row) pairs, a
+        table of several columns.
         """
         given = as_array(hexes, self.present, self.shape)
         if given.dtype.kind not in "iu":
-            return np.array([self.id(item) for item in given.flat], np.int64).reshape(given.shape)
+            found = [self._id_or_zone(item) for item in given.flat]
+            if any(isinstance(item, np.ndarray) for item in found):
+                return np.hstack(found)
+            return np.array(found, np.int64).reshape(given.shape)
         ids, size = given.astype(np.int64, copy=False), len(self.present)
         # Unsigned, a negative id is too large. And `max` is slow to start, but `argmax` is not.
         unsigned = ids.view(np.uint64)
@@ -359,6 +393,16 @@ class HexMap:
         """Hex centres in the source raster's coordinates. Raises MapError if there is no raster."""
         return self._placed().to_source(*self.grid.centres(self.ids(ids)))
 
+    def _id_or_zone(self, item: Any) -> int | Ints:
+        if not (isinstance(item, str) and item[:1] == "@" and self.labels.find(item) == NOWHERE):
+            return self.id(item)
+        name = item[1:].strip().casefold()
+        if not self.zones:
+            raise UnknownHex(f"there is no zone {shown(name)}; name some in a scenario's [zones]")
+        if name not in self.zones:
+            raise unknown("zone", name, self.zones, UnknownHex)
+        return self.zones[name]
+
     def _beside(self, hex_id: int, offsets: Iterable[tuple[int, int]]) -> list[int]:
         q, r = self.grid.axial(hex_id)
         ids = (self.grid.id_at_axial(q + dq, r + dr) for dq, dr in offsets)
@@ -373,6 +417,13 @@ class HexMap:
         """The id of a hex or a hole."""
         if isinstance(hex_, str):
             hex_id = self.labels.find(hex_)
+            if (
+                hex_id == NOWHERE
+                and not self.labels.typed
+                and (meant := self.labels.run_together(hex_))
+            ):
+                either = " or ".join(map(self.labels.label, meant))
+                raise UnknownHex(f"{hex_.strip()} could be {either}; write it with the point")
             if hex_id == NOWHERE:
                 first, last = (
                     self.labels.label(int(i)) for i in self.present.nonzero()[0][[0, -1]]

@@ -30,6 +30,7 @@ def read_csv(name: str, options: MapOptions, remarks: Remarks) -> HexMap:
         remarks.notes.append("layout odd-q assumed (`layout`)")
     hexmap = replace(assemble(hexes, options), rules=rules)
     walls = _listed_walls(hexes, hexmap)
+    remarks.name_walls(hexes.walls.texts if hexes.walls else ())
     if options.sheet is None:
         return with_listed_walls(hexmap, walls)
     remarks.sheet_walls[options.sheet.name] = [

@@ -1,0 +1,52 @@
+"""A scenario's `[zones]`, and the ways in which it names many hexes at once."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from hexlos.checks import shown
+from hexlos.errors import MapError
+from hexlos.grid import NOWHERE, Ints
+from hexlos.sources.remarks import naming
+from hexlos.terrain import HexMap
+
+_FORM = 'list its hexes in quotes, as in ford = ["12.34", "14.30..16.33"]'
+
+
+def apply_zones(hexmap: HexMap, table: Mapping[str, object]) -> HexMap:
+    """The map with these zones. One may take in those before it."""
+    for name, given in table.items():
+        with naming(f"zone {shown(name)}"):
+            key, items = (
+                name.strip().removeprefix("@").casefold(),
+                given if isinstance(given, list) else [given],
+            )
+            if not key or key in hexmap.zones:
+                raise MapError("a zone needs a name of its own; capitals make no difference")
+            if not items or not all(isinstance(item, str) for item in items):
+                raise MapError(_FORM)
+            ids = np.hstack([hexes_named(hexmap, item) for item in items])
+            hexmap = replace(hexmap, zones={**hexmap.zones, key: ids})
+    return hexmap
+
+
+def names_many(hexmap: HexMap, text: str) -> bool:
+    return (text[:1] == "@" or ".." in text) and hexmap.labels.find(text) == NOWHERE
+
+
+def hexes_named(hexmap: HexMap, text: str) -> Ints:
+    """The hexes of a label, of "@zone", or of the rectangle between two corners: "A..B"."""
+    if ".." not in text or not names_many(hexmap, text):
+        return hexmap.ids(text).ravel()
+    corners = [position(hexmap, label.strip()) for label in text.split("..", 1)]
+    rows, cols = np.divmod(corners, hexmap.grid.cols)
+    inside = np.zeros(hexmap.shape, np.bool_)
+    inside[rows.min() : rows.max() + 1, cols.min() : cols.max() + 1] = True
+    return hexmap.ids(inside)
+
+
+def position(hexmap: HexMap, label: str) -> int:
+    """The id of a hex or a hole."""
+    hex_id = hexmap.labels.find(label)
+    return hexmap.id(label) if hex_id == NOWHERE else hex_id  # raises, and says how labels run
