@@ -23,5 +23,9 @@ def command(file: str, hexes: tuple[str, ...], heights: tuple[int, int], as_json
     with hexlos.open(file) as los:
         ids = los.seen_by(hexes, heights=heights).nonzero()[0]
         seen = [los.map.labels.label(i) for i in ids.tolist()]
-        facts = {"from": [los.map.label(h) for h in hexes], "count": len(seen), "hexes": seen}
+        facts = {
+            "from": [los.map.label(i) for i in los.map.ids(hexes)],
+            "count": len(seen),
+            "hexes": seen,
+        }
     report(as_json, facts | height_facts(heights), *seen)

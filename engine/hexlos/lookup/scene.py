@@ -1,5 +1,6 @@
 """Python's side of the compiled walk. This imports Numba, so it is imported only when needed."""
 
+import secrets
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +14,7 @@ from hexlos.kernel.live.changes import (
     COUNTERS,
     LOG_LENGTH,
     LOGGED,
+    MARKS,
     REVISION,
     Live,
     mark_now,
@@ -77,9 +79,9 @@ class Scene:
         changed[:, :listed], log[:used] = live.changed[:, :listed], live.log[:used]
         rule = land.rule._replace(reach=min(land.rule.reach, reach or land.rule.reach))
         land = land._replace(fields=land.fields.copy(), highest=land.highest.copy(), rule=rule)
-        live = live._replace(
-            land=land, as_built=False, changed=changed, counters=live.counters.copy(), log=log
-        )
+        counters = live.counters.copy()
+        counters[MARKS] = secrets.randbits(32)  # so that another game's mark is almost never taken
+        live = live._replace(land=land, as_built=False, changed=changed, counters=counters, log=log)
         return Scene(self._map, self._matrix, live, self._ids)
 
     @cached_property

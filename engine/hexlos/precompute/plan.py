@@ -151,7 +151,7 @@ def _warn_of_flat_hindrance(hexmap: HexMap, rules: Rules) -> None:
     )
     if len(flat):
         labels = listed([hexmap.label(hex_id) for hex_id in flat[:LISTED]], len(flat))
-        message = f"hindrance with no height is under every line: give an obstacle to {labels}"
+        message = f"hindrance with no height adds to hardly any line: give an obstacle to {labels}"
         warnings.warn(message, MapWarning, stacklevel=4)
 
 

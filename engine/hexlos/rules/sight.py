@@ -111,7 +111,8 @@ class Sight:
         if not (self.clear and self.holes):
             return self._judgement
         count = "1 hole" if len(self.holes) == 1 else f"{len(self.holes):,} holes"
-        return f"{self._judgement} It crosses {count} in the map, where nothing blocks: {listed(self.holes)}."
+        crossed = f"It crosses {count} in the map, where nothing blocks: {listed(self.holes)}."
+        return f"{self._judgement} {crossed}"
 
     @property
     def _judgement(self) -> str:

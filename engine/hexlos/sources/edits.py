@@ -42,9 +42,10 @@ def apply_edits(hexmap: HexMap, edits: Mapping[str, object]) -> HexMap:
             changes["present"] |= dict.fromkeys(ids, not is_hole)
             if is_hole or "terrain" in edit:  # undoes what an edit of a zone has set here
                 replaced = _FIELDS if is_hole else OPTIONAL_FIELDS
-                for table in (terrain, *(changes[field.name] for field in replaced)):
-                    for hex_id in ids:
-                        table.pop(hex_id, None)
+                for hex_id in ids:
+                    terrain.pop(hex_id, None)
+                    for field in replaced:
+                        changes[field.name].pop(hex_id, None)
             if (names := edit.get("terrain")) is not None:
                 terrain |= dict.fromkeys(
                     ids, "clear" if names == "" else values.text(names, "terrain")

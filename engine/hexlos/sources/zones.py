@@ -26,7 +26,7 @@ def apply_zones(hexmap: HexMap, table: Mapping[str, object]) -> HexMap:
                 raise MapError("a zone needs a name of its own; capitals make no difference")
             if not items or not all(isinstance(item, str) for item in items):
                 raise MapError(_FORM)
-            ids = np.hstack([hexes_named(hexmap, item) for item in items])
+            ids = np.hstack([hexes_named(hexmap, str(item)) for item in items])
             hexmap = replace(hexmap, zones={**hexmap.zones, key: ids})
     return hexmap
 
