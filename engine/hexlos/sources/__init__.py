@@ -35,6 +35,7 @@ def load(
     position: str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
+    sheet: str | None = None,
     sample: str | None = None,
     bounds: Sequence[float] | None = None,
     anchor: Sequence[Any] | None = None,

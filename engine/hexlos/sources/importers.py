@@ -6,7 +6,7 @@ from pkgutil import resolve_name
 
 from hexlos.errors import MapError
 from hexlos.files.text import read_start, refuse_remote
-from hexlos.sources.options import ANY, CSV, FITTING, OPTIONS, RASTER, MapOptions
+from hexlos.sources.options import ANY, CSV, FITTING, OPTIONS, RASTER, WORKBOOK, MapOptions
 from hexlos.sources.remarks import Remarks
 from hexlos.terrain import HexMap
 
@@ -26,10 +26,17 @@ _RASTERS = Importer("a raster", (), "raster:read_raster", (ANY, FITTING, RASTER)
 """For every ending that no other importer has, since GDAL knows hundreds."""
 IMPORTERS = (
     Importer("a CSV file", (".csv", ".tsv", ".tab", ".txt"), "csv:read_csv", (ANY, FITTING, CSV)),
+    Importer(
+        "a workbook",
+        (".xlsx", ".xlsm"),
+        "workbook:read_workbook",
+        (ANY, FITTING, WORKBOOK, "position", "decimal"),
+    ),
+    Importer("a Tiled map", (".tmx", ".tmj"), "tiled:read_tiled", (ANY,)),
     Importer("a board", (".board",), "board:read_board", (ANY,)),
     _RASTERS,
 )
-_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
+_OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".fods", ".numbers")
 _TEXT_RASTER_STARTS = (b"ncols ", b"ncols\t", b"north:")
 
 
@@ -45,8 +52,8 @@ def read_map(name: str, options: MapOptions, remarks: Remarks) -> HexMap:
 
 def _importer(path: Path) -> Importer:
     ending = path.suffix.lower()
-    if ending in _WORKBOOKS:
-        raise MapError("this is a workbook; save the map's sheet as CSV, and load that")
+    if ending in _OTHER_WORKBOOKS:
+        raise MapError(f"{ending} workbooks are not read; save it as .xlsx, or its sheet as CSV")
     importer = next((each for each in IMPORTERS if ending in each.endings), _RASTERS)
     # ArcGIS and GRASS save their text rasters as .txt.
     if importer is _RASTERS or read_start(path, 6).lower() in _TEXT_RASTER_STARTS:

@@ -17,6 +17,7 @@ from hexlos.sources.printed import SheetChoice
 ANY = "any map"
 FITTING = "a map whose size, labels or levels have to be worked out"
 CSV = "CSV"
+WORKBOOK = "Workbook"
 RASTER = "Raster"
 
 
@@ -93,6 +94,7 @@ class MapOptions:
         CSV, ("point", "comma"), "the decimal mark, where 1,234 leaves it open."
     )
     encoding: str | None = _option(CSV, "NAME", "the encoding, if not Unicode or Windows-1252.")
+    sheet: str | None = _option(WORKBOOK, "NAME", "The sheet of a workbook that holds the map.")
     sample: str | None = _option(
         RASTER, ("max", "mean", "centre"), "a hex's height from its cells. [max]"
     )
@@ -133,7 +135,7 @@ class MapOptions:
     )
     allow_remote: bool | None = _option(ANY, "", "Let the map use the network.", values.switch)
 
-    sheet: SheetChoice | None = None
+    joined_sheet: SheetChoice | None = None
     """No user gives this: a scenario sets it, to pick one sheet from a list that has several."""
 
     @classmethod

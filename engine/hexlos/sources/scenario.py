@@ -26,7 +26,7 @@ MAX_SHEETS = 256
 _OPTION_TABLES = {option.table: name for name, option in OPTIONS.items() if option.table}
 _TABLES = ("map", *_OPTION_TABLES, "rules", "sheets", "zones", "edits", "walls")
 _MAP_KEYS = ("source", *(name for name, option in OPTIONS.items() if not option.table))
-_SHEET_KEYS = ("source", "layout", "hex", "col", "row")
+_SHEET_KEYS = ("source", "sheet", "layout", "hex", "col", "row")
 
 Table = Mapping[str, Any]
 
@@ -142,9 +142,11 @@ def _joined(
             if not name.isalpha() or len(name) > 9:
                 raise MapError("a sheet's name is the letters in front of its labels")
             settings = _keyed(table, _SHEET_KEYS)
-            own = MapOptions.checked({"layout": settings.get("layout")}).over(options)
-            choice = SheetChoice(name, names, "source" not in settings)
-            own = replace(own, sheet=choice)
+            own = MapOptions.checked({k: settings.get(k) for k in ("layout", "sheet")}).over(
+                options
+            )
+            choice = SheetChoice(name, names, {"source", "sheet"}.isdisjoint(settings))
+            own = replace(own, joined_sheet=choice)
             hexmap = _source(settings.get("source", source), scenario, own, remarks)
             if choice.shares_file and len(names) > 1 and hexmap.labels.typed is None:
                 raise MapError("the labels of the map's source name no sheets; give each a source")

@@ -34,9 +34,11 @@ class _Axis(NamedTuple):
     letters: list[str] | None = None
 
 
-def read_grid(text: str, options: MapOptions, remarks: Remarks) -> tuple[HexList, MapOptions]:
+def read_grid(
+    text: str, options: MapOptions, remarks: Remarks, separator: str | None
+) -> tuple[HexList, MapOptions]:
     options.refuse(("base_height", "position"), "a grid of levels")
-    separator = _separator(text)
+    separator = separator or _separator(text)
     table = _table(text, separator, remarks)
     if numbered := _numbered(table, options):
         body, across, down = numbered
@@ -112,7 +114,7 @@ def _table(text: str, separator: str, remarks: Remarks) -> list[Row]:
 def _numbered(table: list[Row], options: MapOptions) -> tuple[list[Row], _Axis, _Axis] | None:
     """The rows inside a numbered top and left edge, if there is one, and the numbers."""
     filled = [(line, cells) for line, cells in table if cells]
-    while filled and _is_title(filled[0][1], options) and not _axis(filled[0][1][1:], options):
+    while filled and is_title(filled[0][1], options) and not _axis(filled[0][1][1:], options):
         del filled[0]
     if len(filled) < 2:
         return None
@@ -148,7 +150,7 @@ def _axis(cells: list[str], options: MapOptions) -> _Axis | None:
     return axis if steps <= {1} or steps == {-1} else None
 
 
-def _is_title(cells: list[str], options: MapOptions) -> bool:
+def is_title(cells: list[str], options: MapOptions) -> bool:
     """Whether a row starts with words and not levels. "1863 Gettysburg" is not a level."""
     known = {*TERRAIN_HEIGHTS, *HARMLESS, *options.terrain_heights, "crest"}
     filled = [cell for cell in cells if cell]
@@ -160,7 +162,7 @@ def _is_title(cells: list[str], options: MapOptions) -> bool:
 
 def _bare(table: list[Row], options: MapOptions, remarks: Remarks) -> list[Row]:
     """The rows of a grid without numbered edges."""
-    start = next((i for i, (_, c) in enumerate(table) if not _is_title(c, options)), len(table))
+    start = next((i for i, (_, c) in enumerate(table) if not is_title(c, options)), len(table))
     above, body = table[:start], table[start:]
     if not body:
         raise MapError(f"no line holds a level; {EXPECTED}")

@@ -2,12 +2,13 @@
 
 import csv
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 
-from hexlos.checks import nearest, shown
+from hexlos.checks import listed, nearest, shown
 from hexlos.errors import MapError
-from hexlos.sources.csv.cells import SEPARATORS, cleaned, lines
+from hexlos.sources.csv.cells import cleaned, lines
 from hexlos.sources.remarks import Remarks
 from hexlos.terrain.fields import OPTIONAL_FIELDS
 
@@ -33,6 +34,12 @@ _NAMES = {
     "ft": tuple(f"{n}_{unit}" for n in ("elevation", "elev", "height") for unit in ("ft", "feet")),
     **{name: (name,) for name in ("row", "q", "r", "id", *_OPTIONAL)},
 }
+# Other programs' names, such as row_index from QGIS. They count where only ids would be left.
+_OTHER_NAMES = {
+    role: re.compile(rf"(hex|grid|tile|cell)?_?({stem})_?(index|idx|id|number|num|no|nr)?")
+    for role, stem in (("col", "col|column"), ("row", "row"))
+}
+_GIS_EXTENT = {"left", "top", "right", "bottom"}
 
 
 @dataclass(frozen=True)
@@ -57,25 +64,63 @@ class Header:
             return found[1:] + found[:1]
         return found
 
+    @property
+    def is_gis_grid(self) -> bool:
+        """Whether QGIS made the list. Its ids start at 1, and run down the columns."""
+        return set(map(_name, self.titles)) >= _GIS_EXTENT
 
-def find_header(text: str, remarks: Remarks) -> Header | None:
+
+def find_header(text: str, remarks: Remarks, separators: str) -> Header | None:
     """The first line that names a position and a height, or None for a grid."""
-    written = ((number, line) for number, line in enumerate(lines(text), 1) if line != "#\n")
-    for number, line in islice(written, _SEARCHED_LINES):
-        if len(line) > 20_000 or not re.search("level|elev|height", line, re.IGNORECASE):
-            continue
-        for separator in SEPARATORS.replace(" ", "") if line.lstrip()[0] == "#" else SEPARATORS:
-            cells = line.split() if separator == " " else _cells(line, separator)
-            header = _header(number, separator, [cleaned(cell) for cell in cells])
-            # A title such as "Hex level data" is not a header with spaces between its columns.
-            prose = separator == " " and len(header.columns) < len(cells)
-            if header.positions and header.heights and not prose:
-                _check(header, remarks)
-                return header
+    for number, line in _first_lines(text):
+        if re.search("level|elev|height", line, re.IGNORECASE):
+            for header in _readings(number, line, separators):
+                if header.positions and header.heights:
+                    _check(header, remarks)
+                    return header
     return None
 
 
+def refuse_half_header(text: str, separators: str) -> None:
+    """Raises MapError if a line heads a list, but names no position or no height."""
+    for (number, line), (_, below) in pairwise(_first_lines(text)):
+        for header in _readings(number, line, separators):
+            named = [title for title in header.titles if title]
+            is_edge = len(named) > 3 and all(len(title) == 1 for title in named)  # P, Q, R, S
+            is_names = len(named) > 1 and not any(title[0].isdigit() for title in named)
+            if is_edge or not is_names or len(_cells(below, header.separator)) < len(named):
+                continue
+            if header.positions:
+                raise MapError(
+                    f"line {number}: there is no level column among {listed(named)}; call one "
+                    "level, or elevation_m or elevation_ft. For flat ground, fill it with 0"
+                )
+            if header.heights:
+                raise MapError(
+                    f"line {number}: no column among {listed(named)} places a hex; call one hex, "
+                    "or two col and row, or q and r. Points on the ground must be a raster first"
+                )
+
+
+def _first_lines(text: str) -> Iterator[tuple[int, str]]:
+    written = ((number, line) for number, line in enumerate(lines(text), 1) if line != "#\n")
+    searched = islice(written, _SEARCHED_LINES)
+    return ((number, line) for number, line in searched if len(line) <= 20_000 and line.strip())
+
+
+def _readings(number: int, line: str, separators: str) -> Iterator[Header]:
+    """A line as a header, with each separator in turn."""
+    for separator in separators.replace(" ", "") if line.lstrip()[0] == "#" else separators:
+        cells = _cells(line, separator)
+        header = _header(number, separator, [cleaned(cell) for cell in cells])
+        # A title such as "Hex level data" is not a header with spaces between its columns.
+        if separator != " " or len(header.columns) == len(cells):
+            yield header
+
+
 def _cells(line: str, separator: str) -> list[str]:
+    if separator == " ":
+        return line.split()
     return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
 
 
@@ -90,6 +135,11 @@ def _header(line: int, separator: str, titles: list[str]) -> Header:
     for role, known in _NAMES.items():
         if found := next((name for name in known if name in names), None):
             columns[role] = names.index(found)
+    if Header(line, separator, titles, columns).positions in ([], ["id"]):
+        for role, pattern in _OTHER_NAMES.items():
+            fitting = [index for index, name in enumerate(names) if pattern.fullmatch(name)]
+            if len(fitting) == 1:
+                columns.setdefault(role, fitting[0])
     return Header(line, separator, titles, columns)
 
 

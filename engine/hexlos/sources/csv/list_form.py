@@ -39,7 +39,7 @@ def read_list(
     if (count := text.count("\n")) > MAX_LINES:
         raise MapError(f"the file has {count:,} lines; the size limit is {MAX_LINES:,}")
     columns = _columns(text, header)
-    height, sheet = header.heights[0], options.sheet
+    height, sheet = header.heights[0], options.joined_sheet
     keep = _with_heights(columns, height, remarks)
     if sheet and "hex" in columns:
         keep &= on_sheet(columns["hex"], sheet)

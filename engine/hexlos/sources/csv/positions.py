@@ -34,6 +34,11 @@ def read_positions(
             needed = " and ".join(POSITIONS[options.position])
             raise MapError(f"position is {options.position}, but the header has no {needed}")
         ways = [options.position]
+    elif ways == ["id"] and header.is_gis_grid:
+        raise MapError(
+            "this looks like a grid from QGIS, whose ids run down the columns; "
+            "add row_index and col_index, or set `position` to id if they run along the rows from 0"
+        )
     named = columns.get("hex")
     labels = [named.texts[code] for code in named.codes.tolist()] if named else None
     if ways[0] != "label":
@@ -96,7 +101,10 @@ def _numbered(
         col, row = from_axial(options.layout or "odd-q", q, r)
         return col, -row if options.rows_from == "bottom" else row, options
     if options.size is None:
-        raise MapError("ids do not say how wide the map is; give `size`, as in 62x34")
+        raise MapError(
+            "ids do not say how wide the map is; call two columns col and row, "
+            "or give `size`, as in 62x34, if the ids run along the rows from 0"
+        )
     grid = options.grid(cols=options.size[0], rows=options.size[1])
     ids = numbers.wholes(columns["id"])
     outside = (ids < 0) | (ids >= grid.size)
