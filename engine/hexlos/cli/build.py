@@ -28,7 +28,7 @@ _LONG_BUILD = 20_000_000
 
 
 @click.command("build")
-@click.argument("source", metavar="MAP")
+@click.argument("sources", metavar="MAP", nargs=-1, required=True)
 @click.option("-o", "--output", metavar="FILE", help="[default: the map's name with .h5, here]")
 @click.option("--force", is_flag=True, help="Replace FILE even if it is not a hexlos file.")
 @click.option(
@@ -45,7 +45,7 @@ _LONG_BUILD = 20_000_000
 @map_options
 @json_option
 def command(
-    source: str,
+    sources: tuple[str, ...],
     output: str | None,
     force: bool,
     format: int,
@@ -56,18 +56,18 @@ def command(
 ) -> None:
     """Work out sight between every pair of hexes on a map.
 
-    MAP is a raster, a CSV file, a MegaMek board or a scenario file. After an interruption, the
-    same command resumes.
+    MAP is a raster, a CSV file, a MegaMek board or a scenario file. Several rasters make one map.
+    After an interruption, the same command resumes.
 
     \b
     Example:
       hexlos build ridge.tif -o ridge.h5 --hex-size 100m --max-range 40
     """
     overridden = take_rule_flags(options)
-    hexmap = hexlos.load(source, **options)
+    hexmap = hexlos.load(sources, **options)
     rules = overridden(hexmap.rules)
-    output = output or f"{Path(source).stem}.h5"
-    refuse_input(Path(output), source)
+    output = output or f"{Path(sources[0]).stem}.h5"
+    refuse_input(Path(output), *sources)
 
     from hexlos.precompute.cluster import connect
     from hexlos.precompute.plan import Plan, thread_count

@@ -15,22 +15,24 @@ from hexlos.terrain import HexMap
 
 
 @click.command()
-@click.argument("source", metavar="MAP")
+@click.argument("sources", metavar="MAP", nargs=-1, required=True)
 @click.argument("target", metavar="OUT.csv", type=click.Path(path_type=Path))
 @click.option("--force", is_flag=True, help="Replace OUT.csv if it is there.")
 @json_option
 @map_options
-def command(source: str, target: Path, force: bool, as_json: bool, **options: Any) -> None:
+def command(
+    sources: tuple[str, ...], target: Path, force: bool, as_json: bool, **options: Any
+) -> None:
     """Write any map as an editable list of hexes, which loads back as the same map.
 
-    MAP may also be a built file.
+    MAP may also be a built file, or several rasters.
 
     \b
     Example:
       hexlos convert jacksboro.tif jacksboro.csv --hex-size 200m
     """
     check_target(target, force)
-    hexmap = _map_in(source, options)
+    hexmap = _map_in(sources, options)
     write_list(hexmap, target)
     if hexmap.rules and hexmap.rules.sightline == "peak":
         click.echo("Warning: a list has one height a hex, so its lines join hex centres", err=True)
@@ -40,10 +42,10 @@ def command(source: str, target: Path, force: bool, as_json: bool, **options: An
     report(as_json, facts, f"Wrote {hexmap.hex_count:,} hexes to {target}")
 
 
-def _map_in(source: str, options: dict[str, Any]) -> HexMap:
-    if not is_hexlos_file(Path(source)):
-        return hexlos.load(source, **options)
+def _map_in(sources: tuple[str, ...], options: dict[str, Any]) -> HexMap:
+    if len(sources) > 1 or not is_hexlos_file(Path(sources[0])):
+        return hexlos.load(sources, **options)
     if any_given(options):
         raise click.UsageError("a built file has its own map; drop the map's flags")
-    with hexlos.open(source) as los:
+    with hexlos.open(sources[0]) as los:
         return los.map

@@ -15,14 +15,14 @@ from hexlos.cli.rule_options import rule_options, take_rule_flags, threads_optio
 
 
 @click.command("info")
-@click.argument("source", metavar="FILE")
+@click.argument("sources", metavar="FILE", nargs=-1, required=True)
 @click.option("--no-estimate", is_flag=True, help="For a map, skip the expected time and size.")
 @rule_options
 @threads_option
 @map_options
 @json_option
 def command(
-    source: str, no_estimate: bool, threads: int | None, as_json: bool, **options: Any
+    sources: tuple[str, ...], no_estimate: bool, threads: int | None, as_json: bool, **options: Any
 ) -> None:
     """Show the facts of a built file, or how a map is understood and what building it takes.
 
@@ -31,7 +31,8 @@ def command(
       hexlos info ridge.h5
       hexlos info ridge.tif --hex-size 100m --max-range 40
     """
-    if names_built_file(source):
+    source = sources[0]
+    if len(sources) == 1 and names_built_file(source):
         if any_given(options):
             raise click.UsageError("a built file has its own map and rules; drop those flags")
         with hexlos.open(source) as los:
@@ -39,10 +40,10 @@ def command(
             lines = file_fact_lines(los, facts)
     else:
         overridden = take_rule_flags(options)
-        hexmap = hexlos.load(source, **options)
+        hexmap = hexlos.load(sources, **options)
         rules = overridden(hexmap.rules)
         facts = {"file": source, **map_facts(hexmap), "rules": asdict(rules), "estimate": None}
-        lines = [("map", source), *map_fact_lines(hexmap), ("rules", str(rules))]
+        lines = [("map", ", ".join(sources)), *map_fact_lines(hexmap), ("rules", str(rules))]
         if not no_estimate:
             with announcing_compilation():
                 estimate = hexlos.estimate(hexmap, rules=rules, threads=threads)

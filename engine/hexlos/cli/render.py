@@ -14,7 +14,7 @@ from hexlos.files.writing import refuse_input
 
 
 @click.command("render")
-@click.argument("source", metavar="FILE")
+@click.argument("sources", metavar="FILE", nargs=-1, required=True)
 @click.option("-o", "--output", metavar="OUT.png", required=True, help="The picture to write.")
 @click.option(
     "--from", "observers", metavar="HEX", multiple=True, help="Show what it sees; repeat for more."
@@ -28,7 +28,9 @@ from hexlos.files.writing import refuse_input
 @click.option("--force", is_flag=True, help="Replace OUT.png even if hexlos did not draw it.")
 @json_option
 @map_options
-def command(source: str, output: str, force: bool, as_json: bool, **options: Any) -> None:
+def command(
+    sources: tuple[str, ...], output: str, force: bool, as_json: bool, **options: Any
+) -> None:
     """Draw a map, a viewshed, a line with its profile, or exposure. FILE is a built file or a map.
 
     \b
@@ -40,8 +42,9 @@ def command(source: str, output: str, force: bool, as_json: bool, **options: Any
     drawing = ("observers", "target", "exposure", "heights", "around", "radius", "width")
     wanted = {name: options.pop(name) for name in drawing}
     _check_usage(wanted)
-    refuse_input(Path(output), source, options["cover"])
-    if names_built_file(source):
+    refuse_input(Path(output), *sources, options["cover"])
+    source = sources[0]
+    if len(sources) == 1 and names_built_file(source):
         if any_given(options):
             raise click.UsageError("a built file has its own map, so it takes no map flags")
         with hexlos.open(source) as los:
@@ -52,7 +55,7 @@ def command(source: str, output: str, force: bool, as_json: bool, **options: Any
             "run `hexlos build` on it first"
         )
     else:
-        picture = hexlos.render(hexlos.load(source, **options), output, force=force, **wanted)
+        picture = hexlos.render(hexlos.load(sources, **options), output, force=force, **wanted)
 
     width, height = picture.image.size
     names = ("shows", "title", "caption", "hex_pixels", "labelled")

@@ -15,11 +15,13 @@ from hexlos.cli.rule_options import threads_option
 
 @click.command("update")
 @click.argument("file")
-@click.argument("source", metavar="MAP")
+@click.argument("sources", metavar="MAP", nargs=-1, required=True)
 @threads_option
 @map_options
 @json_option
-def command(file: str, source: str, threads: int | None, as_json: bool, **options: Any) -> None:
+def command(
+    file: str, sources: tuple[str, ...], threads: int | None, as_json: bool, **options: Any
+) -> None:
     """Bring a built file in line with an edited map, working only what the edits touch.
 
     The file keeps its rules. Give the map options that the build had.
@@ -28,11 +30,11 @@ def command(file: str, source: str, threads: int | None, as_json: bool, **option
     Example:
       hexlos update ridge.h5 ridge.csv
     """
-    hexmap = hexlos.load(source, **options)
+    hexmap = hexlos.load(sources, **options)
     with hexlos.open(file) as los:
         if hexmap.rules is not None and hexmap.rules != los.rules:
             click.echo(
-                f"Warning: {file} keeps its rules ({los.rules}); to use those of {source} "
+                f"Warning: {file} keeps its rules ({los.rules}); to use those of {sources[0]} "
                 f"({hexmap.rules}), build it again",
                 err=True,
             )

@@ -14,11 +14,17 @@ from hexlos.lengths import format_bytes
 
 @click.command("verify")
 @click.argument("file")
-@click.option("--map", "source", metavar="MAP", help="Also check that FILE was built from this.")
+@click.option(
+    "--map",
+    "sources",
+    metavar="MAP",
+    multiple=True,
+    help="Also check that FILE was built from this. Repeat for several rasters.",
+)
 @rule_options
 @map_options
 @json_option
-def command(file: str, source: str | None, as_json: bool, **options: Any) -> None:
+def command(file: str, sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Check every byte of a built file, and work a sample of its pairs again.
 
     The exit status is 1 if the file is damaged or stale. With --map, give the map and rule
@@ -28,10 +34,10 @@ def command(file: str, source: str | None, as_json: bool, **options: Any) -> Non
     Example:
       hexlos verify ridge.h5 --map ridge.csv
     """
-    if source is None and any_given(options):
+    if not sources and any_given(options):
         raise click.UsageError("map and rule options need --map")
     overridden = take_rule_flags(options)
-    hexmap = None if source is None else hexlos.load(source, **options)
+    hexmap = hexlos.load(sources, **options) if sources else None
     try:
         if hexmap is not None:
             # Where neither the map nor a flag names a rule, the file's own will do.
@@ -47,5 +53,5 @@ def command(file: str, source: str | None, as_json: bool, **options: Any) -> Non
     text = (
         f"{file} is sound: {format_bytes(checked.bytes)} match their checksums, and "
         f"{checked.pairs:,} sampled pairs follow the rule."
-    ) + (f" It is up to date with {source}." if source else "")
+    ) + (f" It is up to date with {', '.join(sources)}." if sources else "")
     report(as_json, {"ok": True, "file_bytes": checked.bytes, "pairs_checked": checked.pairs}, text)

@@ -7,9 +7,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from hexlos.checks import shown
-from hexlos.errors import MapError, MapWarning
-from hexlos.sources.importers import read_map
+from hexlos.errors import MapWarning
+from hexlos.sources.importers import file_names, map_name, read_files
 from hexlos.sources.options import OPTIONS, MapOptions
 from hexlos.sources.remarks import Remarks, naming
 from hexlos.sources.review import review
@@ -20,7 +19,7 @@ __all__ = ["load"]
 
 
 def load(
-    path: str | os.PathLike[str],
+    path: str | os.PathLike[str] | Sequence[str | os.PathLike[str]],
     *,
     layout: str | None = None,
     rows_from: str | None = None,
@@ -39,6 +38,7 @@ def load(
     sample: str | None = None,
     bounds: Sequence[float] | None = None,
     anchor: Sequence[Any] | None = None,
+    lonlat: bool | None = None,
     fill_voids: bool | None = None,
     curvature: bool | None = None,
     refraction: float | str | None = None,
@@ -48,12 +48,17 @@ def load(
     cell_size: str | float | None = None,
     z_range: Sequence[str | float] | None = None,
     band: int | str | None = None,
+    rgb: str | None = None,
+    raw_size: str | None = None,
+    byte_order: str | None = None,
     cover: str | os.PathLike[str] | None = None,
     cover_classes: Mapping[int, str] | None = None,
     allow_remote: bool | None = None,
     **options: Any,
 ) -> HexMap:
     """The map in a CSV file, a raster, a MegaMek board or a TOML scenario, told by its ending.
+
+    A list of rasters is read as one map, with holes where none lies.
 
     Options override what the file says, and None is "not given". A length is text with a unit, or
     a number of metres. docs/maps.md and docs/rasters.md explain each option. The map's `notes` say
@@ -68,14 +73,15 @@ def load(
     (100.0, 6)
     """
     options |= {name: value for name, value in locals().items() if name in OPTIONS}
-    name = os.fspath(path) if isinstance(path, os.PathLike) else path
-    if not isinstance(name, str):
-        raise MapError(f"a map is named by its path, not by {shown(name)}")
+    names = file_names(path)
+    name = map_name(names)
     given, remarks = MapOptions.checked(options), Remarks()
     remarks.named_terrain = {name for name, _ in given.terrain or ()}
     with naming(name):
-        read = read_scenario if Path(name).suffix.lower() == ".toml" else read_map
-        hexmap = read(name, given, remarks)
+        if len(names) == 1 and Path(name).suffix.lower() == ".toml":
+            hexmap = read_scenario(name, given, remarks)
+        else:
+            hexmap = read_files(names, given, remarks)
     review(hexmap, remarks)
     for doubt in dict.fromkeys(remarks.doubts):
         warnings.warn(f"{name}: {doubt}", MapWarning, stacklevel=2)

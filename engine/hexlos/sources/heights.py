@@ -7,16 +7,29 @@ from hexlos.errors import MapError
 from hexlos.lengths import format_length
 from hexlos.limits import MAX_HEIGHT
 from hexlos.sources.options import MapOptions
+from hexlos.sources.values import LOWEST
 
 EXACT = 1e-12
 """The relative error of a height that was typed, or stored as a whole number."""
 
 
+def base_height(metres: NDArray[np.float64], options: MapOptions) -> float:
+    """Where level 0 starts, on a map with these heights."""
+    if options.base_height != LOWEST:
+        return float(options.base_height or 0)
+    if options.joined_sheet:
+        raise MapError("joined sheets need one `base_height` for all; give it as a length")
+    return float(np.fmin.reduce(metres, axis=None))
+
+
 def to_levels(
     metres: NDArray[np.float64], options: MapOptions, error: float = EXACT
 ) -> NDArray[np.float64]:
-    """Rounds down to levels. A height within its relative `error` of a contour is on it."""
-    base = options.base_height or 0.0
+    """Rounds down to levels. A height within its relative `error` of a contour is on it.
+
+    Where the base height is "lowest", `metres` must be the whole map's.
+    """
+    base = base_height(metres, options)
     slack = error * np.abs(metres) + EXACT * (abs(base) + options.metres_a_level)
     levels: NDArray[np.float64] = np.floor((metres - base + slack) / options.metres_a_level)
     return levels

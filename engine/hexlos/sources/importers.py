@@ -1,14 +1,20 @@
 """The registry of importers, which are found by the ending of a file's name."""
 
-from dataclasses import dataclass
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from pkgutil import resolve_name
 
+from hexlos.checks import shown
 from hexlos.errors import MapError
 from hexlos.files.text import read_start, refuse_remote
 from hexlos.sources.options import ANY, CSV, FITTING, OPTIONS, RASTER, WORKBOOK, MapOptions
-from hexlos.sources.remarks import Remarks
+from hexlos.sources.remarks import Remarks, naming
 from hexlos.terrain import HexMap
+
+MAX_TILES = 200
+"""Rasters in one map. All are open at once, and macOS allows a program 256 files."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +44,37 @@ IMPORTERS = (
 )
 _OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".fods", ".numbers")
 _TEXT_RASTER_STARTS = (b"ncols ", b"ncols\t", b"north:")
+
+
+def file_names(given: object) -> list[str]:
+    """The different names in one path, or a list of paths."""
+    paths = given if isinstance(given, list | tuple) and given else [given]
+    names = [os.fspath(path) if isinstance(path, os.PathLike) else path for path in paths]
+    for name in names:
+        if not isinstance(name, str):
+            raise MapError(f"a map is named by its path, not by {shown(name)}")
+    return list(dict.fromkeys(names))
+
+
+def map_name(names: Sequence[str]) -> str:
+    """What messages call the map in these files."""
+    return names[0] if len(names) == 1 else f"{names[0]} and {len(names) - 1:,} more"
+
+
+def read_files(names: Sequence[str], options: MapOptions, remarks: Remarks) -> HexMap:
+    """The map in any one file but a scenario, or in several rasters."""
+    if len(names) == 1:
+        return read_map(names[0], options, remarks)
+    if len(names) > MAX_TILES:
+        raise MapError(f"the limit is {MAX_TILES} rasters; join more in a VRT, with gdalbuildvrt")
+    for name in names:
+        with naming(name):
+            refuse_remote(name, options.allow_remote)
+            if name.lower().endswith((".toml", ".h5")) or _importer(Path(name)) is not _RASTERS:
+                raise MapError(
+                    "only rasters join into one map; for others, see a scenario's [sheets]"
+                )
+    return read_map(names[0], replace(options, other_tiles=tuple(names[1:])), remarks)
 
 
 def read_map(name: str, options: MapOptions, remarks: Remarks) -> HexMap:

@@ -74,8 +74,8 @@ class MapOptions:
     level_height: float | None = _line_option(
         ANY, "LENGTH", "The height of one level. [20ft]", parse_length
     )
-    base_height: float | None = _line_option(
-        FITTING, "LENGTH", "The height at which level 0 starts. [0]", values.height
+    base_height: float | str | None = _line_option(
+        FITTING, "LENGTH", "The height at which level 0 starts, or lowest. [0]", values.base_height
     )
     terrain: Mapping[tuple[str, str], int] | None = _line_option(
         ANY,
@@ -108,6 +108,9 @@ class MapOptions:
         values.anchors,
         flag={"type": (str, float, float), "multiple": True},
     )
+    lonlat: bool | None = _option(
+        RASTER, "", "the window and anchors are in longitude and latitude.", values.switch
+    )
     fill_voids: bool | None = _option(RASTER, "", "interpolate enclosed no-data.", values.switch)
     curvature: bool | None = _option(
         RASTER, "", "lower far ground, as the Earth's curve does.", values.switch
@@ -129,6 +132,11 @@ class MapOptions:
     band: int | str | None = _option(
         RASTER, "N|NAME", "the band, or netCDF variable, with the heights.", values.band
     )
+    rgb: str | None = _option(RASTER, ("mapbox", "terrarium"), "how its colours encode heights.")
+    raw_size: tuple[int, int] | None = _option(
+        RASTER, "COLSxROWS", "the cells of a .r16 or .raw file that is not square.", values.size
+    )
+    byte_order: str | None = _option(RASTER, ("little", "big"), "of a .r16 or .raw file. [little]")
     cover: str | None = _option(RASTER, "FILE", "a raster of land-cover classes, for terrain.")
     cover_classes: Mapping[int, str] | None = _option(
         RASTER, "N=TERRAIN", "what a cover class is.", values.cover_classes, table="cover"
@@ -137,6 +145,8 @@ class MapOptions:
 
     joined_sheet: SheetChoice | None = None
     """No user gives this: a scenario sets it, to pick one sheet from a list that has several."""
+    other_tiles: tuple[str, ...] | None = None
+    """Nor this: the rasters after the first, where a map is made of several."""
 
     @classmethod
     def checked(cls, given: Mapping[str, object]) -> "MapOptions":

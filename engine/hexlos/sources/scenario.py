@@ -11,7 +11,7 @@ from hexlos.files.text import REMOTE_FIX, is_remote, refuse_remote
 from hexlos.files.toml import read_toml
 from hexlos.sources import values
 from hexlos.sources.edits import apply_edits, settled_fields
-from hexlos.sources.importers import read_map
+from hexlos.sources.importers import file_names, map_name, read_files
 from hexlos.sources.options import OPTIONS, MapOptions, changed_rules
 from hexlos.sources.printed import SheetChoice
 from hexlos.sources.remarks import Remarks, naming
@@ -118,12 +118,14 @@ def _beside(scenario: Path, value: object, key: str, options: MapOptions) -> str
 def _source(source: object, scenario: Path, options: MapOptions, remarks: Remarks) -> HexMap:
     if source is None:
         raise MapError('no map is named; add source = "FILE" under [map]')
-    name = _beside(scenario, source, "source", options)
+    listed = source if isinstance(source, list) and source else [source]
+    names = file_names([_beside(scenario, each, "source", options) for each in listed])
+    name = map_name(names)
     if name.lower().endswith(".toml"):
         raise MapError("source is another scenario; name a CSV file, a raster or a board")
     doubts_before = len(remarks.doubts)
     with naming(name):
-        hexmap = read_map(name, options, remarks)
+        hexmap = read_files(names, options, remarks)
     remarks.doubts[doubts_before:] = [f"{name}: {d}" for d in remarks.doubts[doubts_before:]]
     return hexmap
 

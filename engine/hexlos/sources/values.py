@@ -20,6 +20,8 @@ from hexlos.terrain.fields import HINDRANCE, OBSTACLE, Field
 from hexlos.terrain.names import CREST, TerrainNames, split_names
 
 MAX_NAME_LENGTH = 80
+LOWEST = "lowest"
+"""In place of a base height: that of the lowest hex."""
 _TRAITS = {"height": OBSTACLE, "hindrance": HINDRANCE}
 
 Traits = Mapping[tuple[str, str], int]
@@ -127,6 +129,12 @@ def crs(value: Any, name: str) -> str:
     if isinstance(value, Integral):
         return f"EPSG:{whole(value, name, 1, MAX_NUMBER)}"
     return text(value.to_wkt() if hasattr(value, "to_wkt") else value, name)
+
+
+def base_height(value: object, name: str) -> float | str:
+    if isinstance(value, str) and value.strip().lower() == LOWEST:
+        return LOWEST
+    return height(value, name)
 
 
 def height_range(value: object, name: str) -> tuple[Height, ...]:

@@ -1,20 +1,21 @@
 """Elevation rasters as hex maps, with hexes a true distance apart on the ground."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from hexlos.errors import MapError
-from hexlos.sources.heights import require_in_limits, to_levels
+from hexlos.sources.heights import base_height, require_in_limits, to_levels
 from hexlos.sources.options import MapOptions
-from hexlos.sources.raster.band import HeightBand
-from hexlos.sources.raster.cells import extent
 from hexlos.sources.raster.cover import read_cover
 from hexlos.sources.raster.curvature import USUAL_REFRACTION, Curvature
 from hexlos.sources.raster.fitting import fit_grid
-from hexlos.sources.raster.frame import read_frame
 from hexlos.sources.raster.locating import CellLocator
-from hexlos.sources.raster.opening import open_raster
+from hexlos.sources.raster.lonlat import without_lonlat
 from hexlos.sources.raster.sampling import fill_voids, sample
+from hexlos.sources.raster.tiles import Surface, open_surface
 from hexlos.sources.remarks import Remarks
+from hexlos.sources.values import LOWEST
 from hexlos.terrain import HexMap, TerrainNames
 
 
@@ -23,15 +24,15 @@ def read_raster(name: str, options: MapOptions, remarks: Remarks) -> HexMap:
         options.refuse(("cover_classes",), "a map without `cover`")
     if options.curvature is None:
         options.refuse(("refraction",), "a map without `curvature`")
-    variable = options.band if isinstance(options.band, str) else None
-    with open_raster(name, bool(options.allow_remote), variable) as dataset:
-        frame = read_frame(dataset, options, remarks)
-        band = HeightBand.of(dataset, frame, options, remarks)
-        fit = fit_grid(frame, extent(dataset), options, remarks)
+    with open_surface([name, *(options.other_tiles or ())], options, remarks) as surface:
+        frame, options = surface.frame, without_lonlat(options, surface.frame, surface.extent)
+        fit = fit_grid(frame, surface.extent, options, remarks)
         locator = CellLocator(fit.labels.grid, fit.area, frame, fit.placement)
         refraction = USUAL_REFRACTION if options.refraction is None else options.refraction
         curvature = Curvature(locator.grid, fit.hex_size, refraction) if options.curvature else None
-        sampled, error = sample(band, locator, options, curvature), band.error
+        if options.base_height == LOWEST:
+            options = _from_lowest(surface, locator, options, curvature, remarks)
+        sampled, error = sample(surface, locator, options, curvature), surface.error
     grid, metres = fit.labels.grid, sampled.metres
     if sampled.interpolated:
         remarks.notes.append(
@@ -79,3 +80,17 @@ def read_raster(name: str, options: MapOptions, remarks: Remarks) -> HexMap:
         fine=fine,
         why_no_fine=why_no_fine,
     )
+
+
+def _from_lowest(
+    surface: Surface,
+    locator: CellLocator,
+    options: MapOptions,
+    curvature: Curvature | None,
+    remarks: Remarks,
+) -> MapOptions:
+    """Finds the base in a pass of its own, since sampling turns cells into levels as it goes."""
+    metres = sample(surface, locator, replace(options, base_height=0), curvature).metres
+    base = base_height(metres, options)
+    remarks.notes.append(f"level 0 starts at the lowest hex, {base:,.2f} m")
+    return replace(options, base_height=base)

@@ -80,7 +80,10 @@ class HeightBand:
         if self.grey_from_colours:
             for other in range(2, min(self.dataset.count, 3) + 1):
                 if (cells.read(self.dataset, other, area)[0] != stored)[valid].any():
-                    raise MapError("this is a colour picture; use a grey one, or choose a `band`")
+                    raise MapError(
+                        "this is a colour picture; if its colours encode heights, add `rgb` mapbox "
+                        "or terrarium, and if not, use a grey one, or choose a `band`"
+                    )
         if self.refuses_unlikely and valid.any():
             self._refuse_undeclared_nodata(stored[valid])
         metres: NDArray[np.float64] = np.where(valid, stored, np.float64(np.nan))
@@ -109,7 +112,7 @@ def _band_index(dataset: Dataset, options: MapOptions, remarks: Remarks) -> int:
     if kinds[0] == ColorInterp.palette:
         greys = [colour[:3] for colour in dataset.colormap(1).values()]
         if greys != [(value,) * 3 for value in range(len(greys))]:
-            raise MapError("this picture has a palette; save it in greys, or add `band` 1")
+            raise MapError("this picture has a palette; save it in greys, or add `band` 1 or `rgb`")
     elif kinds[0] != ColorInterp.red and sum(kind != ColorInterp.alpha for kind in kinds) > 1:
         remarks.doubts.append(f"band 1 of {dataset.count} is read; choose one with `band`")
     return 1

@@ -8,13 +8,13 @@ from rasterio.crs import CRS
 
 from hexlos.checks import listed
 from hexlos.errors import MapError
-from hexlos.files.text import REMOTE_FIX
 from hexlos.grid import NOWHERE, Ints
 from hexlos.sources.options import MapOptions
 from hexlos.sources.raster import cells
 from hexlos.sources.raster.fitting import Fit, rim_of
-from hexlos.sources.raster.frame import Frame, checked_crs, proj_is_online, transform_of
+from hexlos.sources.raster.frame import Frame, checked_crs, transform_of
 from hexlos.sources.raster.locating import CellLocator
+from hexlos.sources.raster.lonlat import refuse_online_shift
 from hexlos.sources.raster.opening import Dataset, open_raster
 from hexlos.sources.remarks import Remarks, naming
 
@@ -54,8 +54,8 @@ def _locator(dataset: Dataset, fit: Fit, options: MapOptions, remarks: Remarks) 
     if placement.crs and crs is None:
         remarks.notes.append("the cover has no CRS, and is taken to share that of the heights")
     differs = crs is not None and CRS.from_wkt(crs) != CRS.from_wkt(placement.crs)
-    if differs and proj_is_online() and not remote:
-        raise MapError(f"PROJ_NETWORK is on, so a change of CRS may fetch grids; {REMOTE_FIX}")
+    if differs:
+        refuse_online_shift(options)
     in_degrees = crs and dataset.crs.is_geographic
     middle = (dataset.bounds.left + dataset.bounds.right) / 2 if in_degrees else None
     locator = CellLocator(grid, cells.extent(dataset), frame, placement, differs, middle)

@@ -14,10 +14,10 @@ from hexlos.limits import MAX_FINE_CELLS, MAX_HEIGHT
 from hexlos.sources.heights import to_levels
 from hexlos.sources.holes import enclosed_holes
 from hexlos.sources.options import MapOptions
-from hexlos.sources.raster.band import HeightBand
-from hexlos.sources.raster.cells import MAX_CELLS, Area, pieces
+from hexlos.sources.raster.cells import MAX_CELLS, Area
 from hexlos.sources.raster.curvature import Curvature
 from hexlos.sources.raster.locating import CellLocator
+from hexlos.sources.raster.tiles import Surface
 from hexlos.terrain import NO_GROUND, FineGround
 
 _NO_RANK = np.iinfo(np.int64).max
@@ -36,7 +36,7 @@ class Sampled:
 
 
 def sample(
-    band: HeightBand, locator: CellLocator, options: MapOptions, curvature: Curvature | None
+    band: Surface, locator: CellLocator, options: MapOptions, curvature: Curvature | None
 ) -> Sampled:
     grid, area, method = locator.grid, locator.area, options.sample or "max"
     if method == "max" and area.size <= MAX_FINE_CELLS:
@@ -44,7 +44,7 @@ def sample(
     else:
         sampler = {"max": _Highest, "mean": _Mean, "centre": _Nearest}[method](grid)
     has_cells = np.zeros(grid.size + 1, np.bool_)  # here and below, the last entry takes NOWHERE
-    for piece in pieces(band.dataset, band.index, area):
+    for piece in band.pieces(area):
         heights = band.read(piece)
         for rows, ids, x, y in locator.cells(piece):
             has_cells[ids] = True

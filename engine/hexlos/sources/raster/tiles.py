@@ -1,0 +1,194 @@
+"""One raster, or several side by side, as one surface of heights."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pyproj
+from affine import Affine
+
+from hexlos.checks import one_line
+from hexlos.errors import MapError
+from hexlos.grid import Ints
+from hexlos.grid.layout import Floats
+from hexlos.sources.options import MapOptions
+from hexlos.sources.raster import cells
+from hexlos.sources.raster.band import HeightBand
+from hexlos.sources.raster.cells import Area
+from hexlos.sources.raster.frame import Frame, read_frame
+from hexlos.sources.raster.opening import open_raster
+from hexlos.sources.raster.raw import is_raw, open_raw
+from hexlos.sources.raster.rgb import RgbBand, web_tile_frame
+from hexlos.sources.remarks import Remarks, naming
+
+_ALIGNED = 0.01
+"""How far, in cells, a tile's edge may be from the common grid and still lie on it."""
+_FAR = 2.0**40
+
+
+@dataclass(frozen=True)
+class Tile:
+    name: str
+    frame: Frame
+    band: HeightBand
+
+
+@dataclass(frozen=True)
+class _Placed:
+    tile: Tile
+    to_own: Affine
+    """From the surface's cell positions to the tile's."""
+    area: Area
+    """The surface's cells whose centres are on the tile."""
+
+    def read(self, area: Area) -> Floats:
+        """For each of the surface's cells, the height of the tile's cell under its centre."""
+        own, move = cells.extent(self.tile.band.dataset), self.to_own
+        cols = _under(area.left, area.right, move.a, move.c, own.right)
+        rows = _under(area.top, area.bottom, move.e, move.f, own.bottom)
+        left, top = int(cols.min()), int(rows.min())
+        with naming(self.tile.name):
+            heights = self.tile.band.read(Area(left, top, int(cols.max()) + 1, int(rows.max()) + 1))
+        return heights[np.ix_(rows - top, cols - left)]
+
+
+class Surface:
+    """Heights in metres, on the cells of the finest tile. Each tile keeps its own unit and voids.
+
+    Where tiles overlap, the finer counts, and then the one named first.
+    """
+
+    def __init__(self, tiles: Sequence[Tile], options: MapOptions, remarks: Remarks) -> None:
+        tiles = sorted(tiles, key=lambda tile: float(f"{_cell_area(tile):.5g}"))
+        self._finest, self._remarks, self._tolerance = tiles[0], remarks, options.metres_a_level
+        self.error = max(tile.band.error for tile in tiles)
+        self.frame, self.extent = tiles[0].frame, cells.extent(tiles[0].band.dataset)
+        self._placed: list[_Placed] = []
+        if len(tiles) > 1:
+            self._join(tiles)
+
+    def _join(self, tiles: Sequence[Tile]) -> None:
+        moves = [_move(tile, self._finest) for tile in tiles]
+        edges = np.array([_edges(tile, move) for tile, move in zip(tiles, moves, strict=True)])
+        areas = np.ceil(edges.clip(-_FAR, _FAR) - 0.5).astype(np.int64)
+        corner = areas[:, :2].min(axis=0)
+        areas -= np.tile(corner, 2)
+        shift = Affine.translation(*corner.tolist())
+        self.frame = replace(self.frame, transform=self.frame.transform @ shift)
+        self.extent = Area(0, 0, *areas[:, 2:].max(axis=0).tolist())
+        for tile, move, own_edges, area in zip(tiles, moves, edges, areas.tolist(), strict=True):
+            self._placed.append(_Placed(tile, ~move @ shift, Area(*area)))
+            same_shape = Area(*area).shape == cells.extent(tile.band.dataset).shape
+            if not same_shape or np.abs(own_edges - own_edges.round()).max() > _ALIGNED:
+                self._remarks.notes.append(
+                    f"{_called(tile)} has other cells than {_called(self._finest)}, and is "
+                    "read at the nearest"
+                )
+        self._remarks.notes.append(f"{len(tiles)} rasters joined")
+
+    def pieces(self, area: Area) -> Iterator[Area]:
+        return cells.pieces(self._finest.band.dataset, self._finest.band.index, area)
+
+    def read(self, area: Area) -> Floats:
+        """NaN where there is no data, or no tile."""
+        if not self._placed:
+            return self._finest.band.read(area)
+        metres = np.full(area.shape, np.nan)
+        for placed in self._placed:
+            own = placed.area
+            part = Area(*map(max, area[:2], own[:2]), *map(min, area[2:], own[2:]))
+            if part.size:
+                rows = slice(part.top - area.top, part.bottom - area.top)
+                so_far = metres[rows, part.left - area.left : part.right - area.left]
+                heights = placed.read(part)
+                self._compare(placed.tile, heights - so_far)
+                np.copyto(so_far, heights, where=np.isnan(so_far))
+        return metres
+
+    def _compare(self, tile: Tile, differences: Floats) -> None:
+        known = differences[~np.isnan(differences)]
+        if known.size and abs(np.median(known)) > self._tolerance:
+            self._remarks.doubts.append(
+                f"{_called(tile)} differs by more than a level from a raster that overlaps it, "
+                "and which counts there; check that both hold heights, in the units noted"
+            )
+
+
+@contextmanager
+def open_surface(names: Sequence[str], options: MapOptions, remarks: Remarks) -> Iterator[Surface]:
+    if not any(map(is_raw, names)):
+        options.refuse(("raw_size", "byte_order"), "a raster that is not a bare .r16 or .raw file")
+    variable = options.band if isinstance(options.band, str) else None
+    with ExitStack() as stack:
+        tiles = []
+        for name in names:
+            with naming(name) if len(names) > 1 else nullcontext():
+                dataset = stack.enter_context(
+                    open_raw(name, options, remarks)
+                    if is_raw(name)
+                    else open_raster(name, bool(options.allow_remote), variable)
+                )
+                frame = web_tile_frame(name, dataset, options, remarks)
+                frame = frame or read_frame(dataset, options, remarks)
+                kind = RgbBand if options.rgb else HeightBand
+                tiles.append(Tile(name, frame, kind.of(dataset, frame, options, remarks)))
+        yield Surface(tiles, options, remarks)
+
+
+def _move(tile: Tile, finest: Tile) -> Affine:
+    """From a tile's cell positions to those of the finest tile."""
+    frame, common = tile.frame, finest.frame
+    if frame.is_picture:
+        raise MapError(f"{_called(tile)} does not say where it lies, so it cannot be joined")
+    own, other = _plane(frame), _plane(common)
+    same = own.equals(other, ignore_axis_order=True) if own and other else own is other
+    if not same:
+        raise MapError(
+            f"{_called(tile)} is in {_crs_name(own)}, and {_called(finest)} in {_crs_name(other)}; "
+            "reproject one, as with gdalwarp, or give `crs` if a file's own is wrong"
+        )
+    transform = frame.transform
+    if frame.unit is None:  # tiles on both sides of 180 degrees are neighbours
+        turns = round((_middle(finest) - _middle(tile)) / 360)
+        transform = Affine.translation(360 * turns, 0) @ transform
+    move: Affine = ~common.transform @ transform
+    if max(abs(move.b), abs(move.d)) * max(tile.band.dataset.shape) > _ALIGNED:
+        raise MapError(
+            f"{_called(tile)} is turned against {_called(finest)}; "
+            "put both on one grid, as with gdalwarp"
+        )
+    return move
+
+
+def _plane(frame: Frame) -> pyproj.CRS | None:
+    """The CRS without its heights, whose unit each tile's band has applied."""
+    return pyproj.CRS.from_wkt(frame.crs).to_2d() if frame.crs else None
+
+
+def _crs_name(crs: pyproj.CRS | None) -> str:
+    return one_line(crs.name, 60) if crs else "no CRS"
+
+
+def _edges(tile: Tile, move: Affine) -> list[float]:
+    corners = np.array([move @ (0, 0), move @ cells.extent(tile.band.dataset)[2:]])
+    return [*corners.min(axis=0), *corners.max(axis=0)]
+
+
+def _middle(tile: Tile) -> float:
+    rows, cols = tile.band.dataset.shape
+    return float((tile.frame.transform @ (cols / 2, rows / 2))[0])
+
+
+def _cell_area(tile: Tile) -> float:
+    return float(abs(tile.frame.transform.determinant))
+
+
+def _under(start: int, stop: int, scale: float, offset: float, count: int) -> Ints:
+    centres = np.arange(start, stop) + 0.5
+    return np.floor(centres * scale + offset).clip(0, count - 1).astype(np.int64)
+
+
+def _called(tile: Tile) -> str:
+    return one_line(Path(tile.name).name, 80)

@@ -1,0 +1,114 @@
+"""Terrain-RGB, Terrarium and raw heightmaps, each against its GeoTIFF twin."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from rasterio.transform import from_origin
+
+import hexlos
+
+MAPS = Path(__file__).with_name("maps")
+SCALE = {"hex_size": 50, "level_height": 1}
+RAW = {"cell_size": 10, "z_range": (0, 600), **SCALE}
+
+
+def hills(rows, cols):
+    y, x = np.mgrid[:rows, :cols]
+    return 300 + 140 * np.sin(x / 9 + 1) + 130 * np.cos(y / 11 + x / 31)
+
+
+def colours(metres, kind):
+    number = np.rint((metres + 10_000) * 10 if kind == "mapbox" else (metres + 32_768) * 256)
+    return np.array([number // 65536, number // 256 % 256, number % 256], np.uint8)
+
+
+def png(bands, palette=False):
+    file, picture = io.BytesIO(), Image.fromarray(np.dstack(bands))
+    (picture.quantize() if palette else picture).save(file, "PNG")
+    return file.getvalue()
+
+
+def test_terrain_rgb_needs_its_option(refusal):
+    path = MAPS / "terrain-rgb.tif"
+    assert "ground from 300 to 900 m" in hexlos.load(path, rgb="mapbox").notes
+    assert "`rgb`" in refusal(path)
+    assert "the other kind of `rgb`" in refusal(path, rgb="terrarium")
+    assert "`z_unit` does not apply" in refusal(path, rgb="mapbox", z_unit="ft")
+    assert "red, green and blue" in refusal(MAPS / "tile-nw.tif", rgb="mapbox")
+
+
+@pytest.mark.parametrize("kind", ["mapbox", "terrarium"])
+@pytest.mark.parametrize("void", ["alpha", "black", "nodata"])
+def test_colours_give_the_map_of_their_heights(raster, ground, kind, void):
+    metres = np.rint(hills(30, 40) * 2) / 2 - 200
+    bands = colours(metres, kind)
+    metres[:, :12] = np.nan
+    if void == "alpha":
+        bands = np.array([*bands, 255 * ~np.isnan(metres)], np.uint8)
+    else:
+        bands[:, :, :12] = 0 if void == "black" else 128
+    path = raster(bands, "rgb.tif", nodata=128 if void == "nodata" else None)
+    twin = hexlos.load(raster(metres), **SCALE)
+    assert ground(hexlos.load(path, rgb=kind, **SCALE)) == ground(twin)
+
+
+def test_a_palette_is_decoded_and_jpeg_is_refused(load, raster, ground, refusal):
+    bands = colours(hills(30, 40).round(-2), "mapbox")
+    maps = (load(png(bands, p), "a.png", rgb="mapbox", cell_size=10, **SCALE) for p in (0, 1))
+    assert ground(next(maps)) == ground(next(maps))
+    assert "JPEG" in refusal(raster(bands, compress="jpeg"), rgb="mapbox")
+
+
+def test_web_tiles_are_placed_by_their_paths(write, raster, ground):
+    metres = hills(32, 64).round()
+    halves = {"12_2126_1459.png": metres[:, :32], "12_2127_1459.png": metres[:, 32:]}
+    tiles = [write(png(colours(half, "terrarium")), name) for name, half in halves.items()]
+    cell = 9783.93962050256 / 32
+    transform = from_origin(763147.2903992, 5762740.43647601, cell, cell)
+    twin = hexlos.load(raster(metres, crs="EPSG:3857", transform=transform), hex_size=700)
+    joined = hexlos.load(tiles, rgb="terrarium", hex_size=700)
+    assert ground(joined) == ground(twin)
+    assert np.allclose(joined.xy(0), twin.xy(0), rtol=0, atol=0.01)
+
+
+def test_a_flat_heightmap(refusal):
+    path = MAPS / "heightmap.r16"
+    assert "ground from 300 to 300 m" in hexlos.load(path, cell_size=30, z_range=(0, 600)).notes
+    assert "`z_range` LOW HIGH, and `cell_size`" in refusal(path)
+
+
+@pytest.mark.parametrize(
+    ("shape", "order", "options"),
+    [
+        ((33, 33), "<u2", {}),
+        ((33, 33), ">u2", {"byte_order": "big"}),
+        ((30, 50), "<u2", {"raw_size": "50x30"}),
+    ],
+)
+def test_raw_gives_the_map_of_its_picture(load, raster, ground, shape, order, options):
+    values = (hills(*shape) * 100).astype(np.uint16)
+    twin = hexlos.load(raster(values, crs=None, transform=None), **RAW)
+    assert ground(load(values.astype(order).tobytes(), "a.RAW", **options, **RAW)) == ground(twin)
+
+
+def test_raw_files_that_leave_doubt(write, load, refusal):
+    def raw(rows, cols, order="<u2"):
+        return (hills(rows, cols) * 100).astype(order).tobytes()
+
+    assert "`byte_order` big" in refusal(write(raw(33, 33, ">u2"), "a.r16"), **RAW)
+    assert "looks like `raw_size` 50x30" in refusal(write(raw(30, 50), "a.r16"), **RAW)
+    assert "is not 9x9" in refusal(write(raw(30, 50), "a.r16"), raw_size="9x9", **RAW)
+    assert "with 16 bits" in refusal(write(bytes(33 * 33), "a.r16"), **RAW)
+    assert "does not apply" in refusal(MAPS / "tile-nw.tif", byte_order="big")
+    for rows, cols in [(32, 128), (128, 32)]:
+        with pytest.warns(hexlos.MapWarning, match=f"looks like `raw_size` {cols}x{rows}"):
+            load(raw(rows, cols), "a.r16", **RAW)
+
+
+def test_a_raw_file_with_a_header_is_read_by_it(raster, ground):
+    values = hills(30, 50).astype(np.float32)
+    with_header = hexlos.load(raster(values, "a.raw", driver="ENVI"), **SCALE)
+    assert ground(with_header) == ground(hexlos.load(raster(values), **SCALE))
