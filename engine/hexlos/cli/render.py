@@ -42,7 +42,7 @@ def command(
     drawing = ("observers", "target", "exposure", "heights", "around", "radius", "width")
     wanted = {name: options.pop(name) for name in drawing}
     _check_usage(wanted)
-    refuse_input(Path(output), *sources, options["cover"])
+    refuse_input(Path(output), *sources, options["cover"], options["features"])
     source = sources[0]
     if len(sources) == 1 and names_built_file(source):
         if any_given(options):

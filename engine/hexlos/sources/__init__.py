@@ -53,6 +53,8 @@ def load(
     byte_order: str | None = None,
     cover: str | os.PathLike[str] | None = None,
     cover_classes: Mapping[int, str] | None = None,
+    features: str | os.PathLike[str] | None = None,
+    feature_property: str | None = None,
     allow_remote: bool | None = None,
     **options: Any,
 ) -> HexMap:

@@ -141,6 +141,12 @@ class MapOptions:
     cover_classes: Mapping[int, str] | None = _option(
         RASTER, "N=TERRAIN", "what a cover class is.", values.cover_classes, table="cover"
     )
+    features: str | None = _option(
+        RASTER, "FILE", "GeoJSON: polygons for terrain, lines for walls."
+    )
+    feature_property: str | None = _option(
+        RASTER, "NAME", "the property that names a feature's terrain; commas part several."
+    )
     allow_remote: bool | None = _option(ANY, "", "Let the map use the network.", values.switch)
 
     joined_sheet: SheetChoice | None = None

@@ -22,6 +22,8 @@ from hexlos.terrain import HexMap, TerrainNames
 def read_raster(name: str, options: MapOptions, remarks: Remarks) -> HexMap:
     if not options.cover:
         options.refuse(("cover_classes",), "a map without `cover`")
+    if not options.features:
+        options.refuse(("feature_property",), "a map without `features`")
     if options.curvature is None:
         options.refuse(("refraction",), "a map without `curvature`")
     with open_surface([name, *(options.other_tiles or ())], options, remarks) as surface:
@@ -67,7 +69,7 @@ def read_raster(name: str, options: MapOptions, remarks: Remarks) -> HexMap:
     terrain, implied = TerrainNames.parse(
         texts, codes, options.terrain_heights, options.terrain_points
     )
-    return HexMap(
+    hexmap = HexMap(
         fit.labels,
         level,
         **implied,
@@ -80,6 +82,11 @@ def read_raster(name: str, options: MapOptions, remarks: Remarks) -> HexMap:
         fine=fine,
         why_no_fine=why_no_fine,
     )
+    if not options.features:
+        return hexmap
+    from hexlos.sources.features import with_features  # needs an extra
+
+    return with_features(hexmap, options.features, options, remarks)
 
 
 def _from_lowest(
