@@ -78,6 +78,7 @@ def test_tiles_meet_across_180_degrees(raster, ground):
     ("other", "cause"),
     [
         ({"crs": "EPSG:32633"}, "UTM zone 33N, and .* in WGS 84 / UTM zone 32N; reproject"),
+        ({"cell": 300}, "30.0 times as wide"),
         ({"crs": None}, "is in no CRS"),
         (
             {"transform": from_origin(5e5, 6.65e6, 10, 10) @ from_origin(0, 0, 1, 1).rotation(5)},

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import Any
 
 from hexlos.checks import shown
 from hexlos.errors import MapError
@@ -49,7 +50,9 @@ _TEXT_RASTER_STARTS = (b"ncols ", b"ncols\t", b"north:")
 def file_names(given: object) -> list[str]:
     """The different names in one path, or a list of paths."""
     paths = given if isinstance(given, list | tuple) and given else [given]
-    names = [os.fspath(path) if isinstance(path, os.PathLike) else path for path in paths]
+    names: list[Any] = [
+        os.fspath(path) if isinstance(path, os.PathLike) else path for path in paths
+    ]
     for name in names:
         if not isinstance(name, str):
             raise MapError(f"a map is named by its path, not by {shown(name)}")

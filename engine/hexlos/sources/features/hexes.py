@@ -25,8 +25,8 @@ def hexes_inside(polygons: Sequence[Shape], hexmap: HexMap) -> Ints:
         ids = (np.arange(top, bottom)[:, None] * grid.cols + np.arange(left, right)).ravel()
         x, y = grid.centres(ids)
         found.append(ids[shapely.contains_xy(polygon, x - _NUDGE[0], y - _NUDGE[1])])
-    ids = np.unique(np.concatenate(found))
-    return ids[hexmap.present[ids]]
+    inside: Ints = np.concatenate(found)
+    return np.unique(inside[hexmap.present[inside]])
 
 
 def sides_along(lines: Sequence[Shape], hexmap: HexMap) -> Ints:

@@ -23,6 +23,9 @@ from hexlos.sources.raster.raw import is_raw, open_raw
 from hexlos.sources.raster.rgb import RgbBand, web_tile_frame
 from hexlos.sources.remarks import Remarks, naming
 
+MAX_COARSER = 10
+"""Every tile is read on the finest cells, so a much coarser one would swell."""
+
 _ALIGNED = 0.01
 """How far, in cells, a tile's edge may be from the common grid and still lie on it."""
 _FAR = 2.0**40
@@ -148,6 +151,11 @@ def _move(tile: Tile, finest: Tile) -> Affine:
         raise MapError(
             f"{_called(tile)} is in {_crs_name(own)}, and {_called(finest)} in {_crs_name(other)}; "
             "reproject one, as with gdalwarp, or give `crs` if a file's own is wrong"
+        )
+    if (ratio := (_cell_area(tile) / _cell_area(finest)) ** 0.5) > MAX_COARSER + _ALIGNED:
+        raise MapError(
+            f"the cells of {_called(tile)} are {ratio:,.1f} times as wide as those of "
+            f"{_called(finest)}; the limit is {MAX_COARSER}, so resample one, as with gdalwarp"
         )
     transform = frame.transform
     if frame.unit is None:  # tiles on both sides of 180 degrees are neighbours
