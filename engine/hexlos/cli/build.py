@@ -56,8 +56,8 @@ def command(
 ) -> None:
     """Work out sight between every pair of hexes on a map.
 
-    MAP is a raster, a CSV file, a MegaMek board or a scenario file. Several rasters make one map.
-    After an interruption, the same command resumes.
+    MAP is a raster, a CSV file, a workbook, a Tiled map, a MegaMek board or a scenario file.
+    Several rasters make one map. After an interruption, the same command resumes.
 
     \b
     Example:

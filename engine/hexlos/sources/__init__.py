@@ -1,4 +1,4 @@
-"""Files into hex maps: CSV, rasters, MegaMek boards, and scenarios over any of them."""
+"""Files into hex maps: CSV, workbooks, Tiled maps, rasters, boards, and scenarios over them."""
 
 import dataclasses
 import os
@@ -58,7 +58,7 @@ def load(
     allow_remote: bool | None = None,
     **options: Any,
 ) -> HexMap:
-    """The map in a CSV file, a raster, a MegaMek board or a TOML scenario, told by its ending.
+    """The map in a CSV file, workbook, Tiled map, raster, MegaMek board or TOML scenario.
 
     A list of rasters is read as one map, with holes where none lies.
 

@@ -122,7 +122,7 @@ def _source(source: object, scenario: Path, options: MapOptions, remarks: Remark
     names = file_names([_beside(scenario, each, "source", options) for each in listed])
     name = map_name(names)
     if name.lower().endswith(".toml"):
-        raise MapError("source is another scenario; name a CSV file, a raster or a board")
+        raise MapError("source is another scenario; name a map, such as a CSV file or a raster")
     doubts_before = len(remarks.doubts)
     with naming(name):
         hexmap = read_files(names, options, remarks)

@@ -15,7 +15,7 @@ from hexlos.files.text import read_start
 
 MAX_UNZIPPED_BYTES = 1 << 28
 MAX_SWELLING = 100
-"""How many times larger than its file a workbook may be. Real ones reach about 20."""
+"""How many times larger than its file a workbook may be. A grid of zeros is 11 times larger."""
 MAX_SHEETS = 256
 _SMALL_BYTES = 1 << 22
 _RESAVE = "save it again as .xlsx, with no password, or its sheet as CSV"
