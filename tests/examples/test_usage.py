@@ -66,7 +66,7 @@ def test_the_web_page(browser_page, ridge_files, version, lines):
 @pytest.mark.parametrize("language", ["c", "js", "java"])
 def test_the_manuals_example(language, ridge_files, version, tmp_path):
     ridge_file = ridge_files[version]
-    page = (ROOT / "docs" / "lookup.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / "readers.md").read_text(encoding="utf-8")
     [code] = re.findall(rf"^```{language}\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
     source = tmp_path / f"Example.{'mjs' if language == 'js' else language}"
     source.write_text(code, encoding="utf-8")
