@@ -78,7 +78,7 @@ def test_the_map_and_its_hexes_carry_hindrance_and_walls_only_if_they_have_any(a
         ({"to_height": [1]}, "whole number"),
         ({"to_height": 32000}, "above the limit"),
         ({"op": "sees_many", "to_id": [1, 2], "to_height": [1]}, "a list of 2"),
-        ({"op": "hindrance", "to_id": [1, 2], "to_height": [1, 10**30]}, "a height in to_height"),
+        ({"op": "hindrance", "to_id": [1, 2], "to_height": [1, 10**30]}, "a value in to_height"),
         ({"overlay": {"smoke": ["03.00"]}}, "an object such as"),
         ({"overlay": {"smoke": {"03.00": 2}}}, "(levels, points)"),
         ({"overlay": {"smoke_id": [[3, 2, 1]]}}, "[id, [levels, points]]"),

@@ -1,13 +1,13 @@
 """Reads the fields of a JSON object, which may hold anything, into checked values."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any
 
 import numpy as np
 
 from hexlos import checks
-from hexlos.grid import Ints
-from hexlos.limits import MAX_HEIGHT
+from hexlos.grid import NOWHERE, Ints
+from hexlos.limits import MAX_HEIGHT, MAX_NUMBER
 from hexlos.lookup import LineOfSight, Queries
 from hexlos.lookup.heights import ON_THE_GROUND, Heights
 from hexlos.lookup.layers import checked_smoke
@@ -26,6 +26,7 @@ _KINDS = {
 }
 _OVERLAY_LISTS = ("opaque", "enemy", "friendly")
 HEIGHTS = ("from_height", "to_height")
+SECTOR = ("max_range", "facing", "arc")
 
 
 def with_id_keys(*names: str) -> tuple[str, ...]:
@@ -62,12 +63,19 @@ class Fields:
         return _one_hex(key, self._given[key])
 
     def is_list(self, name: str) -> bool:
-        return isinstance(self._given[self._key(name)], list)
+        """A zone counts as a list of its hexes."""
+        given = self._given[self._key(name)]
+        return isinstance(given, list) or self._is_zone(given)
+
+    def _is_zone(self, given: object) -> bool:
+        return (
+            type(given) is str and given[:1] == "@" and self.los.map.labels.find(given) == NOWHERE
+        )
 
     def ids(self, name: str, limit: int) -> Ints:
-        """The checked ids of one hex or a list of them."""
-        key = self._key(name)
-        hexes = self._given[key] if self.is_list(name) else [self._given[key]]
+        """The checked ids of one hex, a zone, or a list of them."""
+        given = self._given[key := self._key(name)]
+        hexes = given if isinstance(given, list) else [given]
         require_at_most(len(hexes), limit, f"hexes in {key}")
         kind = str if key == name else int
         for wrong in (hex_ for hex_ in hexes if type(hex_) is not kind):
@@ -76,8 +84,32 @@ class Fields:
             if hexes:  # refuses an id that would not fit in the array
                 self.los.map.id(max(hexes, key=abs))
             return self.los.map.ids(np.array(hexes, np.int64))
-        found = {label: self.los.map.id(label) for label in dict.fromkeys(hexes)}
-        return np.array([found[label] for label in hexes], np.int64)
+        found = {label: self._named(label) for label in dict.fromkeys(hexes)}
+        require_at_most(sum(len(found[label]) for label in hexes), limit, f"hexes in {key}")
+        return np.array([hex_id for label in hexes for hex_id in found[label]], np.int64)
+
+    def _named(self, hex_: str | int) -> list[int] | Ints:
+        """The ids of one hex or a zone."""
+        hexmap = self.los.map
+        return hexmap.ids(hex_) if self._is_zone(hex_) else [hexmap.id(hex_)]
+
+    def each(self, key: str, count: int | None, check: Callable[[Any, str], Any]) -> Any:
+        """One checked value or, where there is a count, an array from a list of that many."""
+        given = self._given[key]
+        if count is None or not isinstance(given, list):
+            return check(given, key)
+        if len(given) != count:
+            raise bad_request(f"{key} lists {len(given):,}; give one value, or a list of {count:,}")
+        values = [check(value, f"a value in {key}") for value in given]
+        return np.array(values, None if values else np.int64)
+
+    def sector(self, count: int | None = None) -> dict[str, Any]:
+        """Range and facing, as the keywords of `seen_by`."""
+        if self.has("facing") != self.has("arc"):
+            raise bad_request("give facing and arc together: a direction, and the whole width")
+        tests = whole(0, MAX_NUMBER), _degrees(-MAX_NUMBER, MAX_NUMBER), _degrees(0, 360)
+        given = ((key, check) for key, check in zip(SECTOR, tests, strict=True) if self.has(key))
+        return {key: self.each(key, count, check) for key, check in given}
 
     def heights(self, from_count: int | None = None, to_count: int | None = None) -> Heights:
         """An end that is given a count may have a list of that many heights."""
@@ -86,15 +118,7 @@ class Fields:
         return self._height(HEIGHTS[0], from_count), self._height(HEIGHTS[1], to_count)
 
     def _height(self, key: str, count: int | None) -> int | Ints:
-        given, most = self._given.get(key, 0), 2 * MAX_HEIGHT
-        if count is None or not isinstance(given, list):
-            return checks.whole(given, key, 0, most, bad_request)
-        if len(given) != count:
-            raise bad_request(
-                f"{key} lists {len(given):,}; give one height, or a list of {count:,}"
-            )
-        name = f"a height in {key}"
-        return np.array([checks.whole(h, name, 0, most, bad_request) for h in given], np.int64)
+        return self.each(key, count, whole(0, 2 * MAX_HEIGHT)) if self.has(key) else 0
 
     def view(self) -> Queries:
         """The map under the request's overlay, if it has one."""
@@ -113,24 +137,24 @@ class Fields:
         require_at_most(sum(map(len, layers.values())), limits.OVERLAY_HEXES, "hexes in overlay")
         return self.los.overlay(**layers, max_range=self._given.get("max_range"))
 
-    def _obstacles(self) -> dict[str | int, int]:
-        heights: dict[str | int, int] = {}
-        for hex_, levels in self._by_hex("obstacles", "3", "levels"):
+    def _obstacles(self) -> dict[int, int]:
+        heights: dict[int, int] = {}
+        for hex_, hex_id, levels in self._by_hex("obstacles", "3", "levels"):
             name = f"the obstacle in {checks.shown(hex_)}"
             height = checks.whole(levels, name, OBSTACLE.least, OBSTACLE.most, bad_request)
-            heights[hex_] = max(height, heights.get(hex_, 0))
+            heights[hex_id] = max(height, heights.get(hex_id, 0))
         return heights
 
     def _smoke(self) -> dict[int, tuple[int, int]]:
         clouds: dict[int, tuple[int, int]] = {}
-        for hex_, cloud in self._by_hex("smoke", "[2, 1]", "[levels, points]"):
+        for hex_, hex_id, cloud in self._by_hex("smoke", "[2, 1]", "[levels, points]"):
             levels, points = checked_smoke(cloud, self.los.rules, f" in {checks.shown(hex_)}")
-            old_levels, old_points = clouds.get(hex_id := self.los.map.id(hex_), (0, 0))
+            old_levels, old_points = clouds.get(hex_id, (0, 0))
             clouds[hex_id] = max(levels, old_levels), max(points, old_points)
         return clouds
 
-    def _by_hex(self, name: str, example: str, form: str) -> list[tuple[str | int, Any]]:
-        """Hexes with unchecked values: from an object by label, or from pairs by id."""
+    def _by_hex(self, name: str, example: str, form: str) -> list[tuple[str | int, int, Any]]:
+        """Hexes, their ids and unchecked values: from an object by label, or pairs by id."""
         key = self._key(name)
         given = self._given[key]
         if key == name and not isinstance(given, dict):
@@ -139,7 +163,11 @@ class Fields:
             raise bad_request(f"{key} must be a list of [id, {form}] pairs")
         require_at_most(len(given), limits.OVERLAY_HEXES, f"hexes in {key}")
         pairs = given.items() if key == name else given
-        return [(_one_hex(key, hex_), value) for hex_, value in pairs]
+        found: list[tuple[str | int, int, Any]] = []
+        for hex_, value in pairs:
+            found += [(hex_, int(i), value) for i in self._named(_one_hex(key, hex_))]
+            require_at_most(len(found), limits.OVERLAY_HEXES, f"hexes in {key}")
+        return found
 
     def _key(self, name: str) -> str:
         id_key = f"{name}_id"
@@ -148,6 +176,20 @@ class Fields:
             fault = ", not both" if by_label else ""
             raise bad_request(f"give {name} (by label) or {id_key} (by id){fault}")
         return name if by_label else id_key
+
+
+def whole(least: int, most: int) -> Callable[[Any, str], int]:
+    return lambda value, name: checks.whole(value, name, least, most, bad_request)
+
+
+def _degrees(least: int, most: int) -> Callable[[Any, str], float]:
+    def check(value: Any, name: str) -> float:
+        if type(value) not in (int, float) or not least <= value <= most:
+            fix = f"it must be a number of degrees, from {least:,} to {most:,}"
+            raise checks.wrong(name, value, fix, bad_request)
+        return float(value)
+
+    return check
 
 
 def _one_hex(key: str, value: str | int) -> str | int:

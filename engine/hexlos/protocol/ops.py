@@ -13,7 +13,7 @@ from hexlos.lookup import Queries
 from hexlos.lookup.heights import Heights, are_stored
 from hexlos.protocol import limits
 from hexlos.protocol.deadline import Deadline
-from hexlos.protocol.fields import HEIGHTS, Fields, with_id_keys
+from hexlos.protocol.fields import HEIGHTS, SECTOR, Fields, with_id_keys
 from hexlos.protocol.refusals import bad_request, require_at_most
 from hexlos.rules import Sight
 from hexlos.terrain.fields import FIELDS, PRESENT, fields_in_use
@@ -68,27 +68,29 @@ def _is_stored(request: Fields, heights: Heights) -> bool:
 
 
 def _viewshed(request: Fields, deadline: Deadline) -> Answer:
-    observer, heights = request.hex("from"), request.heights()
-    return _seen(request, _view(request, deadline, heights).viewshed(observer, heights=heights))
+    observer, heights, sector = request.hex("from"), request.heights(), request.sector()
+    view = _view(request, deadline, heights)
+    return _seen(request, view.viewshed(observer, heights=heights, **sector))
 
 
 def _seen_by(request: Fields, deadline: Deadline) -> Answer:
     observers = request.ids("from", limits.OBSERVERS)
-    heights = request.heights(len(observers))
+    heights, sector = request.heights(len(observers)), request.sector(len(observers))
     view = _view(request, deadline, heights)
-    if _is_stored(request, heights):
+    if _is_stored(request, heights) and not sector:
         return _seen(request, view.seen_by(observers, heights=heights))
-    return _seen(request, _count_in_time(view, observers, heights, deadline) > 0)
+    return _seen(request, _count_in_time(view, observers, heights, deadline, **sector) > 0)
 
 
 def _count_in_time(
-    view: Queries, observers: Ints, heights: Heights, deadline: Deadline
+    view: Queries, observers: Ints, heights: Heights, deadline: Deadline, **sector: Any
 ) -> NDArray[np.int32]:
     """`count_seen_by`, a viewshed at a time."""
     counts = np.zeros(view.map.grid.size, np.int32)
-    for observer, height in np.broadcast(observers, heights[0]):
+    for observer, height, *values in np.broadcast(observers, heights[0], *sector.values()):
         deadline.check()
-        counts += view.viewshed(int(observer), heights=(int(height), heights[1]))
+        own = dict(zip(sector, values, strict=True))
+        counts += view.viewshed(int(observer), heights=(int(height), heights[1]), **own)
     return counts
 
 
@@ -146,6 +148,7 @@ def _hex(request: Fields, _: Deadline) -> Answer:
 def _map(request: Fields, _: Deadline) -> Answer:
     hexmap = request.los.map
     grid, terrain, walls, fields = hexmap.grid, hexmap.terrain, hexmap.walls, fields_in_use(hexmap)
+    zones = {name: _by_id(request, ids, np.int32) for name, ids in hexmap.zones.items()}
     return {
         "columns": int(grid.cols),
         "rows": int(grid.rows),
@@ -160,6 +163,7 @@ def _map(request: Fields, _: Deadline) -> Answer:
         "terrain": _by_id(request, terrain.codes, np.uint16) if terrain else None,
         "terrain_kinds": terrain.kinds if terrain else None,
         "labels": hexmap.labels.typed,
+        **({"zones": zones} if zones else {}),
     }
 
 
@@ -199,7 +203,7 @@ class Op(NamedTuple):
 
 
 _LINE = (*with_id_keys("from", "to"), *HEIGHTS, "overlay")
-_OBSERVERS = (*with_id_keys("from"), *HEIGHTS, "overlay", "packed")
+_OBSERVERS = (*with_id_keys("from"), *HEIGHTS, *SECTOR, "overlay", "packed")
 
 OPS = {
     "sees": Op(_sees, _LINE),
