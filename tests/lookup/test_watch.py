@@ -1,0 +1,104 @@
+"""`Watch`, held to the naive twin."""
+
+import dataclasses
+
+import numpy as np
+import pytest
+
+import hexlos
+from tests import naive
+
+SHAPE = 9, 11
+
+
+@pytest.fixture(scope="module")
+def los():
+    random = np.random.default_rng(17)
+    present = random.random(SHAPE) > 0.1
+    present[0, :3] = True
+    hexmap = hexlos.HexMap.from_arrays(random.integers(0, 6, SHAPE), present=present)
+    hexmap = dataclasses.replace(hexmap, zones={"north": np.arange(22), "south": np.arange(77, 99)})
+    return hexlos.build(hexmap, rules=hexlos.Rules(heights=(0, 3)))
+
+
+def any_question(random, hexes):
+    def some():
+        return random.choice(hexes, random.choice([0, 1, 5, 60])) if random.random() < 0.7 else None
+
+    question = {"observers": some(), "within": some(), "hidden": bool(random.integers(2))}
+    question["heights"] = tuple(random.choice([0, 3, 5], 2).tolist())
+    if random.random() < 0.5:
+        question["max_range"] = int(random.choice([0, 2, 5, 900]))
+    if random.random() < 0.4:
+        question |= {"facing": 30 * int(random.integers(-3, 14)), "arc": 60 * random.integers(7)}
+    return question
+
+
+@pytest.mark.parametrize("kind", ["file", "overlay", "game"])
+def test_every_answer_is_the_twins(los, kind):
+    random, hexmap, layers = np.random.default_rng(3), los.map, {}
+    hexes = np.flatnonzero(hexmap.present)
+    view = los
+    if kind == "overlay":
+        layers = {"opaque": hexes[::9].tolist(), "enemy": hexes[4::13].tolist()}
+        view = los.overlay(**layers)
+    elif kind == "game":
+        view = los.live()
+        view.set(hexes[::7], level=0)
+        hexmap = view.map
+    twins = {}
+    a, b = hexes[:, None], hexes
+    for _ in range(50):
+        question = any_question(random, hexes)
+        heights = question["heights"]
+        if heights not in twins:
+            twins[heights] = naive.all_points(hexmap, los.rules, heights, **layers)[a, b] >= 0
+        looking, asked = (
+            np.isin(hexes, hexes if question[name] is None else question[name])
+            for name in ("observers", "within")
+        )
+        lines = looking[:, None] & asked & (hexmap.distance(a, b) <= question.get("max_range", 99))
+        if "arc" in question:
+            cosine = np.cos(np.radians(hexmap.bearing(a, b) - question["facing"]))
+            lines &= (cosine >= np.cos(np.radians(question["arc"] / 2)) - 1e-9) | (a == b)
+        area, clear = lines.any(axis=0), lines & twins[heights]
+        mask = area & ~clear.any(axis=0) if question["hidden"] else clear.any(axis=0)
+
+        watch = hexlos.Watch(view, **question)
+        assert np.flatnonzero(watch.area).tolist() == hexes[area].tolist(), question
+        assert np.flatnonzero(watch.mask).tolist() == hexes[mask].tolist(), question
+        assert watch.counts[hexes].tolist() == clear.sum(axis=0).tolist(), question
+        seen = (clear & (a != b)).sum(axis=1)
+        ranked = sorted(
+            zip(hexes[looking].tolist(), seen[looking].tolist(), strict=True),
+            key=lambda pair: pair[1] if question["hidden"] else -pair[1],
+        )
+        assert watch.commanding(70) == ranked[:70], question
+
+
+def test_the_sentence_states_the_whole_question(los):
+    sector = {"max_range": 30, "facing": -180, "arc": 90.5}
+    watch = hexlos.Watch(los, ["@north", "1.0"], within="@south", heights=(3, 0), **sector)
+    assert watch.sentence == (
+        f"Seen from @north, 01.00: {watch.mask.sum()} of {len(los.map.zones['south'])} hexes "
+        f"({watch.share:.1%}), in @south, within range 30, facing 180° over an arc of 90.5°, "
+        "from unit height 3 to unit height 0."
+    )
+    assert hexlos.Watch(los, [], within=[]).sentence.startswith("Seen from 0 hexes: 0 of 0 hexes")
+
+
+@pytest.mark.parametrize(
+    ("question", "message"),
+    [
+        ({"observers": "@nort"}, "did you mean north"),
+        ({"within": "99.99"}, "there is no hex"),
+        ({"facing": 3}, "together"),
+        ({"max_range": [1, 2]}, "one number"),
+        ({"max_range": 8.7}, "whole number"),
+        ({"hidden": "no"}, "true or false"),
+        ({"heights": 3}, "one for each end"),
+    ],
+)
+def test_a_bad_question_is_refused_at_once(los, question, message):
+    with pytest.raises(hexlos.QueryError, match=message):
+        hexlos.Watch(los, **question)
