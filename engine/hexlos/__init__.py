@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from hexlos import jit
     from hexlos import tactics as tactics
     from hexlos.exports import Exported, export
-    from hexlos.lookup import Game, LineOfSight, Overlay, open, verify
+    from hexlos.lookup import Game, LineOfSight, Overlay, Watch, open, verify
     from hexlos.pictures import Picture, render
     from hexlos.precompute import Changes, Estimate, build, estimate, update
     from hexlos.rules import Rules, Sight
@@ -56,6 +56,7 @@ __all__ = [
     "Sight",
     "StaleFile",
     "UnknownHex",
+    "Watch",
     "build",
     "estimate",
     "export",
@@ -70,7 +71,7 @@ __all__ = [
 # Loaded on first use, so that a program which only looks answers up never pays for numba.
 _LAZY = {
     "exports": ("Exported", "export"),
-    "lookup": ("Game", "LineOfSight", "Overlay", "open", "verify"),
+    "lookup": ("Game", "LineOfSight", "Overlay", "Watch", "open", "verify"),
     "pictures": ("Picture", "render"),
     "precompute": ("Changes", "Estimate", "build", "estimate", "update"),
     "rules": ("Rules", "Sight"),

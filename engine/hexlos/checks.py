@@ -77,3 +77,7 @@ def listed(items: Sequence[object], total: int | None = None) -> str:
     more = (len(items) if total is None else total) - LISTED
     named = ", ".join(one_line(str(item)) for item in items[:LISTED])
     return f"{named} and {more:,} more" if more > 0 else named
+
+
+def counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}" + ("" if count == 1 else "es" if thing.endswith("x") else "s")

@@ -61,7 +61,8 @@ def test_every_answer_is_the_twins(los, kind):
         if "arc" in question:
             cosine = np.cos(np.radians(hexmap.bearing(a, b) - question["facing"]))
             lines &= (cosine >= np.cos(np.radians(question["arc"] / 2)) - 1e-9) | (a == b)
-        area, clear = lines.any(axis=0), lines & twins[heights]
+        area = lines.any(axis=0) if {"max_range", "arc"} & question.keys() else asked
+        clear = lines & twins[heights]
         mask = area & ~clear.any(axis=0) if question["hidden"] else clear.any(axis=0)
 
         watch = hexlos.Watch(view, **question)

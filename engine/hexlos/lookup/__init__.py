@@ -5,5 +5,6 @@ from hexlos.lookup.line_of_sight import LineOfSight, open
 from hexlos.lookup.overlay import Overlay
 from hexlos.lookup.queries import Queries
 from hexlos.lookup.verification import Verified, verify
+from hexlos.lookup.watch import Watch
 
-__all__ = ["Game", "LineOfSight", "Overlay", "Queries", "Verified", "open", "verify"]
+__all__ = ["Game", "LineOfSight", "Overlay", "Queries", "Verified", "Watch", "open", "verify"]
