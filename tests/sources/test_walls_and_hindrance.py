@@ -48,13 +48,40 @@ def test_a_cell_of_walls_as_people_type_it(load, cell):
         ({"01.01": "S=-1"}, "line 6, column walls: a wall's height is -1"),
         ({"01.01": "S="}, "line 6, column walls: a wall's height"),
         ({"01.01": "S=hedge"}, "line 6, column walls: a wall needs a height, or a terrain"),
-        ({"01.01": "yes"}, "line 6, column walls: 'yes' is not a list of walls"),
+        ({"00.00": "S=1", "01.01": "yes"}, "line 6, column walls: 'yes' is not a list of walls"),
         ({"01.00": "N=1"}, "line 3, column walls: there is no hex N of 01.00"),
         ({"01.01": "S=1", "01.02": "N=2"}, "01.01 and 01.02 is 2 high here, but 1 at line 6"),
     ],
 )
 def test_a_bad_wall_is_refused_with_its_line(write, refusal, walls, named):
     assert named in refusal(write(listed(walls)))
+
+
+@pytest.mark.parametrize(
+    ("title", "cells"),
+    [
+        ("walls", ["stone", "", "N: low hedge"]),
+        ("Walls", ["0", "1", "2"]),
+        ("walls", ["yes", "no", "type=stone"]),
+        ("hindrance", ["light", "0", "heavy, 2 MP"]),
+        ("Hindrance", ["0.25", "0.0", "0.5"]),
+    ],
+)
+def test_a_column_of_notes_with_one_of_our_names_is_ignored(load, title, cells):
+    rows = "".join(f'00.0{row},0,woods,"{cell}"\n' for row, cell in enumerate(cells))
+    with pytest.warns(hexlos.MapWarning, match=f"the column '{title}' is ignored"):
+        hexmap = load(f"hex,level,terrain,{title}\n{rows}", terrain={"woods.hindrance": 1})
+    assert (hexmap.hindrance.tolist(), hexmap.walls) == ([1, 1, 1], {})
+
+
+def test_columns_of_zeros_are_values_and_may_run_through_a_hole(load):
+    rows = (
+        "hex,level,terrain,hindrance,walls\n00.00,0,woods,0.0,0.0\n00.01,,,0,0\n00.02,0,woods,,\n"
+    )
+    with pytest.warns(hexlos.MapWarning) as warned:
+        hexmap = load(rows, terrain={"woods.hindrance": 1})
+    assert ["no height on line 3" in str(warning.message) for warning in warned] == [True]
+    assert hexmap.hindrance.tolist() == [0, 0, 1]
 
 
 def test_a_scenario_adds_and_removes_walls_and_edits_keep_them(write, load):
@@ -115,6 +142,7 @@ def test_a_column_and_an_edit_override_the_terrains_points(write, load, refusal)
     hexmap = load(f"{SCENARIO}[terrain]\nwoods.hindrance = 2\n{edits}", "s.toml")
     assert hexmap.hindrance.tolist() == [9, 0, 2]
     assert "line 4, column hindrance: '-7'" in refusal(write(rows.replace("7", "-7")))
+    assert "line 2, column hindrance: 'l'" in refusal(write(rows.replace("woods,\n", "woods,l\n")))
 
 
 @pytest.mark.parametrize("line", ["# rules.heights = 0,1,10,,", '"# rules.heights = 0";"1";"10"'])

@@ -24,7 +24,7 @@ _TABLE_FORM = 'write a wall as "12.34/12.35" = 1, with the quotes'
 def read_cell(text: str, hexmap: HexMap) -> list[tuple[int, int]]:
     """The walls in a cell, each as its index in NEIGHBOURS and its levels."""
     before, *parts = _SIDE_NAMED.split(" ".join(text.split()))
-    if before not in ("", "0"):
+    if before.strip("0.,"):
         raise MapError(f"{shown(text)} is not a list of walls; write sides and heights: NE=1 SW=2")
     sides, walls = _sides(hexmap.grid), []
     for side, height in zip(map(str.upper, parts[::2]), parts[1::2], strict=True):

@@ -31,6 +31,11 @@ WHOLE_LEVELS = (
 )
 _NO_DATA = (-9999, -32767, -32768, 32767, -99999)
 _YES, _NO = ("1", "true", "yes", "y", "x"), ("", "0", "false", "no", "n")
+_VALUES = {
+    "walls": (r"\b([NS][EW]?|[EW])\s*(=|:\s*\d)", "sides and heights, as in NE=1 SW=2"),
+    "hindrance": (r"^[-+]?\d+([.,]0*)?$", "whole numbers of points"),
+}
+"""Columns whose names people also give to their own notes: a value's look, right or wrong."""
 
 
 def read_list(
@@ -38,7 +43,7 @@ def read_list(
 ) -> tuple[HexList, MapOptions]:
     if (count := text.count("\n")) > MAX_LINES:
         raise MapError(f"the file has {count:,} lines; the size limit is {MAX_LINES:,}")
-    columns = _columns(text, header)
+    columns = _without_notes(_columns(text, header), remarks)
     height, sheet = header.heights[0], options.joined_sheet
     keep = _with_heights(columns, height, remarks)
     if sheet and "hex" in columns:
@@ -114,13 +119,28 @@ def _columns(text: str, header: Header) -> dict[str, Column]:
     }
 
 
+def _without_notes(columns: dict[str, Column], remarks: Remarks) -> dict[str, Column]:
+    """Leaves out a column that has one of our names, but words of its own and none of our values.
+
+    A single value keeps the column, so that a slip among values is still an error.
+    """
+    for role, (value, wanted) in _VALUES.items():
+        if column := columns.get(role):
+            said = [text for text in column.texts if text.strip("0.,") and text != column.name]
+            if said and not any(re.search(value, text, re.IGNORECASE) for text in said):
+                remarks.doubts.append(
+                    f"the column {shown(column.name)} is ignored: it holds such things as "
+                    f"{shown(said[0])}, and no {wanted}"
+                )
+                del columns[role]
+    return columns
+
+
 def _with_heights(columns: dict[str, Column], height: str, remarks: Remarks) -> NDArray[np.bool_]:
     """Which rows give a height. The others are blank, or holes, or the header again."""
     heights = columns[height]
     keep = heights.filled()
-    for role in {"terrain", "walls", *(f.name for f in OPTIONAL_FIELDS if not f.is_flag)} & set(
-        columns
-    ):
+    for role in filter(columns.get, ("terrain", "obstacle")):
         problem = f"is empty, but the hex has {role}; give it a height"
         heights.refuse(columns[role].filled() & ~keep, problem)
     holes = heights.lines[~keep & np.any([c.filled() for c in columns.values()], axis=0)]
