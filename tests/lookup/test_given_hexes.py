@@ -66,6 +66,12 @@ def test_forms_that_would_be_misread(los, given, cause):
             ask(given)
 
 
+@pytest.mark.parametrize("count", range(4))
+def test_nonzero_of_a_flat_mask_gives_ids_however_many_there_are(los, count):
+    found = np.nonzero(np.isin(np.arange(30), HEXES[:count]))
+    assert los.map.members(found).tolist() == HEXES[:count]
+
+
 def test_an_array_of_ids_may_have_any_shape(los):
     ids = np.array([[8, 14], [27, 0]])
     assert los.sees_many(ids, 3).tolist() == [[los.sees(a, 3) for a in row] for row in ids]

@@ -106,3 +106,30 @@ def test_opaque_hexes_block_however_high_the_line_passes():
 def test_bad_layers(layers):
     with pytest.raises(QueryError, match=r"obstacle|max_range"):
         flat().overlay(**layers)
+
+
+@pytest.fixture(scope="module")
+def smoky():
+    plain = HexMap.from_arrays([[10] * 5], layout="odd-r")
+    return hexlos.build(plain, rules=Rules("exact", hindrance_limit=9))
+
+
+def test_smoke_above_the_height_limit_is_refused_at_once(smoky):
+    assert smoky.overlay(smoke={2: (15_990, 1)}).hindrance(0, 4) == 1
+    with pytest.raises(QueryError, match="the height of the smoke in 2"):
+        smoky.overlay(smoke={2: (15_991, 1)})
+
+
+@pytest.mark.parametrize(("more", "low", "high"), [((5, 1), 2, 2), ((1, 3), 3, 0), ((5, 0), 2, 0)])
+def test_smoke_on_smoke_has_the_greater_height_and_points(smoky, more, low, high):
+    game = smoky.live()
+    game.set(2, smoke=(2, 2))
+    for view in (
+        smoky.overlay(smoke={2: (2, 2)}).overlay(smoke={2: more}),
+        smoky.overlay(smoke={2: (2, 2), "02.00": more}),
+        game.overlay(smoke={2: more}),
+        game.overlay(max_range=9).overlay(smoke={2: more}).overlay(max_range=8),
+    ):
+        for height, points in ((0, low), (3, high)):
+            ends = 0, 4, (height, height)
+            assert view.hindrance(*ends) == view.explain(*ends).hindrance == points

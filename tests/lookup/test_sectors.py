@@ -58,6 +58,14 @@ def test_every_query_keeps_to_each_units_sector(seed, listed, monkeypatch):
     assert not los.seen_by([], max_range=3).any()
 
 
+@pytest.mark.parametrize("dtype", [np.int8, np.uint8, np.float16, np.float32])
+def test_degrees_of_any_type_keep_the_hexes_on_the_arcs_edge(dtype):
+    hexmap = HexMap.from_arrays(np.zeros((21, 21)))
+    los, facings = hexlos.build(hexmap), np.arange(0, 121, 30)
+    seen = los.viewsheds([220] * 5, facing=facings.astype(dtype), arc=dtype(60))
+    assert (seen == [in_sector(hexmap, 220, 99, facing, 60) for facing in facings]).all()
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_bearings_centres_and_neighbours(seed):
     random = np.random.default_rng(seed)

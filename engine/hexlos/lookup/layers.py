@@ -21,10 +21,12 @@ class Layers:
     """Levels and points."""
 
 
-def checked_smoke(smoke: object, rules: Rules, where: str) -> tuple[int, int]:
+def checked_smoke(
+    smoke: object, rules: Rules, where: str, most_levels: int = 2 * MAX_HEIGHT
+) -> tuple[int, int]:
     if not (isinstance(smoke, tuple | list) and len(smoke) == 2):
         raise wrong(f"the smoke{where}", smoke, "give (levels, points), as in (2, 1)", QueryError)
-    levels = whole(smoke[0], f"the height of the smoke{where}", 0, 2 * MAX_HEIGHT, QueryError)
+    levels = whole(smoke[0], f"the height of the smoke{where}", 0, most_levels, QueryError)
     points = whole(smoke[1], f"the hindrance of the smoke{where}", 0, MAX_POINTS, QueryError)
     if points and not rules.hindrance_limit:
         raise QueryError(

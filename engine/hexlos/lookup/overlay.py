@@ -17,7 +17,7 @@ from hexlos.lookup.queries import Answer, Queries
 from hexlos.matrix import Matrix
 from hexlos.rules import Sight
 from hexlos.store import Contents
-from hexlos.terrain import Hex, Hexes
+from hexlos.terrain import Hex, Hexes, HexMap
 
 if TYPE_CHECKING:
     from hexlos.lookup.scene import Scene
@@ -53,24 +53,23 @@ class Layered(Queries):
         >>> los.overlay(obstacles={"39.07": 3}).sees("38.07", "40.06")
         False
         """
-        hexmap, old = self.map, self._layers
+        hexmap, old = self._names, self._layers
         if obstacles is not None and not isinstance(obstacles, Mapping):
             raise QueryError('obstacles must map hexes to heights, as in {"12.34": 3}')
         raised = dict(old.obstacles)
         for hex_, height in (obstacles or {}).items():
             hex_id = hexmap.id(hex_)
-            room = MAX_HEIGHT - hexmap.ground.item(hex_id)
-            height = whole(height, f"the obstacle in {hex_}", 0, room, QueryError)
+            height = whole(height, f"the obstacle in {hex_}", 0, self._room(hex_id), QueryError)
             raised[hex_id] = max(height, raised.get(hex_id, 0))
         if smoke is not None and not isinstance(smoke, Mapping):
             raise QueryError('smoke must map hexes to (levels, points), as in {"12.34": (2, 1)}')
-        clouds = {
-            hexmap.id(hex_): checked_smoke(cloud, self.rules, f" in {hex_}")
-            for hex_, cloud in (smoke or {}).items()
-        }
-        for hex_id in clouds.keys() & (there := self._shown().smoke).keys():
-            (levels, points), (old_levels, old_points) = clouds[hex_id], there[hex_id]
-            clouds[hex_id] = max(levels, old_levels), max(points, old_points)
+        clouds = dict(self._shown().smoke if smoke else old.smoke)
+        for hex_, cloud in (smoke or {}).items():
+            hex_id = hexmap.id(hex_)
+            levels, points = checked_smoke(cloud, self.rules, f" in {hex_}", self._room(hex_id))
+            if points:
+                old_levels, old_points = clouds.get(hex_id, (0, 0))
+                clouds[hex_id] = max(levels, old_levels), max(points, old_points)
         reach = old.max_range
         if max_range is not None:
             max_range = whole(max_range, "max_range", 1, MAX_NUMBER, QueryError)
@@ -80,8 +79,12 @@ class Layered(Queries):
             return frozenset(() if hexes is None else hexmap.members(hexes).tolist())
 
         units = old.enemy | ids(enemy), old.friendly | ids(friendly)
-        layers = Layers(raised, old.opaque | ids(opaque), reach, *units, {**old.smoke, **clouds})
+        layers = Layers(raised, old.opaque | ids(opaque), reach, *units, clouds)
         return Overlay(self._beneath(), layers)
+
+    def _room(self, hex_id: int) -> int:
+        """The most levels that may stand on a hex."""
+        return MAX_HEIGHT - self.map.ground.item(hex_id)
 
     def _shown(self) -> Layers:
         """All that `explain` must know of, beyond the map."""
@@ -120,6 +123,10 @@ class Overlay(Layered):
 
     def _beneath(self) -> Layered:
         return self.base
+
+    @property
+    def _names(self) -> HexMap:
+        return self.base._names
 
     @cached_property
     def _scene(self) -> "Scene":

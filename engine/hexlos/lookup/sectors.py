@@ -39,7 +39,9 @@ class Sectors(NamedTuple):
             for value in {*ranges.tolist()}:
                 whole(value, "`max_range`", 0, MAX_NUMBER, QueryError)
         if facing is not None:
-            facings, arcs = _for_each(facing, "`facing`", count), _for_each(arc, "`arc`", count)
+            # A narrower type would lose _EDGE, or not hold 360.
+            facings = _for_each(facing, "`facing`", count).astype(np.float64)
+            arcs = _for_each(arc, "`arc`", count).astype(np.float64)
             if not np.isfinite(facings).all():
                 raise wrong("`facing`", facing, "it must be a number of degrees", QueryError)
             if not ((arcs >= 0) & (arcs <= 360)).all():

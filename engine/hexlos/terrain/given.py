@@ -54,10 +54,13 @@ def _converted(hexes: Any) -> NDArray[Any]:
     if types <= _ID_TYPES or types <= _FLAG_TYPES:
         given = np.array(items, None if items else np.int64)
         return given if given.dtype.kind in "iub" else np.array(items, object)  # ids past 2**63
+    as_from_nonzero = type(hexes) is tuple and types == {np.ndarray}
+    if as_from_nonzero and len(items) == 2:
+        raise QueryError("these look like rows and columns from `nonzero`: give the mask itself")
+    if as_from_nonzero and len(items) == 1:
+        return np.array(items)
     if any(_is_two_numbers(item) for item in items):
         raise QueryError(f"these look like (col, row) pairs: {_BY_NUMBERS}")
-    if type(hexes) is tuple and len(items) == 2 and types == {np.ndarray}:
-        raise QueryError("these look like rows and columns from `nonzero`: give the mask itself")
     # Among labels, NumPy would turn ids into strings; among ids, True into 1.
     try:
         return np.array(items, object)
