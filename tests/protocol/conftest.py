@@ -28,8 +28,8 @@ def server(ridge):
 def ask(ridge):
     """Answers a message, given as a value or as bytes, without a pipe or a server."""
 
-    def answer(message, los=ridge):
+    def answer(message, los=ridge, play=None):
         data = message if isinstance(message, bytes) else json.dumps(message).encode()
-        return json.loads(reply_to_bytes(los, data).body)
+        return json.loads(reply_to_bytes(los, data, play).body)
 
     return answer

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from hexlos.protocol import limits
 from hexlos.protocol.messages import reply_to_bytes
 from hexlos.protocol.ops import OPS
+from hexlos.protocol.play import Play
 from hexlos.protocol.refusals import STATUSES
 
 SEES = {"op": "sees", "from": "12.34", "to": "20.05"}
@@ -150,15 +151,20 @@ overlays = st.one_of(
 )
 
 
+SOUND = {"overlay": overlays, "smoke": st.tuples(ids, ids)} | dict.fromkeys(
+    ("packed", "hidden", "crest", "opaque", "enemy", "friendly"), st.booleans()
+)
+
+
 @st.composite
 def requests(draw):
     op = draw(st.sampled_from(list(OPS)))
     request = {"op": op, "tag": draw(anything)}
     for name in (name for name in OPS[op].fields if not name.endswith("_id")):
-        if name in ("overlay", "packed"):
-            request[name] = draw(mostly(overlays if name == "overlay" else st.booleans()))
-        else:
+        if f"{name}_id" in OPS[op].fields:
             request |= draw(hex_fields(name))
+        elif draw(st.booleans()):
+            request[name] = draw(mostly(SOUND.get(name, ids | st.lists(ids, max_size=3))))
     return json.dumps(request).encode()
 
 
@@ -167,7 +173,7 @@ def requests(draw):
 def test_any_request_gets_one_line_of_json(holed, data, damage):
     if damage:
         data = data[: damage[0]] + damage[1] + data[damage[0] + 1 :]
-    reply = reply_to_bytes(holed, data)
+    reply = reply_to_bytes(holed, data, Play(holed))
     assert reply.body.isascii()
     assert b"\n" not in reply.body
     assert json.loads(reply.body).get("error", {}).get("code") == reply.code

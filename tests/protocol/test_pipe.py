@@ -59,9 +59,11 @@ def test_a_reader_that_leaves_causes_no_traceback(ridge):
 
 
 def test_the_pipe_needs_no_heavy_library(ridge):
-    line = {"from": "20.18", "to": "25.16", "overlay": {"opaque": ["22.17"]}}
-    requests = [{"op": op, **line} for op in ("sees", "sees_many", "explain")]
-    requests += [{"op": op} for op in ("map", "info", "exposure")]
+    line = {"from": "20.18", "to": "25.16"}
+    requests = [{"op": op, **line} for op in ("sees", "sees_many")]
+    requests += [{"op": "explain", **line, "overlay": {"opaque": ["22.17"]}}]
+    requests += [{"op": "viewshed", "from": "20.18", "max_range": 5, "hidden": True}]
+    requests += [{"op": op} for op in ("map", "info", "exposure", "commanding", "reset")]
     heavy = ["numba", "rasterio", "h5py", "starlette", "uvicorn"]
     done = run_without(heavy, "query", ridge.path, input=json.dumps(requests).encode())
     assert done.stderr == b""

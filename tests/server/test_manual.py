@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 
+from hexlos.protocol.changes import CHANGES
 from hexlos.protocol.ops import OPS
 from hexlos.protocol.refusals import STATUSES
 from tests.conftest import ROOT
@@ -36,6 +37,7 @@ def test_every_op_and_field_is_named(ask):
     example = {"from": "20.18", "to": "44.12", "hex": "20.18"}
     for name, op in OPS.items():
         answer = ask({"op": name} | {key: example[key] for key in op.fields if key in example})
-        assert "error" not in answer
+        assert ("error" in answer) == (name in CHANGES)
+        assert all(f"`{key}`" in PAGE for key in op.fields if not key.endswith("_id"))
         for word in (name, *re.findall(r'"(\w+)":', json.dumps(answer))):
             assert f"`{word}`" in PAGE or f'"{word}":' in PAGE

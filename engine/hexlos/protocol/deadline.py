@@ -1,34 +1,66 @@
 """The time that a message may take."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
 from weakref import WeakSet
+
+import numpy as np
 
 from hexlos.lookup import LineOfSight
 from hexlos.protocol import limits
 from hexlos.protocol.refusals import Refusal
 
+_STEP_SECONDS = 0.004
 _ready_to_walk: WeakSet[LineOfSight] = WeakSet()
 
 
 class Deadline:
-    """Stops work that has many steps, such as a list of requests, between two of them."""
+    """Stops work that has many steps, such as a list of requests, between two of them.
 
-    def __init__(self, stopping: Callable[[], bool] | None = None) -> None:
-        self._end, self._stopping = time.monotonic() + limits.SECONDS, stopping
+    `pause` is called there too. It may wait, or raise a Refusal.
+    """
+
+    def __init__(self, pause: Callable[[], None] = lambda: None) -> None:
+        self._end, self._pause = time.monotonic() + limits.SECONDS, pause
 
     def check(self) -> None:
-        if self._stopping and self._stopping():
-            raise Refusal("too-slow", "the server is stopping")
+        self._pause()
         if time.monotonic() >= self._end:
             raise Refusal("too-slow", f"stopped after {limits.SECONDS} s; ask for less at a time")
+
+    def steps(self, count: int, size: int = 1) -> Iterator[slice]:
+        """Cuts `count` items into steps of a few milliseconds, with a check before each."""
+        start = 0
+        while start < count:
+            self.check()
+            began = time.monotonic()
+            yield slice(start, start + size)
+            start += size
+            quick = time.monotonic() - began < _STEP_SECONDS
+            size = size * 2 if quick else max(1, size // 2)
+
+    @contextmanager
+    def stopped(self) -> Iterator[None]:
+        """Keeps something off the clock."""
+        started = time.monotonic()
+        try:
+            yield
+        finally:
+            self._end += time.monotonic() - started
 
     def load_walk(self, los: LineOfSight) -> None:
         """Loads or compiles the code that walks lines, off the clock: it is no request's fault."""
         if los in _ready_to_walk:
             return
-        started, view, hex_id = time.monotonic(), los.overlay(max_range=1), los.map.present.argmax()
-        view.sees(int(hex_id), int(hex_id))
-        view.viewshed(int(hex_id))
+        with self.stopped():
+            view, hex_id = los.overlay(max_range=1), int(los.map.present.argmax())
+            view.sees(hex_id, hex_id)
+            view.viewshed(hex_id)
         _ready_to_walk.add(los)
-        self._end += time.monotonic() - started
+
+
+def part(values: Any, step: slice) -> Any:
+    """A step's share of an array, or of one value for all."""
+    return values[step] if isinstance(values, np.ndarray) else values

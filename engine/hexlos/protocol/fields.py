@@ -8,10 +8,12 @@ import numpy as np
 from hexlos import checks
 from hexlos.grid import NOWHERE, Ints
 from hexlos.limits import MAX_HEIGHT, MAX_NUMBER
-from hexlos.lookup import LineOfSight, Queries
-from hexlos.lookup.heights import ON_THE_GROUND, Heights
+from hexlos.lookup import Game, LineOfSight, Queries
+from hexlos.lookup.heights import ON_THE_GROUND, Heights, are_stored
 from hexlos.lookup.layers import checked_smoke
 from hexlos.protocol import limits
+from hexlos.protocol.deadline import Deadline
+from hexlos.protocol.play import Play
 from hexlos.protocol.refusals import Refusal, bad_request, require_at_most
 from hexlos.terrain.fields import OBSTACLE
 
@@ -24,7 +26,7 @@ _KINDS = {
     bool: "true or false",
     type(None): "null",
 }
-_OVERLAY_LISTS = ("opaque", "enemy", "friendly")
+OVERLAY_LISTS = ("opaque", "enemy", "friendly")
 HEIGHTS = ("from_height", "to_height")
 SECTOR = ("max_range", "facing", "arc")
 
@@ -41,14 +43,23 @@ def wrong_kind(what: str, value: object, wanted: str) -> Refusal:
 class Fields:
     """A request, or its overlay. A field that is null counts as left out."""
 
-    def __init__(self, los: LineOfSight, given: object, known: Collection[str], what: str) -> None:
+    def __init__(
+        self,
+        los: LineOfSight,
+        given: object,
+        known: Collection[str],
+        what: str,
+        play: Play | None = None,
+    ) -> None:
         if not isinstance(given, dict):
             raise wrong_kind(what, given, "an object")
         for key in given:
             if key not in known:  # a misspelt overlay must not pass for a clear day
                 fix = checks.suggestion(key, known)
                 raise bad_request(f"{what} has no field {checks.shown(key)}; {fix}")
-        self.los = los
+        self.los, self.play = los, play
+        self.board: Game | LineOfSight = play.game if play and play.game else los
+        """The map as it now stands."""
         self._given = {key: value for key, value in given.items() if value is not None}
 
     def has(self, *keys: str) -> bool:
@@ -123,19 +134,30 @@ class Fields:
     def view(self) -> Queries:
         """The map under the request's overlay, if it has one."""
         if not self.has("overlay"):
-            return self.los
-        known = (*with_id_keys("obstacles", "smoke", *_OVERLAY_LISTS), "max_range")
-        return Fields(self.los, self._given["overlay"], known, "overlay")._as_overlay()
+            return self.board
+        known = (*with_id_keys("obstacles", "smoke", *OVERLAY_LISTS), "max_range")
+        return Fields(self.los, self._given["overlay"], known, "overlay", self.play)._as_overlay()
+
+    def is_stored(self, heights: Heights) -> bool:
+        unchanged = self.board is self.los and not self.has("overlay")
+        return unchanged and are_stored(heights, self.los.rules)
+
+    def ready_view(self, deadline: Deadline, heights: Heights) -> Queries:
+        """`view`, with the code loaded that it needs for these heights."""
+        view = self.view()
+        if not self.is_stored(heights):
+            deadline.load_walk(self.los)
+        return view
 
     def _as_overlay(self) -> Queries:
-        named = (name for name in _OVERLAY_LISTS if self.has(*with_id_keys(name)))
+        named = (name for name in OVERLAY_LISTS if self.has(*with_id_keys(name)))
         layers: dict[str, Any] = {name: self.ids(name, limits.OVERLAY_HEXES) for name in named}
         if self.has(*with_id_keys("obstacles")):
             layers["obstacles"] = self._obstacles()
         if self.has(*with_id_keys("smoke")):
             layers["smoke"] = self._smoke()
         require_at_most(sum(map(len, layers.values())), limits.OVERLAY_HEXES, "hexes in overlay")
-        return self.los.overlay(**layers, max_range=self._given.get("max_range"))
+        return self.board.overlay(**layers, max_range=self._given.get("max_range"))
 
     def _obstacles(self) -> dict[int, int]:
         heights: dict[int, int] = {}

@@ -10,10 +10,12 @@ BATCH_ANSWER_BYTES = 64 << 20
 PAIRS = 100_000
 OBSERVERS = 1000
 OVERLAY_HEXES = 1000
+CHANGED_HEXES = 100_000
+MARKS = 100_000
 TAG_CHARACTERS = 256
 
 LIST_ITEMS = 1 << 21
 """A longer list must be asked for packed: writing it out would hold up every other thread."""
 
 SECONDS = 30
-"""After this long, no further request of a list is started, nor a viewshed that is not stored."""
+"""After this long, no further request of a list is started, nor a further step of one."""

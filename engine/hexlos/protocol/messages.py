@@ -8,9 +8,11 @@ from hexlos import checks
 from hexlos.errors import HexlosError
 from hexlos.lookup import LineOfSight
 from hexlos.protocol import limits
+from hexlos.protocol.answers import Answer
 from hexlos.protocol.deadline import Deadline
 from hexlos.protocol.fields import Fields, wrong_kind
-from hexlos.protocol.ops import OPS, Answer
+from hexlos.protocol.ops import OPS
+from hexlos.protocol.play import Play
 from hexlos.protocol.refusals import Refusal, bad_request, code_of, require_at_most
 
 
@@ -21,22 +23,27 @@ class Reply(NamedTuple):
     """The error's code, if the message as a whole was refused."""
 
 
-def reply_to_bytes(los: LineOfSight, data: bytes) -> Reply:
+def reply_to_bytes(los: LineOfSight, data: bytes, play: Play | None = None) -> Reply:
     """Answers a line of the pipe. Bad input is answered too, never raised."""
     try:
-        return reply_to(los, parse(data), Deadline())
+        return reply_to(los, parse(data), Deadline(), play)
     except Refusal as refusal:
         return refuse(refusal)
 
 
-def reply_to(los: LineOfSight, message: object, deadline: Deadline) -> Reply:
-    """Answers one parsed request, or a list of them. Raises Refusal only for too long a list."""
+def reply_to(
+    los: LineOfSight, message: object, deadline: Deadline, play: Play | None = None
+) -> Reply:
+    """Answers one parsed request, or a list of them. Raises Refusal only for too long a list.
+
+    Without `play`, changes are refused.
+    """
     if not isinstance(message, list):
-        return _reply_to_one(los, message, deadline)
+        return _reply_to_one(los, message, deadline, play)
     require_at_most(len(message), limits.BATCH_REQUESTS, "requests in the list")
     bodies, answered_bytes = [], 0
     for request in message:
-        bodies.append(_reply_to_one(los, request, deadline, answered_bytes).body)
+        bodies.append(_reply_to_one(los, request, deadline, play, answered_bytes).body)
         answered_bytes += len(bodies[-1])
     return Reply(b"[" + b", ".join(bodies) + b"]")
 
@@ -65,7 +72,11 @@ def parse(data: bytes) -> Any:
 
 
 def _reply_to_one(
-    los: LineOfSight, request: object, deadline: Deadline, answered_bytes: int = 0
+    los: LineOfSight,
+    request: object,
+    deadline: Deadline,
+    play: Play | None,
+    answered_bytes: int = 0,
 ) -> Reply:
     echo: Answer = {}
     try:
@@ -77,7 +88,7 @@ def _reply_to_one(
         if answered_bytes:
             deadline.check()
             require_at_most(answered_bytes, limits.BATCH_ANSWER_BYTES, "bytes of answers already")
-        fields = Fields(los, request, (*OPS[name].fields, "op", "tag"), name)
+        fields = Fields(los, request, (*OPS[name].fields, "op", "tag"), name, play)
         return Reply(_encode(echo | OPS[name].work(fields, deadline)))
     except RecursionError:  # a value that could be parsed may still be too deep to show
         return refuse(Refusal("bad-json", "the request is nested too deeply"))

@@ -6,12 +6,14 @@ from typing import BinaryIO
 from hexlos.lookup import LineOfSight
 from hexlos.protocol import limits
 from hexlos.protocol.messages import reply_to_bytes
+from hexlos.protocol.play import Play
 
 
 def answer_lines(los: LineOfSight, requests: BinaryIO, answers: BinaryIO) -> None:
     """Runs until the requests end. Each answer is flushed before the next line is read."""
+    play = Play(los)
     for line in _lines(requests):
-        answers.write(reply_to_bytes(los, line).body + b"\n")
+        answers.write(reply_to_bytes(los, line, play).body + b"\n")
         answers.flush()
 
 

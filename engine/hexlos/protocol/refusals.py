@@ -11,6 +11,7 @@ STATUSES = {
     "unknown-hex": 400,
     "bad-host": 403,
     "bad-origin": 403,
+    "read-only": 403,
     "not-found": 404,
     "bad-method": 405,
     "too-large": 413,

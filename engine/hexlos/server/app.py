@@ -22,7 +22,7 @@ from hexlos.protocol import limits
 from hexlos.protocol.deadline import Deadline
 from hexlos.protocol.fields import HEIGHTS
 from hexlos.protocol.messages import parse, refuse, reply_to
-from hexlos.protocol.ops import OPS
+from hexlos.protocol.ops import OPS, QUERIES
 from hexlos.protocol.refusals import Refusal, bad_request
 from hexlos.server.guard import Guard, as_response
 from hexlos.server.latest import LatestBuild
@@ -72,7 +72,12 @@ def make_app(
         exception_handlers={HexlosError: _refused, HTTPException: _refused},
     )
     app.router.redirect_slashes = False
-    app.state.build, app.state.stopping = build, stopping
+
+    def pause() -> None:
+        if stopping():
+            raise Refusal("too-slow", "the server is stopping")
+
+    app.state.build, app.state.pause = build, pause
     return app
 
 
@@ -89,7 +94,7 @@ async def _post(request: Request) -> Response:
 
 
 async def _respond(request: Request, message: object, *, small: bool = True) -> Response:
-    (los, checksum), deadline = request.app.state.build.get(), Deadline(request.app.state.stopping)
+    (los, checksum), deadline = request.app.state.build.get(), Deadline(request.app.state.pause)
     # A plain lookup takes less time than a hand-over to a thread, and so never waits for one.
     if small and _is_plain_lookup(message, los.rules.heights):
         reply = reply_to(los, message, deadline)
@@ -149,7 +154,7 @@ async def _refused(_: Request, error: Exception) -> Response:
     if isinstance(error, HexlosError):
         return as_response(refuse(error))
     assert isinstance(error, HTTPException)
-    routes = f"use POST /api/query, or GET /api/ and one of {', '.join(OPS)}"
+    routes = f"use POST /api/query, or GET /api/ and one of {', '.join(QUERIES)}"
     if error.status_code == 405:
         refusal = Refusal("bad-method", f"this path does not take that method; {routes}")
     else:

@@ -1,4 +1,4 @@
-"""Range, facing and zones in requests."""
+"""Range, facing, zones, dead ground and commanding hexes in requests."""
 
 import dataclasses
 
@@ -86,3 +86,51 @@ def test_the_map_lists_its_zones(ask, zoned):
     assert listed == {name: ids.tolist() for name, ids in zoned.map.zones.items()}
     assert listed == {name: unpacked(text, "<i4").tolist() for name, text in packed.items()}
     assert "zones" not in ask({"op": "map"})
+
+
+@pytest.mark.parametrize("hidden", [False, True])
+@pytest.mark.parametrize("units", [[2, 9, 15], []])
+@pytest.mark.parametrize(
+    "asked", [{"within": "@wood"}, {"max_range": 6, "facing": 180, "arc": 90, "within": "@wood"}]
+)
+def test_dead_ground_and_zone_against_zone(ask, zoned, asked, units, hidden):
+    watch = hexlos.Watch(zoned, units, hidden=hidden, heights=(2, 0), **asked)
+    common = {"hidden": hidden, "from_height": 2, **asked}
+    ids = np.flatnonzero(watch.mask).tolist()
+    expected = {"area": watch.area.sum(), "count": len(ids), "ids": ids}
+    assert ask({"op": "seen_by", "from_id": units, **common}, zoned) == expected
+    one = ask({"op": "viewshed", "from_id": 9, **common}, zoned)
+    assert one == ask({"op": "seen_by", "from_id": [9], **common}, zoned)
+
+
+def test_dead_ground_of_observers_who_differ(ask, zoned):
+    units, ranges, hexes = [2, 15], [8, 4], np.flatnonzero(zoned.map.present)
+    area = hexes[(zoned.map.distance(hexes[:, None], np.array(units)) <= ranges).any(axis=1)]
+    seen = zoned.seen_by(units, max_range=ranges, heights=([0, 3], 0))
+    request = {"from_id": units, "max_range": ranges, "from_height": [0, 3], "hidden": True}
+    answer = ask({"op": "seen_by", **request}, zoned)
+    assert answer["ids"] == area[~seen[area]].tolist() != []
+    assert answer["area"] == len(area)
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        {},
+        {"from": "@wood", "hidden": True},
+        {"within": "@ford"},
+        {"from": "@ford", "within": "@wood", "max_range": 7},
+        {"facing": 45, "arc": 90, "overlay": {"opaque": "@wood"}},
+    ],
+)
+def test_commanding_hexes(ask, zoned, asked):
+    rest = dict(asked)
+    view, among = zoned.overlay(**rest.pop("overlay", {})), rest.pop("from", None)
+    ids, counts = map(list, zip(*hexlos.Watch(view, among, **rest).commanding(4), strict=True))
+    expected = {"hexes": [zoned.map.label(i) for i in ids], "ids": ids, "counts": counts}
+    assert ask({"op": "commanding", "most": 4, **asked}, zoned) == expected
+
+
+def test_commanding_stops_at_the_deadline(ask, monkeypatch):
+    monkeypatch.setattr(limits, "SECONDS", 0)
+    assert ask({"op": "commanding", "max_range": 5})["error"]["code"] == "too-slow"

@@ -1,0 +1,113 @@
+"""The ops that ask about many hexes at once: what is seen, what is hidden, and from where."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hexlos.grid import Ints
+from hexlos.lookup import Watch
+from hexlos.protocol import answers, limits
+from hexlos.protocol.answers import Answer
+from hexlos.protocol.deadline import Deadline, part
+from hexlos.protocol.fields import Fields, whole, with_id_keys
+
+_COMMANDING_HEXES = 10
+
+
+def viewshed(request: Fields, deadline: Deadline) -> Answer:
+    observer, heights, sector = request.hex("from"), request.heights(), request.sector()
+    if _asks_for_an_area(request):
+        return _watched(request, deadline, request.los.map.ids([request.los.map.id(observer)]))
+    view = request.ready_view(deadline, heights)
+    return answers.hexes(request, view.viewshed(observer, heights=heights, **sector))
+
+
+def seen_by(request: Fields, deadline: Deadline) -> Answer:
+    observers = request.ids("from", limits.OBSERVERS)
+    heights, sector = request.heights(len(observers)), request.sector(len(observers))
+    if _asks_for_an_area(request):
+        return _watched(request, deadline, observers)
+    view, seen = request.ready_view(deadline, heights), np.zeros_like(request.los.map.present)
+    at_once = request.is_stored(heights) and not sector
+    for some in [slice(None)] if at_once else deadline.steps(len(observers)):
+        own = {key: part(value, some) for key, value in sector.items()}
+        seen |= view.seen_by(observers[some], heights=(part(heights[0], some), heights[1]), **own)
+    return answers.hexes(request, seen)
+
+
+def exposure(request: Fields, deadline: Deadline) -> Answer:
+    view = request.ready_view(deadline, heights := request.heights())
+    if request.is_stored(heights):
+        counts = view.exposure(heights=heights)
+    else:
+        watch = _TimedWatch(view, heights=heights, deadline=deadline)
+        counts = watch.counts - request.los.map.present
+    return {"exposure": answers.numbers(request, counts, np.int32)}
+
+
+def commanding(request: Fields, deadline: Deadline) -> Answer:
+    most = _COMMANDING_HEXES
+    if request.has("most"):
+        most = request.each("most", None, whole(1, limits.OBSERVERS))
+    heights, sector, hidden = request.heights(), request.sector(), request.flag("hidden")
+    among, within = _area(request, "from"), _area(request, "within")
+    view, asked = request.ready_view(deadline, heights), {"heights": heights, "hidden": hidden}
+    if request.is_stored(heights) and within is None and not sector:
+        watch = Watch(view, among, **asked)  # it reads the stored exposure
+    else:
+        watch = _TimedWatch(view, among, within=within, deadline=deadline, **asked, **sector)
+    best = watch.commanding(most)
+    return {
+        "hexes": [request.los.map.label(hex_id) for hex_id, _ in best],
+        "ids": [hex_id for hex_id, _ in best],
+        "counts": [count for _, count in best],
+    }
+
+
+def _asks_for_an_area(request: Fields) -> bool:
+    return request.flag("hidden") or request.has(*with_id_keys("within"))
+
+
+def _area(request: Fields, name: str) -> Ints | None:
+    if not request.has(*with_id_keys(name)):
+        return None
+    # Each once, so that a list of small ids is never taken for a mask.
+    return np.unique(request.ids(name, limits.LIST_ITEMS))
+
+
+def _watched(request: Fields, deadline: Deadline, observers: Ints) -> Answer:
+    """A Watch has one height, range and facing, so observers who differ get one each."""
+    heights, sector = request.heights(len(observers)), request.sector(len(observers))
+    alike = defaultdict(set)
+    for observer, *values in np.broadcast(observers, heights[0], *sector.values()):
+        alike[tuple(value.item() for value in values)].add(observer)
+    view, within = request.ready_view(deadline, heights), _area(request, "within")
+    # With no observer, there is an area only if no range or arc cuts it down.
+    nobody = Watch(view, [], within=within, max_range=0 if sector else None)
+    seen, area = nobody.mask.copy(), nobody.area.copy()
+    for (height, *values), units in alike.items():
+        asked, ids = dict(zip(sector, values, strict=True)), np.array([*units])
+        for some in deadline.steps(len(ids)):
+            watch = Watch(view, ids[some], heights=(height, heights[1]), within=within, **asked)
+            seen |= watch.mask
+            area |= watch.area
+    found = area & ~seen if request.flag("hidden") else seen
+    return {"area": int(np.count_nonzero(area)), **answers.hexes(request, found)}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _TimedWatch(Watch):
+    """Counts in steps, which the deadline can stop."""
+
+    deadline: Deadline
+
+    def _tally(self, units: Ints, targets: Ints, turned: bool) -> NDArray[np.int32]:
+        counts = np.zeros(len(targets), np.int32)
+        for some in self.deadline.steps(min(len(units), len(targets))):
+            if len(units) <= len(targets):
+                counts += super()._tally(units[some], targets, turned)
+            else:
+                counts[some] = super()._tally(units, targets[some], turned)
+        return counts
