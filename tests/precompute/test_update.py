@@ -1,12 +1,15 @@
 """An update gives the very file that a rebuild gives."""
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
 import pytest
 
 import hexlos
-from hexlos import Changes, HexMap, MapError
+from hexlos import BuildError, Changes, HexMap, MapError, Rules
+from hexlos.grid import NOWHERE
+from hexlos.terrain import FineGround
 from tests import naive
 from tests.random_maps import (
     PEAK_SETS,
@@ -121,6 +124,18 @@ def test_peak_to_peak_lines_across_many_tiles(seed, tmp_path):
     assert_updates_equal_rebuilds(random, hexmap, rules, tmp_path, [1, 1, 3], version_for(seed))
 
 
+def test_tiles_that_vanish_with_their_raster_cells(tmp_path):
+    def flat(present):
+        owner = np.where(present, np.arange(320, dtype=np.int32).reshape(8, 40), NOWHERE)
+        fine = FineGround(np.zeros((8, 40), np.int16), owner, owner.ravel(), owner.ravel())
+        return replace(HexMap.from_arrays(np.zeros((8, 40)), present=present), fine=fine)
+
+    whole, ends = np.ones((2, 8, 40), bool)
+    ends[:, 8:32] = False
+    edits, rules = [lambda *_: flat(ends)], Rules(sightline="peak")
+    assert_updates_equal_rebuilds(None, flat(whole), rules, tmp_path, [1], 2, edits)
+
+
 @pytest.mark.parametrize("sightline", ["centre", "peak"])
 @pytest.mark.parametrize("seed", range(9))
 def test_small_and_thin_maps(seed, sightline, tmp_path):
@@ -149,3 +164,12 @@ def test_another_map_is_refused_with_the_reason(tmp_path, other, reason):
     hexlos.build(HexMap.from_arrays([[0, 0, 0]]), tmp_path / "map.h5").close()
     with pytest.raises(MapError, match=reason):
         hexlos.update(tmp_path / "map.h5", HexMap.from_arrays(**other))
+
+
+def test_walls_need_a_version_1_file_built_again(tmp_path):
+    hexmap, path = HexMap.from_arrays([[0, 0, 0]]), tmp_path / "map.h5"
+    hexlos.build(hexmap, path, format=1).close()
+    before = path.read_bytes()
+    with pytest.raises(BuildError, match="cannot hold walls; build the file without `format`"):
+        hexlos.update(path, hexmap.replace(walls={(0, 1): 1}))
+    assert path.read_bytes() == before

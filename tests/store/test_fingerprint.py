@@ -55,6 +55,7 @@ def test_notes_last_digits_and_the_format_change_nothing(hexmap, saved):
         assert_left_alone(saved(built(hexmap)), other)
 
 
+@pytest.mark.filterwarnings("ignore:.*too coarse for the Earth's curvature")
 @pytest.mark.parametrize("version", [1, 2])
 def test_what_is_only_shown_keeps_the_fingerprint_but_is_written(version, hexmap, saved):
     for other in (
@@ -63,6 +64,8 @@ def test_what_is_only_shown_keeps_the_fingerprint_but_is_written(version, hexmap
         replace(hexmap, terrain=None),
         placed(hexmap, lambda affine: affine + np.array([0, 0, 0.01, 0, 0, 0])),
         replace(hexmap, placement=None),
+        replace(hexmap, zones={"ford": [3, 4]}),
+        replace(hexmap, curved=True),
     ):
         path = saved(built(hexmap, format=version))
         assert hexlos.update(path, other) == Changes(0, 0, 0)

@@ -120,7 +120,7 @@ def test_update_refuses_tiles_whose_hexes_are_not_the_maps(version, tmp_path, sa
         hexlos.update(saved(seal(forged)), flat.replace(obstacle={0: 9}))
 
 
-def test_heights_that_the_rules_do_not_have(ridges, saved, either_size):
+def test_a_matrix_and_rules_with_different_heights(ridges, saved):
     forged = bytearray(ridges[2])
     struct.pack_into("<I", forged, 68, 2)
     struct.pack_into("<H", forged, 82, 1)
@@ -131,9 +131,11 @@ def test_heights_that_the_rules_do_not_have(ridges, saved, either_size):
     tiers["height"] = tiers["width"] = 0
     forged = with_dataset(bytes(forged), "sight/tiers", tiers.tobytes())
     path = saved(with_dataset(bytes(forged), "sight/exposure", bytes(4 * 4 * 2240)))
-    for use in (hexlos.verify, edit_a_corner):
+    meta = read_json(ridges[2])
+    meta["rules"]["heights"] = [0, 1]
+    for each in (path, saved(with_dataset(ridges[2], "meta", json.dumps(meta).encode()))):
         with pytest.raises(hexlos.FileError, match="different heights"):
-            use(path)
+            hexlos.open(each)
 
 
 @each_version

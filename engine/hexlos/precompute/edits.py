@@ -24,7 +24,9 @@ class Edits(NamedTuple):
 def locate_edits(contents: Contents, edited: Ints) -> Edits | None:
     """For these edited ids, or None if there are so many that everything should be swept."""
     hexmap, tiling = contents.hexmap, Tiling(*contents.hexmap.shape)
-    if len(np.unique(tiling.locate(edited)[0])) > _MOST_EDITED_TILES:
+    # With another raster every hex is edited, and one that went may have no cell to place it by.
+    everywhere = len(edited) >= hexmap.hex_count
+    if everywhere or len(np.unique(tiling.locate(edited)[0])) > _MOST_EDITED_TILES:
         return None
     if contents.rules.sightline == "peak" and hexmap.fine is not None:
         owner = hexmap.fine.owner

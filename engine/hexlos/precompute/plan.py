@@ -58,7 +58,9 @@ class Plan:
                 )
         beyond = walked + ["several unit heights"] * (len(rules.heights) > 1)
         if version == 1 and beyond:
-            raise BuildError(f"format version 1 cannot hold {beyond[0]}; leave out `format`")
+            raise BuildError(
+                f"format version 1 cannot hold {beyond[0]}; build the file without `format`"
+            )
         if version == 1:
             hexmap = _without_hindrance(hexmap)
         _warn_of_flat_hindrance(hexmap, rules)

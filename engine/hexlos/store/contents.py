@@ -18,7 +18,7 @@ from hexlos.rules import Rules
 from hexlos.rules.tables import STEEPEST, SlopeTable
 from hexlos.store.header import FINGERPRINT_BYTES
 from hexlos.terrain import FineGround, HexMap, Placement, TerrainNames
-from hexlos.terrain.compare import different_frame, same_place
+from hexlos.terrain.compare import same_place
 from hexlos.terrain.fields import FIELDS, HINDRANCE
 from hexlos.terrain.walls import Walls
 
@@ -88,19 +88,15 @@ class Contents:
 
     def same_as(self, other: "Contents") -> bool:
         """Whether a file of one could stand for the other's. Notes and rounding errors aside."""
-        ours, theirs = self.hexmap, other.hexmap
+        ours, theirs = (
+            each.datasets | {"meta": _json_dataset(each._meta() | {"notes": (), "placement": None})}
+            for each in (self, other)
+        )
         return (
-            self.fingerprint == other.fingerprint
-            and np.array_equal(ours.hindrance, theirs.hindrance)
-            and different_frame(ours, theirs) is None
-            and self._meta()["terrain"] == other._meta()["terrain"]
-            and (
-                not ours.terrain
-                or not theirs.terrain
-                or np.array_equal(ours.terrain.codes, theirs.terrain.codes)
-            )
-            and self.datasets.get(ZONES) == other.datasets.get(ZONES)
-            and same_place(ours.placement, theirs.placement)
+            self.hexmap.grid == other.hexmap.grid
+            and ours.keys() == theirs.keys()
+            and all(np.array_equal(ours[name], theirs[name]) for name in ours)
+            and same_place(self.hexmap.placement, other.hexmap.placement)
         )
 
     @property

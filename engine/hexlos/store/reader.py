@@ -50,6 +50,8 @@ class StoredFile:
         self._require_in_place()
         self.rules = self._decode(lambda: contents.read_rules(self._checked))
         self._decode(lambda: contents.require_known_fields(self.header.regions))
+        if self.rules.heights != self.header.heights:
+            raise damaged(self.name, "its matrix and its rules have different heights")
         self._version = version = VERSIONS[self.header.version]
         self.check([version.tiles])
         size = Tiling(*self.header.grid.shape), len(self.header.heights)
@@ -66,8 +68,6 @@ class StoredFile:
         present = Tiling(*found.hexmap.shape).pack(found.hexmap.present)
         if not np.array_equal(present, self.matrix.present):
             raise damaged(self.name, "its matrix and its map have different hexes")
-        if found.rules.heights != self.header.heights:
-            raise damaged(self.name, "its matrix and its rules have different heights")
         return found
 
     def check(self, names: Iterable[str]) -> None:
