@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 import hexlos
+from hexlos.grid import LAYOUTS
 from tests import naive
 
-SHAPE = 9, 11
+SHAPE = 11, 27
 
 
 @pytest.fixture(scope="module")
@@ -17,18 +18,24 @@ def los():
     present = random.random(SHAPE) > 0.1
     present[0, :3] = True
     hexmap = hexlos.HexMap.from_arrays(random.integers(0, 6, SHAPE), present=present)
-    hexmap = dataclasses.replace(hexmap, zones={"north": np.arange(22), "south": np.arange(77, 99)})
+    hexmap = dataclasses.replace(
+        hexmap, zones={"north": np.arange(22), "south": np.arange(250, 297)}
+    )
     return hexlos.build(hexmap, rules=hexlos.Rules(heights=(0, 3)))
 
 
 def any_question(random, hexes):
     def some():
-        return random.choice(hexes, random.choice([0, 1, 5, 60])) if random.random() < 0.7 else None
+        return (
+            random.choice(hexes, random.choice([0, 1, 5, 60, 200]))
+            if random.random() < 0.7
+            else None
+        )
 
     question = {"observers": some(), "within": some(), "hidden": bool(random.integers(2))}
     question["heights"] = tuple(random.choice([0, 3, 5], 2).tolist())
     if random.random() < 0.5:
-        question["max_range"] = int(random.choice([0, 2, 5, 900]))
+        question["max_range"] = int(random.choice([0, 2, 5, 9, 900]))
     if random.random() < 0.4:
         question |= {"facing": 30 * int(random.integers(-3, 14)), "arc": 60 * random.integers(7)}
     return question
@@ -75,6 +82,23 @@ def test_every_answer_is_the_twins(los, kind):
             key=lambda pair: pair[1] if question["hidden"] else -pair[1],
         )
         assert watch.commanding(70) == ranked[:70], question
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("version", [1, 2])
+def test_one_pass_over_the_file_counts_as_viewsheds_do(layout, version):
+    random = np.random.default_rng(5)
+    level = np.ma.masked_equal(random.choice([0, 1, 4, 9], (27, 35), p=[0.9, 0.04, 0.03, 0.03]), 9)
+    hexmap = hexlos.HexMap.from_arrays(level, layout=layout)
+    los = hexlos.build(
+        hexmap, rules=hexlos.Rules(max_range=(None, 17)[version - 1]), format=version
+    )
+    flat = hexlos.build(hexmap.replace(level=np.zeros(level.shape)))
+    for sector in ({"max_range": 8}, {"max_range": 9}, {"facing": 100, "arc": 200}):
+        expected = los.count_seen_by(hexmap.present, **sector)
+        assert hexlos.Watch(los, **sector).counts.tolist() == expected.tolist()
+        few = random.choice(np.flatnonzero(hexmap.present), 4)
+        assert (hexlos.Watch(los, few, **sector).area == flat.seen_by(few, **sector)).all()
 
 
 def test_the_sentence_states_the_whole_question(los):

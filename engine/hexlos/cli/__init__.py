@@ -16,6 +16,7 @@ COMMANDS = (
     "sees",
     "explain",
     "viewshed",
+    "commanding",
     "query",
     "info",
     "verify",

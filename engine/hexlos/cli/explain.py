@@ -6,6 +6,7 @@ import click
 
 import hexlos
 from hexlos.cli.height_options import height_options
+from hexlos.cli.hexes import one_hex
 from hexlos.cli.output import aligned_rows, json_option, report
 from hexlos.protocol.ops import sight_answer
 from hexlos.rules import LineHex, LineWall, Rules, Sight
@@ -26,8 +27,9 @@ def command(file: str, a: str, b: str, heights: tuple[int, int], as_json: bool) 
       hexlos explain ridge.h5 12.34 20.05
     """
     with hexlos.open(file) as los:
-        sight = los.explain(a, b, heights)
-        title = f"{los.map.label(a)} to {los.map.label(b)}: {'clear' if sight else 'blocked'}"
+        ends = one_hex(los.map, a), one_hex(los.map, b)
+        sight = los.explain(*ends, heights)
+        title = f"{' to '.join(map(los.map.label, ends))}: {'clear' if sight else 'blocked'}"
         report(as_json, sight_answer(sight), title, *_working(sight, los.map))
 
 

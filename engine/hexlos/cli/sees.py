@@ -4,6 +4,7 @@ import click
 
 import hexlos
 from hexlos.cli.height_options import height_facts, height_options
+from hexlos.cli.hexes import one_hex
 from hexlos.cli.output import json_option, report
 
 
@@ -23,11 +24,12 @@ def command(file: str, a: str, b: str, heights: tuple[int, int], as_json: bool) 
       hexlos sees ridge.h5 12.34 20.05
     """
     with hexlos.open(file) as los:
-        clear = los.sees(a, b, heights)
-        facts = {"from": los.map.label(a), "to": los.map.label(b), "clear": clear}
+        ends = one_hex(los.map, a), one_hex(los.map, b)
+        clear = los.sees(*ends, heights)
+        facts = {"from": los.map.label(ends[0]), "to": los.map.label(ends[1]), "clear": clear}
         text = "clear" if clear else "blocked"
         if los.rules.hindrance_limit:
             # For one line, this is much quicker than loading the compiled walk for `hindrance`.
-            facts["hindrance"] = points = los.explain(a, b, heights).hindrance if clear else -1
+            facts["hindrance"] = points = los.explain(*ends, heights).hindrance if clear else -1
             text += f", hindrance {points}" * clear
     report(as_json, facts | height_facts(heights), text)

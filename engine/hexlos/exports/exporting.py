@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,8 +15,8 @@ from hexlos.exports.plan import Layer, Plan
 from hexlos.files.writing import refuse_existing, refuse_input, replacing
 from hexlos.grid import Ints
 from hexlos.lengths import format_bytes
-from hexlos.lookup import Queries
-from hexlos.lookup.heights import ON_THE_GROUND, Heights, single_heights
+from hexlos.lookup import Queries, Watch
+from hexlos.lookup.heights import ON_THE_GROUND, Heights
 from hexlos.terrain import Hexes, HexMap
 
 MAX_EXPORT_BYTES = 10**9
@@ -50,7 +50,7 @@ class Exported:
     format: str
     """npy, hdf5, csv, geotiff or geojson."""
     holds: str
-    """matrix, pairs, viewshed, exposure or level."""
+    """matrix, pairs, viewshed, hidden, exposure or level."""
     file_bytes: int
 
 
@@ -58,9 +58,14 @@ def export(
     los: Queries,
     path: str | os.PathLike[str],
     *,
-    observers: Hexes = (),
+    observers: Hexes | None = None,
     exposure: bool = False,
     heights: Heights = ON_THE_GROUND,
+    max_range: int | None = None,
+    facing: float | None = None,
+    arc: float | None = None,
+    within: Hexes | None = None,
+    hidden: bool = False,
     allow_large: bool = False,
     force: bool = False,
 ) -> Exported:
@@ -69,8 +74,10 @@ def export(
     By default .npy and .h5 hold the dense matrix, .csv the visible pairs, and .tif and .geojson
     each hex's level. Any of them can hold one of these instead:
 
-    observers    how many of these hexes see each hex
+    observers    how many of these hexes see each hex; with `hidden`, 1 where none does
     exposure     how many other hexes see each hex
+
+    `max_range`, `facing`, `arc` and `within` narrow either, as they do a `Watch`.
 
     heights      the unit heights of those who look, and of what they look at. If the two differ,
                  the matrix is not symmetric, and the pairs are listed in both directions
@@ -95,11 +102,17 @@ def export(
     if not force:
         refuse_existing(path)
 
-    holds, plan = _plan(los, format_, observers, exposure, single_heights(heights))
+    if exposure and observers is not None:
+        if los.map.members(observers).size:
+            raise QueryError("ask for what observers see or for exposure, not both")
+        observers = None
+    sector: dict[str, Any] = {"max_range": max_range, "facing": facing, "arc": arc}
+    watch = Watch(los, observers, heights=heights, within=within, hidden=hidden, **sector)
+    holds, plan = _plan(watch, format_, exposure)
     size = format_bytes(plan.size) + " uncompressed" * format_.compressed
     takes = f"{path} would take about {size}"
     if plan.size > MAX_EXPORT_BYTES and not allow_large:
-        less = "" if holds == "viewshed" else ", or export one viewshed with `observers`"
+        less = ", or export one viewshed with `observers`" * (observers is None)
         raise FileError(f"{takes}; use `allow_large` to go on{less}")
     with replacing(path) as partial:
         free = shutil.disk_usage(partial.parent).free
@@ -117,21 +130,22 @@ def distinct_observers(hexmap: HexMap, observers: Hexes, exposure: bool) -> Ints
     return ids
 
 
-def _plan(
-    los: Queries, format_: _Format, observers: Hexes, exposure: bool, heights: Heights
-) -> tuple[str, Plan]:
-    hexmap, plan_layer = los.map, format_.layer
-    ids = distinct_observers(hexmap, observers, exposure)
-    if len(ids):
-        counts = los.count_seen_by(ids, heights=heights)
-        return "viewshed", plan_layer(Layer(hexmap, "seen_by", counts, counts > 0, heights))
+def _plan(watch: Watch, format_: _Format, exposure: bool) -> tuple[str, Plan]:
+    los, hexmap, heights = watch.los, watch.los.map, watch.heights
     if exposure:
-        counts = los.exposure(heights=heights)
-        return "exposure", plan_layer(Layer(hexmap, "exposure", counts, hexmap.present, heights))
-    if format_.all_pairs:
+        if watch.hidden:
+            raise QueryError("ask for `hidden` ground or for `exposure`, not both")
+        holds, name, values, listed = "exposure", "exposure", watch.counts - watch.area, watch.area
+    elif watch.observers is not None:
+        holds, name = ("hidden", "hidden") if watch.hidden else ("viewshed", "seen_by")
+        values, listed = watch.mask.astype(np.int32) if watch.hidden else watch.counts, watch.mask
+    elif watch.hidden or not watch.within is watch.max_range is watch.facing is None:
+        raise QueryError("`hidden`, `within`, `max_range` and `facing` need `observers`")
+    elif format_.all_pairs:
         holds, plan_pairs = format_.all_pairs
         return holds, plan_pairs(los, heights)
-    if any(heights):
+    elif any(heights):
         raise QueryError("unit heights do not change levels; ask for `observers` or `exposure`")
-    levels = hexmap.level.astype(np.int32)
-    return "level", plan_layer(Layer(hexmap, "level", levels, hexmap.present))
+    else:
+        holds, name, values, listed = "level", "level", hexmap.level.astype(np.int32), watch.area
+    return holds, format_.layer(Layer(hexmap, name, values, listed, watch.area, heights))

@@ -31,7 +31,7 @@ def layer_geotiff(layer: Layer) -> Plan:
     hexmap, placement = layer.map, _placement(layer.map)
     corner, cell, (width, height) = _raster_frame(hexmap, placement)
     # The last entry serves for NOWHERE, which is -1.
-    values = np.append(np.where(hexmap.present, layer.values, NO_DATA), NO_DATA).astype(np.int32)
+    values = np.append(np.where(layer.area, layer.values, NO_DATA), NO_DATA).astype(np.int32)
 
     def ids_at(rows: range, cols: range) -> Ints:
         knots = [np.arange(part.start, part.stop + _STRIDE, _STRIDE) + 0.5 for part in (cols, rows)]

@@ -34,6 +34,8 @@ class Layer:
     """By id."""
     listed: NDArray[np.bool_]
     """By id: the hexes that go into a list. A viewshed lists only those that are seen."""
+    area: NDArray[np.bool_]
+    """By id: the hexes that were asked about. The others' values are 0."""
     heights: Heights = ON_THE_GROUND
 
     @cached_property
@@ -65,4 +67,4 @@ class Layer:
         """The bytes of the whole list, judged by the `text` of an even sample."""
         ids = np.flatnonzero(self.listed)
         sample = ids[:: len(ids) // 256 + 1]
-        return len(text(sample).encode()) * len(ids) // len(sample)
+        return len(text(sample).encode()) * len(ids) // max(1, len(sample))

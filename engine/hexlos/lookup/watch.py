@@ -11,15 +11,18 @@ from hexlos.checks import counted, switch, whole, wrong
 from hexlos.errors import QueryError
 from hexlos.grid import Ints
 from hexlos.limits import MAX_NUMBER
+from hexlos.lookup.census import census
 from hexlos.lookup.heights import ON_THE_GROUND, Heights, are_stored, single_heights
 from hexlos.lookup.line_of_sight import LineOfSight
 from hexlos.lookup.queries import Queries
 from hexlos.lookup.sectors import Sectors
-from hexlos.lookup.sectors import within as discs
+from hexlos.lookup.stencil import Stencil
 from hexlos.matrix import Mask
 from hexlos.terrain import Hexes
 
 _MOST_NAMED = 4
+_FEW = 16
+"""So many viewsheds, or those of a sixteenth of the map, cost less than a `census`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,12 +73,7 @@ class Watch:
         sectors, grid = Sectors.checked(1, self.max_range, self.facing, self.arc), self.los.map.grid
         if sectors is None:
             return self._within
-        reach, waiting = sectors.listed_range(grid), self._within.copy()
-        for unit in self.ids[:, None]:
-            near = np.flatnonzero(waiting) if reach is None else discs(grid, unit, reach)[1]
-            near = near[waiting[near]]
-            waiting[near[sectors.hold(grid, 0, unit, near)]] = False
-        return self._within & ~waiting
+        return self._within & Stencil(grid, sectors, grid.diameter).cover(self.ids)
 
     @cached_property
     def counts(self) -> NDArray[np.int32]:
@@ -152,20 +150,25 @@ class Watch:
         ids = self.los.map.members(hexes)
         return ids[np.sort(np.unique(ids, return_index=True)[1])]
 
-    def _tally(self, units: Ints, targets: Ints, turned: bool) -> NDArray[np.int32]:
+    def _tally(self, units: Ints, targets: Ints, turned: bool) -> NDArray[Any]:
         """For each target, how many of the units see it or, if `turned`, are seen by it.
 
         Sight is the same both ways, so the looking is done by whichever are fewer.
         """
         los, asked = self.los, self._asked(turned)
-        stored = isinstance(los, LineOfSight) and are_stored(self.heights, los.rules)
+        stored = (
+            los if isinstance(los, LineOfSight) and are_stored(self.heights, los.rules) else None
+        )
         if stored and self.max_range is self.facing is None and len(units) == los.map.hex_count:
             return los.exposure(heights=asked["heights"])[targets] + 1
+        among, back = np.zeros_like(self._within), self._asked(not turned)
+        among[units] = True
+        if stored and min(len(units), len(targets)) > max(_FEW, los.map.hex_count // 16):
+            heights, *sector = back.values()
+            return (census(stored, among, heights, Sectors.checked(1, *sector)) + among)[targets]
         if len(units) <= len(targets):
             return los.count_seen_by(units, **asked)[targets]
-        among, asked = np.zeros_like(self._within), self._asked(not turned)
-        among[units] = True
-        seen = (among[los.visible_ids(target, **asked)].sum() for target in targets.tolist())
+        seen = (among[los.visible_ids(target, **back)].sum() for target in targets.tolist())
         return np.fromiter(seen, np.int32)
 
     def _asked(self, turned: bool) -> dict[str, Any]:

@@ -1,0 +1,65 @@
+"""Reads all of a file's sight at one pair of stored heights, in pieces of bounded size."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from hexlos.grid import Ints
+from hexlos.lookup.line_of_sight import LineOfSight
+from hexlos.matrix import Matrix, Tiling, Words
+from hexlos.matrix.interface import Layers
+from hexlos.matrix.tiling import PLACES
+from hexlos.matrix.unpacking import transpose, unpack
+
+_PAIRS_AT_ONCE = 1 << 14
+_PLACES = np.arange(PLACES, dtype=np.uint64)[:, None]
+
+
+class Blocks(NamedTuple):
+    """Bit j of `words[i, n]` says that place i of tile `own[n]` sees place j of tile `other[n]`.
+
+    No bit is set for a hole, or from a hex to itself.
+    """
+
+    own: Ints
+    other: Ints
+    words: Words
+
+    def add_to(self, counts: Ints) -> None:
+        """Adds how many hexes each one sees here to `counts`, which is (tile, place)."""
+        places = self.own * PLACES + np.arange(PLACES)[:, None]
+        seen = np.bitwise_count(self.words).astype(counts.dtype)
+        np.add.at(counts.reshape(-1), places.ravel(), seen.ravel())
+
+
+def all_blocks(los: LineOfSight, heights: tuple[int, int]) -> Iterator[Blocks]:
+    """Each pair of tiles with any sight, once each way.
+
+    For maps of one shape, a pair of tiles falls in the same piece, whatever the file's format.
+    """
+    layers, count = los._layers_of(heights), Tiling(*los.map.shape).count
+    run = 1 + _PAIRS_AT_ONCE // count
+    for first in range(0, count, run):
+        yield los._read(_blocks, los._matrix, range(first, min(first + run, count)), layers)
+
+
+def _blocks(matrix: Matrix, tiles: range, layers: Layers) -> Blocks:
+    """The pairs whose lesser tile is one of these."""
+    tiers = range(tiles.start * matrix.layers, tiles.stop * matrix.layers)
+    lesser, greater, starts = matrix.blocks_of(tiers)
+    (own, layer), (other, other_layer) = (np.divmod(t, matrix.layers) for t in (lesser, greater))
+    forward = (lesser <= greater) & (layer == layers[0]) & (other_layer == layers[1])
+    back = (lesser < greater) & (layer == layers[1]) & (other_layer == layers[0])
+    wanted = np.flatnonzero(forward | back)
+    if matrix.packed:
+        full = unpack(matrix.words, starts[wanted])
+    else:
+        full = matrix.words.take(starts[wanted] + np.arange(PLACES)[:, None])
+    turned = full.compress(back[wanted], axis=1)
+    transpose(turned)
+    words = np.hstack([full.compress(forward[wanted], axis=1), turned])
+    own, other = np.hstack([own[forward], other[back]]), np.hstack([other[forward], own[back]])
+    words &= (matrix.present[own] >> _PLACES & 1) * matrix.present[other]
+    words[:, own == other] &= ~(1 << _PLACES)
+    return Blocks(own, other, words)
