@@ -40,6 +40,15 @@ def test_unnamed_classes_and_uncovered_hexes_give_warnings(raster):
         hexlos.load(dem, cover=cover, cover_classes=CLASSES)
     assert "has no class for" in str(caught[0].message)
     assert str(caught[1].message).endswith("add no height: 7")
+    assert str(caught[2].message).endswith("do nothing: 1 (clear), 22 (town+crest), 41 (woods)")
+
+
+def test_a_named_class_that_wins_no_hex_gives_a_warning(raster):
+    classes = np.ones((60, 60), "uint8")
+    classes[30, 30] = 41
+    dem, cover = raster(np.zeros((60, 60))), raster(classes, "cover.tif")
+    with pytest.warns(hexlos.MapWarning, match=r"in no hex do nothing: 41 \(woods\)$"):
+        hexlos.load(dem, cover=cover, cover_classes={1: "clear", 41: "woods"})
 
 
 def test_unusable_cover_is_refused(raster, refusal):

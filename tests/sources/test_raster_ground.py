@@ -108,9 +108,9 @@ def test_anchors_that_disagree_with_the_hex_size_give_a_warning(raster):
     assert hexmap.label(hexmap.id(col=3, row=2)) == "0302"
 
 
-def test_only_the_window_is_read(raster):
+def test_only_the_ground_around_the_window_is_read(raster):
     heights = np.full((100, 100), -9999.0)  # refused, if read
-    heights[20:60, 30:90] = 70
+    heights[5:80, 15:] = 70
     hexmap = hexlos.load(
         raster(heights), bounds=(500_300, 6_649_400, 500_900, 6_649_800), hex_size=100
     )

@@ -99,7 +99,7 @@ class MapOptions:
         RASTER, ("max", "mean", "centre"), "a hex's height from its cells. [max]"
     )
     bounds: tuple[float, float, float, float] | None = _option(
-        RASTER, "W S E N", "read only this window.", values.bounds, flag={"type": float}
+        RASTER, "W S E N", "map only this window.", values.bounds, flag={"type": float}
     )
     anchor: tuple[values.Anchor, ...] | None = _option(
         RASTER,

@@ -90,7 +90,8 @@ def size(value: object, name: str) -> tuple[int, int]:
 
 def bounds(value: object, name: str) -> tuple[float, ...]:
     edges = tuple(_finite(edge, name) for edge in _items(value, name, 4, "W S E N"))
-    if edges[0] >= edges[2] or edges[1] >= edges[3]:
+    across_180 = 180 <= edges[0] - edges[2] < 360 and -180 <= edges[2] < edges[0] <= 360
+    if (edges[0] >= edges[2] and not across_180) or edges[1] >= edges[3]:
         raise wrong(name, value, "give W S E N, with west below east and south below north")
     return edges
 

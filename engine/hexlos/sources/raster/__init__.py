@@ -10,6 +10,7 @@ from hexlos.sources.options import MapOptions
 from hexlos.sources.raster.cover import read_cover
 from hexlos.sources.raster.curvature import USUAL_REFRACTION, Curvature
 from hexlos.sources.raster.fitting import fit_grid
+from hexlos.sources.raster.globe import in_own_longitudes, wanted_longitude
 from hexlos.sources.raster.locating import CellLocator
 from hexlos.sources.raster.lonlat import without_lonlat
 from hexlos.sources.raster.sampling import fill_voids, sample
@@ -27,9 +28,16 @@ def read_raster(name: str, options: MapOptions, remarks: Remarks) -> HexMap:
     if options.curvature is None:
         options.refuse(("refraction",), "a map without `curvature`")
     with open_surface([name, *(options.other_tiles or ())], options, remarks) as surface:
-        frame, options = surface.frame, without_lonlat(options, surface.frame, surface.extent)
-        fit = fit_grid(frame, surface.extent, options, remarks)
-        locator = CellLocator(fit.labels.grid, fit.area, frame, fit.placement)
+        options = without_lonlat(options, surface.frame, surface.extent)
+        options = in_own_longitudes(options, surface.frame, surface.extent)
+        if surface.frame.in_degrees and (longitude := wanted_longitude(options)) is not None:
+            surface.centre_on(longitude)
+        fit = fit_grid(surface.frame, surface.extent, options, remarks)
+        locator = CellLocator.of(fit.labels.grid, surface.extent, surface.frame, fit.placement)
+        if not locator.area.size:
+            raise MapError(
+                "the hex grid is off the raster; give `anchor` in its coordinates, X first"
+            )
         refraction = USUAL_REFRACTION if options.refraction is None else options.refraction
         curvature = Curvature(locator.grid, fit.hex_size, refraction) if options.curvature else None
         if options.base_height == LOWEST:

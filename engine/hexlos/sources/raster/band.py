@@ -1,6 +1,5 @@
 """A raster's stored values as heights in metres."""
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,20 +7,20 @@ import numpy as np
 from numpy.typing import NDArray
 from rasterio.enums import ColorInterp
 
-from hexlos.checks import shown, whole
+from hexlos.checks import whole
 from hexlos.errors import MapError
-from hexlos.lengths import FOOT, format_length, parse_length
+from hexlos.lengths import FOOT, format_length
 from hexlos.sources.heights import EXACT
 from hexlos.sources.options import MapOptions
 from hexlos.sources.raster import cells
 from hexlos.sources.raster.frame import Frame
 from hexlos.sources.raster.opening import Dataset
+from hexlos.sources.raster.vertical import height_unit
 from hexlos.sources.remarks import Remarks
 
 LOWEST, HIGHEST = -11_500.0, 9_000.0
 """No ground on Earth is outside this range, in metres."""
 
-_NEVER_A_HEIGHT = 1e30
 _USUAL_NODATA = (-999, -9999, -32767, -32768, 32767, 65535)
 _NODATA_GAP = 400
 """A usual no-data value counts as a height only if another cell comes this close to it."""
@@ -53,7 +52,7 @@ class HeightBand:
             scale, offset = (high - low) / _white_value(dataset, index), low
             remarks.notes.append(f"black is {format_length(low)}, white {format_length(high)}")
         else:
-            unit = _unit(dataset.units[index - 1], frame, options, remarks)
+            unit = height_unit(dataset, index, frame, options, remarks)
             scale, offset = dataset.scales[index - 1] * unit, dataset.offsets[index - 1] * unit
             if frame.is_picture and dtype == "uint8":
                 remarks.doubts.append("grey values are taken as heights; set them with `z_range`")
@@ -67,14 +66,12 @@ class HeightBand:
     def error(self) -> float:
         """The relative error of a stored height."""
         single = self.dataset.dtypes[self.index - 1] == "float32"
-        rounded_scale = self.scale not in (1, FOOT) and np.float32(self.scale) == self.scale
+        rounded_scale = abs(self.scale) not in (1, FOOT) and np.float32(self.scale) == self.scale
         return float(np.finfo(np.float32).eps) if single or rounded_scale else EXACT
 
     def read(self, area: cells.Area) -> NDArray[np.float64]:
         """NaN where there is no data."""
         stored, valid = cells.read(self.dataset, self.index, area, use_nodata=self.nodata != "none")
-        if stored.dtype.kind == "f":
-            valid &= np.abs(stored) < _NEVER_A_HEIGHT
         if isinstance(self.nodata, float):
             valid &= ~cells.equal(stored, self.nodata)
         if self.grey_from_colours:
@@ -124,29 +121,3 @@ def _white_value(dataset: Dataset, index: int) -> float:
         return 1.0
     bits = dataset.tags(index, ns="IMAGE_STRUCTURE").get("NBITS", "")
     return float(2 ** int(bits) - 1 if bits.isdecimal() and len(bits) < 3 else np.iinfo(dtype).max)
-
-
-def _unit(declared: str | None, frame: Frame, options: MapOptions, remarks: Remarks) -> float:
-    """Metres in one unit of height."""
-    name = (declared or "").strip().lower()
-    if options.z_unit:
-        metres, why = FOOT if options.z_unit == "ft" else 1.0, "as `z_unit` says"
-    elif name not in ("", "unknown", "unspecified", "none", "1"):
-        metres, why = _named_unit(name), "as the band says"
-    elif frame.crs and math.isclose(frame.unit or 0, FOOT, rel_tol=1e-4):
-        metres, why = FOOT, "assumed from the CRS (`z_unit`)"
-    else:
-        metres, why = 1.0, "assumed (`z_unit`)"
-    word = {1.0: "metres", FOOT: "feet", 1000.0: "kilometres"}.get(metres, name)
-    remarks.notes.append(f"heights in {word}, {why}")
-    return metres
-
-
-def _named_unit(name: str) -> float:
-    # The survey foot, 2 parts in a million longer, is read as a foot so that contours stay round.
-    if "foot" in name or "feet" in name or name in ("us-ft", "ftus", "ft_us"):
-        return FOOT
-    try:
-        return parse_length("1" + name.split()[0], "the unit")
-    except MapError:
-        raise MapError(f"the band's unit is {shown(name)}; say which it is with `z_unit`") from None

@@ -1,11 +1,12 @@
 """A window of one band, read a piece at a time so that memory does not follow its size."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from rasterio.enums import MaskFlags
+from rasterio.enums import ColorInterp, MaskFlags
 from rasterio.windows import Window
 
 from hexlos.errors import MapError
@@ -17,6 +18,7 @@ MAX_CELLS = 1 << 32
 
 PIECE_CELLS = 1 << 20
 _MAX_BLOCK_CELLS = 1 << 28
+_NEVER_DATA = 1e30
 
 
 class Area(NamedTuple):
@@ -83,12 +85,27 @@ def read(
     window = Window(area.left, area.top, area.shape[1], area.shape[0])
     values = dataset.read(band, window=window)
     valid = np.isfinite(values)
+    if values.dtype.kind == "f":
+        valid &= np.abs(values) < _NEVER_DATA
     flags = dataset.mask_flag_enums[band - 1]
     if MaskFlags.all_valid not in flags and MaskFlags.nodata not in flags:
         valid &= dataset.read_masks(band, window=window) != 0
-    if use_nodata and dataset.nodatavals[band - 1] is not None:
-        valid &= ~equal(values, dataset.nodatavals[band - 1])
+    if MaskFlags.alpha not in flags:  # GDAL heeds alpha only in 8 or 16 bits, as band 2 or 4
+        for other, kind in enumerate(dataset.colorinterp, 1):
+            if kind == ColorInterp.alpha and other != band:
+                valid &= dataset.read(other, window=window).real > 0
+    for mark in _nodata_values(dataset, band) if use_nodata else ():
+        valid &= ~equal(values, mark)
     return values, valid
+
+
+def _nodata_values(dataset: Dataset, band: int) -> Iterator[float]:
+    if dataset.nodatavals[band - 1] is not None:
+        yield dataset.nodatavals[band - 1]
+    # netCDF may list further marks beside its fill value, and GDAL reports only one.
+    for text in dataset.tags(band).get("missing_value", "").strip("{}").split(","):
+        with suppress(ValueError):
+            yield float(text)
 
 
 def equal(values: NDArray[Any], mark: float) -> NDArray[np.bool_]:

@@ -1,7 +1,5 @@
 """Woods and towns from a raster of land-cover classes, in any CRS."""
 
-from dataclasses import replace
-
 import numpy as np
 from numpy.typing import NDArray
 from rasterio.crs import CRS
@@ -11,7 +9,7 @@ from hexlos.errors import MapError
 from hexlos.grid import NOWHERE, Ints
 from hexlos.sources.options import MapOptions
 from hexlos.sources.raster import cells
-from hexlos.sources.raster.fitting import Fit, rim_of
+from hexlos.sources.raster.fitting import Fit
 from hexlos.sources.raster.frame import Frame, checked_crs, transform_of
 from hexlos.sources.raster.locating import CellLocator
 from hexlos.sources.raster.lonlat import refuse_online_shift
@@ -41,6 +39,11 @@ def read_cover(
     found, codes = np.unique(np.where(present, classes, _NO_CLASS), return_inverse=True)
     if unnamed := sorted(set(found.tolist()) - {_NO_CLASS, *options.cover_classes}):
         remarks.doubts.append(f"cover classes without a name add no height: {listed(unnamed)}")
+    if unused := sorted(set(options.cover_classes) - set(found.tolist())):
+        named = [f"{number} ({options.cover_classes[number]})" for number in unused]
+        remarks.doubts.append(
+            f"cover classes that are named but in no hex do nothing: {listed(named)}"
+        )
     texts = [options.cover_classes.get(c, "") if c != _NO_CLASS else "" for c in found.tolist()]
     return texts, codes
 
@@ -48,7 +51,7 @@ def read_cover(
 def _locator(dataset: Dataset, fit: Fit, options: MapOptions, remarks: Remarks) -> CellLocator:
     grid, placement, remote = fit.labels.grid, fit.placement, bool(options.allow_remote)
     crs = checked_crs(dataset.crs, remote)
-    frame = Frame(transform_of(dataset), crs, None)
+    frame = Frame(transform_of(dataset), crs, None if crs and dataset.crs.is_geographic else 1.0)
     if crs and placement.crs is None:
         raise MapError("the cover has a CRS and the heights have none; give theirs with `crs`")
     if placement.crs and crs is None:
@@ -56,10 +59,7 @@ def _locator(dataset: Dataset, fit: Fit, options: MapOptions, remarks: Remarks) 
     differs = crs is not None and CRS.from_wkt(crs) != CRS.from_wkt(placement.crs)
     if differs:
         refuse_online_shift(options)
-    in_degrees = crs and dataset.crs.is_geographic
-    middle = (dataset.bounds.left + dataset.bounds.right) / 2 if in_degrees else None
-    locator = CellLocator(grid, cells.extent(dataset), frame, placement, differs, middle)
-    return replace(locator, area=locator.area.around(*locator.to_cells(*rim_of(grid)), margin=1))
+    return CellLocator.of(grid, cells.extent(dataset), frame, placement, differs)
 
 
 def _majority(dataset: Dataset, locator: CellLocator) -> Ints:

@@ -24,8 +24,6 @@ class Fit:
     labels: Labels
     placement: Placement
     hex_size: float
-    area: Area
-    """The cells to read."""
 
 
 def fit_grid(frame: Frame, area: Area, options: MapOptions, remarks: Remarks) -> Fit:
@@ -40,10 +38,7 @@ def fit_grid(frame: Frame, area: Area, options: MapOptions, remarks: Remarks) ->
         labels, placement, hex_size = _anchored(frame, x, y, options, remarks)
     else:
         labels, placement, hex_size = _covering(true_plane(frame, x, y, remarks), x, y, options)
-    area = area.around(*frame.positions(*placement.to_source(*rim_of(labels.grid))), margin=1)
-    if not area.size:
-        raise MapError("the hex grid is off the raster; give `anchor` in its coordinates, X first")
-    return Fit(labels, placement, hex_size, area)
+    return Fit(labels, placement, hex_size)
 
 
 def rim_of(grid: Grid) -> tuple[Floats, Floats]:

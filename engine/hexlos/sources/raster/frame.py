@@ -36,6 +36,12 @@ class Frame:
     is_picture: bool = False
     """Without a transform, the coordinates are the cell positions, and y runs down."""
 
+    @property
+    def in_degrees(self) -> bool:
+        if self.crs is None or self.unit is not None:
+            return False
+        return math.isclose(CRS.from_wkt(self.crs).units_factor[1], math.pi / 180, rel_tol=1e-5)
+
     def positions(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
         """The inverse of `transform`. Unlike `~transform`, it subtracts the large origin first."""
         (a, b), (d, e) = np.linalg.inv(np.transpose(self.transform.column_vectors[:2]))
@@ -69,7 +75,7 @@ def checked_crs(crs: CRS | None, allow_remote: bool) -> str | None:
 
 def read_frame(dataset: Dataset, options: MapOptions, remarks: Remarks) -> Frame:
     transform = transform_of(dataset)
-    crs = _given_crs(options.crs) if options.crs else dataset.crs
+    crs = given_crs(options.crs) if options.crs else dataset.crs
     wkt = checked_crs(crs, bool(options.allow_remote))
     width = math.hypot(transform.a, transform.d)
     if transform == Affine.identity():
@@ -90,7 +96,7 @@ def read_frame(dataset: Dataset, options: MapOptions, remarks: Remarks) -> Frame
     return Frame(transform, None, 1.0)
 
 
-def _given_crs(text: str) -> CRS:
+def given_crs(text: str) -> CRS:
     # GDAL would also take a URL or a file's name.
     if _AUTHORITY_CODE.fullmatch(text) or _DEFINITION.match(text):
         with suppress(ValueError):

@@ -1,14 +1,16 @@
 """Which hex each cell of a raster lies in, and which cell is under each hex."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hexlos.grid import Grid, Ints
 from hexlos.grid.layout import Floats
 from hexlos.sources.raster.cells import Area
+from hexlos.sources.raster.fitting import rim_of
 from hexlos.sources.raster.frame import Frame
+from hexlos.sources.raster.globe import middle_longitude
 from hexlos.terrain.placement import Placement, reproject, wrapped
 
 BATCH = 1 << 15
@@ -32,6 +34,24 @@ class CellLocator:
     other_crs: bool = False
     """Whether the frame's CRS differs from the placement's, as a cover raster's may."""
     central_longitude: float | None = None
+
+    @classmethod
+    def of(
+        cls, grid: Grid, extent: Area, frame: Frame, placement: Placement, other_crs: bool = False
+    ) -> "CellLocator":
+        """Its area is all of the raster that any hex needs, wherever a window ends."""
+        middle = middle_longitude(frame, extent) if frame.in_degrees else None
+        whole = cls(grid, extent, frame, placement, other_crs, middle)
+        rim = rim_of(grid)
+        cells = np.array(whole.to_cells(*rim))
+        if middle is not None:
+            # A rim that goes round a pole, or just past it, does not bound the latitudes inside.
+            for pole in (-90.0, 90.0):
+                row = frame.positions(np.array([middle - 180, middle + 180]), np.full(2, pole))
+                at = whole.to_page(*frame.positions(np.array(middle), np.array(pole - pole * 1e-9)))
+                if all(abs(p - r.mean()) < 0.6 * np.ptp(r) for p, r in zip(at, rim, strict=True)):
+                    cells = np.hstack([cells, row])
+        return replace(whole, area=extent.around(cells[0], cells[1], margin=1))
 
     def to_page(self, col: Floats, row: Floats) -> tuple[Floats, Floats]:
         x, y = self.frame.transform @ (col, row)

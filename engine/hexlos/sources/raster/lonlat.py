@@ -14,6 +14,7 @@ from hexlos.sources.values import Anchor
 from hexlos.terrain.placement import reproject
 
 WGS84 = "EPSG:4326"
+_MESH = 33
 
 
 def refuse_online_shift(options: MapOptions) -> None:
@@ -48,6 +49,11 @@ def without_lonlat(options: MapOptions, frame: Frame, area: Area) -> MapOptions:
     if options.bounds:
         west, south, east, north = options.bounds
         x, y = projected("bounds", *_mesh(west, south, east + 360 * (east < west), north))
+        if np.abs(np.diff(x.reshape(_MESH, _MESH))).max() > np.ptp(x) / 2:
+            raise MapError(
+                "`bounds` crosses the edge of the raster's CRS, as 180 degrees is of Mercator's; "
+                "reproject the raster to EPSG:4326, as with gdalwarp"
+            )
         options = replace(options, bounds=(x.min(), y.min(), x.max(), y.max()))
     if options.anchor:
         labels, lon, lat = zip(*options.anchor, strict=True)
@@ -58,5 +64,5 @@ def without_lonlat(options: MapOptions, frame: Frame, area: Area) -> MapOptions:
 
 def _mesh(left: float, top: float, right: float, bottom: float) -> tuple[Floats, Floats]:
     """Points all over a rectangle, whose sides may bend in another CRS."""
-    x, y = np.meshgrid(np.linspace(left, right, 33), np.linspace(top, bottom, 33))
+    x, y = np.meshgrid(np.linspace(left, right, _MESH), np.linspace(top, bottom, _MESH))
     return x.ravel(), y.ravel()

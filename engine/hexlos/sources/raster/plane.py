@@ -68,6 +68,8 @@ def true_plane(frame: Frame, x: Floats, y: Floats, remarks: Remarks) -> Plane:
     lon, lat = reproject(frame.crs, f"+proj=longlat {figure}", x[1, 1], y[1, 1])
     if not abs(lat) <= 90:
         raise MapError(_OFF_THE_EARTH)
+    if frame.in_degrees and np.ptp(x) > 270 and y.min() * y.max() > 0:  # a ring round a pole
+        lat = np.copysign(90.0, lat)
     local = CRS.from_string(f"+proj=stere +lat_0={lat:.9f} +lon_0={lon:.9f} {figure}").to_wkt()
 
     def on_local(dx: float, dy: float) -> Points:
@@ -91,7 +93,6 @@ def true_plane(frame: Frame, x: Floats, y: Floats, remarks: Remarks) -> Plane:
         remarks.doubts.append(f"so wide a map cannot be flat: rim hexes are {worst:.0%} small")
     remarks.notes.append("hexes laid out at true distances, on a plane centred on the map")
     if frame.unit is None:
-        in_degrees = np.isclose(crs.axis_info[0].unit_conversion_factor, np.pi / 180)
-        return Plane(frame, local, central_longitude=float(x[1, 1]) if in_degrees else None)
+        return Plane(frame, local, central_longitude=float(x[1, 1]) if frame.in_degrees else None)
     up = complex((on_local(0, 10 / frame.unit) - here)[1, 1])
     return Plane(frame, local, up / abs(up))

@@ -76,20 +76,53 @@ class Surface:
         moves = [_move(tile, self._finest) for tile in tiles]
         edges = np.array([_edges(tile, move) for tile, move in zip(tiles, moves, strict=True)])
         areas = np.ceil(edges.clip(-_FAR, _FAR) - 0.5).astype(np.int64)
-        corner = areas[:, :2].min(axis=0)
-        areas -= np.tile(corner, 2)
-        shift = Affine.translation(*corner.tolist())
-        self.frame = replace(self.frame, transform=self.frame.transform @ shift)
-        self.extent = Area(0, 0, *areas[:, 2:].max(axis=0).tolist())
+        placed = []
         for tile, move, own_edges, area in zip(tiles, moves, edges, areas.tolist(), strict=True):
-            self._placed.append(_Placed(tile, ~move @ shift, Area(*area)))
+            placed.append(_Placed(tile, ~move, Area(*area)))
             same_shape = Area(*area).shape == cells.extent(tile.band.dataset).shape
             if not same_shape or np.abs(own_edges - own_edges.round()).max() > _ALIGNED:
                 self._remarks.notes.append(
                     f"{_called(tile)} has other cells than {_called(self._finest)}, and is "
                     "read at the nearest"
                 )
+        self._lay_out(placed)
         self._remarks.notes.append(f"{len(tiles)} rasters joined")
+
+    def centre_on(self, longitude: float) -> None:
+        """For a surface in degrees: what lies over 180 from here comes round to the other side."""
+        transform = self.frame.transform
+        if transform.a and transform.b:
+            return
+        axis = 0 if transform.a else 1
+        step = transform.a or transform.b
+        turn, middle = 360 / abs(step), (longitude - transform.c) / step
+        first, last = round(middle - turn / 2), round(middle - turn / 2) + round(turn)
+        if abs(longitude) > 720 or (first <= 0 and self.extent[2 + axis] <= last):
+            return
+        placed = []
+        for own in self._placed or [_Placed(self._finest, Affine.identity(), self.extent)]:
+            for move in (0, -turn, turn):
+                edges = list(own.area)
+                edges[axis] = max(round(edges[axis] + move), first)
+                edges[2 + axis] = min(round(edges[2 + axis] + move), last)
+                back = Affine.translation(*((0, -move) if axis else (-move, 0)))
+                if Area(*edges).size:
+                    placed.append(_Placed(own.tile, own.to_own @ back, Area(*edges)))
+        if placed:
+            self._lay_out(placed)
+
+    def _lay_out(self, placed: Sequence[_Placed]) -> None:
+        """Makes the surface the smallest rectangle that holds these parts."""
+        areas = np.array([part.area for part in placed])
+        corner = areas[:, :2].min(axis=0)
+        areas -= np.tile(corner, 2)
+        shift = Affine.translation(*corner.tolist())
+        self.frame = replace(self.frame, transform=self.frame.transform @ shift)
+        self.extent = Area(0, 0, *areas[:, 2:].max(axis=0).tolist())
+        self._placed = [
+            _Placed(part.tile, part.to_own @ shift, Area(*area))
+            for part, area in zip(placed, areas.tolist(), strict=True)
+        ]
 
     def pieces(self, area: Area) -> Iterator[Area]:
         return cells.pieces(self._finest.band.dataset, self._finest.band.index, area)
