@@ -50,6 +50,7 @@ convert {maps}/ridge.csv list.csv
 new blank.csv --size 2x2
 table
 render r.h5 -o r.png --from 38.07 --to 44.05 --width 800 --from-height 1
+render r.h5 -o r.pdf --around 38.07 --radius 1
 export j.h5 -o j.npy --from-height 1
 tactics move {tactics}/move-no-room.toml
 tactics charge {tactics}/charge-flank.toml

@@ -5,6 +5,8 @@ import pytest
 
 import hexlos
 from hexlos.pictures import barriers, profile
+from hexlos.pictures.image_pen import ImagePen
+from hexlos.pictures.lettering import Font
 from tests.pictures.test_render import where
 from tests.walled import RULES, STORED
 
@@ -44,7 +46,9 @@ def test_the_profile_shows_units_walls_and_soft_tops_to_scale():
     lane = hexlos.HexMap.from_arrays([[0] * 6], obstacle=[[0, 4, 0, 0, 0, 0]], layout="odd-r")
     lane = lane.replace(hindrance={1: 1}, walls={(3, 4): 1})
     sight = hexlos.build(lane, rules=RULES).explain(0, 5, (3, 2))
-    pixels = np.asarray(profile.profile(lane, 0, 5, sight, 760))
+    pen = ImagePen((760, profile.HEIGHT), Font())
+    profile.draw_profile(pen, lane, 0, 5, sight, 760)
+    pixels = np.asarray(pen.image)
     soft, wall, unit = (
         (pixels == colour).all(axis=2).sum(axis=0).max()
         for colour in (profile.SOFT, barriers.WALL, profile.CLEAR)

@@ -8,7 +8,7 @@ import hexlos
 from hexlos import HexMap
 from hexlos.grid import NOWHERE
 from hexlos.pictures import colours, profile
-from hexlos.pictures.pen import printable
+from hexlos.pictures.lettering import printable
 from hexlos.pictures.view import View, Window
 
 LUMA = (0.3, 0.59, 0.11)
@@ -38,7 +38,7 @@ def test_pixels_belong_to_the_hex_that_the_grid_says(hills):
     grid = hills.map.grid
     window = Window(grid, range(1, 5), range(3, 9))
     view = View.fitting(window, 17.3)
-    x, y = (np.arange(-20, size + 20) + 0.37 for size in view.size)
+    x, y = (np.arange(-20, size + 20) + 0.37 for size in view.bounds()[1])
     ids = grid.id_at_point(*np.meshgrid((x - view.origin[0]) / 17.3, (y - view.origin[1]) / 17.3))
     drawn = np.append(window.ids, NOWHERE)[view.places(x, y)]
     assert np.array_equal(drawn, np.where(np.isin(ids, window.ids), ids, NOWHERE))
@@ -70,7 +70,7 @@ def test_more_observers_are_lighter(ridge):
     observers = ["43.20", "42.23", "46.13"]
     picture = hexlos.render(ridge, observers=[*observers, "43.20"], width=900)
     ids = hexes_of(ridge)
-    ids = ids[(ridge.map.distance(ids[:, None], observers) > 5).all(axis=1)]
+    ids = ids[(ridge.map.distance(ids[:, None], observers) > 8).all(axis=1)]
     counts, light = ridge.count_seen_by(observers)[ids], sample(picture, ids, (0, 0)) @ LUMA
     for count in range(3):
         assert light[counts == count].max() < light[counts == count + 1].min()
@@ -98,7 +98,7 @@ def test_terrain_and_slopes_show_on_an_unbuilt_map(ridge):
     red, green, blue = sample(hexlos.render(hexmap, width=800), ids, (0, 0)).T
     names = np.array([hexmap.terrain.name(i) for i in ids])
     assert np.array_equal((green > red) & (green > blue), np.isin(names, ["woods", "orchard"]))
-    assert np.array_equal(blue > green, np.isin(names, ["stream", "town"]))
+    assert np.array_equal(blue > green, np.isin(names, ["stream", "town", "tower"]))
 
     cone = HexMap.from_arrays(9 - np.hypot(*(np.indices((13, 13)) - 6)).round())
     towards, away = sample(hexlos.render(cone), ["04.04", "08.08"]) @ LUMA
@@ -132,9 +132,7 @@ def test_a_line_marks_the_blocker_and_what_is_in_the_way(hills):
     )
     assert picture.title.endswith("blocked")
     assert f"Range {sight.range}. {sight.verdict} Rules" in picture.caption
-    assert sample(picture, [sight.blocker], (0, 6.5 / picture.hex_pixels)).tolist() == [
-        list(colours.BLOCKED)
-    ]
+    assert sample(picture, [sight.blocker], (-0.39, 0.09)).tolist() == [list(colours.BLOCKED)]
     assert not len(where(picture, colours.CLEAR))
 
 
@@ -205,9 +203,9 @@ def test_a_viewshed_is_cropped_to_the_maximum_range():
 def test_any_label_is_drawn_as_text(awkward):
     assert (
         hexlos.render(awkward, observers=["=1+1", "<script>", "Żar"]).title
-        == "Seen from =1+1, <script>, Zar"
+        == "Seen from =1+1, <script>, Żar"
     )
-    assert printable("Łąka\n森" + "x" * 30) == "Laka??" + "x" * 17 + "…"
+    assert printable("Łąka\n森" + "x" * 30) == "Łąka 森" + "x" * 17 + "…"
 
 
 @pytest.mark.parametrize(
@@ -242,8 +240,9 @@ def test_the_command_writes_the_picture_that_the_library_draws(cli, ridge, ridge
     }
 
 
-def test_the_command_draws_an_unbuilt_map_but_no_sight_on_it(cli, sample_maps, tmp_path):
-    command = ("render", sample_maps / "ridge.csv", "-o", tmp_path / "out.png", "--width", 600)
+def test_the_command_draws_an_unbuilt_map_but_no_sight_on_it(cli, tmp_path):
+    (tmp_path / "flat.csv").write_text(("0," * 39 + "0\n") * 20)
+    command = ("render", tmp_path / "flat.csv", "-o", tmp_path / "out.png", "--width", 600)
     result = cli(*command, "--layout", "odd-r")
     assert "odd-r" in result.stdout
     assert "--around" in result.stderr

@@ -6,26 +6,36 @@ from typing import Any
 import click
 
 import hexlos
+from hexlos.checks import counted
 from hexlos.cli.file_facts import names_built_file
 from hexlos.cli.height_options import height_facts, height_options
 from hexlos.cli.map_options import map_options
-from hexlos.cli.output import any_given, json_option, report
+from hexlos.cli.output import any_given, flag_for, json_option, report
+from hexlos.cli.watch_options import watch_options
 from hexlos.files.writing import refuse_input
 
 
 @click.command("render")
 @click.argument("sources", metavar="FILE", nargs=-1, required=True)
-@click.option("-o", "--output", metavar="OUT.png", required=True, help="The picture to write.")
+@click.option("-o", "--output", metavar="OUT", required=True, help="The .png or .pdf to write.")
 @click.option(
     "--from", "observers", metavar="HEX", multiple=True, help="Show what it sees; repeat for more."
 )
 @click.option("--to", "target", metavar="HEX", help="Show the line to it, with its profile.")
 @click.option("--exposure", is_flag=True, help="Show how many hexes see each hex.")
 @height_options
+@watch_options
 @click.option("--around", metavar="HEX", help="Show only the part of the map around it.")
 @click.option("--radius", type=int, metavar="HEXES", help="How far around.  [default: 15]")
 @click.option("--width", type=int, metavar="PIXELS", help="[default: to suit the map]")
-@click.option("--force", is_flag=True, help="Replace OUT.png even if hexlos did not draw it.")
+@click.option("--hex-mm", type=float, metavar="MM", help="True size, from side to side, in a PDF.")
+@click.option("--paper", metavar="SIZE", help="A0 to A5, Letter, or mm: 500x700.  [default: A4]")
+@click.option(
+    "--cards", metavar="@ZONE", multiple=True, help="A sight card for each hex, in a PDF."
+)
+@click.option("--title", metavar="TEXT", help="A title of your own.")
+@click.option("--font", metavar="FILE", help="For letters such as Japanese: .ttf, .otf or .ttc.")
+@click.option("--force", is_flag=True, help="Replace OUT even if hexlos did not draw it.")
 @json_option
 @map_options
 def command(
@@ -38,10 +48,19 @@ def command(
       hexlos render ridge.csv -o map.png
       hexlos render ridge.h5 -o viewshed.png --from 12.34
       hexlos render ridge.h5 -o line.png --from 12.34 --to 20.05
+      hexlos render ridge.csv -o map.pdf --hex-mm 19 --paper A4
+      hexlos render ridge.h5 -o cards.pdf --cards @ridge --max-range 8
     """
     drawing = ("observers", "target", "exposure", "heights", "around", "radius", "width")
-    wanted = {name: options.pop(name) for name in drawing}
-    _check_usage(wanted)
+    printing = ("hex_mm", "paper", "cards", "title", "font")
+    wanted = {name: options.pop(name) for name in (*drawing, *printing)}
+    wanted |= {name: wanted[name] or None for name in ("observers", "cards")}
+    is_pdf, watching = output.lower().endswith(".pdf"), options.pop("watching")
+    asks_sight = bool(wanted["observers"] or wanted["exposure"] or wanted["cards"])
+    _check_usage(wanted, watching, asks_sight)
+    wanted |= watching
+    if is_pdf and not asks_sight and wanted["title"] is None:
+        wanted["title"] = Path(sources[0]).stem
     refuse_input(Path(output), *sources, options["cover"], options["features"])
     source = sources[0]
     if len(sources) == 1 and names_built_file(source):
@@ -49,30 +68,41 @@ def command(
             raise click.UsageError("a built file has its own map, so it takes no map flags")
         with hexlos.open(source) as los:
             picture = hexlos.render(los, output, force=force, **wanted)
-    elif wanted["observers"] or wanted["exposure"]:
+    elif asks_sight:
         raise hexlos.QueryError(
-            f"{source} is not a built file, which --from and --exposure need; "
+            f"{source} is not a built file, which --from, --exposure and --cards need; "
             "run `hexlos build` on it first"
         )
     else:
         picture = hexlos.render(hexlos.load(sources, **options), output, force=force, **wanted)
 
-    width, height = picture.image.size
-    names = ("shows", "title", "caption", "hex_pixels", "labelled")
-    facts = {"path": output, "width": width, "height": height}
-    facts |= {name: getattr(picture, name) for name in names} | height_facts(wanted["heights"])
-    wrote = f"Wrote {output}, {width} by {height} pixels"
-    report(as_json, facts, f"{picture.title}. {picture.caption}", wrote)
+    facts = {name: getattr(picture, name) for name in ("shows", "title", "caption", "labelled")}
+    if picture.pages:
+        sizes = {"pages": picture.pages, "paper": picture.paper, "hex_mm": picture.hex_mm}
+        pages = counted(picture.pages, "page")
+        size = f"{pages} of {picture.paper}, with hexes of {picture.hex_mm:.4g} mm"
+    else:
+        width, height = picture.image.size
+        sizes = {"width": width, "height": height, "hex_pixels": picture.hex_pixels}
+        size = f"{width} by {height} pixels"
+    facts = {"path": output} | sizes | facts | height_facts(wanted["heights"])
+    report(as_json, facts, f"{picture.title}. {picture.caption}", f"Wrote {output}, {size}")
     if picture.shows == "map" and not picture.labelled and not as_json:
-        click.echo("The hexes are too small to label; look closer with --around HEX.", err=True)
+        fix = "make them larger with --hex-mm" if is_pdf else "look closer with --around HEX"
+        click.echo(f"The hexes are too small to label; {fix}.", err=True)
 
 
-def _check_usage(wanted: dict[str, Any]) -> None:
-    if wanted["target"] is not None and len(wanted["observers"]) != 1:
+def _check_usage(wanted: dict[str, Any], watching: dict[str, Any], asks_sight: bool) -> None:
+    if wanted["target"] is not None and len(wanted["observers"] or ()) != 1:
         raise click.UsageError("--to needs exactly one --from")
+    if wanted["cards"] and (wanted["observers"] or wanted["exposure"] or wanted["around"]):
+        raise click.UsageError("--cards goes with none of --from, --exposure and --around")
+    if watching and (wanted["target"] or not (wanted["observers"] or wanted["cards"])):
+        flag = flag_for(next(iter(watching)))
+        raise click.UsageError(f"{flag} needs --from or --cards, and no --to")
     if wanted["exposure"] and wanted["observers"]:
         raise click.UsageError("give --from or --exposure, not both")
-    if any(wanted["heights"]) and not (wanted["exposure"] or wanted["observers"]):
-        raise click.UsageError("--from-height and --to-height need --from or --exposure")
+    if any(wanted["heights"]) and not asks_sight:
+        raise click.UsageError("--from-height and --to-height need --from, --exposure or --cards")
     if wanted["radius"] is not None and wanted["around"] is None:
         raise click.UsageError("--radius needs --around")

@@ -1,11 +1,12 @@
 """Walls on their hexsides, and each hex's points of hindrance."""
 
-from functools import cache
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PIL import Image
 
+from hexlos.grid import Ints
+from hexlos.pictures.borders import SIDES_ICON, side_lines
 from hexlos.pictures.legend import Entry, icon
 from hexlos.pictures.pen import PAPER, Colour, Pen
 from hexlos.pictures.view import View
@@ -13,68 +14,53 @@ from hexlos.terrain import HexMap
 
 WALL: Colour = (112, 40, 92)
 POINTS: Colour = (20, 74, 48)
-_HALF_A_SIDE = 0.5 / 3**0.5
 _LEAST_PITCH_FOR_DOTS, _LEAST_PITCH_FOR_NUMBERS = 6, 36
 
 
-def draw_walls(pen: Pen, view: View, hexmap: HexMap) -> list[Entry]:
-    """Gives the key to what it drew."""
-    sides = hexmap.walls.table[:, :2]
-    sides = sides[np.isin(sides, view.window.ids).any(axis=1)]
-    if not len(sides):
-        return []
-    a, b = view.centres(sides[:, 0]), view.centres(sides[:, 1])
-    along = (b - a)[:, ::-1] * (_HALF_A_SIDE, -_HALF_A_SIDE)
-    walls = np.stack([(a + b) / 2 - along, (a + b) / 2 + along], axis=1)
-    width = float(np.clip(view.pitch / 9, 1.5, 6))
-    # A pale edge, so that they show on dark ground too.
-    for colour, stroke in ((PAPER, 1.5 * width), (WALL, width)):
-        for wall in walls:
-            pen.line(wall, colour, stroke)
-            for end in wall if width > 2 else ():
-                pen.dot(end, stroke / 2, colour)
-    return [wall_entry()]
+def draw_walls(pen: Pen, view: View, hexmap: HexMap) -> None:
+    _draw_walls(pen, side_lines(view, hexmap.walls.table[:, :2]), view.pitch)
 
 
-def wall_entry() -> Entry:
+def _draw_walls(pen: Pen, walls: ArrayLike, pitch: float) -> None:
+    """With a pale edge, which shows on dark ground and tells them from contours in grey."""
+    width = float(np.clip(pitch / 9, 1.5, 8))
+    pen.lines(walls, PAPER, 1.5 * width)
+    pen.lines(walls, WALL, width)
+
+
+def walls_key(view: View, hexmap: HexMap) -> list[Entry]:
     def draw(pen: Pen, centre: ArrayLike) -> None:
-        pen.line(np.asarray(centre) + np.array([(-12, 5), (-4, -5), (12, -5)]), WALL, 4)
+        _draw_walls(pen, [np.asarray(centre) + SIDES_ICON], max(view.pitch, 36))
 
-    return icon("wall", draw)
+    return [icon("wall", draw)] * bool(view.window.holds(hexmap.walls.table[:, :2]).any())
 
 
-def draw_hindrance(pen: Pen, view: View, hexmap: HexMap) -> list[Entry]:
+def draw_hindrance(pen: Pen, view: View, hexmap: HexMap, ids: Ints) -> None:
     """A badge with the points in each hex, or where hexes are small, a dot that grows with them."""
-    ids = view.window.ids.ravel()
+    pitch, numbered = view.pitch, view.pitch >= _LEAST_PITCH_FOR_NUMBERS
     ids = ids[hexmap.hindrance[ids] > 0]
-    if not len(ids) or view.pitch < _LEAST_PITCH_FOR_DOTS:
+    for points in np.unique(hexmap.hindrance[ids]).tolist() * (pitch >= _LEAST_PITCH_FOR_DOTS):
+        offset = np.array((0.375, 0.02) if numbered else (0, -0.3)) * pitch
+        centres = view.centres(ids[hexmap.hindrance[ids] == points]) + offset
+        radius = pitch * (0.11 if numbered else 0.08 * min(points, 4) ** 0.5)
+        pen.stamp(partial(_dot, radius), radius, centres, [POINTS] * len(centres))
+        for x, y in centres.tolist() if numbered else ():
+            pen.text(x, y, str(points), int(pitch / (3.9 + 1.3 * len(str(points)))), PAPER)
+
+
+def _dot(radius: float, pen: Pen, centre: ArrayLike, colour: Colour) -> None:
+    pen.dot(centre, radius, colour)
+
+
+def hindrance_key(view: View, hexmap: HexMap) -> list[Entry]:
+    if view.pitch < _LEAST_PITCH_FOR_DOTS or not hexmap.hindrance[view.window.ids].any():
         return []
-    numbered = view.pitch >= _LEAST_PITCH_FOR_NUMBERS
-    half = int(view.pitch / 5) + 2
-
-    @cache
-    def stamp(points: int) -> Image.Image:
-        sheet = Pen(Image.new("RGB", (2 * half, 2 * half)))
-        share = 0.12 if numbered else 0.08 * min(points, 4) ** 0.5
-        sheet.dot((half, half), share * view.pitch, PAPER)
-        return sheet.image.convert("L")
-
-    offset = np.array((0.385, 0.02) if numbered else (0, -0.3)) * view.pitch
-    places = (view.centres(ids) + offset).round().astype(int).tolist()
-    for (x, y), points in zip(places, hexmap.hindrance[ids].tolist(), strict=True):
-        pen.image.paste(POINTS, (x - half, y - half), stamp(points))
-        if numbered:
-            pen.text(x, y, str(points), int(view.pitch / (3.7 + len(str(points)))), PAPER)
-    if numbered:
-        return [points_entry()]
-    return [icon("hindrance, larger for more", lambda pen, centre: pen.dot(centre, 4, POINTS))]
+    if view.pitch >= _LEAST_PITCH_FOR_NUMBERS:
+        return [icon("points of hindrance", lambda pen, centre: draw_points(pen, centre, 1))]
+    return [icon("hindrance, larger for more", partial(_dot, 4, colour=POINTS))]
 
 
 def draw_points(pen: Pen, centre: ArrayLike, points: int) -> None:
     x, y = np.asarray(centre)
     pen.dot(centre, 8, POINTS)
     pen.text(x, y, str(points), 12 if points < 100 else 8, PAPER)
-
-
-def points_entry() -> Entry:
-    return icon("points of hindrance", lambda pen, centre: draw_points(pen, centre, 1))

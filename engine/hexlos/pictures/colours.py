@@ -2,18 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hexlos.grid import NEIGHBOURS, NOWHERE, Ints
-from hexlos.pictures.covers import Cover
-from hexlos.pictures.pen import Colour
+from hexlos.pictures.covers import Covers
+from hexlos.pictures.pen import INK, PAPER, Colour, Shades
 from hexlos.terrain import HexMap
-
-Shades = NDArray[np.float32]
-"""Red, green and blue from 0 to 255, along the last axis."""
 
 HIDDEN: Colour = (88, 108, 138)
 SEEN: Colour = (255, 208, 92)
@@ -49,10 +46,32 @@ class Ramp:
         return round(self.low + (self.high - self.low) * float(share ** (1 / self.power)))
 
 
-def with_terrain(ground: Shades, covers: Sequence[Cover], cover_of: NDArray[np.intp]) -> Shades:
+class Palette(NamedTuple):
+    """A viewshed's colours. What was not asked about is between the others in lightness."""
+
+    seen: Colour
+    seen_by_many: Sequence[Colour]
+    hidden: Colour
+    unasked: Colour
+
+
+ON_SCREEN = Palette(SEEN, SEEN_BY_MANY, HIDDEN, (168, 168, 166))
+ON_PAPER = Palette(
+    (255, 246, 204), ((255, 222, 140), (255, 254, 240)), (148, 161, 184), (206, 206, 204)
+)
+"""Paler, to spare ink and to keep dark text legible in grey."""
+
+
+def with_terrain(ground: Shades, covers: Covers, ids: Ints) -> Shades:
     """Terrain over the height tints, which show through a little."""
-    colours = np.array([*(cover.colour for cover in covers), (0, 0, 0)], np.float32)[cover_of]
-    return np.where(cover_of[:, None] < 0, ground, 0.85 * colours + 0.15 * ground)
+    by_kind = [kind[0].colour if kind else (-1, -1, -1) for kind in covers.kinds]
+    colours = np.array(by_kind, np.float32)[covers.codes[ids]]
+    return np.where(colours < 0, ground, 0.85 * colours + 0.15 * ground)
+
+
+def inks(shades: Shades) -> list[Colour]:
+    """Dark or light, whichever reads better on each shade."""
+    return [INK if light else PAPER for light in (shades @ (0.3, 0.59, 0.11) > 128).tolist()]
 
 
 def shaded(shades: Shades, light: NDArray[Any]) -> Shades:

@@ -1,97 +1,107 @@
-"""How terrain looks. Each kind has a symbol as well as a colour, so colour never stands alone."""
+"""How terrain looks. Each name has a symbol of its own, so colour never stands alone."""
 
+import colorsys
+import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import cycle
+from itertools import chain, count, product
+from string import ascii_lowercase
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
 from hexlos.grid import Ints
-from hexlos.pictures.pen import Colour, Pen, circle, printable
+from hexlos.pictures.pen import Colour
 from hexlos.terrain import HexMap, TerrainNames
 
 _LOOKS: dict[tuple[str, ...], tuple[str, Colour]] = {
-    ("woods", "forest", "jungle"): ("trees", (116, 174, 128)),
+    ("woods", "forest", "jungle"): ("trees", (126, 182, 136)),
     ("orchard",): ("rings", (190, 216, 138)),
-    ("town", "building", "village"): ("houses", (198, 146, 172)),
-    ("water", "creek", "lake", "pond", "river", "sea", "stream"): ("wave", (128, 186, 232)),
-    ("bridge", "ford", "road", "railroad", "track", "trail"): ("lanes", (196, 190, 186)),
+    ("town", "building", "village"): ("houses", (204, 158, 180)),
+    ("bridge",): ("bridge", (176, 164, 150)),
+    ("water", "river", "stream", "sea", "lake", "creek", "pond"): ("wave", (138, 192, 234)),
+    ("railroad", "railway"): ("sleepers", (170, 170, 182)),
+    ("road", "track", "trail", "ford"): ("lanes", (196, 190, 186)),
     ("marsh", "swamp"): ("reeds", (160, 206, 200)),
-    ("field", "fields"): ("furrows", (240, 220, 130)),
+    ("rubble",): ("stones", (214, 168, 146)),
+    ("rough",): ("crosses", (190, 184, 132)),
+    ("mud",): ("puddles", (184, 156, 120)),
+    ("sand",): ("grains", (248, 230, 176)),
+    ("field", "fields", "planted_fields"): ("furrows", (240, 220, 130)),
+    ("pavement",): ("slabs", (220, 220, 222)),
+    ("obstacle",): ("obstacle", (180, 176, 214)),
 }
+"""Among terrains of one height in a hex, the first here gives the hex its colour."""
 _KNOWN = {name: look for names, look in _LOOKS.items() for name in names}
-_SPARE_COLOURS = ((180, 176, 214), (232, 170, 150), (170, 186, 196), (232, 196, 220))
-_LETTERS_WORTH_TRYING = 40
+_RANKS = {name: rank for rank, name in enumerate(_KNOWN)}
 _OPEN = ("", "clear", "none", "open")
-
-_SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
-_SWELL = np.linspace(-1.6, 1.6, 17)
-_FILLED: dict[str, list[ArrayLike]] = {
-    "trees": [
-        np.array([(0, -0.9), (0.7, 0.8), (-0.7, 0.8)]) + np.array([x, 0]) for x in (-0.8, 0.8)
-    ],
-    "houses": [_SQUARE * 0.6 + (x, 0) for x in (-0.85, 0.85)],
-    "obstacle": [circle(4)],
-}
-_STROKED: dict[str, list[ArrayLike]] = {
-    "rings": [circle(12)[np.arange(14) % 12] * 0.55 + (x, 0) for x in (-0.85, 0.85)],
-    "wave": [np.stack([_SWELL, np.sin(_SWELL * 4) * 0.4], axis=1)],
-    "lanes": [[(-1.5, y), (1.5, y)] for y in (-0.35, 0.35)],
-    "reeds": [[(x / 2, 0.7), (x, -0.7)] for x in (-1, 0, 1)],
-    "furrows": [[(x - 0.4, 0.7), (x + 0.4, -0.7)] for x in (-0.9, 0, 0.9)],
-    "crest": [[(-0.9, 0.6), (0, -0.7), (0.9, 0.6)]],
-}
+_BARE_OBSTACLE = "obstacle"
+_GOLDEN = 0.381966
+"""Of a turn: steps of this size keep any number of hues apart."""
 
 
 @dataclass(frozen=True)
 class Cover:
     name: str
     symbol: str
-    """The name of a shape, or a letter."""
+    """The name of a shape, or letters."""
     colour: Colour
 
 
-def find_covers(hexmap: HexMap, ids: Ints) -> tuple[list[Cover], NDArray[np.intp]]:
-    """The covers among these hexes, and for each hex the index of its own, or -1."""
-    terrain = hexmap.terrain or TerrainNames(("",), np.zeros(hexmap.grid.size, np.uint16))
-    main_names = [_main_name(kind, terrain) for kind in terrain.kinds]
-    names = sorted({*main_names, "", "obstacle"})
-    numbers = {name: number for number, name in enumerate(names)}
-    named = np.array([numbers[name] for name in main_names])[terrain.codes[ids]]
-    named[(named == 0) & (hexmap.obstacle[ids] > 0)] = numbers["obstacle"]
-    named[~hexmap.present[ids]] = 0
+class Covers:
+    """The look of each terrain on a map. It is the same whichever part of the map is drawn."""
 
-    counts = np.bincount(named, minlength=len(names))
-    used = [n for n in np.argsort(-counts, kind="stable").tolist() if n and counts[n]]
-    covers: list[Cover] = []
-    spares = cycle(_SPARE_COLOURS)
-    for name in (names[number] for number in used):
-        symbol = name if name == "obstacle" else _initial(name, covers)
-        covers.append(Cover(name, *(_KNOWN.get(name) or (symbol, next(spares)))))
-    index = np.full(len(names), -1, np.intp)
-    index[used] = np.arange(len(used))
-    return covers, index[named]
+    def __init__(self, hexmap: HexMap) -> None:
+        terrain = hexmap.terrain or TerrainNames(("",), np.zeros(hexmap.grid.size, np.uint16))
+        kinds = [*(_names(kind, terrain) for kind in terrain.kinds), [_BARE_OBSTACLE], []]
+        self.codes = terrain.codes.astype(np.int32)
+        """By id, an index into `kinds`."""
+        unnamed = np.array([not names for names in kinds])[self.codes]
+        self.codes[unnamed & (hexmap.obstacle > 0)] = len(kinds) - 2
+        self.codes[~hexmap.present] = len(kinds) - 1
 
+        hexes: dict[str, int] = {}
+        for names, many in zip(kinds, np.bincount(self.codes).tolist(), strict=False):
+            hexes |= {name: hexes.get(name, 0) + many for name in names if many}
+        self._covers = {c.name: c for c in _looks(sorted(hexes, key=lambda n: (-hexes[n], n)))}
+        self.kinds = [[self._covers[name] for name in names if name in hexes] for names in kinds]
+        """The covers of each kind of hex. The first gives it its colour."""
 
-def _initial(name: str, others: list[Cover]) -> str:
-    """The first of its letters that no other cover has, as R and U for rough and rubble."""
-    letters = printable(name).upper().replace(" ", "") or "?"
-    taken = {cover.symbol for cover in others[:_LETTERS_WORTH_TRYING]}
-    return next((letter for letter in letters if letter not in taken), letters[0])
+    def among(self, ids: Ints, most_in_a_hex: int) -> list[Cover]:
+        """Those that these hexes show, the map's commonest first."""
+        kinds = (self.kinds[code][:most_in_a_hex] for code in np.unique(self.codes[ids]).tolist())
+        shown = set(chain.from_iterable(kinds))
+        return [cover for cover in self._covers.values() if cover in shown]
 
 
-def _main_name(kind: str, terrain: TerrainNames) -> str:
-    """The tallest of a hex's terrains, and then one that has a look of its own."""
-    name = max(kind.split("+"), key=lambda name: (terrain.height(name), name in _KNOWN))
-    return "" if name in _OPEN else name
+def _names(kind: str, terrain: TerrainNames) -> list[str]:
+    """The tallest first."""
+    names = {name for name in kind.split("+") if name not in _OPEN}
+    return sorted(names, key=lambda n: (-terrain.height(n), _RANKS.get(n, len(_RANKS)), n))
 
 
-def draw_symbol(pen: Pen, symbol: str, centre: ArrayLike, unit: float, colour: Colour) -> None:
-    """About three units wide and two high."""
-    x, y = middle = np.asarray(centre)
-    for outline in _FILLED.get(symbol, ()):
-        pen.fill(middle + np.asarray(outline) * unit, colour)
-    for stroke in _STROKED.get(symbol, ()):
-        pen.line(middle + np.asarray(stroke) * unit, colour, max(1, unit / 3.5))
-    if len(symbol) == 1:
-        pen.text(x, y, symbol, max(7, round(unit * 2.3)), colour)
+def _looks(names: list[str]) -> Iterator[Cover]:
+    """Of names that are alike, the first gets their shape; the rest, letters and other tints."""
+    taken: set[str] = set()
+    alike: dict[str, int] = {}
+    spares = ("".join(word) for n in count(1) for word in product(ascii_lowercase, repeat=n))
+    for name in names:
+        shape, colour = _KNOWN.get(name, ("", (0, 0, 0)))
+        earlier = alike[shape] = alike.get(shape, -1) + 1
+        if not shape:
+            tint = colorsys.hls_to_rgb(0.72 + _GOLDEN * earlier, 0.8 - earlier % 3 * 0.06, 0.42)
+        else:
+            hue, lightness, saturation = colorsys.rgb_to_hls(*(c / 255 for c in colour))
+            turn, depth = 0.025 * earlier, 0.11 * (earlier % 2)
+            tint = colorsys.hls_to_rgb(hue + turn, lightness - depth, saturation)
+        if earlier or not shape:
+            words = map(str.capitalize, chain(_initials(name), spares))
+            shape = next(word for word in words if word not in taken)
+            taken.add(shape)
+        red, green, blue = (round(255 * channel) for channel in tint)
+        yield Cover(name, shape, (red, green, blue))
+
+
+def _initials(name: str) -> list[str]:
+    """As L, Le, Lg and Ls for legs. Only plain letters, which every font tells apart."""
+    plain = [c for c in unicodedata.normalize("NFD", name.lower()) if c in ascii_lowercase]
+    return [plain[0] + second for second in ("", *plain[1:])] if plain else []

@@ -5,124 +5,150 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PIL import Image
 
+from hexlos.checks import counted
 from hexlos.lengths import FOOT, format_length
-from hexlos.pictures.colours import Ramp
-from hexlos.pictures.covers import draw_symbol
+from hexlos.pictures.colours import Ramp, inks
+from hexlos.pictures.lettering import Font, printable
 from hexlos.pictures.marks import round_number
-from hexlos.pictures.pen import FAINT_INK, INK, PAPER, Colour, Pen, circle, printable, text_width
+from hexlos.pictures.pen import FAINT_INK, INK, PAPER, Colour, Pen, circle
+from hexlos.pictures.symbols import draw_symbol
 from hexlos.terrain import HexMap
 
-MARGIN = 24
-_TEXT, _TITLE = 15, 24
+TEXT, TITLE = 15, 24
 _ROW, _GAP, _ICON, _BAR = 40, 24, 34, 180
+
+
+class Block(NamedTuple):
+    """One of the parts that a picture stacks from top to bottom."""
+
+    height: float
+    draw: Callable[[Pen], None]
+    """From its top left at (0, 0)."""
 
 
 class Entry(NamedTuple):
     """One item of the key."""
 
-    width: float
-    draw: Callable[[Pen, float, float], None]
-    """Takes the left edge and the middle of its row."""
+    width: Callable[[Font], float]
+    draw: Callable[[Pen], None]
+    """From the middle of its left edge at (0, 0)."""
 
 
-def heading(title: str, caption: str, width: int) -> Image.Image:
-    lines = [
-        (line, size, colour)
-        for text, size, colour in ((title, _TITLE, INK), (caption, _TEXT, FAINT_INK))
-        for line in _wrapped(printable(text, 500), size, width - 2 * MARGIN)
-    ]
-    bottoms = 12 + np.cumsum([size + 8 for _, size, _ in lines])
-    pen = Pen.blank(width, int(bottoms[-1]) + 8)
-    for (line, size, colour), y in zip(lines, bottoms, strict=True):
-        pen.text(MARGIN, y, line, size, colour, "ls")
-    return pen.image
+def stack(*blocks: Block) -> Block:
+    tops = np.cumsum([0, *(block.height for block in blocks)]).tolist()
+
+    def draw(pen: Pen) -> None:
+        for block, top in zip(blocks, tops, strict=False):
+            block.draw(pen.moved(0, top))
+
+    return Block(tops[-1], draw)
 
 
-def _wrapped(text: str, size: int, width: float) -> list[str]:
-    lines: list[str] = []
-    for word in text.split():
-        if lines and text_width(f"{lines[-1]} {word}", size) <= width:
-            lines[-1] += f" {word}"
-        else:
-            lines.append(word)
-    return lines
+def space(height: float) -> Block:
+    return Block(height, lambda pen: None)
 
 
-def key(entries: Sequence[Entry], width: int) -> Image.Image:
+def paragraph(text: str, width: float, font: Font, size: int = TEXT, ink: Colour = INK) -> Block:
+    lines, leading = font.wrapped(text, size, width), round(size * 1.2 + 3)
+
+    def draw(pen: Pen) -> None:
+        for number, line in enumerate(lines):
+            pen.text(0, number * leading + size, line, size, ink, "ls")
+
+    return Block(len(lines) * leading, draw)
+
+
+def heading(title: str, caption: str, width: float, font: Font) -> Block:
+    return stack(
+        paragraph(printable(title, 200), width, font, TITLE),
+        paragraph(printable(caption, 900), width, font, TEXT, FAINT_INK),
+        space(6),
+    )
+
+
+def key(entries: Sequence[Entry], width: float, font: Font) -> Block:
     """The entries in rows, as words in a paragraph."""
-    x, row, placed = float(MARGIN), 0, []
+    x, row, placed = 0.0, 0, []
     for entry in entries:
-        if x > MARGIN and x + entry.width > width - MARGIN:
-            x, row = MARGIN, row + 1
+        if x and x + entry.width(font) > width:
+            x, row = 0, row + 1
         placed.append((entry, x, row))
-        x += entry.width + _GAP
-    pen = Pen.blank(width, (row + 1) * _ROW + 16)
-    for entry, x, row in placed:
-        entry.draw(pen, x, (row + 0.5) * _ROW)
-    return pen.image
+        x += entry.width(font) + _GAP
+
+    def draw(pen: Pen) -> None:
+        for entry, x, row in placed:
+            entry.draw(pen.moved(round(x), (row + 0.5) * _ROW))
+
+    return Block((row + 1) * _ROW + 4, draw)
+
+
+def _named(name: str, start: float, draw_first: Callable[[Pen], None], ink: Colour = INK) -> Entry:
+    def draw(pen: Pen) -> None:
+        draw_first(pen)
+        pen.text(start, 0, name, TEXT, ink, "lm")
+
+    return Entry(lambda font: start + font.width(name, TEXT), draw)
 
 
 def icon(name: str, draw_icon: Callable[[Pen, ArrayLike], None]) -> Entry:
-    def draw(pen: Pen, x: float, y: float) -> None:
-        draw_icon(pen, (x + 14, y))
-        pen.text(x + _ICON, y, name, _TEXT, anchor="lm")
-
-    return Entry(_ICON + text_width(name, _TEXT), draw)
+    return _named(name, _ICON, lambda pen: draw_icon(pen, (14, 0)))
 
 
-def swatch(name: str, colour: Colour = PAPER, symbol: str = "") -> Entry:
+def swatch(name: str, colour: Colour = PAPER, symbol: str = "", most: int = 24) -> Entry:
     def draw_hex(pen: Pen, centre: ArrayLike) -> None:
-        pen.fill(np.asarray(centre) + 14 * circle(6), FAINT_INK)
-        pen.fill(np.asarray(centre) + 13 * circle(6), colour)
-        draw_symbol(pen, symbol, centre, 4.5, INK)
+        pen.fill(np.asarray(centre) + 15 * circle(6), FAINT_INK)
+        pen.fill(np.asarray(centre) + 14 * circle(6), colour)
+        draw_symbol(symbol, 5.6, pen, centre, *inks(np.array([colour], np.float32)))
 
-    return icon(printable(name), draw_hex)
+    return icon(printable(name, most), draw_hex)
 
 
 def remark(text: str) -> Entry:
-    width = text_width(text, _TEXT)
-    return Entry(width, lambda pen, x, y: pen.text(x, y, text, _TEXT, FAINT_INK, "lm"))
+    return _named(text, 0, lambda pen: None, FAINT_INK)
 
 
 def colour_bar(ramp: Ramp) -> Entry:
     """In steps where the values are few, since then each has a colour of its own."""
     count = ramp.high - ramp.low + 1
-    if count <= 9:
+    if count <= 10:
         values = np.arange(ramp.low, ramp.high + 1)
-        bar = ramp.shades(values).repeat(max(_BAR // 9, 8 * len(str(ramp.high)) + 10), axis=0)
+        digits = max(len(f"{value:,}") for value in (ramp.low, ramp.high))
+        shades, step = ramp.shades(values), max(_BAR // 9, 8 * digits + 10)
         ticks = [((i + 0.5) / count, value) for i, value in enumerate(values.tolist())]
     else:
-        bar = ramp.along(np.linspace(0, 1, _BAR))
+        shades, step = ramp.along(np.linspace(0, 1, _BAR // 3)), 3
         ticks = [(share, ramp.value_at(share)) for share in (0, 0.5, 1)]
-    strip = Image.fromarray(bar.round().astype(np.uint8)[None].repeat(12, axis=0))
-    start = text_width(ramp.name, _TEXT) + 12
+    length = len(shades) * step
 
-    def draw(pen: Pen, x: float, y: float) -> None:
-        pen.text(x, y, ramp.name, _TEXT, anchor="lm")
-        left, top = round(x + start), round(y - 6)
-        pen.box(left - 1, top - 1, left + strip.width + 1, top + strip.height + 1, FAINT_INK)
-        pen.image.paste(strip, (left, top))
+    def start(font: Font) -> int:
+        return round(font.width(ramp.name, TEXT)) + 12
+
+    def draw(pen: Pen) -> None:
+        pen.text(0, 0, ramp.name, TEXT, anchor="lm")
+        pen = pen.moved(start(pen.font), 0)
+        pen.box(-1, -7, length + 1, 7, FAINT_INK)
+        for number, (red, green, blue) in enumerate(shades.round().astype(int).tolist()):
+            pen.box(number * step, -6, length, 6, (red, green, blue))
         for share, value in ticks:
-            pen.text(left + share * strip.width, y + 16, f"{value:,}", 12)
+            pen.text(share * length, 16, f"{value:,}", 12)
 
-    return Entry(start + strip.width + 8, draw)
+    return Entry(lambda font: start(font) + length + 8, draw)
+
+
+def ruler(length: float, text: str) -> Entry:
+    def draw(pen: Pen) -> None:
+        pen.box(0, 2, length, 5, INK)
+        for end in (0, length - 1):
+            pen.box(end, -5, end + 1, 5, INK)
+
+    return _named(text, length + 10, draw)
 
 
 def scale_bar(hexmap: HexMap, pitch: float) -> Entry:
     hexes = max(1, round_number(_BAR / pitch))
     span = length_text(hexes * hexmap.hex_size, _is_in_feet(hexmap.hex_size))
-    text = f"{hexes:,.0f} {'hex' if hexes == 1 else 'hexes'}, {span}"
-    length = hexes * pitch
-
-    def draw(pen: Pen, x: float, y: float) -> None:
-        pen.box(x, y + 2, x + length, y + 5, INK)
-        for end in (x, x + length - 1):
-            pen.box(end, y - 5, end + 1, y + 5, INK)
-        pen.text(x + length + 10, y, text, _TEXT, anchor="lm")
-
-    return Entry(length + 10 + text_width(text, _TEXT), draw)
+    return ruler(hexes * pitch, f"{counted(round(hexes), 'hex')}, {span}")
 
 
 def length_text(metres: float, in_feet: bool | None = None) -> str:

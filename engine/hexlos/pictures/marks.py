@@ -1,20 +1,19 @@
 """What is drawn over the hexes: observers, a line, and column and row numbers."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hexlos.grid.layout import LINE_SPACING
 from hexlos.pictures.colours import BLOCKED, CLEAR
-from hexlos.pictures.pen import FAINT_INK, INK, PAPER, Colour, Pen, printable, text_width
+from hexlos.pictures.lettering import printable
+from hexlos.pictures.pen import FAINT_INK, INK, PAPER, Colour, Pen, circle
 from hexlos.pictures.view import View
 from hexlos.rules import Sight
 from hexlos.terrain import HexMap
 
 _MOST_TAGS = 12
-_PITCH_OF_A_TAG = 36
-"""From this pitch up, a tag is about as wide as its hex, and sits where the label would."""
 _LEAST_PITCH_FOR_OUTLINES = 14
 
 
@@ -23,29 +22,50 @@ def draw_ring(pen: Pen, centre: ArrayLike, colour: Colour = INK) -> None:
         pen.dot(centre, radius, fill)
 
 
-def draw_cross(pen: Pen, centre: ArrayLike) -> None:
-    pen.dot(centre, 10.5, PAPER)
-    pen.dot(centre, 9, BLOCKED)
-    for arm in np.array([(4, 4), (4, -4)]):
-        pen.line(np.asarray(centre) + np.array([arm, -arm]), PAPER, 2.3)
+def draw_cross(pen: Pen, centre: ArrayLike, radius: float = 9) -> None:
+    pen.dot(centre, radius * 7 / 6, PAPER)
+    pen.dot(centre, radius, BLOCKED)
+    arms = np.array([[(1, 1), (-1, -1)], [(1, -1), (-1, 1)]]) * 0.4 * radius
+    pen.lines(np.asarray(centre) + arms, PAPER, radius / 4)
 
 
-def mark_hexes(pen: Pen, view: View, hexmap: HexMap, ids: list[int]) -> None:
-    """A ring on each, and its label unless so many labels would hide the map."""
+def mark_icon(count: int, labelled: bool) -> Callable[[Pen, ArrayLike], None]:
+    """For the key: what `mark_hexes` draws on each of so many hexes."""
+    frame = 12.5 * circle(6)[np.arange(7) % 6]
+    if labelled:
+        return lambda pen, centre: pen.line(np.asarray(centre) + frame, INK, 3.5)
+    return draw_ring if count <= _MOST_TAGS else lambda pen, centre: pen.dot(centre, 4, INK)
+
+
+def mark_hexes(pen: Pen, view: View, hexmap: HexMap, ids: list[int], labelled: bool) -> None:
+    """A frame round a labelled hex, which leaves its level in sight. Any other gets a ring and
+    a tag, or a dot where so many would hide the map."""
     shown = [hex_id for hex_id in ids if view.window.holds(hex_id)]
+    if labelled:
+        _frame(pen, view, shown, INK)
+        return
     for hex_id in shown:
-        draw_ring(pen, view.centres(hex_id))
-    for hex_id in shown if len(shown) <= _MOST_TAGS or view.pitch >= _PITCH_OF_A_TAG else ():
+        if len(ids) <= _MOST_TAGS:
+            draw_ring(pen, view.centres(hex_id))
+        else:
+            pen.dot(view.centres(hex_id), min(5, view.pitch / 3), INK)
+    for hex_id in shown if len(ids) <= _MOST_TAGS else ():
         _tag(pen, view, hexmap, hex_id, np.array([0, -1]))
 
 
-def mark_line(pen: Pen, view: View, hexmap: HexMap, sight: Sight) -> None:
+def _frame(pen: Pen, view: View, ids: list[int], colour: Colour) -> None:
+    width, outlines = view.pitch / 14, view.outlines(ids)
+    pen.lines(outlines, PAPER, 1.7 * width)
+    pen.lines(outlines, colour, width)
+
+
+def mark_line(pen: Pen, view: View, hexmap: HexMap, sight: Sight, labelled: bool) -> None:
     """Solid from the lower end, where the rule starts, and dashed from the blocker on."""
     a, b = hexmap.id(sight.lower), hexmap.id(sight.higher)
-    colour = CLEAR if sight.clear else BLOCKED
+    colour, holds = CLEAR if sight.clear else BLOCKED, view.window.holds
     if view.pitch >= _LEAST_PITCH_FOR_OUTLINES:
-        for hex_id in filter(view.window.holds, [*(passed.id for passed in sight.line), a, b]):
-            pen.line(view.outline(hex_id), INK, 1.7)
+        crossed = [*filter(holds, [*(passed.id for passed in sight.line), a, b])]
+        pen.lines(view.outlines(crossed), INK, max(1.7, view.pitch / 30))
     start, end = view.centres([a, b])
     heading = (end - start) / (np.linalg.norm(end - start) or 1)
     blocker = None if sight.blocker is None else hexmap.id(sight.blocker)
@@ -54,6 +74,11 @@ def mark_line(pen: Pen, view: View, hexmap: HexMap, sight: Sight) -> None:
         beyond = hexmap.id(sight.wall.far) if sight.wall else blocker
         cross = view.centres([blocker, beyond]).mean(axis=0)
         stop = start + heading * ((cross - start) @ heading)
+    if labelled:
+        _frame(pen, view, [*filter(holds, (a, b))], INK)
+        if blocker is not None and holds(blocker) and not sight.wall:
+            _frame(pen, view, [blocker], BLOCKED)
+            cross = cross - (0.39 * view.pitch, 0)
     for stroke, width in ((PAPER, 6), (colour, 3.4)):
         pen.line([start, stop], stroke, width)
         if not sight.clear:
@@ -61,32 +86,28 @@ def mark_line(pen: Pen, view: View, hexmap: HexMap, sight: Sight) -> None:
 
     aside = np.array([heading[1], -heading[0]]) if a != b else np.array([0, -1])
     aside = aside if aside[1] <= 0 else -aside
-    for hex_id in filter(view.window.holds, (a, b)):
+    for hex_id in () if labelled else filter(holds, (a, b)):
         draw_ring(pen, view.centres(hex_id))
         _tag(pen, view, hexmap, hex_id, aside)
-    if blocker is not None and view.window.holds(blocker):
-        draw_cross(pen, cross)
-    if blocker is not None and view.window.holds(blocker) and not sight.wall:
-        # Away from the line where hexes are large, and otherwise away from the ends' tags.
-        above = view.pitch >= _PITCH_OF_A_TAG and (view.centres(blocker) - stop) @ aside > -1
-        _tag(pen, view, hexmap, blocker, aside if above else -aside, BLOCKED)
+    if blocker is not None and holds(blocker):
+        draw_cross(pen, cross, view.pitch / 8 if labelled else 9)
+        if not labelled and not sight.wall:
+            _tag(pen, view, hexmap, blocker, -aside, BLOCKED)
 
 
 def _tag(
     pen: Pen, view: View, hexmap: HexMap, hex_id: int, side: ArrayLike, colour: Colour = INK
 ) -> None:
-    label = printable(hexmap.labels.label(hex_id))
-    offset = np.asarray(side) * (text_width(label, 15) / 2 + 20, 24)
-    if view.pitch >= _PITCH_OF_A_TAG:
-        offset = np.array([0, 22 if offset[1] > 0 else -22])
-    x, y = view.centres(hex_id) + offset
-    pen.tag(x, y, label, colour=colour)
+    """It states the level, since the ring hides the hex's tint."""
+    text = f"{printable(hexmap.labels.label(hex_id))}, level {hexmap.level[hex_id]}"
+    x, y = view.centres(hex_id) + np.asarray(side) * (pen.font.width(text, 14) / 2 + 20, 24)
+    pen.tag(x, y, text, 14, colour)
 
 
-def number_edges(pen: Pen, view: View, left: int, top: int) -> None:
+def number_edges(pen: Pen, view: View) -> None:
     """Column numbers above the map, and row numbers to its left."""
     grid, ids = view.window.grid, view.window.ids
-    spacings = (LINE_SPACING, 1) if grid.flat_topped else (1, LINE_SPACING)
+    spacings, (left, top) = view.window.spacings, view.bounds()[0]
     for axis, edge in enumerate((ids[0], ids[:, 0])):
         numbers = grid.numbers(edge)[axis]
         step = max(1, round_number(140 / (view.pitch * spacings[axis])))

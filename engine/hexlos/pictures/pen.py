@@ -1,116 +1,152 @@
-"""Smooth shapes and text on an image."""
+"""What every picture is drawn with. `ImagePen` puts it on pixels, and `PdfPen` on a page."""
 
-import unicodedata
-from functools import cache
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from copy import copy
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from PIL import Image, ImageDraw, ImageFont
+
+from hexlos.grid.layout import Floats
+from hexlos.pictures.lettering import Face, Font
+from hexlos.pictures.view import View
 
 Colour = tuple[int, int, int]
+Shades = NDArray[np.float32]
+"""Red, green and blue from 0 to 255, along the last axis."""
+Shape = Callable[["Pen", Floats, Colour], None]
+"""Draws around a point, in one colour."""
 
 INK: Colour = (28, 32, 38)
-FAINT_INK: Colour = (98, 104, 112)
+FAINT_INK: Colour = (88, 94, 102)
 PAPER: Colour = (255, 255, 255)
 
-_font = cache(ImageFont.load_default)
-_BEYOND_ASCII = "©«°±´·»‘’“”…‹›⁄™"
-"""All that Pillow's own font has."""
-_PLAIN_LETTERS = str.maketrans("ŁłØøĐđıß–—", "LlOoDdis--")
-_FINE = 3
-"""Pillow does not smooth edges, so shapes are supersampled: drawn this many times too large."""
-_MOST_MASK_PIXELS = 1 << 25
-_LEAST_SMOOTH_TEXT = 14
-"""Smaller text is sharper on whole pixels; larger text is better spaced if drawn as shapes are."""
 _DASH = 7
+_HALF_A_CAPITAL = 0.36
+"""In units of the text's size."""
 
 
-def printable(text: str, most: int = 24) -> str:
-    """A user's text as the font can show it: accents dropped, other letters as "?"."""
-    letters = unicodedata.normalize("NFD", text.translate(_PLAIN_LETTERS))
-    plain = "".join(
-        c if " " <= c <= "~" or c in _BEYOND_ASCII else "?"
-        for c in letters
-        if not unicodedata.combining(c)
-    )
-    return plain if len(plain) <= most else plain[: most - 1] + "…"
+class Pen(ABC):
+    """A point is (x, y), with y down. Points, widths and text sizes are all in one unit.
 
+    Subclasses are given everything in their own units, which are `scale` to the pen's one.
+    """
 
-def text_width(text: str, size: int) -> float:
-    return _font(size * _FINE).getlength(text) / _FINE
+    def __init__(self, size: ArrayLike, font: Font, scale: float) -> None:
+        self.font, self.scale = font, scale
+        self._origin = np.zeros(2)
+        self._frame = np.array([(0, 0), size], np.float64) * scale
+        """The corners that a tag stays between."""
 
+    def moved(self, x: float, y: float) -> Self:
+        """A pen whose (0, 0) is at this point."""
+        pen = copy(self)
+        pen._origin = self._at((x, y))
+        return pen
 
-class Pen:
-    """A point is (x, y), with the top left pixel's centre at (0.5, 0.5)."""
+    def framed(self, width: float, height: float) -> Self:
+        """A pen that keeps its tags inside this size."""
+        pen = copy(self)
+        pen._frame = self._at([(0, 0), (width, height)])
+        return pen
 
-    def __init__(self, image: Image.Image) -> None:
-        self.image = image
-        self._draw = ImageDraw.Draw(image)
-
-    @classmethod
-    def blank(cls, width: int, height: int) -> "Pen":
-        return cls(Image.new("RGB", (width, height), PAPER))
+    @contextmanager
+    def clipped(self, width: float, height: float) -> Iterator[None]:
+        """Meanwhile, nothing shows outside this size."""
+        with self._clip(self._at([(0, 0), (width, height)])):
+            yield
 
     def text(
-        self, x: float, y: float, text: str, size: int, colour: Colour = INK, anchor: str = "mm"
+        self, x: float, y: float, text: str, size: float, colour: Colour = INK, anchor: str = "mm"
     ) -> None:
-        if size < _LEAST_SMOOTH_TEXT:
-            self._draw.text((round(x), round(y)), text, colour, _font(size), anchor)
-            return
-        font = _font(size * _FINE)
-        box = np.array(font.getbbox(text, anchor=anchor)) // _FINE + (0, 0, 1, 1)
-        left, top, right, bottom = box.astype(int).tolist()
-        mask = Image.new("L", ((right - left) * _FINE, (bottom - top) * _FINE))
-        ImageDraw.Draw(mask).text((-left * _FINE, -top * _FINE), text, 255, font, anchor)
-        self.image.paste(colour, (round(x) + left, round(y) + top), mask.reduce(_FINE))
+        """`anchor` is l, m or r for left, middle or right, then m or s for middle or baseline."""
+        runs, size = self.font.set(text), size * self.scale
+        widths = [face.width(run) * size for face, run in runs]
+        x = self._origin.item(0) + x * self.scale - sum(widths) * "lmr".index(anchor[0]) / 2
+        y = self._origin.item(1) + y * self.scale + size * _HALF_A_CAPITAL * (anchor[1] == "m")
+        for (face, run), width in zip(runs, widths, strict=True):
+            self._text(x, y, run, face, size, colour)
+            x += width
 
-    def tag(self, x: float, y: float, text: str, size: int = 15, colour: Colour = INK) -> None:
-        """White text on a plate, moved as need be to stay on the image."""
-        half_width, half_height = text_width(text, size) / 2 + size / 3, size * 0.7
-        x = max(min(x, self.image.width - half_width - 1), half_width)
-        y = max(min(y, self.image.height - half_height - 1), half_height)
-        plate = (x - half_width, y - half_height, x + half_width, y + half_height)
-        self._draw.rounded_rectangle([round(edge) for edge in plate], 3, colour)
+    def plate(self, x: float, y: float, text: str, size: float, colour: Colour) -> None:
+        """A ground for text that is centred here."""
+        half = np.array([self.font.width(text, size) / 2 + size / 12, size * 0.42])
+        quarters = np.repeat([(1, 1), (-1, 1), (-1, -1), (1, -1)], 4, axis=0)
+        rounding = circle(12)[(np.arange(16) - np.arange(16) // 4) % 12] * size / 8
+        self.fill((x, y) + quarters * half + rounding, colour)
+
+    def tag(self, x: float, y: float, text: str, size: float = 15, colour: Colour = INK) -> None:
+        """White text on a plate, moved as need be to stay in the frame."""
+        half = np.array([self.font.width(text, size) / 2 + size / 2, size * 0.7])
+        low, high = (self._frame - self._origin) / self.scale
+        x, y = np.maximum(np.minimum((x, y), high - half), low + half).tolist()
+        self.plate(x, y, text, size * 1.2, colour)
         self.text(x, y, text, size, PAPER)
 
     def box(self, left: float, top: float, right: float, bottom: float, colour: Colour) -> None:
-        """On whole pixels, and at least one of them."""
-        x, y = round(left), round(top)
-        self._draw.rectangle((x, y, max(x, round(right) - 1), max(y, round(bottom) - 1)), colour)
+        self._box(self._at([(left, top), (right, bottom)]), colour)
 
     def fill(self, outline: ArrayLike, colour: Colour) -> None:
-        self._shape(outline, colour, 0)
+        self._fill(self._at(outline), colour)
 
     def line(self, points: ArrayLike, colour: Colour, width: float) -> None:
-        self._shape(points, colour, width)
+        self.lines([points], colour, width)
+
+    def lines(self, paths: ArrayLike | Sequence[ArrayLike], colour: Colour, width: float) -> None:
+        """Many lines, each of as many points, with round ends and corners."""
+        if np.size(np.asarray(paths)):
+            self._lines(self._at(np.asarray(paths)), colour, width * self.scale)
 
     def dashes(self, start: ArrayLike, end: ArrayLike, colour: Colour, width: float) -> None:
         ends = np.array([start, end], np.float64)
         count = int(np.linalg.norm(ends[1] - ends[0]) / (2 * _DASH)) + 1
-        for dash in np.linspace(ends[0], ends[1], 2 * count).reshape(count, 2, 2):
-            self.line(dash, colour, width)
+        places = np.arange(count)[:, None] + (0.3, 0.62)
+        self.lines(ends[0] + places[..., None] / count * (ends[1] - ends[0]), colour, width)
 
     def dot(self, centre: ArrayLike, radius: float, colour: Colour) -> None:
-        self.fill(np.asarray(centre) + radius * circle(32), colour)
+        self._dot(self._at(centre), radius * self.scale, colour)
 
-    def _shape(self, points: ArrayLike, colour: Colour, width: float) -> None:
-        places = np.asarray(points, np.float64)
-        box = np.array([places.min(axis=0) - width, places.max(axis=0) + width + 1])
-        box = box.clip(0, self.image.size).astype(int)
-        (left, top), size = box[0].tolist(), box[1] - box[0]
-        if not size.all():
-            return
-        fine = _FINE if size.prod() * _FINE**2 < _MOST_MASK_PIXELS else 1
-        mask = Image.new("L", (int(size[0]) * fine, int(size[1]) * fine))
-        path = ((places - (left, top)) * fine).ravel().tolist()
-        if width:
-            ImageDraw.Draw(mask).line(path, 255, max(1, round(width * fine)), "curve")
-        else:
-            ImageDraw.Draw(mask).polygon(path, 255)
-        self.image.paste(colour, (left, top), mask.reduce(fine))
+    def stamp(self, shape: Shape, reach: float, centres: Floats, inks: Sequence[Colour]) -> None:
+        """One shape, which goes no further than `reach` from its centre, in many places."""
+        for centre, ink in zip(centres, inks, strict=True):
+            shape(self, centre, ink)
+
+    def hexes(self, view: View, shades: Shades, present: NDArray[np.bool_], edge: float) -> None:
+        """The arrays follow the window's flat ids. `edge` is the width of the hexes' sides."""
+        placed = View(view.window, view.pitch * self.scale, self._at(view.origin))
+        self._hexes(placed, shades, present, edge * self.scale)
+
+    def _at(self, points: ArrayLike) -> Floats:
+        return np.asarray(points, np.float64) * self.scale + self._origin
+
+    @abstractmethod
+    def _clip(self, corners: Floats) -> AbstractContextManager[None]: ...
+
+    @abstractmethod
+    def _text(self, x: float, y: float, text: str, face: Face, size: float, colour: Colour) -> None:
+        """From the left end of its baseline."""
+
+    @abstractmethod
+    def _box(self, corners: Floats, colour: Colour) -> None: ...
+
+    @abstractmethod
+    def _fill(self, outline: Floats, colour: Colour) -> None: ...
+
+    @abstractmethod
+    def _lines(self, paths: Floats, colour: Colour, width: float) -> None: ...
+
+    @abstractmethod
+    def _dot(self, centre: Floats, radius: float, colour: Colour) -> None: ...
+
+    @abstractmethod
+    def _hexes(
+        self, view: View, shades: Shades, present: NDArray[np.bool_], edge: float
+    ) -> None: ...
 
 
-def circle(corners: int) -> NDArray[np.float64]:
+def circle(corners: int) -> Floats:
     """The corners of a regular polygon of radius 1, the first to the right."""
     angles = np.arange(corners) * 2 * np.pi / corners
     return np.stack([np.cos(angles), np.sin(angles)], axis=1)

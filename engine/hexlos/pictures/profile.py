@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PIL import Image
 
 from hexlos.pictures.barriers import WALL, draw_points
 from hexlos.pictures.colours import BLOCKED, CLEAR
-from hexlos.pictures.legend import MARGIN, Entry, icon, swatch
+from hexlos.pictures.legend import Entry, icon, swatch
+from hexlos.pictures.lettering import printable
 from hexlos.pictures.marks import draw_cross, draw_ring, round_number
-from hexlos.pictures.pen import FAINT_INK, INK, PAPER, Colour, Pen, printable, text_width
+from hexlos.pictures.pen import FAINT_INK, INK, PAPER, Colour, Pen
 from hexlos.rules import LineHex, Sight
 from hexlos.terrain import HexMap
 
@@ -22,7 +22,8 @@ SOFT: Colour = (168, 208, 178)
 IN_THE_WAY: Colour = (238, 150, 92)
 _RULE: Colour = (228, 230, 233)
 
-_HEIGHT, _TOP, _BOTTOM, _LEFT = 310, 58, 256, 72
+HEIGHT = 310
+_TOP, _BOTTOM, _LEFT = 58, 256, 48
 
 
 class _Bar(NamedTuple):
@@ -68,7 +69,7 @@ def _is_in_the_way(sight: Sight, passed: LineHex) -> bool:
     return passed.blocks is not None and sight.blocker is not None
 
 
-def profile(hexmap: HexMap, a: int, b: int, sight: Sight, width: int) -> Image.Image:
+def draw_profile(pen: Pen, hexmap: HexMap, a: int, b: int, sight: Sight, width: float) -> None:
     """`a` is on the left. Hexes at the same run share a column, as they share a run in the rule."""
     from_lower = hexmap.label(a) == sight.lower
     order = 1 if from_lower else -1
@@ -90,7 +91,7 @@ def profile(hexmap: HexMap, a: int, b: int, sight: Sight, width: int) -> Image.I
     tops = [*(bar.top for bar in bars), *(wall.top for wall in sight.walls)]
     low, high = min(bar.level for bar in bars), max(*heights, *tops)
     floor, ceiling = low - max(1, (high - low) / 8), max(high, low + 3)
-    step = (width - MARGIN - _LEFT) / (sight.range + 1)
+    step = (width - _LEFT) / (sight.range + 1)
 
     def x_of(run: float) -> float:
         return _LEFT + (run + 0.5) * step
@@ -98,10 +99,9 @@ def profile(hexmap: HexMap, a: int, b: int, sight: Sight, width: int) -> Image.I
     def y_of(level: float) -> float:
         return _BOTTOM - (level - floor) / (ceiling - floor) * (_BOTTOM - _TOP)
 
-    pen = Pen.blank(width, _HEIGHT)
     levels_apart = int(max(1, round_number((ceiling - floor) / 3)))
     for level in range(-(-low // levels_apart) * levels_apart, ceiling + 1, levels_apart):
-        pen.box(_LEFT, y_of(level), width - MARGIN, y_of(level) + 1, _RULE)
+        pen.box(_LEFT, y_of(level), width, y_of(level) + 1, _RULE)
         pen.text(_LEFT - 8, y_of(level), str(level), 13, FAINT_INK, "rm")
     pen.text(_LEFT - 8, _TOP - 48, "level", 13, FAINT_INK, "rm")
     pen.text(_LEFT - 8, _BOTTOM + 12, "hexes", 13, FAINT_INK, "rm")
@@ -110,7 +110,7 @@ def profile(hexmap: HexMap, a: int, b: int, sight: Sight, width: int) -> Image.I
 
     blocker: tuple[float, float, float] | None = None
     badges = []
-    widest = max(text_width(printable(bar.label), 11) for bar in bars)
+    widest = max(pen.font.width(printable(bar.label), 11) for bar in bars)
     for run, column in columns.items():
         edges = np.linspace(x_of(run - 0.5), x_of(run + 0.5), len(column) + 1).round()
         for place, (bar, left, right) in enumerate(zip(column, edges, edges[1:], strict=False)):
@@ -158,4 +158,3 @@ def profile(hexmap: HexMap, a: int, b: int, sight: Sight, width: int) -> Image.I
         crowded = min(np.abs((x, y) - np.array([start, end])).dot((1 / 70, 1 / 30))) < 1.6
         name = "wall" if sight.wall else printable(sight.blocker)
         pen.tag(x, y + (24 if crowded else -24), name, colour=BLOCKED)
-    return pen.image

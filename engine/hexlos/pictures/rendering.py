@@ -1,28 +1,38 @@
-"""`render`: a map, a viewshed, a line or exposure, as a picture."""
+"""`render`: a map, a viewshed, a line or exposure, as an image or on paper."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
+from numbers import Real
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image
 
 from hexlos import checks
-from hexlos.errors import QueryError
-from hexlos.exports.exporting import distinct_observers
+from hexlos.errors import FileError, QueryError
 from hexlos.files.png import png_bytes, require_room_for_png
-from hexlos.files.writing import refuse_input, replacing
-from hexlos.grid import Ints
+from hexlos.files.writing import refuse_existing, refuse_input, replacing
 from hexlos.grid.layout import Floats
 from hexlos.limits import MAX_NUMBER
 from hexlos.lookup import Queries
 from hexlos.lookup.heights import ON_THE_GROUND, Heights, single_heights
-from hexlos.pictures import scenes
+from hexlos.lookup.watch import Watch
+from hexlos.pictures import captions, colours, scenes
+from hexlos.pictures.image_pen import ImagePen
+from hexlos.pictures.lettering import Font, printable
+from hexlos.pictures.printing.cards import sight_cards
+from hexlos.pictures.printing.layout import GREATEST_FITTED_PITCH, one_page
+from hexlos.pictures.printing.paper import MM, Document, Paper
+from hexlos.pictures.printing.pdf import is_our_pdf, pdf_bytes
+from hexlos.pictures.printing.tiles import true_size
 from hexlos.pictures.sheet import LEAST_WIDTH, MOST_WIDTH, draw_sheet
 from hexlos.pictures.view import View, Window
 from hexlos.terrain import Hex, Hexes, HexMap
 
 _USUAL_RADIUS = 15
+_LEAST_HEX_MM, _MOST_HEX_MM = 1, 200
+_FIRST_PAGE_PIXELS = 1400
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,18 +40,25 @@ class Picture:
     """What `render` drew. A notebook shows it as it is."""
 
     image: Image.Image
+    """Of a PDF, the first page."""
     shows: str
-    """map, viewshed, line or exposure."""
+    """map, viewshed, line, exposure or cards."""
     title: str
     caption: str
     labelled: bool
     """Whether the hexes were large enough to carry their labels."""
     _map: HexMap = field(repr=False)
     _view: View = field(repr=False)
+    _: KW_ONLY
+    pages: int | None = None
+    """None unless it is a PDF, as are `hex_mm` and `paper`."""
+    hex_mm: float | None = None
+    """From one hex's centre to the next, which is also from side to side."""
+    paper: str | None = None
 
     @property
     def hex_pixels(self) -> float:
-        """From one hex's centre to the next."""
+        """From one hex's centre to the next, on `image`."""
         return self._view.pitch
 
     def centres(self, hexes: Hexes) -> Floats:
@@ -59,71 +76,180 @@ def render(
     source: HexMap | Queries,
     path: str | os.PathLike[str] | None = None,
     *,
-    observers: Hexes = (),
+    observers: Hexes | None = None,
     target: Hex | None = None,
     exposure: bool = False,
     heights: Heights = ON_THE_GROUND,
+    hidden: bool = False,
+    within: Hexes | None = None,
+    max_range: int | None = None,
+    facing: float | None = None,
+    arc: float | None = None,
     around: Hex | None = None,
     radius: int | None = None,
     width: int | None = None,
+    hex_mm: float | None = None,
+    paper: str | None = None,
+    cards: Hexes | None = None,
+    title: str | None = None,
+    font: str | os.PathLike[str] | None = None,
     force: bool = False,
 ) -> Picture:
-    """Draws a map, built or not, and writes it as a PNG file if there is a `path`.
+    """Draws a map, built or not, and writes it if there is a `path`, ending in .png or .pdf.
 
-    observers       show what these hexes see
+    observers       show what these hexes see; an empty list sees nothing
     target          show the line to this hex from the one observer, with its profile
     exposure        show how many hexes see each hex
     heights         the unit heights of those who look, and of what they look at
+    hidden, within, max_range, facing, arc
+                    narrow what `observers` or `cards` look at, as for `Watch`
     around, radius  show only the hexes near this one
-    width           of the picture, in pixels; by default, what suits the map
+    width           of a PNG, in pixels; by default, what suits the map
+    hex_mm          in a PDF, the hexes' size from side to side; by default, what fits one page
+    paper           of a PDF: a name such as "Letter", or millimetres as "500x700"; by default A4
+    cards           make a PDF with a sight card for each of these hexes
+    title           a title of your own
+    font            a font file, for letters that are not Latin, Greek or Cyrillic
     force           replace a file at `path` even if hexlos did not draw it
 
-    `observers` and `exposure` need a built map. Raises QueryError for arguments that do not fit,
-    and FileError if `path` cannot be written; a file that is there is then left as it was.
+    Sight needs a built map. Raises QueryError for arguments that do not fit, and FileError if
+    `path` cannot be written; a file that is there is then left as it was. A letter that cannot be
+    drawn gives a MapWarning.
 
     >>> hexlos.render(hexlos.load("maps/ridge.csv"), "map.png", around="20.12", radius=3).title
     '64 columns by 35 rows'
     """
     if not isinstance(source, HexMap | Queries):
         raise QueryError(f"cannot draw {source!r:.40}; pass what hexlos.load or hexlos.open gives")
-    if path is not None:
-        refuse_input(Path(path), source.path if isinstance(source, Queries) else None)
-        require_room_for_png(Path(path), force)
+    is_pdf = path is not None and _check_path(Path(path), source, force)
+    if is_pdf and width is not None:
+        raise QueryError("`width` is for a PNG; a PDF takes `hex_mm` and `paper`")
+    if not is_pdf and not (hex_mm is None and paper is None and cards is None):
+        raise QueryError("`hex_mm`, `paper` and `cards` need a file whose name ends in .pdf")
     if width is not None:
         width = checks.whole(width, "the width", LEAST_WIDTH, MOST_WIDTH, QueryError)
+    if not isinstance(title, str | None):
+        raise checks.wrong("`title`", title, "it must be text", QueryError)
+    title = printable(title or "", 200).strip()
     hexmap = source if isinstance(source, HexMap) else source.map
-    ids = distinct_observers(hexmap, observers, exposure)
-    scene = _scene(source, ids, target, exposure, single_heights(heights))
-    if around is not None:
-        radius = _USUAL_RADIUS if radius is None else radius
-        reach = checks.whole(radius, "the radius", 0, MAX_NUMBER, QueryError)
-        window = Window.around(hexmap.grid, np.array([hexmap.id(around)]), reach)
-    elif radius is None:
-        window = scene.window()
-    else:
-        raise QueryError("a radius needs a hex to be around")
+    heights, lettering, pitch = single_heights(heights), Font(font), _pitch(hex_mm)
+    sheet = Paper.named("A4" if paper is None else paper)
+    given = {"hidden": hidden or None, "within": within, "max_range": max_range}
+    given |= {"facing": facing, "arc": arc}
+    narrowing: dict[str, Any] = {name: v for name, v in given.items() if v is not None}
 
-    image, view, labelled = draw_sheet(scene, window, width)
-    picture = Picture(image, scene.shows, scene.title, scene.caption, labelled, hexmap, view)
+    document: Document | None = None
+    if cards is not None:
+        if exposure or any(other is not None for other in (observers, target, around, radius)):
+            raise QueryError("`cards` show one hex's sight each; crop them with `max_range`")
+        watch = Watch(_built(source), cards, heights=heights, **narrowing)
+        if not len(watch.ids):
+            raise QueryError("`cards` names no hex")
+        document = sight_cards(watch, title, sheet, pitch or GREATEST_FITTED_PITCH, lettering)
+        conditions = captions.conditions(watch.los, heights, max_range)
+        shows, title = "cards", title or "Sight cards"
+        caption = f"{checks.counted(len(watch.ids), 'card')}. {conditions}"
+    else:
+        scene = _scene(source, observers, target, exposure, heights, narrowing, is_pdf)
+        if title:
+            scene.title, scene.caption = title, f"{scene.title}. {scene.caption}"
+        shows, title, caption = scene.shows, scene.title, scene.caption
+        window = _window(scene, around, radius)
+        if pitch:
+            document = true_size(scene, window, sheet, pitch, lettering)
+        elif is_pdf:
+            document = one_page(scene, window, sheet, GREATEST_FITTED_PITCH, lettering)
+
+    if document is None:
+        image, view, labelled = draw_sheet(scene, window, width, lettering)
+        picture = Picture(image, shows, title, caption, labelled, hexmap, view)
+    else:
+        image, view = _first_page(document, lettering)
+        picture = Picture(
+            *(image, shows, title, caption, document.labelled, hexmap, view),
+            pages=len(document.pages),
+            hex_mm=round(document.pitch / MM, 6),
+            paper=sheet.name,
+        )
     if path is not None:
+        data = pdf_bytes(document.pages, title, caption, lettering) if document else picture.png()
         with replacing(Path(path)) as partial:
-            partial.write_bytes(picture.png())
+            partial.write_bytes(data)
+    lettering.warn()
     return picture
 
 
+def _check_path(path: Path, source: HexMap | Queries, force: bool) -> bool:
+    """Whether it names a PDF."""
+    refuse_input(path, source.path if isinstance(source, Queries) else None)
+    ending = path.suffix.lower()
+    if ending == ".png":
+        require_room_for_png(path, force)
+    elif ending != ".pdf":
+        raise FileError(f"{path}: a picture's name must end in .png or .pdf")
+    elif not force and not is_our_pdf(path):
+        refuse_existing(path)
+    return ending == ".pdf"
+
+
+def _pitch(hex_mm: object) -> float | None:
+    if hex_mm is None:
+        return None
+    is_number = isinstance(hex_mm, Real) and not isinstance(hex_mm, bool)
+    if is_number and _LEAST_HEX_MM <= hex_mm <= _MOST_HEX_MM:  # type: ignore[operator]
+        return float(hex_mm) * MM  # type: ignore[arg-type]
+    fix = f"it must be a number from {_LEAST_HEX_MM} to {_MOST_HEX_MM}"
+    raise checks.wrong("`hex_mm`", hex_mm, fix, QueryError)
+
+
+def _built(source: HexMap | Queries) -> Queries:
+    if isinstance(source, HexMap):
+        raise QueryError("this map is not built, so it cannot show sight; pass hexlos.build(map)")
+    return source
+
+
 def _scene(
-    source: HexMap | Queries, observers: Ints, target: Hex | None, exposure: bool, heights: Heights
+    source: HexMap | Queries,
+    observers: Hexes | None,
+    target: Hex | None,
+    exposure: bool,
+    heights: Heights,
+    narrowing: dict[str, Any],
+    on_paper: bool,
 ) -> scenes.MapScene:
-    if target is not None and len(observers) != 1:
+    hexmap = source if isinstance(source, HexMap) else source.map
+    ids = np.unique(hexmap.members(() if observers is None else observers))
+    if exposure and len(ids):
+        raise QueryError("ask for what observers see or for exposure, not both")
+    if target is not None and len(ids) != 1:
         raise QueryError("a line to a target needs exactly one observer")
-    if not exposure and not len(observers):
+    if narrowing and (observers is None or exposure or target is not None):
+        raise QueryError(f"`{next(iter(narrowing))}` needs `observers` or `cards`, and no target")
+    if target is not None:
+        return scenes.LineScene(_built(source), ids.item(), hexmap.id(target), heights)
+    if exposure:
+        return scenes.ExposureScene(_built(source), heights)
+    # An empty list for a map that is not built can only mean the map.
+    if observers is None or (source is hexmap and not len(ids) and not narrowing):
         if any(heights):
             raise QueryError("unit heights need `observers` or `exposure`")
         return scenes.MapScene(source)
-    if isinstance(source, HexMap):
-        raise QueryError("this map is not built, so it cannot show sight; pass hexlos.build(map)")
-    if target is not None:
-        return scenes.LineScene(source, int(observers[0]), source.map.id(target), heights)
-    if exposure:
-        return scenes.ExposureScene(source, heights)
-    return scenes.ViewshedScene(source, observers, heights)
+    watch = Watch(_built(source), observers, heights=heights, **narrowing)
+    return scenes.ViewshedScene(watch, colours.ON_PAPER if on_paper else colours.ON_SCREEN)
+
+
+def _window(scene: scenes.MapScene, around: Hex | None, radius: int | None) -> Window:
+    if around is None:
+        if radius is not None:
+            raise QueryError("a radius needs a hex to be around")
+        return scene.window()
+    radius = _USUAL_RADIUS if radius is None else radius
+    reach = checks.whole(radius, "the radius", 0, MAX_NUMBER, QueryError)
+    return Window.around(scene.map.grid, np.array([scene.map.id(around)]), reach)
+
+
+def _first_page(document: Document, font: Font) -> tuple[Image.Image, View]:
+    page = document.pages[0]
+    pen = ImagePen(page.size, font, _FIRST_PAGE_PIXELS / page.size.max())
+    page.draw(pen)
+    return pen.image, document.first_view.scaled(pen.scale)

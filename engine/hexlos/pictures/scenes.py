@@ -1,24 +1,33 @@
 """The four kinds of picture: what each says, how it colours the hexes, and what it marks."""
 
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
+from hexlos.checks import counted
 from hexlos.grid import Ints
 from hexlos.lookup import Queries
 from hexlos.lookup.heights import Heights
-from hexlos.pictures import colours, legend, marks
-from hexlos.pictures.colours import Ramp, Shades
-from hexlos.pictures.legend import Entry
-from hexlos.pictures.pen import Pen, printable
-from hexlos.pictures.profile import profile, profile_key
+from hexlos.lookup.watch import Watch
+from hexlos.pictures import captions, colours, legend, marks, profile
+from hexlos.pictures.colours import Palette, Ramp
+from hexlos.pictures.covers import Covers
+from hexlos.pictures.legend import Block, Entry
+from hexlos.pictures.lettering import Font, printable
+from hexlos.pictures.pen import INK, Colour, Pen, Shades
 from hexlos.pictures.view import View, Window
 from hexlos.terrain import HexMap
 from hexlos.viridis import VIRIDIS
 
-_MOST_NAMED = 4
+
+class Extra(NamedTuple):
+    """What gets a symbol in a hex, besides its terrain."""
+
+    name: str
+    symbol: str
+    ids: Ints
 
 
 class MapScene:
@@ -26,20 +35,46 @@ class MapScene:
 
     shows = "map"
     tints_terrain = True
+    marked_as = ""
+    """What the key calls the marked hexes."""
 
     def __init__(self, source: HexMap | Queries) -> None:
         hexmap = source if isinstance(source, HexMap) else source.map
-        self.map, grid = hexmap, hexmap.grid
+        self.map, grid, self._layers = hexmap, hexmap.grid, captions.layers_of(source)
         self.shows_hindrance = isinstance(source, HexMap) or bool(source.rules.hindrance_limit)
         """Not under rules that ignore it."""
-        self.marked: list[int] = []
-        """The hexes that get a ring or a cross, and so no label."""
-        self.title = f"{_counted(grid.cols, 'column')} by {_counted(grid.rows, 'row')}"
+        self.marked: dict[int, Colour] = {}
+        self.title = f"{counted(grid.cols, 'column')} by {counted(grid.rows, 'row')}"
         self.caption = (
-            f"{_counted(hexmap.hex_count, 'hex')}, {grid.layout}, rows from the {grid.rows_from}; "
+            f"{counted(hexmap.hex_count, 'hex')}, {grid.layout}, rows from the {grid.rows_from}; "
             f"{legend.length_text(hexmap.hex_size)} a hex, "
-            f"{legend.length_text(hexmap.level_height)} a level."
+            f"{legend.length_text(hexmap.level_height)} a level. {captions.on_the_map(source)}"
+        ).rstrip()
+
+    @cached_property
+    def covers(self) -> Covers:
+        return Covers(self.map)
+
+    @cached_property
+    def obstacles(self) -> NDArray[Any]:
+        """By id, with those that an overlay raises."""
+        obstacles = self.map.obstacle.copy()
+        for hex_id, height in self._layers.obstacles.items():
+            obstacles[hex_id] = max(height, obstacles[hex_id])
+        return obstacles
+
+    @cached_property
+    def extras(self) -> list[Extra]:
+        layers = self._layers
+        added = (
+            ("smoke", "smoke", captions.smoke_of(layers)),
+            ("raised obstacle", "raised", layers.obstacles),
+            ("opaque", "opaque", layers.opaque),
+            ("enemy", "enemy", layers.enemy),
+            ("friendly", "friendly", layers.friendly),
         )
+        crests = Extra("crest", "crest", np.flatnonzero(self.map.crest & self.map.present))
+        return [crests, *(Extra(n, symbol, np.fromiter(ids, np.int64)) for n, symbol, ids in added)]
 
     def window(self) -> Window:
         return Window.whole(self.map.grid)
@@ -56,77 +91,99 @@ class MapScene:
         return 0.3
 
     def zones(self, ids: Ints) -> NDArray[Any]:
-        """Where these values differ, a darker edge runs between the hexes."""
-        levels = self.map.level[ids]
-        # On steep ground every edge would be a contour.
-        return levels * (len(np.unique(levels)) <= 16)
+        """Where these values differ, a black line runs between the hexes."""
+        return np.zeros(len(ids), np.bool_)
 
-    def mark(self, pen: Pen, view: View) -> list[Entry]:
-        """Draws over the hexes, and gives the key to what it drew."""
-        return []
+    def mark(self, pen: Pen, view: View, labelled: bool) -> None:
+        marks.mark_hexes(pen, view, self.map, [*self.marked], labelled)
 
-    def panels(self, width: int) -> list[Image.Image]:
+    def mark_key(self, view: View, labelled: bool) -> list[Entry]:
+        if not view.window.holds(np.fromiter(self.marked, np.int64)).any():
+            return []
+        return [legend.icon(self.marked_as, marks.mark_icon(len(self.marked), labelled))]
+
+    def crossed(self, view: View, ids: Ints) -> set[int]:
+        """Those of these hexes whose text `mark` may draw through."""
+        return set()
+
+    def panels(self, width: float, font: Font) -> list[Block]:
         """What goes under the map and its key."""
         return []
 
 
 class ViewshedScene(MapScene):
-    shows, tints_terrain = "viewshed", False
+    shows, tints_terrain, marked_as = "viewshed", False, "observer"
 
-    def __init__(self, los: Queries, observers: Ints, heights: Heights) -> None:
-        super().__init__(los)
-        self.observers, self.reach = observers, los.rules.max_range
-        self.counts, self.marked = los.count_seen_by(observers, heights=heights), observers.tolist()
-        names = ", ".join(printable(los.map.label(i)) for i in observers[:_MOST_NAMED])
-        many = len(observers) > _MOST_NAMED
-        self.title = f"Seen from {_counted(len(observers), 'hex') if many else names}"
-        seen, count = np.count_nonzero(self.counts), los.map.hex_count
-        self.caption = (
-            f"{seen:,} of {_counted(count, 'hex')} ({seen / count:.1%}). {_settings(los, heights)}"
-        )
+    def __init__(self, watch: Watch, palette: Palette = colours.ON_SCREEN) -> None:
+        super().__init__(watch.los)
+        self.watch, self._palette = watch, palette
+        self.marked = dict.fromkeys(watch.ids.tolist(), INK)
+        self.title = printable(watch.title, 120)
+        # `conditions` states the range and the heights whether or not they were asked for.
+        stated = ("within range", "from unit height")
+        narrowed = [phrase for phrase in watch.conditions if not phrase.startswith(stated)]
+        amount = watch.summary.partition(")")[0] + ")"
+        given = captions.conditions(watch.los, watch.heights, watch.max_range)
+        self.caption = f"{', '.join([amount, *narrowed])}. {given}"
 
     def window(self) -> Window:
-        if self.reach is None:
-            return super().window()
-        return Window.around(self.map.grid, self.observers, self.reach + 2)
+        watch = self.watch
+        if watch.within is not None and watch.area.any():
+            return Window.around(self.map.grid, np.append(watch.ids, watch.area.nonzero()), 2)
+        return sight_window(watch, watch.ids)
 
     def colour(self, ids: Ints) -> tuple[Shades, list[Entry]]:
-        counts, most = self.counts[ids], int(self.counts.max())
-        ramp = Ramp("seen by", colours.SEEN_BY_MANY if most > 1 else [colours.SEEN], 1, most)
-        seen = legend.colour_bar(ramp) if ramp.high > 1 else legend.swatch("seen", colours.SEEN)
-        shades = ramp.shades(counts)
-        shades[counts == 0] = colours.HIDDEN
-        return shades, [seen, legend.swatch("hidden", colours.HIDDEN)]
+        watch, most, palette = self.watch, self._most, self._palette
+        counts = watch.counts[ids]
+        ramp = Ramp("seen by", palette.seen_by_many if most > 1 else [palette.seen], 1, most)
+        seen = legend.colour_bar(ramp) if most > 1 else legend.swatch("seen", palette.seen)
+        shades, unasked = ramp.shades(counts), ~watch.area[ids] & self.map.present[ids]
+        shades[counts == 0], shades[unasked] = palette.hidden, palette.unasked
+        entries = [seen, legend.swatch("hidden", palette.hidden)]
+        if unasked.any():
+            bounds = {"range": watch.max_range, "arc": watch.arc, "zone": watch.within}
+            names = " or ".join(name for name, bound in bounds.items() if bound is not None)
+            entries.append(legend.swatch(f"outside the {names}", palette.unasked, most=40))
+        return shades, entries
 
     def shading(self, ids: Ints) -> float | NDArray[Any]:
-        # Faint on seen ground, which must stay lighter than hidden ground; and none there when
+        # Faint on seen ground, which must stay lighter than the rest; and none there when
         # lightness shows how many observers see a hex.
-        return np.where(self.counts[ids] > 0, 0.18 * (self.counts.max() == 1), 0.36)
+        seen, hidden = (0.18, 0.36) if self._palette is colours.ON_SCREEN else (0.08, 0.2)
+        unseen = np.where(self.watch.area[ids], hidden, 0.06)
+        return np.where(self.watch.counts[ids] > 0, seen * (self._most == 1), unseen)
 
     def zones(self, ids: Ints) -> NDArray[Any]:
-        return self.counts[ids] > 0
+        return self.watch.mask[ids]
 
-    def mark(self, pen: Pen, view: View) -> list[Entry]:
-        marks.mark_hexes(pen, view, self.map, self.marked)
-        return [legend.icon("observer", marks.draw_ring)]
+    @cached_property
+    def _most(self) -> int:
+        """Dead ground is the answer, so how many see the rest would only distract."""
+        return 1 if self.watch.hidden else int(self.watch.counts.max())
+
+
+def sight_window(watch: Watch, ids: Ints) -> Window:
+    """All that these observers could see."""
+    reach, grid = captions.reach_of(watch.los, watch.max_range), watch.los.map.grid
+    return Window.whole(grid) if reach is None or not len(ids) else Window.around(grid, ids, reach)
 
 
 class ExposureScene(MapScene):
-    shows, tints_terrain = "exposure", False
+    shows, tints_terrain, marked_as = "exposure", False, "most exposed"
 
     def __init__(self, los: Queries, heights: Heights) -> None:
         super().__init__(los)
         self.counts, ids = los.exposure(heights=heights), np.flatnonzero(los.map.present)
         counts = self.counts[ids]
-        self.most, least = int(ids[counts.argmax()]), int(ids[counts.argmin()])
-        names = [printable(los.map.label(i)) for i in (self.most, least)]
-        self.title, self.marked = "Exposure", [self.most]
+        most, least = int(ids[counts.argmax()]), int(ids[counts.argmin()])
+        names = [printable(los.map.label(i)) for i in (most, least)]
+        self.title, self.marked = "Exposure", {most: INK}
         # A square root, or the few summits that far more hexes see would take the whole scale.
         self.ramp = Ramp("hexes that see it", VIRIDIS, int(counts.min()), int(counts.max()), 0.5)
         self.caption = (
             f"Light ground commands, and dark ground is dead. Hex {names[0]} is seen from "
-            f"{_counted(counts.max(), 'other hex')}, and {names[1]} from {counts.min():,}. "
-            f"{_settings(los, heights)}"
+            f"{counted(int(counts.max()), 'other hex')}, and {names[1]} from {counts.min():,}. "
+            f"{captions.conditions(los, heights)}"
         )
 
     def colour(self, ids: Ints) -> tuple[Shades, list[Entry]]:
@@ -134,13 +191,6 @@ class ExposureScene(MapScene):
 
     def shading(self, ids: Ints) -> float | NDArray[Any]:
         return 0.0  # lightness is the value here
-
-    def zones(self, ids: Ints) -> NDArray[Any]:
-        return np.zeros(len(ids), np.bool_)
-
-    def mark(self, pen: Pen, view: View) -> list[Entry]:
-        marks.mark_hexes(pen, view, self.map, self.marked)
-        return [legend.icon("most exposed", marks.draw_ring)] * view.window.holds(self.most)
 
 
 class LineScene(MapScene):
@@ -150,31 +200,34 @@ class LineScene(MapScene):
         super().__init__(los)
         self.ends = a, b
         self.sight = sight = los.explain(a, b, heights)
-        self.marked = (
-            [a, b] if sight.blocker is None or sight.wall else [a, b, los.map.id(sight.blocker)]
-        )
+        self.marked = {a: INK, b: INK}
+        if sight.blocker is not None and not sight.wall:
+            self.marked[los.map.id(sight.blocker)] = colours.BLOCKED
         names = (printable(los.map.label(end)) for end in self.ends)
         self.title = f"{' to '.join(names)}: {'clear' if sight else 'blocked'}"
-        self.caption = (
-            f"Range {sight.range}. {printable(sight.verdict, 300)} {_settings(los, heights)}"
-        )
+        given = captions.conditions(los, heights)
+        self.caption = f"Range {sight.range}. {printable(sight.verdict, 300)} {given}"
 
     def window(self) -> Window:
         return Window.around(self.map.grid, np.array(self.ends), max(3, self.sight.range // 8))
 
-    def mark(self, pen: Pen, view: View) -> list[Entry]:
-        marks.mark_line(pen, view, self.map, self.sight)
+    def mark(self, pen: Pen, view: View, labelled: bool) -> None:
+        marks.mark_line(pen, view, self.map, self.sight, labelled)
+
+    def mark_key(self, view: View, labelled: bool) -> list[Entry]:
         return [legend.icon("blocker", marks.draw_cross)] * (self.sight.blocker is not None)
 
-    def panels(self, width: int) -> list[Image.Image]:
-        side_view = profile(self.map, *self.ends, self.sight, width)
-        return [side_view, legend.key(profile_key(self.map, self.sight), width)]
+    def crossed(self, view: View, ids: Ints) -> set[int]:
+        start, end = view.centres(self.ends)
+        line, offsets = end - start, view.centres(ids) - start
+        along = (offsets @ line / (line @ line or 1)).clip(0, 1)
+        near = np.linalg.norm(offsets - along[:, None] * line, axis=1) < 0.62 * view.pitch
+        return {*ids[near].tolist(), *self.marked}
 
+    def panels(self, width: float, font: Font) -> list[Block]:
+        def draw(pen: Pen) -> None:
+            framed = pen.framed(width, profile.HEIGHT)
+            profile.draw_profile(framed, self.map, *self.ends, self.sight, width)
 
-def _settings(los: Queries, heights: Heights) -> str:
-    units = "From unit height {} to unit height {}. ".format(*heights)
-    return f"{units * any(heights)}Rules: {los.rules}."
-
-
-def _counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}" + ("" if count == 1 else "es" if thing.endswith("x") else "s")
+        key = legend.key(profile.profile_key(self.map, self.sight), width, font)
+        return [legend.space(12), Block(profile.HEIGHT, draw), key]

@@ -1,6 +1,7 @@
-"""The part of a map that a picture shows, and the pixels of each hex."""
+"""The part of a map that a picture shows, and where each hex falls."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -33,11 +34,30 @@ class Window:
     @property
     def ids(self) -> Ints:
         """Rows by columns."""
-        rows, cols = np.ix_(self.rows, self.cols)
+        rows, cols = np.ix_(np.array(self.rows, int), np.array(self.cols, int))
         return np.asarray(rows * self.grid.cols + cols, np.int64)
 
-    def holds(self, hex_id: int) -> bool:
-        return hex_id // self.grid.cols in self.rows and hex_id % self.grid.cols in self.cols
+    def holds(self, ids: ArrayLike) -> Any:
+        """A bool for one id, and an array for many."""
+        (row, col), rows, cols = np.divmod(ids, self.grid.cols), self.rows, self.cols
+        held = (row >= rows.start) & (row < rows.stop) & (col >= cols.start) & (col < cols.stop)
+        return held if np.ndim(held) else bool(held)
+
+    def places(self, ids: Ints) -> Ints:
+        """Where ids that it holds are among its flat ids."""
+        row, col = np.divmod(ids, self.grid.cols)
+        return np.asarray((row - self.rows.start) * len(self.cols) + col - self.cols.start)
+
+    @property
+    def spacings(self) -> tuple[float, float]:
+        """From one column to the next and one row to the next, in hexes."""
+        return (LINE_SPACING, 1) if self.grid.flat_topped else (1, LINE_SPACING)
+
+    @property
+    def extent(self) -> Floats:
+        """Width and height, in hexes."""
+        low, high = self.bounds()
+        return high - low
 
     def bounds(self) -> tuple[Floats, Floats]:
         """The top left and the bottom right, on the page."""
@@ -54,29 +74,44 @@ class View:
 
     window: Window
     pitch: float
-    """Pixels from one hex's centre to the next."""
+    """From one hex's centre to the next, in a pen's units."""
     origin: Floats
-    """Where the centre of id 0 falls, in pixels."""
-    size: tuple[int, int]
-    """Width and height."""
+    """Where the centre of id 0 falls."""
 
     @classmethod
     def fitting(cls, window: Window, pitch: float) -> "View":
-        low, high = window.bounds()
-        width, height = np.ceil((high - low) * pitch - 1e-6).astype(int).tolist()
-        return cls(window, pitch, -low * pitch, (max(width, 1), max(height, 1)))
+        """With the window's top left at (0, 0)."""
+        return cls(window, pitch, -window.bounds()[0] * pitch)
 
-    def moved(self, x: int, y: int) -> "View":
-        return View(self.window, self.pitch, self.origin + np.array([x, y]), self.size)
+    def moved(self, x: float, y: float) -> "View":
+        return View(self.window, self.pitch, self.origin + np.array([x, y]))
+
+    def scaled(self, scale: float) -> "View":
+        return View(self.window, self.pitch * scale, self.origin * scale)
+
+    def bounds(self) -> tuple[Floats, Floats]:
+        low, high = self.window.bounds()
+        return low * self.pitch + self.origin, high * self.pitch + self.origin
+
+    def cropped(self, low: Floats, high: Floats) -> "View":
+        """With only the columns and rows that may show between these corners."""
+        window = self.window
+        steps = self.pitch * np.array(window.spacings)
+        firsts, lasts = ((np.array([low, high]) - self.origin) // steps).astype(int).tolist()
+        cols, rows = (
+            range(max(first - 1, shown.start), min(last + 3, shown.stop))
+            for first, last, shown in zip(firsts, lasts, (window.cols, window.rows), strict=True)
+        )
+        return View(Window(window.grid, rows, cols), self.pitch, self.origin)
 
     def centres(self, ids: ArrayLike) -> Floats:
         """(x, y) along a last axis."""
         return np.stack(self.window.grid.centres(ids), axis=-1) * self.pitch + self.origin
 
-    def outline(self, hex_id: int) -> Floats:
-        """Goes a side past its start, so that every corner is joined."""
-        corners = self.window.grid.corners[np.arange(8) % 6]
-        return self.centres(hex_id) + corners * self.pitch
+    def outlines(self, ids: ArrayLike) -> Floats:
+        """For each hex, its corners with the first again at the end."""
+        corners = self.window.grid.corners[np.arange(7) % 6]
+        return self.centres(ids)[..., None, :] + corners * self.pitch
 
     def places(self, x: Floats, y: Floats) -> NDArray[np.int32]:
         """For each y and each x: the hex there, as an index into the window's flat ids, or NOWHERE.

@@ -1,0 +1,85 @@
+"""Lines along hexsides: contours, and the outlines of areas."""
+
+from itertools import count
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from hexlos.grid import NOWHERE, Ints
+from hexlos.grid.layout import Floats
+from hexlos.pictures.legend import Entry, icon
+from hexlos.pictures.pen import Colour, Pen
+from hexlos.pictures.view import View, Window
+from hexlos.terrain import HexMap
+
+CONTOUR: Colour = (104, 62, 24)
+LEAST_PITCH_FOR_CONTOURS = 2.5
+SIDES_ICON = np.array([(-12, 5), (-4, -5), (12, -5)])
+_HALF_A_SIDE = 0.5 / 3**0.5
+_ONE_WAY = ((1, 0), (0, 1), (-1, 1))
+"""Half of the axial steps to a hex's neighbours, so that each side is met once."""
+_MOST_SIDES = 0.6
+"""The share of hexsides that may be contours. With more, they could not be followed."""
+_PITCH_FOR_MOST_SIDES = 40
+_HEAVY = 5
+"""Every fifth contour is heavier."""
+
+
+def inner_sides(hexmap: HexMap, window: Window) -> Ints:
+    """A row of two ids for each pair of the window's hexes that touch."""
+    ids = window.ids.ravel()
+    ids = ids[hexmap.present[ids]]
+    q, r = hexmap.grid.axial(ids)
+    sides = np.concatenate(
+        [np.stack([ids, hexmap.grid.id_at_axial(q + dq, r + dr)], axis=1) for dq, dr in _ONE_WAY]
+    )
+    others = sides[:, 1]
+    return np.asarray(sides[(others != NOWHERE) & hexmap.present[others] & window.holds(others)])
+
+
+def side_lines(view: View, sides: NDArray[Any]) -> Floats:
+    """The two ends of each of these sides that touches the view's window."""
+    sides = sides[view.window.holds(sides).any(axis=1)]
+    a, b = view.centres(sides[:, 0]), view.centres(sides[:, 1])
+    along = (b - a)[:, ::-1] * (_HALF_A_SIDE, -_HALF_A_SIDE)
+    return np.stack([(a + b) / 2 - along, (a + b) / 2 + along], axis=1)
+
+
+class Contours(NamedTuple):
+    interval: int
+    """In levels."""
+    light: Ints
+    heavy: Ints
+
+    @classmethod
+    def along(cls, hexmap: HexMap, sides: Ints, pitch: float, plain: bool) -> "Contours":
+        """At the closest round interval that leaves them apart. If `plain`, none is heavy."""
+        slopes = sides[np.not_equal(*hexmap.level[sides].T)]
+        a, b = hexmap.level[slopes].T.astype(np.int32)
+        most = max(30, len(sides) * _MOST_SIDES * min(1, pitch / _PITCH_FOR_MOST_SIDES) ** 0.7)
+        intervals = (digit * 10**power for power in count() for digit in (1, 2, 5))
+        # A step from below 0 to above it crosses a contour at any interval.
+        interval = next(n for n in intervals if np.sum(a // n != b // n) <= most or n >= 10_000)
+        heavy = (a // (interval * _HEAVY) != b // (interval * _HEAVY)) & (not plain)
+        return cls(interval, slopes[(a // interval != b // interval) & ~heavy], slopes[heavy])
+
+    def draw(self, pen: Pen, view: View) -> None:
+        for sides, width in zip((self.light, self.heavy), _widths(view.pitch), strict=True):
+            pen.lines(side_lines(view, sides), CONTOUR, width)
+
+    def key(self, pitch: float) -> list[Entry]:
+        def entry(levels: int, width: float) -> Entry:
+            def draw(pen: Pen, centre: ArrayLike) -> None:
+                pen.line(np.asarray(centre) + SIDES_ICON, CONTOUR, width)
+
+            return icon(f"contour every {'level' if levels == 1 else f'{levels} levels'}", draw)
+
+        light, heavy = _widths(pitch)
+        entries = [entry(self.interval, light)] * bool(len(self.light) or len(self.heavy))
+        return entries + [entry(self.interval * _HEAVY, heavy)] * bool(len(self.heavy))
+
+
+def _widths(pitch: float) -> tuple[float, float]:
+    light = float(np.clip(0.45 + pitch / 60, 0.55, 1.8))
+    return light, 2 * light

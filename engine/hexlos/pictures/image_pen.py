@@ -1,0 +1,132 @@
+"""A pen for pixels. Pillow does not smooth edges, so shapes are drawn large and then shrunk."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from PIL import Image, ImageDraw, ImageFont
+
+from hexlos.grid.layout import Floats
+from hexlos.pictures.lettering import Face, Font
+from hexlos.pictures.pen import PAPER, Colour, Pen, Shades, Shape, circle
+from hexlos.pictures.view import View
+
+_FINE, _FINE_FOR_HEXES = 3, 2
+"""The samples along each side of a pixel."""
+_HEX_SAMPLES_AT_ONCE, _ROWS_AT_ONCE = 1 << 19, 256
+_LEAST_SMOOTH_TEXT = 14
+"""Smaller text is sharper on whole pixels; larger text is better spaced if drawn as shapes are."""
+_EDGE_BRIGHTNESS = 0.8
+
+
+class ImagePen(Pen):
+    """At a scale of 1, the top left pixel's centre is at (0.5, 0.5)."""
+
+    def __init__(self, size: ArrayLike, font: Font, scale: float = 1) -> None:
+        super().__init__(size, font, scale)
+        width, height = (np.asarray(size) * scale).round().astype(int).tolist()
+        self.image = Image.new("RGB", (width, height), PAPER)
+
+    def stamp(self, shape: Shape, reach: float, centres: Floats, inks: Sequence[Colour]) -> None:
+        half = int(reach * self.scale) + 2
+        middle = np.full(2, half / self.scale)
+        sheet = ImagePen(2 * middle, self.font, self.scale)
+        shape(sheet, middle, (0, 0, 0))
+        mask = sheet.image.convert("L").point(lambda light: 255 - light)
+        corners = (self._at(centres) - half).round().astype(int).tolist()
+        for (x, y), ink in zip(corners, inks, strict=True):
+            self.image.paste(ink, (x, y), mask)
+
+    @contextmanager
+    def _clip(self, corners: Floats) -> Iterator[None]:
+        left, top, right, bottom = corners.round().astype(int).ravel().tolist()
+        before = self.image.copy()
+        yield
+        before.paste(self.image.crop((left, top, right, bottom)), (left, top))
+        self.image.paste(before)
+
+    def _text(self, x: float, y: float, text: str, face: Face, size: float, colour: Colour) -> None:
+        if size < _LEAST_SMOOTH_TEXT:
+            # From the middle, since whole pixels change the width a little.
+            place = round(x + face.width(text) * size / 2), round(y)
+            ImageDraw.Draw(self.image).text(place, text, colour, _sized(face, size), "ms")
+            return
+        font = _sized(face, size * _FINE)
+        box = np.array(font.getbbox(text, anchor="ls")) // _FINE + (0, 0, 1, 1)
+        left, top, right, bottom = box.astype(int).tolist()
+        mask = Image.new("L", ((right - left) * _FINE, (bottom - top) * _FINE))
+        ImageDraw.Draw(mask).text((-left * _FINE, -top * _FINE), text, 255, font, "ls")
+        self.image.paste(colour, (round(x) + left, round(y) + top), mask.reduce(_FINE))
+
+    def _box(self, corners: Floats, colour: Colour) -> None:
+        """On whole pixels, and at least one of them."""
+        x, y, right, bottom = corners.round().astype(int).ravel().tolist()
+        self.image.paste(colour, (x, y, max(x + 1, right), max(y + 1, bottom)))
+
+    def _dot(self, centre: Floats, radius: float, colour: Colour) -> None:
+        self._fill(centre + radius * circle(32), colour)
+
+    def _fill(self, outline: Floats, colour: Colour) -> None:
+        for draw, (path,) in self._strips(outline[None], colour, 0):
+            draw.polygon(path, 255)
+
+    def _lines(self, paths: Floats, colour: Colour, width: float) -> None:
+        fine_width = max(1, round(width * _FINE))
+        radius = fine_width / 2 - 0.5
+        for draw, some in self._strips(paths, colour, width):
+            for path in some:
+                draw.line(path, 255, fine_width)
+                for x, y in zip(path[::2], path[1::2], strict=True) if width > 1.5 else ():
+                    draw.ellipse((x - radius, y - radius, x + radius, y + radius), 255)
+
+    def _strips(
+        self, paths: Floats, colour: Colour, margin: float
+    ) -> Iterator[tuple[ImageDraw.ImageDraw, list[list[float]]]]:
+        """Masks to draw on, each with the paths that touch it. Strips keep the memory small."""
+        lows, highs = paths.min(axis=1) - margin, paths.max(axis=1) + margin + 1
+        box = np.array([lows.min(axis=0), highs.max(axis=0)]).clip(0, self.image.size)
+        left, first, right, last = box.astype(int).ravel().tolist()
+        for top in range(first, last, _ROWS_AT_ONCE) if right > left else ():
+            bottom = min(top + _ROWS_AT_ONCE, last)
+            some = paths[(lows[:, 1] < bottom) & (highs[:, 1] > top)]
+            mask = Image.new("L", ((right - left) * _FINE, (bottom - top) * _FINE))
+            places = ((some - (left, top)) * _FINE).reshape(len(some), 2 * paths.shape[1])
+            yield ImageDraw.Draw(mask), places.tolist()
+            self.image.paste(colour, (left, top), mask.reduce(_FINE))
+
+    def _hexes(self, view: View, shades: Shades, present: NDArray[np.bool_], edge: float) -> None:
+        # The last entry of each table serves for NOWHERE, which is -1.
+        on_map, fine = np.append(present, False), _FINE_FOR_HEXES
+        tints = np.full((2 if edge else 1, len(on_map), 4), 255, np.uint8)
+        for tint, strength in zip(tints, (1, _EDGE_BRIGHTNESS), strict=False):
+            np.copyto(tint[:-1, :3], shades * strength + 0.5, "unsafe", present[:, None])
+        table, pad = tints.view(np.uint32).ravel(), max(1, round(edge * fine / 2))
+
+        low, high = view.bounds()
+        box = np.array([np.floor(low + 1e-6), np.ceil(high - 1e-6)]).clip(0, self.image.size)
+        left, first, right, last = box.astype(int).ravel().tolist()
+        x = left + (np.arange(-pad, (right - left) * fine + pad) + 0.5) / fine
+        strip = max(1, _HEX_SAMPLES_AT_ONCE // (len(x) * fine))
+        for top in range(first, last, strip) if right > left else ():
+            y = top + (np.arange(-pad, min(strip, last - top) * fine + pad) + 0.5) / fine
+            places = view.places(x, y)
+            entries = places[pad:-pad, pad:-pad] % len(on_map)
+            if edge:
+                entries = entries + _near_edges(places, pad) * len(on_map)
+            samples = table[entries].view(np.uint8).reshape(*entries.shape, 4)
+            self.image.paste(Image.fromarray(samples).convert("RGB").reduce(fine), (left, top))
+
+
+def _near_edges(places: NDArray[np.int32], pad: int) -> NDArray[np.bool_]:
+    """For each inner sample, whether it differs from one that is `pad` away."""
+    inner, before, after = slice(pad, -pad), slice(-2 * pad), slice(2 * pad, None)
+    sides = ((before, inner), (after, inner), (inner, before), (inner, after))
+    return np.asarray(np.logical_or.reduce([places[inner, inner] != places[s] for s in sides]))
+
+
+@lru_cache(maxsize=64)
+def _sized(face: Face, size: float) -> ImageFont.FreeTypeFont:
+    """With the plain layout that every Pillow has, so that all machines draw alike."""
+    return ImageFont.truetype(face.path, size, face.number, layout_engine=ImageFont.Layout.BASIC)

@@ -1,0 +1,111 @@
+"""A sight card for each of some hexes: what it sees, as a map and as a list."""
+
+from dataclasses import replace
+from functools import partial
+from itertools import groupby
+
+import numpy as np
+
+from hexlos.grid import Ints
+from hexlos.grid.layout import Floats
+from hexlos.lookup.watch import Watch
+from hexlos.pictures import colours, legend
+from hexlos.pictures.drawing import Drawing
+from hexlos.pictures.legend import Block
+from hexlos.pictures.lettering import Font, printable
+from hexlos.pictures.pen import FAINT_INK, Pen
+from hexlos.pictures.printing.layout import Layout, no_room
+from hexlos.pictures.printing.paper import MARGIN, MM, Document, Page, Paper, require_few_pages
+from hexlos.pictures.scenes import ViewshedScene, sight_window
+from hexlos.terrain import HexMap
+
+_CUTS = ((0, 2, 2), (0, 1, 2), (1, 2, 1), (0, 1, 1), (1, 1, 1))
+"""Ways to share out a page: whether it is on its side, and its cards across and down."""
+_MOST_ON_A_PAGE, _FEWER = 4, "make `cards` for fewer hexes"
+_GUTTER, _HANDY_PITCH = 10 * MM, 8.5 * MM
+_LIST_SIZE, _LIST_SHARE, _MOST_LISTED = 11, 0.3, 3000
+"""A list that needs more than its share of the card is left out."""
+
+
+def sight_cards(watch: Watch, title: str | None, paper: Paper, most: float, font: Font) -> Document:
+    """Four or two to a page where their hexes can still be read, and otherwise one."""
+    ids = watch.ids
+
+    def card(hex_id: int, room: Floats, most: float) -> Layout | None:
+        scene = ViewshedScene(replace(watch, observers=hex_id), colours.ON_PAPER)
+        scene.title += f", level {scene.map.level[hex_id]}"
+        scene.caption = f"{title}. {scene.caption}" if title else scene.caption
+        listing = _listing(scene.watch, room, font)
+
+        def under(drawing: Drawing) -> Block:
+            return legend.stack(legend.key(drawing.key(), room[0], font), listing)
+
+        return Layout.fitting(scene, scene.window(), room, most, font, under)
+
+    def room_of(cut: tuple[int, int, int]) -> Floats:
+        return np.asarray((paper.ways[cut[0]] - 2 * MARGIN + _GUTTER) / cut[1:] - _GUTTER)
+
+    require_few_pages(-(-len(ids) // _MOST_ON_A_PAGE), _FEWER)
+    widest = max(ids.tolist(), key=lambda i: sight_window(watch, np.array([i])).extent.prod())
+    trials = {cut: trial.drawing for cut in _CUTS if (trial := card(widest, room_of(cut), most))}
+    if not trials:
+        raise no_room(paper)
+
+    wanted = min(most, _HANDY_PITCH)
+
+    def merit(cut: tuple[int, int, int]) -> tuple[int, float]:
+        return cut[1] * cut[2] * (trials[cut].view.pitch >= wanted), trials[cut].view.pitch
+
+    cut = max(trials, key=merit)
+    (turned, across, down), room, pitch = cut, room_of(cut), trials[cut].view.pitch
+    each = across * down
+    require_few_pages(-(-len(ids) // each), _FEWER)
+
+    def fitted(hex_id: int) -> Layout:
+        if (layout := card(hex_id, room, pitch)) is None:
+            raise no_room(paper)
+        return layout
+
+    # Each is made again when drawn, since the cards of a large map would not all fit in memory.
+    labelled = all(fitted(hex_id).drawing.labelled for hex_id in ids.tolist())
+
+    def draw(some: list[int], pen: Pen) -> None:
+        for number, hex_id in enumerate(some):
+            corner = MARGIN + (room + _GUTTER) * divmod(number, across)[::-1]
+            fitted(hex_id).draw(pen.moved(*corner))
+        width, height = paper.ways[turned].tolist()
+        if across > 1:
+            pen.dashes((width / 2, MARGIN / 2), (width / 2, height - MARGIN / 2), FAINT_INK, 0.7)
+        if down > 1:
+            pen.dashes((MARGIN / 2, height / 2), (width - MARGIN / 2, height / 2), FAINT_INK, 0.7)
+
+    groups = [ids[start : start + each].tolist() for start in range(0, len(ids), each)]
+    label = watch.los.map.label
+    pages = [
+        Page(", ".join(map(label, some)), paper.ways[turned], partial(draw, some))
+        for some in groups
+    ]
+    return Document(pages, pitch, labelled, fitted(ids.item(0)).view_at(MARGIN, MARGIN))
+
+
+def _listing(watch: Watch, room: Floats, font: Font) -> Block:
+    ids, word = np.flatnonzero(watch.mask), "Hidden" if watch.hidden else "Seen"
+    if len(ids) <= _MOST_LISTED:
+        text = f"{word}: {', '.join(_runs(watch.los.map, ids)) or 'none'}."
+        block = legend.paragraph(text, room[0], font, _LIST_SIZE)
+        if block.height <= _LIST_SHARE * room[1]:
+            return block
+    return legend.paragraph(f"{word}: too many to list.", room[0], font, _LIST_SIZE)
+
+
+def _runs(hexmap: HexMap, ids: Ints) -> list[str]:
+    """Labels, with those that follow each other in a column as "12.03–12.09"."""
+    if hexmap.labels.typed:
+        return [printable(hexmap.label(hex_id)) for hex_id in ids.tolist()]
+    cols, rows = hexmap.grid.numbers(ids)
+    order, runs = np.lexsort((rows, cols)), []
+    starts = zip(cols[order].tolist(), (rows[order] - np.arange(len(ids))).tolist(), strict=True)
+    for _, run in groupby(zip(starts, ids[order].tolist(), strict=True), lambda pair: pair[0]):
+        first, *rest = (hex_id for _, hex_id in run)
+        runs.append("–".join(map(hexmap.label, [first, *rest[-1:]])))
+    return runs

@@ -1,0 +1,91 @@
+"""A heading, a map and what goes under it, fitted to a page or a card."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from hexlos.errors import QueryError
+from hexlos.grid.layout import Floats
+from hexlos.pictures import legend
+from hexlos.pictures.drawing import Drawing
+from hexlos.pictures.legend import Block
+from hexlos.pictures.lettering import Font
+from hexlos.pictures.pen import Pen
+from hexlos.pictures.printing.paper import MARGIN, MM, Document, Page, Paper
+from hexlos.pictures.scenes import MapScene
+from hexlos.pictures.view import View, Window
+
+GREATEST_FITTED_PITCH = 25 * MM
+_LEAST_MAP_HEIGHT = 20 * MM
+_GAP = 8
+
+
+class Layout(NamedTuple):
+    room: Floats
+    heading: Block
+    drawing: Drawing
+    under: Block
+
+    @classmethod
+    def fitting(
+        cls,
+        scene: MapScene,
+        window: Window,
+        room: Floats,
+        most: float,
+        font: Font,
+        under: Callable[[Drawing], Block] | None = None,
+    ) -> "Layout | None":
+        """With the largest hexes that fit, up to a pitch of `most`. None if the text fills it."""
+        width, height = room.tolist()
+        heading, below = legend.heading(scene.title, scene.caption, width, font), 0.0
+        while (left := height - heading.height - _GAP - below) >= _LEAST_MAP_HEIGHT:
+            # The key depends on the hexes' size, and their size on the room that the key leaves.
+            drawing = Drawing.fitting(scene, window, (width, left), most, font)
+            block = under(drawing) if under else _key_and_panels(drawing, width, font)
+            if block.height <= below:
+                return cls(room, heading, drawing, block)
+            below = block.height
+        return None
+
+    @property
+    def corner(self) -> Floats:
+        """The drawing's top left."""
+        return np.array([(self.room[0] - self.drawing.size[0]) / 2, self.heading.height])
+
+    def view_at(self, x: float, y: float) -> View:
+        return self.drawing.view.moved(*(self.corner + np.array([x, y])))
+
+    def draw(self, pen: Pen) -> None:
+        left, top = self.corner.tolist()
+        height = self.drawing.size.item(1)
+        self.heading.draw(pen)
+        self.drawing.draw(pen.moved(0, top).framed(self.room[0], height).moved(left, 0))
+        self.under.draw(pen.moved(0, top + height + _GAP))
+
+
+def _key_and_panels(drawing: Drawing, width: float, font: Font) -> Block:
+    key = legend.key([*drawing.key(), drawing.scale_bar()], width, font)
+    return legend.stack(key, *drawing.scene.panels(width, font))
+
+
+def best_way(paper: Paper, fit: Callable[[Floats], Layout | None]) -> Layout:
+    """Upright or on its side: whichever gives the larger hexes, and else upright."""
+    layouts = [layout for size in paper.ways if (layout := fit(size - 2 * MARGIN))]
+    if not layouts:
+        raise no_room(paper)
+    return max(layouts, key=lambda layout: layout.drawing.view.pitch)
+
+
+def no_room(paper: Paper) -> QueryError:
+    return QueryError(f"the key leaves no room for the map on {paper.name}; give a larger `paper`")
+
+
+def one_page(scene: MapScene, window: Window, paper: Paper, most: float, font: Font) -> Document:
+    layout = best_way(paper, lambda room: Layout.fitting(scene, window, room, most, font))
+    page = Page(
+        scene.title, layout.room + 2 * MARGIN, lambda pen: layout.draw(pen.moved(MARGIN, MARGIN))
+    )
+    view = layout.view_at(MARGIN, MARGIN)
+    return Document([page], view.pitch, layout.drawing.labelled, view)

@@ -1,0 +1,89 @@
+"""A pen that draws on the current page of a PDF."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+from fpdf import FPDF
+from numpy.typing import NDArray
+
+from hexlos.grid.layout import Floats
+from hexlos.pictures.image_pen import ImagePen
+from hexlos.pictures.lettering import Face, Font
+from hexlos.pictures.pen import Colour, Pen, Shades
+from hexlos.pictures.printing.paper import MM
+from hexlos.pictures.view import View
+
+_EDGE: Colour = (112, 112, 112)
+_EDGE_WEIGHTS = (2, 12), (0.25, 0.75)
+"""By the pitch in millimetres. Ink is crisper than pixels, so an edge needs less width in it."""
+_LEAST_VECTOR_MM, _PIXELS_A_MM = 1, 12
+"""Hexes too small to tell apart are one image, of 300 dots an inch."""
+_SEAM_MM = 0.05
+
+
+class PdfPen(Pen):
+    """The document's unit must be the millimetre."""
+
+    def __init__(self, pdf: FPDF, font: Font) -> None:
+        super().__init__((pdf.w * MM, pdf.h * MM), font, 1 / MM)
+        self._pdf = pdf
+
+    @contextmanager
+    def _clip(self, corners: Floats) -> Iterator[None]:
+        # The context lets fpdf know that the clip's end takes back colours and widths.
+        with self._pdf.local_context(), self._pdf.rect_clip(*_rectangle(corners)):
+            yield
+
+    def _text(self, x: float, y: float, text: str, face: Face, size: float, colour: Colour) -> None:
+        pdf, name = self._pdf, f"face{id(face)}"
+        if name not in pdf.fonts:
+            pdf.add_font(name, fname=face.path, collection_font_number=face.number)
+        pdf.set_font(name, size=size * pdf.k)
+        pdf.set_text_color(*colour)
+        pdf.text(x, y, text)
+
+    def _box(self, corners: Floats, colour: Colour) -> None:
+        self._pdf.set_fill_color(*colour)
+        self._pdf.rect(*_rectangle(corners), style="F")
+
+    def _fill(self, outline: Floats, colour: Colour) -> None:
+        self._pdf.set_fill_color(*colour)
+        self._pdf.polygon(outline.tolist(), style="F")
+
+    def _dot(self, centre: Floats, radius: float, colour: Colour) -> None:
+        self._pdf.set_fill_color(*colour)
+        self._pdf.circle(centre.item(0), centre.item(1), radius, style="F")
+
+    def _lines(self, paths: Floats, colour: Colour, width: float) -> None:
+        self._pdf.set_draw_color(*colour)
+        self._pdf.set_line_width(width)
+        for path in paths.tolist():
+            self._pdf.polyline(path)
+
+    def _hexes(self, view: View, shades: Shades, present: NDArray[np.bool_], edge: float) -> None:
+        if view.pitch < _LEAST_VECTOR_MM:
+            self._hexes_as_image(view, shades, present)
+            return
+        pdf, window = self._pdf, view.window
+        corners = window.grid.corners * view.pitch
+        outlines = view.centres(window.ids.ravel()[present])[:, None] + corners
+        colours, which = np.unique(shades[present].round().astype(int), return_inverse=True, axis=0)
+        pdf.set_line_width(edge * float(np.interp(view.pitch, *_EDGE_WEIGHTS)) or _SEAM_MM)
+        for number, colour in enumerate(colours.tolist()):
+            pdf.set_fill_color(*colour)
+            pdf.set_draw_color(*(_EDGE if edge else colour))  # bare fills show seams on a screen
+            for outline in outlines[which.ravel() == number].tolist():
+                pdf.polygon(outline, style="DF")
+
+    def _hexes_as_image(self, view: View, shades: Shades, present: NDArray[np.bool_]) -> None:
+        low, high = view.bounds()
+        size = np.ceil((high - low) * _PIXELS_A_MM) / _PIXELS_A_MM
+        pen = ImagePen(size, self.font, _PIXELS_A_MM)
+        pen.moved(*-low).hexes(view, shades, present, 0)
+        self._pdf.image(pen.image, *_rectangle(np.array([low, low + size])))
+
+
+def _rectangle(corners: Floats) -> tuple[float, float, float, float]:
+    (left, top), (right, bottom) = corners.tolist()
+    return left, top, right - left, bottom - top
