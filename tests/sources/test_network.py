@@ -1,11 +1,13 @@
 """A stranger's file never reaches the network. The only address here is our own server's."""
 
 import os
+import shutil
 import subprocess
 import sys
 
 import numpy as np
 import pytest
+import rasterio.env
 from rasterio.transform import from_origin
 
 import hexlos
@@ -135,15 +137,23 @@ assert "us_noaa" in log.read_text()
 """
 
 
-def test_proj_fetches_datum_grids_only_if_remote_data_is_allowed(server, raster, tmp_path):
+@pytest.mark.parametrize("by", ["PROJ_NETWORK", "proj.ini"])
+def test_proj_fetches_datum_grids_only_if_remote_data_is_allowed(server, raster, tmp_path, by):
     raster(
         np.ones((9, 9)), "wgs84.tif", crs="EPSG:4326", transform=from_origin(-90, 35, 1e-3, 1e-3)
     )
     raster(np.ones((9, 9)), "nad27.tif", crs="EPSG:4267", transform=from_origin(-94, 39, 1, 1))
-    settings = {
+    settings = os.environ | {
         "PROJ_NETWORK": "ON",
         "PROJ_NETWORK_ENDPOINT": server[0],
         "PROJ_USER_WRITABLE_DIRECTORY": str(tmp_path),
     }
+    if by == "proj.ini":
+        data = tmp_path / "proj"
+        data.mkdir()
+        shutil.copy(f"{rasterio.env.PROJDataFinder().search()}/proj.db", data)
+        (data / "proj.ini").write_text(f"[general]\nnetwork = on\ncdn_endpoint = {server[0]}\n")
+        settings["PROJ_DATA"] = str(data)
+        del settings["PROJ_NETWORK"]
     command = [sys.executable, "-c", LOAD_WITH_PROJ_ONLINE]
-    subprocess.run(command, cwd=tmp_path, env=os.environ | settings, check=True)
+    subprocess.run(command, cwd=tmp_path, env=settings, check=True)

@@ -17,7 +17,7 @@ RASTERS = [
     ("meras_100m_dem.tif", {"z_unit": "ft"}, (39.4, 33.9), (30, 47)),
     ("dem_min_elevs_1000.tif", {"hex_size": "1km"}, (640, 663), (-21, 1743)),
     ("terra_elev.tif", {"hex_size": "500m"}, (57.4, 83.5), (141, 547)),
-    ("HI_topo_04.nc", {"crs": "EPSG:4326", "hex_size": "5km"}, (1602, 805), (-5784, 2804)),
+    ("HI_topo_04.nc", {"hex_size": "5km"}, (1602, 805), (-5784, 2804)),
     ("hugo_site.asc", {"hex_size": "10m"}, (0.76, 0.55), (1660, 1711)),
     ("hugo_site_filled.asc", {"nodata": -9999, "hex_size": "10m"}, (0.76, 0.55), (1660, 1711)),
     ("srtmgl3_colorado.asc", {"crs": "EPSG:4326"}, (17.0, 13.3), (1943, 3286)),
@@ -39,7 +39,7 @@ def test_a_real_raster_has_the_right_extent_and_heights(real_maps, name, options
     ("name", "option"),
     [
         ("dem_min_elevs_1000.tif", "`hex_size` 300m"),
-        ("HI_topo_04.nc", "`crs` EPSG:4326 `hex_size` 500m"),
+        ("HI_topo_04.nc", "`hex_size` 500m"),
         ("hugo_site_filled.asc", "`nodata` -9999"),
         ("srtmgl3_colorado.asc", "`crs` EPSG:4326,"),
         ("alps-montblanc.png", "`cell_size`"),

@@ -9,7 +9,8 @@ from typing import Any
 
 from hexlos.checks import shown
 from hexlos.errors import MapError
-from hexlos.files.text import read_start, refuse_remote
+from hexlos.files.text import refuse_remote
+from hexlos.sources.looks import is_text_grid, table_of_heights
 from hexlos.sources.options import ANY, CSV, FITTING, OPTIONS, RASTER, WORKBOOK, MapOptions
 from hexlos.sources.remarks import Remarks, naming
 from hexlos.terrain import HexMap
@@ -31,8 +32,9 @@ class Importer:
 
 _RASTERS = Importer("a raster", (), "raster:read_raster", (ANY, FITTING, RASTER))
 """For every ending that no other importer has, since GDAL knows hundreds."""
+_CSV = Importer("a CSV file", (".csv", ".tsv", ".tab", ".txt"), "csv:read_csv", (ANY, FITTING, CSV))
 IMPORTERS = (
-    Importer("a CSV file", (".csv", ".tsv", ".tab", ".txt"), "csv:read_csv", (ANY, FITTING, CSV)),
+    _CSV,
     Importer(
         "a workbook",
         (".xlsx", ".xlsm"),
@@ -44,7 +46,6 @@ IMPORTERS = (
     _RASTERS,
 )
 _OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".fods", ".numbers")
-_TEXT_RASTER_STARTS = (b"ncols ", b"ncols\t", b"north:")
 
 
 def file_names(given: object) -> list[str]:
@@ -85,8 +86,13 @@ def read_map(name: str, options: MapOptions, remarks: Remarks) -> HexMap:
     refuse_remote(name, options.allow_remote)
     importer = _importer(Path(name))
     others = (n for n, option in OPTIONS.items() if {n, option.group}.isdisjoint(importer.takes))
-    options.refuse(others, importer.what)
-    hexmap: HexMap = resolve_name(f"{__package__}.{importer.reader}")(name, options, remarks)
+    try:
+        options.refuse(others, importer.what)
+        hexmap: HexMap = resolve_name(f"{__package__}.{importer.reader}")(name, options, remarks)
+    except MapError as error:
+        if importer is _CSV and (kind := table_of_heights(Path(name))):
+            raise MapError(f"{str(error).splitlines()[0]}\nIt looks like {kind}") from None
+        raise
     return hexmap
 
 
@@ -96,6 +102,6 @@ def _importer(path: Path) -> Importer:
         raise MapError(f"{ending} workbooks are not read; save it as .xlsx, or its sheet as CSV")
     importer = next((each for each in IMPORTERS if ending in each.endings), _RASTERS)
     # ArcGIS and GRASS save their text rasters as .txt.
-    if importer is _RASTERS or read_start(path, 6).lower() in _TEXT_RASTER_STARTS:
+    if importer is _RASTERS or is_text_grid(path):
         return _RASTERS
     return importer

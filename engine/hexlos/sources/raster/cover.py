@@ -10,10 +10,11 @@ from hexlos.grid import NOWHERE, Ints
 from hexlos.sources.options import MapOptions
 from hexlos.sources.raster import cells
 from hexlos.sources.raster.fitting import Fit
-from hexlos.sources.raster.frame import Frame, checked_crs, transform_of
+from hexlos.sources.raster.frame import Frame, checked_crs, place_of
 from hexlos.sources.raster.locating import CellLocator
 from hexlos.sources.raster.lonlat import refuse_online_shift
 from hexlos.sources.raster.opening import Dataset, open_raster
+from hexlos.sources.raster.swelling import refuse_many_cells
 from hexlos.sources.remarks import Remarks, naming
 
 MAX_CLASS = 65535
@@ -50,8 +51,9 @@ def read_cover(
 
 def _locator(dataset: Dataset, fit: Fit, options: MapOptions, remarks: Remarks) -> CellLocator:
     grid, placement, remote = fit.labels.grid, fit.placement, bool(options.allow_remote)
-    crs = checked_crs(dataset.crs, remote)
-    frame = Frame(transform_of(dataset), crs, None if crs and dataset.crs.is_geographic else 1.0)
+    transform, own, _ = place_of(dataset, dataset.crs)
+    crs = checked_crs(own, remote)
+    frame = Frame(transform, crs, None if own and own.is_geographic else 1.0)
     if crs and placement.crs is None:
         raise MapError("the cover has a CRS and the heights have none; give theirs with `crs`")
     if placement.crs and crs is None:
@@ -67,6 +69,7 @@ def _majority(dataset: Dataset, locator: CellLocator) -> Ints:
     classes = np.full(locator.grid.size, _NO_CLASS)
     if not locator.area.size:
         return classes
+    refuse_many_cells(locator.area.size, [dataset])
     has_cells = np.zeros(locator.grid.size + 1, np.bool_)
     # A sparse histogram, keyed by id * (MAX_CLASS + 1) + class.
     tallies: list[tuple[Ints, Ints]] = []

@@ -5,9 +5,11 @@ import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from affine import Affine
+from rasterio._env import get_proj_data_search_paths  # it has no public name
 from rasterio.crs import CRS
 
 from hexlos.checks import wrong
@@ -16,6 +18,7 @@ from hexlos.files.text import REMOTE_FIX
 from hexlos.grid.layout import LINE_SPACING, Floats
 from hexlos.limits import MAX_SIDE
 from hexlos.sources.options import MapOptions
+from hexlos.sources.raster.netcdf import read_axes
 from hexlos.sources.raster.opening import Dataset
 from hexlos.sources.remarks import Remarks
 
@@ -49,16 +52,36 @@ class Frame:
         return a * x + b * y, d * x + e * y
 
 
-def transform_of(dataset: Dataset) -> Affine:
-    transform: Affine = dataset.transform
+def place_of(dataset: Dataset, crs: CRS | None) -> tuple[Affine, CRS | None, float | None]:
+    """The transform, the CRS, and the metres in a unit of the axes, if they say."""
+    transform, axes = dataset.transform, read_axes(dataset)
+    if axes is None:
+        return _checked(transform), crs, None
+    own = axes.transform
+    if crs and crs.is_projected and axes.metres:
+        ratio = axes.metres / crs.linear_units_factor[1]
+        own = own if math.isclose(ratio, 1, rel_tol=1e-5) else Affine.scale(ratio) @ own
+    corners = np.array([[0, dataset.width, 0], [0, 0, dataset.height]])
+    apart = np.abs(np.subtract(~_checked(own) @ (transform @ tuple(corners)), corners)).max()
+    # GDAL's may come from attributes, which have more digits than the axes.
+    transform = transform if apart < 0.1 else own
+    return transform, crs or (CRS.from_epsg(4326) if axes.in_degrees else None), axes.metres
+
+
+def _checked(transform: Affine) -> Affine:
     if not all(abs(term) < 1e15 for term in transform) or abs(transform.determinant) < 1e-30:
         raise MapError("the raster's transform gives its cells no size; georeference it again")
     return transform
 
 
 def proj_is_online() -> bool:
-    """PROJ fetches datum grids only when this is set, and rasterio cannot turn that off."""
-    return os.environ.get("PROJ_NETWORK", "").upper() in ("ON", "YES", "TRUE", "1")
+    """Whether PROJ is set to fetch datum grids, which rasterio cannot turn off."""
+    settings = [os.environ.get("PROJ_NETWORK", "")]
+    for folder in () if settings[0] else get_proj_data_search_paths():
+        with suppress(OSError):
+            text = Path(folder, "proj.ini").read_text(errors="replace")
+            settings += re.findall(r"^\s*network\s*=\s*(\w+)", text, re.MULTILINE)
+    return any(setting.upper() in ("ON", "YES", "TRUE", "1") for setting in settings)
 
 
 def checked_crs(crs: CRS | None, allow_remote: bool) -> str | None:
@@ -74,8 +97,12 @@ def checked_crs(crs: CRS | None, allow_remote: bool) -> str | None:
 
 
 def read_frame(dataset: Dataset, options: MapOptions, remarks: Remarks) -> Frame:
-    transform = transform_of(dataset)
-    crs = given_crs(options.crs) if options.crs else dataset.crs
+    stated = given_crs(options.crs) if options.crs else dataset.crs
+    transform, crs, axis_unit = place_of(dataset, stated)
+    if options.cell_size:
+        crs = stated
+    elif crs and not stated:
+        remarks.notes.append("its axes are in degrees, taken as WGS 84 (`crs`)")
     wkt = checked_crs(crs, bool(options.allow_remote))
     width = math.hypot(transform.a, transform.d)
     if transform == Affine.identity():
@@ -84,14 +111,17 @@ def read_frame(dataset: Dataset, options: MapOptions, remarks: Remarks) -> Frame
             raise MapError(f"the raster does not say how large a cell is; add `cell_size`{also}")
         options.refuse(("crs",), "a picture that is not placed on the Earth")
         return Frame(transform, None, options.cell_size, is_picture=True)
-    if wkt:
+    if crs and wkt:
         options.refuse(("cell_size",), "a raster with a CRS")
         return Frame(transform, wkt, None if crs.is_geographic else crs.linear_units_factor[1])
     if options.cell_size:
         return Frame(transform, None, options.cell_size / width)
     if crs:  # a local survey: a unit, but no place
         return Frame(transform, None, crs.units_factor[1])
-    _refuse_degrees(dataset, width, options)
+    if axis_unit:
+        remarks.notes.append(f"no CRS; its axes make cells {width * axis_unit:g} m wide")
+        return Frame(transform, None, axis_unit)
+    _refuse_degrees(transform, dataset, options)
     remarks.notes.append(f"no CRS, so cells are taken as {width:g} m wide (`crs`, `cell_size`)")
     return Frame(transform, None, 1.0)
 
@@ -105,8 +135,9 @@ def given_crs(text: str) -> CRS:
     raise wrong("crs", text, "give a code such as EPSG:4326, PROJ text or WKT", MapError)
 
 
-def _refuse_degrees(dataset: Dataset, width: float, options: MapOptions) -> None:
-    west, south, east, north = dataset.bounds
+def _refuse_degrees(transform: Affine, dataset: Dataset, options: MapOptions) -> None:
+    width = math.hypot(transform.a, transform.d)
+    (west, north), (east, south) = transform @ (0, 0), transform @ (dataset.width, dataset.height)
     on_the_globe = max(abs(west), abs(east)) <= 361 and max(abs(south), abs(north)) <= 91
     if width >= (1 if on_the_globe else 0.01):
         return

@@ -19,7 +19,10 @@ _MESH = 33
 
 def refuse_online_shift(options: MapOptions) -> None:
     if proj_is_online() and not options.allow_remote:
-        raise MapError(f"PROJ_NETWORK is on, so a change of CRS may fetch grids; {REMOTE_FIX}")
+        raise MapError(
+            "PROJ's network is on, by PROJ_NETWORK or proj.ini, so a change of CRS may fetch "
+            f"grids.\nSet PROJ_NETWORK=OFF, or {REMOTE_FIX}"
+        )
 
 
 def without_lonlat(options: MapOptions, frame: Frame, area: Area) -> MapOptions:

@@ -8,19 +8,25 @@ import os
 import re
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
 import rasterio
 from rasterio._err import CPLE_BaseError  # GDAL's own errors have no public name
+from rasterio.drivers import raster_driver_extensions
 from rasterio.errors import CRSError, NotGeoreferencedWarning, RasterioError
 from rasterio.io import DatasetReader
 
 from hexlos.checks import listed, one_line, shown
 from hexlos.errors import MapError
 from hexlos.files.text import REMOTE_FIX, is_remote, read_start, refuse_remote
+from hexlos.sources.looks import is_table, known_kind, table_of_heights
+from hexlos.sources.raster.mosaic import MAX_DEPTH, Masker, source_path
+from hexlos.sources.raster.netcdf import read_axes
+from hexlos.sources.raster.swelling import refuse_large_block
+from hexlos.sources.raster.text_grid import cleaned, needs_cleaning
 from hexlos.sources.remarks import naming
 
 Dataset = Any
@@ -49,7 +55,7 @@ _VRT_ELEMENTS = {
     *("histograms", "histitem", "histmin", "histmax", "bucketcount", "includeoutofrange"),
     *("approximate", "histcounts"),
 }
-_MAX_VRT_BYTES, _MAX_VRT_DEPTH = 1 << 24, 8
+_MAX_VRT_BYTES = 1 << 24
 # In case a check misses something: GDAL may fetch only the URL "none", and run no Python.
 _OFFLINE = {"CPL_VSIL_CURL_ALLOWED_FILENAME": "none", "GDAL_VRT_ENABLE_PYTHON": "NO"}
 _CACHE_BYTES = 96 << 20
@@ -60,27 +66,37 @@ def open_raster(name: str, allow_remote: bool, variable: str | None = None) -> I
     """The open raster. Any GDAL error while it is open becomes a MapError."""
     settings = {} if allow_remote else _OFFLINE
     try:
-        with rasterio.Env(GDAL_CACHEMAX=_CACHE_BYTES, **settings):
-            dataset = _open_checked(name, allow_remote)
-            with dataset, _variable(dataset, variable) as chosen:
-                yield chosen
+        with rasterio.Env(GDAL_CACHEMAX=_CACHE_BYTES, **settings), ExitStack() as stack:
+            dataset = stack.enter_context(_open_checked(name, allow_remote, stack))
+            dataset = stack.enter_context(_variable(dataset, variable))
+            if axes := read_axes(dataset):
+                with rasterio.Env(GDAL_NETCDF_BOTTOMUP=axes.bottom_up):
+                    dataset = stack.enter_context(_opened(dataset.name, ("netCDF",)))
+            yield dataset
     except (RasterioError, CRSError, CPLE_BaseError, UnicodeError) as error:
         cause = one_line(str(error.__cause__ or error), 160)
         raise MapError(f"the raster cannot be read, and may be damaged: {cause}") from error
 
 
-def _open_checked(name: str, allow_remote: bool) -> Dataset:
+def _open_checked(name: str, allow_remote: bool, stack: ExitStack) -> Dataset:
     refuse_remote(name, allow_remote)
     if is_remote(name):
         return _opened(name, None)
     path = Path(name).absolute()
+    if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises for a name that is too long)
+        raise MapError("no such file")
+    path = stack.enter_context(cleaned(path))
+    drivers: tuple[str, ...] | None = None
     if not allow_remote:
         # The XYZ driver is only for .xyz files: it would take a list of hexes for cells 1 m wide.
         drivers = ("XYZ",) if path.suffix.lower() == ".xyz" else _DRIVERS
-        return _opened(path, ("VRT",) if _ReferenceChecker().check(path, drivers) else drivers)
-    if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises for a name that is too long)
-        raise MapError("no such file")
-    return _opened(path, None)
+        if _ReferenceChecker().check(path, drivers):
+            drivers = ("VRT",)
+    if _is_vrt(path):
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", NotGeoreferencedWarning)
+            return _opened(Masker(stack, _is_vrt).masked(path), ("VRT",))
+    return _opened(path, drivers)
 
 
 def _opened(path: Path | str, drivers: tuple[str, ...] | None) -> Dataset:
@@ -88,15 +104,31 @@ def _opened(path: Path | str, drivers: tuple[str, ...] | None) -> Dataset:
         warnings.simplefilter("ignore", NotGeoreferencedWarning)
         try:
             # rasterio.open takes only one driver.
-            return DatasetReader(str(path), driver=drivers and list(drivers))
+            dataset = DatasetReader(str(path), driver=drivers and list(drivers))
         except RasterioError as error:
             if "not recognized" not in str(error):
                 raise
-    hint = "\nA raster format that can refer to other files or to the network needs `allow_remote`"
-    raise MapError(
-        "this is not a raster that hexlos knows, nor a .csv, .board or .toml file"
-        + hint * bool(drivers)
-    )
+            raise _unknown(path, drivers) from None
+    with ExitStack() as unless_refused:
+        refuse_large_block(unless_refused.enter_context(dataset))
+        unless_refused.pop_all()
+    return dataset
+
+
+def _unknown(path: Path | str, drivers: tuple[str, ...] | None) -> MapError:
+    unknown = "this is not a raster that hexlos knows"
+    if isinstance(path, Path) and path.is_file():
+        if kind := known_kind(path) or table_of_heights(path):
+            return MapError(f"{unknown}.\nIt looks like {kind}")
+        driver = raster_driver_extensions().get(path.suffix[1:].lower())
+        if drivers and driver not in (None, "VRT", "PDS4", *drivers):
+            return MapError(
+                f"by its ending this is {driver}, whose references to other data are not checked.\n"
+                "Save it as a GeoTIFF with gdal_translate, or if you trust it, use `allow_remote`"
+            )
+        if is_table(path):
+            return MapError(f"{unknown}.\nIt looks like text; for hexes, give it the ending .csv")
+    return MapError(f"{unknown}, nor a .csv, .board or .toml file; save it as a GeoTIFF")
 
 
 @contextmanager
@@ -125,9 +157,11 @@ class _ReferenceChecker:
 
     def check(self, path: Path, drivers: tuple[str, ...], depth: int = 0) -> bool:
         """Whether the file is a VRT."""
-        if depth > _MAX_VRT_DEPTH:
+        if depth > MAX_DEPTH:
             raise MapError("its files refer to each other in a circle, or too deeply")
         is_vrt = _is_description(path)
+        if depth and needs_cleaning(path):
+            raise MapError("a VRT would misread this text grid; name the tiles in place of the VRT")
         if "<" in str(path) or ".gti." in path.name.lower():
             raise _refusal("GDAL may take its name for a description or a tile index")
         for notes in self._sidecars(path, f"{path.name}.aux", f"{path.stem}.aux"):
@@ -165,15 +199,28 @@ def _is_description(path: Path) -> bool:
     return bool(_DESCRIPTION.search(start.partition(b"\0")[0]))
 
 
+def _is_vrt(path: Path) -> bool:
+    return path.is_file() and b"<VRTDataset" in read_start(path, 1024).partition(b"\0")[0]
+
+
 def _vrt_sources(path: Path) -> list[Path]:
     """The files of a plain mosaic. Anything that GDAL might parse differently is refused."""
     data = read_start(path, _MAX_VRT_BYTES)
     try:
         text = re.sub(r"^\s*<\?xml[^<>]*\?>", "", data.decode("utf-8-sig"))
-        root = None if re.search(r"<[!?]|xmlns|&#", text) else ElementTree.fromstring(text)
-    except (UnicodeError, ElementTree.ParseError):
-        root = None
+        odd = re.search(r"<[!?]|xmlns|&#", text)
+        root = None if odd else ElementTree.fromstring(text)
+    except (UnicodeError, ElementTree.ParseError) as error:
+        if _is_vrt(path):
+            raise MapError(f"this VRT is not valid XML in UTF-8: {one_line(str(error))}") from None
+        odd = root = None
+    if odd and _is_vrt(path):
+        raise MapError(
+            "this VRT has a comment, entity or namespace, which could hide a source; remove it"
+        )
     if root is None or root.tag != "VRTDataset":
+        if b"<kml" in data and b"NetworkLink" not in data:
+            raise _unknown(path, None)
         raise _refusal("it describes data that is kept elsewhere")
     sources = []
     for element in root.iter():
@@ -185,7 +232,11 @@ def _vrt_sources(path: Path) -> list[Path]:
             key.startswith(("source", "open", "srs")) for key in settings
         )
         if tag not in _VRT_ELEMENTS or hidden or not plain:
-            raise _refusal(f"it is a VRT with more than a plain mosaic, at <{one_line(tag)}>")
+            raise MapError(
+                f"it is a VRT with more than a plain mosaic, at <{one_line(tag)}>, so its sources "
+                "cannot be checked.\nSave it as a GeoTIFF with gdal_translate, or if you trust it, "
+                "use `allow_remote`"
+            )
         if tag in ("srs", "sourcefilename") and is_remote(content) and content[:5] != "EPSG:":
             raise _refusal(f"it refers to {shown(content)}")
         if tag == "sourcefilename":
@@ -197,9 +248,7 @@ def _source(vrt: Path, name: str, relative: str) -> Path:
     odd = name != name.strip() or re.search(r"[<>\r\n]|..:|^\\", name) or relative not in ("0", "1")
     if odd or is_remote(name):
         raise _refusal(f"it refers to {shown(name)}")
-    # GDAL follows a link to the VRT, but leaves the links among its folders as they are.
-    folder = vrt.resolve().parent if vrt.is_symlink() else vrt.parent
-    return folder / name if relative == "1" else Path(name).absolute()
+    return source_path(vrt, name, relative == "1")
 
 
 def _refusal(cause: str) -> MapError:

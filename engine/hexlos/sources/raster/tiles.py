@@ -21,6 +21,7 @@ from hexlos.sources.raster.frame import Frame, read_frame
 from hexlos.sources.raster.opening import open_raster
 from hexlos.sources.raster.raw import is_raw, open_raw
 from hexlos.sources.raster.rgb import RgbBand, web_tile_frame
+from hexlos.sources.raster.swelling import refuse_many_cells
 from hexlos.sources.remarks import Remarks, naming
 
 MAX_COARSER = 10
@@ -68,6 +69,7 @@ class Surface:
         self._finest, self._remarks, self._tolerance = tiles[0], remarks, options.metres_a_level
         self.error = max(tile.band.error for tile in tiles)
         self.frame, self.extent = tiles[0].frame, cells.extent(tiles[0].band.dataset)
+        self._datasets = [tile.band.dataset for tile in tiles]
         self._placed: list[_Placed] = []
         if len(tiles) > 1:
             self._join(tiles)
@@ -125,6 +127,7 @@ class Surface:
         ]
 
     def pieces(self, area: Area) -> Iterator[Area]:
+        refuse_many_cells(area.size, self._datasets)
         return cells.pieces(self._finest.band.dataset, self._finest.band.index, area)
 
     def read(self, area: Area) -> Floats:
