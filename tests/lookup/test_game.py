@@ -248,3 +248,14 @@ def test_compiled_can_be_returned_and_pickled(game):
     game.set(1, opaque=True)
     for compiled in (returned, pickle.loads(pickle.dumps(returned))):
         assert in_parallel(compiled, np.array([[0, 2, 0, 0], [0, 1, 0, 0]])).tolist() == [0, 1]
+
+
+def test_compiled_may_be_a_global_unless_it_can_change(game):
+    def frozen_in(view):
+        compiled = view.compiled
+        return numba.njit(lambda a, b: jit.sees(compiled, a, b))
+
+    sees = frozen_in(hexlos.build(game.map).overlay(opaque=[1]))
+    assert (sees(0, 1), sees(0, 2), sees(2, 4)) == (True, False, False)
+    with pytest.raises(QueryError, match="as an argument"):
+        frozen_in(game)(0, 2)

@@ -39,7 +39,7 @@ class Sectors(NamedTuple):
             for value in {*ranges.tolist()}:
                 whole(value, "`max_range`", 0, MAX_NUMBER, QueryError)
         if facing is not None:
-            # A narrower type would lose _EDGE, or not hold 360.
+            # The caller's type may be too narrow to hold 360.
             facings = _for_each(facing, "`facing`", count).astype(np.float64)
             arcs = _for_each(arc, "`arc`", count).astype(np.float64)
             if not np.isfinite(facings).all():

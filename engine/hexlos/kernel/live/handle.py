@@ -5,8 +5,10 @@ from typing import Any
 import numba
 from numba import types
 from numba.core import cgutils
+from numba.core.imputils import lower_constant
 from numba.extending import NativeValue, box, make_attribute_wrapper, models, register_model, unbox
 
+from hexlos.errors import QueryError
 from hexlos.kernel.live.changes import Live
 
 
@@ -46,6 +48,15 @@ class _Model(models.StructModel):  # type: ignore[misc]
 
 
 make_attribute_wrapper(HandleType, "live", "live")
+
+
+@lower_constant(HandleType)  # type: ignore[untyped-decorator]
+def _constant(context: Any, builder: Any, handle: HandleType, source: Handle) -> Any:
+    """For a global or a closure's variable, which Numba freezes as it compiles."""
+    if len(source.live.log):
+        raise QueryError("pass a game's `compiled` as an argument: as a global it could not change")
+    live = context.get_constant_generic(builder, handle.live, source.live)
+    return cgutils.make_anonymous_struct(builder, [live])
 
 
 @unbox(HandleType)  # type: ignore[untyped-decorator]
