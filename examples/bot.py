@@ -1,142 +1,138 @@
-"""A small bot: where to post observers, and how to cross the map unseen.
+"""A small game that plays itself: two sides make for a hill, and try to see without being seen.
 
-    python examples/bot.py
-    python examples/bot.py maps/ridge.csv --posts 2 --enemy 30.12 --start 02.02 --goal 60.30
+    python examples/bot.py [MAP] [--rounds N]
 
-It reads a map, or a built .h5 file.
+Each round, every unit may step to a neighbouring hex, turn, and drop smoke beside itself. Then a
+side scores a point for each sighting of an enemy, and the smoke clears.
 """
 
 import argparse
-import heapq
 import sys
-from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+import numba
 import numpy as np
+from numpy.typing import NDArray
 
 import hexlos
+import hexlos.jit
 
 RIDGE = Path(__file__).resolve().parents[1] / "maps" / "ridge.csv"
+UNITS = {"infantry": 0, "tank": 1, "helicopter": 10}
+"""Their heights, in levels."""
+RULES = hexlos.Rules(heights=tuple(UNITS.values()), hindrance_limit=3)
+RANGE, ARC = 12, 120
+SMOKE = (3, 3)
+"""Three levels high, and thick enough to block."""
+HEX, HEIGHT, FACING = range(3)
+"""A side is an array with a row for each unit, and these columns."""
+NONE = -1
+Array = NDArray[Any]
 
 
-@dataclass(frozen=True)
-class Posts:
-    ids: tuple[int, ...]
-    seen: int
-    """How many hexes they see together."""
-    proven: bool = True
-    """False if the search gave up before it had ruled out every other choice."""
+def sightings(game: hexlos.Game, ours: Array, theirs: Array) -> int:
+    """A side's score, from Python: one call finds what each of its units sees."""
+    standing = np.zeros(game.map.present.size, int)
+    standing[theirs[:, HEX]] = theirs[:, HEIGHT]
+    heights, facing = (ours[:, HEIGHT], standing), ours[:, FACING]
+    seen = game.viewsheds(ours[:, HEX], heights=heights, max_range=RANGE, facing=facing, arc=ARC)
+    return int(seen[:, theirs[:, HEX]].sum())
 
 
-def best_posts(los: hexlos.LineOfSight, count: int, patience: int = 5_000_000) -> Posts:
-    """At most `count` hexes that together see the most, by branch and bound.
-
-    The first choice that it tries is the greedy one. It stops looking for better ones once it has
-    weighed `patience` viewsheds.
-    """
-    # As one long integer, a viewshed takes a single | to join and a bit_count to weigh.
-    views = {
-        hex_id: int.from_bytes(np.packbits(los.viewshed(hex_id)).tobytes())
-        for hex_id in np.flatnonzero(los.map.present).tolist()
-    }
-    best, proven = Posts((), 0), True
-
-    def extend(chosen: tuple[int, ...], covered: int, candidates: list[int]) -> None:
-        nonlocal best, proven, patience
-        seen, left = covered.bit_count(), count - len(chosen)
-        if seen > best.seen:
-            best = Posts(chosen, seen)
-        if left == 0:
-            return
-        patience -= len(candidates)
-        unseen = ~covered
-        gains = {hex_id: (views[hex_id] & unseen).bit_count() for hex_id in candidates}
-        ranked = sorted(candidates, key=gains.__getitem__, reverse=True)
-        for rank, hex_id in enumerate(ranked):
-            # A post adds no more later than it would now, so the best gains bound any finish.
-            bound = [gains[other] for other in ranked[rank : rank + left]]
-            spare = seen + sum(bound) - best.seen
-            if spare <= 0 or gains[hex_id] == 0:
-                return
-            if patience < 0 and rank > 0:
-                proven = False
-                return
-            useful = [other for other in ranked[rank + 1 :] if gains[other] > bound[-1] - spare]
-            extend((*chosen, hex_id), covered | views[hex_id], useful)
-
-    extend((), 0, list(views))
-    return Posts(best.ids, best.seen, proven)
+@numba.njit
+def quick_sightings(compiled: Any, centres: Array, ours: Array, theirs: Array) -> int:
+    """The same score inside the search, a line at a time."""
+    count = 0
+    for a, height, facing in ours:
+        for b, their_height, _ in theirs:
+            right, down = centres[b, 0] - centres[a, 0], centres[b, 1] - centres[a, 1]
+            aside = (np.degrees(np.arctan2(right, -down)) - facing + 180) % 360 - 180
+            if abs(aside) <= ARC / 2 + 1e-7 and hexlos.jit.distance(compiled, a, b) <= RANGE:
+                count += hexlos.jit.sees(compiled, a, b, height, their_height)
+    return count
 
 
-def least_seen_route(
-    los: hexlos.LineOfSight, start: int, goal: int, enemies: list[int]
-) -> list[int] | None:
-    """The route with the fewest sightings, and the shortest of those; None if there is no route.
-
-    Each enemy that sees a hex of the route is one sighting. The route enters no enemy's hex.
-    """
-    watchers = los.count_seen_by(enemies).tolist()
-    came_from: dict[int, int] = {}
-    frontier = [(watchers[start], 0, start, start)]
-    while frontier and goal not in came_from:
-        sightings, steps, hex_id, previous = heapq.heappop(frontier)
-        if hex_id in came_from or hex_id in enemies:
-            continue
-        came_from[hex_id] = previous
-        for beside in los.map.neighbours(hex_id).tolist():
-            heapq.heappush(frontier, (sightings + watchers[beside], steps + 1, beside, hex_id))
-    if goal not in came_from:
-        return None
-    route = [goal]
-    while route[-1] != start:
-        route.append(came_from[route[-1]])
-    return route[::-1]
-
-
-def report(los: hexlos.LineOfSight, arguments: argparse.Namespace) -> None:
-    hexmap = los.map
-
-    def labels(ids: list[int] | tuple[int, ...]) -> str:
-        return " ".join(hexmap.label(hex_id) for hex_id in ids)
-
-    hexes = np.flatnonzero(hexmap.present).tolist()
-    start, goal = hexmap.id(arguments.start or hexes[0]), hexmap.id(arguments.goal or hexes[-1])
-    enemies = [hexmap.id(label) for label in arguments.enemy or ()]
-
-    posts = best_posts(los, arguments.posts)
-    verdict = "no other choice sees more" if posts.proven else "the best found"
-    print(f"Posts: {labels(posts.ids)}")
-    print(f"They see {posts.seen} of {len(hexes)} hexes; {verdict}.")
-
-    enemies = enemies or list(posts.ids)
-    print(f"Enemy: {labels(enemies)}")
-    route = least_seen_route(los, start, goal, enemies)
-    if route is None:
-        print(f"There is no route from {hexmap.label(start)} to {hexmap.label(goal)}.")
-        return
-    print(f"Route: {labels(route)}")
-    print(f"It has {len(route) - 1} steps and {los.count_seen_by(enemies)[route].sum()} sightings.")
+@numba.njit
+def best_order(
+    compiled: Any,
+    centres: Array,
+    ours: Array,
+    theirs: Array,
+    unit: int,
+    steps: Array,
+    beside: Array,
+    hill: int,
+) -> tuple[int, int, int]:
+    """Tries every step, cloud and facing for one unit, and leaves the game as it was."""
+    ours, ahead, before = ours.copy(), ours[unit, FACING], hexlos.jit.mark(compiled)
+    best, best_value = (NONE, NONE, NONE), -np.inf
+    for step in steps:
+        ours[unit, HEX] = step
+        for side in range(-1, 6):
+            cloud = NONE if side < 0 else beside[step, side]
+            if cloud != NONE:
+                hexlos.jit.set_smoke(compiled, cloud, *SMOKE)
+            seen = quick_sightings(compiled, centres, theirs, ours)
+            for turn in range(0, 360, 60):
+                ours[unit, FACING] = facing = (ahead + turn) % 360
+                lead = quick_sightings(compiled, centres, ours, theirs) - seen
+                value = 10 * lead - hexlos.jit.distance(compiled, step, hill)
+                if value > best_value:
+                    best, best_value = (step, facing, cloud), value
+            hexlos.jit.undo(compiled, before)
+    return best
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+def move(game: hexlos.Game, ours: Array, theirs: Array, unit: int, hill: int) -> str:
+    """Carries out a unit's best order, and says what it was."""
+    hexmap, here = game.map, ours[unit, HEX]
+    free = np.setdiff1d(hexmap.neighbours(here), [ours[:, HEX], theirs[:, HEX]])
+    steps, beside = np.append(here, free), hexmap.neighbour_table
+    step, facing, cloud = best_order(
+        game.compiled, hexmap.centres, ours, theirs, unit, steps, beside, hill
     )
-    parser.add_argument("map", nargs="?", type=Path, default=RIDGE, help="default: the ridge map")
-    parser.add_argument("--posts", type=int, default=3, metavar="N", help="default: 3")
-    parser.add_argument("--enemy", nargs="+", metavar="HEX", help="default: the posts")
-    parser.add_argument("--start", metavar="HEX", help="default: the top left hex")
-    parser.add_argument("--goal", metavar="HEX", help="default: the bottom right hex")
-    arguments = parser.parse_args()
-    if not 1 <= arguments.posts <= 100:
-        parser.error("--posts must be from 1 to 100")
-    try:
-        path = arguments.map
-        with hexlos.open(path) if path.suffix == ".h5" else hexlos.build(hexlos.load(path)) as los:
-            report(los, arguments)
-    except hexlos.HexlosError as error:
-        sys.exit(str(error))
+    ours[unit, HEX], ours[unit, FACING] = step, facing
+    order = f"{list(UNITS)[unit]} {hexmap.label(step)} facing {facing}"
+    if cloud == NONE:
+        return order
+    game.set(cloud, smoke=SMOKE)
+    return f"{order} (smoke in {hexmap.label(cloud)})"
+
+
+def play(los: hexlos.LineOfSight, rounds: int) -> None:
+    hexmap, game = los.map, los.live()
+    hill, hexes = los.exposure().argmax(), np.flatnonzero(hexmap.present)
+    near = hexes[hexmap.distance(hill, hexes) <= RANGE]
+    if len(near) < 2 * len(UNITS):
+        sys.exit("this map has no room for both sides")
+    west_to_east = near[hexmap.centres[near, 0].argsort(kind="stable")]
+    sides = {
+        name: np.array(
+            [[i, height, facing] for i, height in zip(line, UNITS.values(), strict=False)]
+        )
+        for name, line, facing in (("West", west_to_east, 120), ("East", west_to_east[::-1], 300))
+    }
+    score, clear_air = dict.fromkeys(sides, 0), game.mark()
+    turns = [("West", "East"), ("East", "West")]
+    print(f"The hill is {hexmap.label(hill)}.")
+    for number in range(1, rounds + 1):
+        for us, them in turns:
+            orders = [move(game, sides[us], sides[them], unit, hill) for unit in range(len(UNITS))]
+            print(f"  {us}: {', '.join(orders)}")
+        for us, them in turns:
+            score[us] += sightings(game, sides[us], sides[them])
+        print(f"After round {number}: West {score['West']}, East {score['East']}")
+        game.undo(clear_air)
+        turns.reverse()  # moving last is an advantage
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("map", nargs="?", default=RIDGE, help="default: the ridge map")
+    parser.add_argument("--rounds", type=int, default=12, metavar="N", help="default: 12")
+    arguments = parser.parse_args()
+    try:
+        play(hexlos.build(hexlos.load(arguments.map), rules=RULES), arguments.rounds)
+    except hexlos.HexlosError as error:
+        sys.exit(str(error))
