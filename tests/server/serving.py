@@ -54,9 +54,13 @@ class Server:
 
 
 @contextmanager
-def serving(path, *flags):
+def serving(path, *flags, **limits):
     """Fails if the server logged anything, as it does for every 500."""
-    command = [*HEXLOS, "serve", str(path), "--port", "0", "--json", *flags]
+    start = (
+        f"from hexlos.protocol import limits; vars(limits).update({limits}); import hexlos.__main__"
+    )
+    program = [sys.executable, "-c", start] if limits else HEXLOS
+    command = [*program, "serve", str(path), "--port", "0", "--json", *flags]
     process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
     try:
         yield Server(process)

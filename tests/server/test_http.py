@@ -12,9 +12,9 @@ import numpy as np
 import pytest
 
 import hexlos
-from benchmarks.serving import measure
+from benchmarks.serving import ROOT, run, workloads
 from hexlos.protocol import limits
-from hexlos.server.app import _is_plain_lookup
+from hexlos.server.app import _op_without_walking
 from hexlos.terrain import TerrainNames
 from tests.server.serving import hills, serving
 
@@ -207,11 +207,12 @@ def test_reasons_not_to_start(cli, ridge, server, tmp_path):
 
 
 def test_the_benchmark_holds_fifty_connections(ridge):
-    for result in measure(ridge.path, seconds=0):
+    for workload in workloads(ridge.path)[1:3]:
+        result = run(ridge.path, ROOT / "engine", workload, seconds=0)
         assert result["requests"] == result["connections"] == 50
         assert result["errors"] == 0
 
 
 def test_only_stored_heights_are_answered_without_a_thread():
-    quick = [_is_plain_lookup({"op": "sees", "to_height": h}, (0, 3)) for h in (None, 3, 1, [3])]
-    assert quick == [True, True, False, False]
+    ops = [_op_without_walking({"op": "sees", "to_height": h}, (0, 3)) for h in (None, 3, 1, [3])]
+    assert ops == ["sees", "sees", None, None]

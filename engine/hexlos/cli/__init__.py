@@ -34,6 +34,10 @@ COMMANDS = (
 class _Commands(click.Group):
     """Imports only the subcommand that is run, and turns input errors into short messages."""
 
+    def main(self, *args: Any, **options: Any) -> Any:
+        # On Windows click expands wildcards, which suits `*.tif` but not the `*` of --cors.
+        return super().main(*args, **options, windows_expand_args="--cors" not in sys.argv)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 

@@ -19,3 +19,9 @@ LIST_ITEMS = 1 << 21
 
 SECONDS = 30
 """After this long, no further request of a list is started, nor a further step of one."""
+
+UPLOAD_SECONDS = 15
+"""For an HTTP request's headers to arrive, and again for its body."""
+
+SHORT_REQUESTS, LONG_REQUESTS = 1000, 100
+"""The most that each of the server's two queues holds."""

@@ -14,9 +14,11 @@ STATUSES = {
     "read-only": 403,
     "not-found": 404,
     "bad-method": 405,
+    "stalled": 408,
     "too-large": 413,
     "too-slow": 422,
     "bad-file": 503,
+    "busy": 503,
 }
 """Every error code, with its HTTP status."""
 

@@ -1,5 +1,6 @@
 """The HTTP routes: the API under /api, and the viewer's files."""
 
+import asyncio
 import json
 from collections.abc import Callable, Collection
 from contextlib import suppress
@@ -8,7 +9,6 @@ from pathlib import PurePath
 from typing import Any
 
 from starlette.applications import Starlette
-from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import QueryParams
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
@@ -21,16 +21,18 @@ from hexlos.errors import HexlosError
 from hexlos.protocol import limits
 from hexlos.protocol.deadline import Deadline
 from hexlos.protocol.fields import HEIGHTS
-from hexlos.protocol.messages import parse, refuse, reply_to
+from hexlos.protocol.messages import Reply, parse, refuse, reply_to
 from hexlos.protocol.ops import OPS, QUERIES
 from hexlos.protocol.refusals import Refusal, bad_request
 from hexlos.server.guard import Guard, as_response
+from hexlos.server.lanes import Lane
 from hexlos.server.latest import LatestBuild
 from hexlos.viridis import VIRIDIS
 
 FINGERPRINT_HEADER, CHECKSUM_HEADER = "Hexlos-Fingerprint", "Hexlos-Checksum"
 
-_QUICK_OPS = ("sees", "hex", "info")
+_PLAIN_OPS = ("sees", "hex", "info")
+_SHORT_OPS = ("sees_many", "viewshed", "seen_by", "explain", "exposure", "map")
 _SMALL_BODY = 1 << 12
 _TEXT_PARAMETERS = ("from", "to", "hex", "tag")
 
@@ -51,7 +53,7 @@ _VIEWER_HEADERS = {
 def make_app(
     build: LatestBuild, *, origins: Collection[str], loopback: bool, stopping: Callable[[], bool]
 ) -> Starlette:
-    """Slow queries give up once `stopping` is true, since a thread cannot be cancelled."""
+    """Slow queries give up once `stopping` is true."""
     middleware = [Middleware(Guard, origins=origins, loopback=loopback)]
     if origins:
         cors = Middleware(
@@ -73,11 +75,9 @@ def make_app(
     )
     app.router.redirect_slashes = False
 
-    def pause() -> None:
-        if stopping():
-            raise Refusal("too-slow", "the server is stopping")
-
-    app.state.build, app.state.pause = build, pause
+    app.state.build = build
+    app.state.short = Lane("short requests", limits.SHORT_REQUESTS, stopping)
+    app.state.long = Lane("long requests", limits.LONG_REQUESTS, stopping)
     return app
 
 
@@ -88,40 +88,50 @@ async def _get(request: Request) -> Response:
 
 async def _post(request: Request) -> Response:
     body = await _body(request)
-    small = len(body) <= _SMALL_BODY
-    message = parse(body) if small else await run_in_threadpool(parse, body)
-    return await _respond(request, message, small=small)
+    return await _respond(request, parse(body) if len(body) <= _SMALL_BODY else body)
 
 
-async def _respond(request: Request, message: object, *, small: bool = True) -> Response:
-    (los, checksum), deadline = request.app.state.build.get(), Deadline(request.app.state.pause)
+async def _respond(request: Request, message: object) -> Response:
+    """A large body comes as bytes, and is parsed in its turn."""
+    state = request.app.state
+    los, checksum = state.build.get()
+
+    def work(deadline: Deadline) -> Reply:
+        return reply_to(los, parse(message) if isinstance(message, bytes) else message, deadline)
+
+    op = _op_without_walking(message, los.rules.heights)
     # A plain lookup takes less time than a hand-over to a thread, and so never waits for one.
-    if small and _is_plain_lookup(message, los.rules.heights):
-        reply = reply_to(los, message, deadline)
+    if op in _PLAIN_OPS:
+        reply = work(Deadline())
     else:
-        reply = await run_in_threadpool(reply_to, los, message, deadline)
+        reply = await (state.short if op in _SHORT_OPS else state.long).answer(
+            work, request.receive
+        )
     response = as_response(reply)
     response.headers[FINGERPRINT_HEADER] = los.fingerprint
     response.headers[CHECKSUM_HEADER] = checksum
     return response
 
 
-def _is_plain_lookup(message: object, stored_heights: tuple[int, ...]) -> bool:
-    """Overlays and other heights run compiled code, whose first use takes seconds."""
+def _op_without_walking(message: object, stored_heights: tuple[int, ...]) -> object:
+    """None for a list, and for overlays and other heights: those run compiled code."""
     fields = message if isinstance(message, dict) else {}
     stored = all(fields.get(key) in (None, *stored_heights) for key in HEIGHTS)
-    return fields.get("op") in _QUICK_OPS and fields.get("overlay") is None and stored
+    return fields.get("op") if stored and fields.get("overlay") is None else None
 
 
 async def _body(request: Request) -> bytes:
     body = bytearray()
     try:
-        async for chunk in request.stream():
-            body += chunk
-            if len(body) > limits.REQUEST_BYTES:
-                break  # enough for `parse` to refuse
+        async with asyncio.timeout(limits.UPLOAD_SECONDS):
+            async for chunk in request.stream():
+                body += chunk
+                if len(body) > limits.REQUEST_BYTES:
+                    break  # enough for `parse` to refuse
     except ClientDisconnect:
         raise bad_request("the body was cut short") from None
+    except TimeoutError:
+        raise Refusal("stalled", f"the body took over {limits.UPLOAD_SECONDS} s to come") from None
     return bytes(body)
 
 

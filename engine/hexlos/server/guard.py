@@ -12,11 +12,16 @@ from hexlos.protocol.messages import Reply, refuse
 from hexlos.protocol.refusals import STATUSES, Refusal
 
 _HOST = re.compile(r"(?:\[(?P<ipv6>[^\]]+)\]|(?P<name>[^:]+))(?::[0-9]+)?")
+_HEADERS_BY_CODE: dict[str | None, dict[str, str]] = {
+    "busy": {"Retry-After": "1"},
+    "stalled": {"Connection": "close"},
+}
 
 
 def as_response(reply: Reply) -> Response:
     status = STATUSES[reply.code] if reply.code else 200
-    return Response(reply.body, status, {"X-Content-Type-Options": "nosniff"}, "application/json")
+    headers = {"X-Content-Type-Options": "nosniff", **_HEADERS_BY_CODE.get(reply.code, {})}
+    return Response(reply.body, status, headers, "application/json")
 
 
 class Guard:

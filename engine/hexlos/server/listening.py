@@ -1,5 +1,6 @@
 """Binds the socket and runs uvicorn on it."""
 
+import asyncio
 import ipaddress
 import socket
 import sys
@@ -7,8 +8,10 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 
 import uvicorn
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from hexlos.errors import HexlosError, reason
+from hexlos.protocol import limits
 from hexlos.server.app import make_app
 from hexlos.server.latest import LatestBuild
 
@@ -32,6 +35,7 @@ def serve(
             log_level="warning",
             access_log=False,
             lifespan="off",
+            http=_TimedHeaders,
             ws="none",
             proxy_headers=False,
             timeout_graceful_shutdown=10,
@@ -43,6 +47,31 @@ def serve(
         with suppress(KeyboardInterrupt):  # uvicorn raises it again once it has shut down
             ready(f"http://[{name}]:{port}/" if ":" in name else f"http://{name}:{port}/")
             server.run([listener])
+
+
+class _TimedHeaders(H11Protocol):
+    """Closes a connection whose headers never finish. uvicorn would wait for ever."""
+
+    _timer: asyncio.TimerHandle | None = None
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._time(True)
+
+    def data_received(self, data: bytes) -> None:
+        super().data_received(data)
+        self._time(self.cycle is None or self.cycle.response_complete)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        super().connection_lost(exc)
+        self._time(False)
+
+    def _time(self, waiting: bool) -> None:
+        if waiting and not self._timer:
+            self._timer = self.loop.call_later(limits.UPLOAD_SECONDS, self.transport.close)
+        elif self._timer and not waiting:
+            self._timer.cancel()
+            self._timer = None
 
 
 def _listen(host: str, port: int) -> socket.socket:
