@@ -1,25 +1,93 @@
-// Requests to the server.
+// Requests to the server, which may be slow, be away, or have moved on to another map.
 
-let checksum = null;
+export const RETRY_MS = 1000;
+/** Past the server's own time limit, with room for its compiler. */
+const GIVE_UP_MS = 60000;
 
-/** Sends one request or a list. Throws if a single request is refused. */
-export async function ask(message) {
-  const response = await fetch("api/query", {
-    method: "POST",
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify(message),
-  }).catch(() => {
-    throw new Error("The server does not answer. Is hexlos serve still running?");
-  });
-  const answering = response.headers.get("Hexlos-Checksum") ?? checksum;
-  checksum ??= answering;
-  if (answering !== checksum) {
-    location.reload(); // the address holds the view, so it comes back on the new map
-    throw new Error("The file has been rebuilt. Loading it again…");
+/** The request is at fault, so sending it again would not help. */
+export class Refused extends Error {}
+/** The answer was for another map than the page's. The page has the server's by now. */
+export class Outdated extends Error {}
+
+export const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
+
+async function send(message, controller = new AbortController()) {
+  const timer = setTimeout(() => controller.abort(), GIVE_UP_MS);
+  try {
+    const response = await fetch("api/query", {
+      method: "POST",
+      headers: { "Content-Type": "application/json" },
+      body: JSON.stringify(message),
+      signal: controller.signal,
+    }).finally(() => clearTimeout(timer));
+    const checksum = response.headers.get("Hexlos-Checksum");
+    return { answer: await response.json(), status: response.status, checksum };
+  } catch {
+    throw new Error("The server does not answer. Is hexlos still running?");
   }
-  const answer = await response.json();
-  if (answer.error) throw new Error(answer.error.message);
+}
+
+function accepted({ answer, status }) {
+  if (answer.error) throw new (status < 500 ? Refused : Error)(answer.error.message);
   return answer;
+}
+
+export class Server {
+  /** Why a patient request is being tried again, or null. */
+  problem = null;
+  onProblem = () => {};
+  /** Must bring the page to the server's map, through `fetchMap`. */
+  onOtherMap = async () => {};
+  #checksum = null;
+
+  /** The answers to `info` and `map`. From then on, only answers for that map are accepted. */
+  fetchMap() {
+    return this.#patiently(async () => {
+      const replies = await Promise.all([send({ op: "info" }), send({ op: "map", packed: true })]);
+      const [info, facts] = replies.map(accepted);
+      if (replies[0].checksum !== replies[1].checksum) throw new Outdated();
+      this.#checksum = replies[0].checksum;
+      return { info, facts };
+    }, false);
+  }
+
+  /** Sends one request or a list, once. */
+  async ask(message, controller) {
+    const known = this.#checksum;
+    const reply = await send(message, controller);
+    if (known === this.#checksum && (reply.checksum ?? known) !== known) await this.onOtherMap();
+    if (known !== this.#checksum) throw new Outdated();
+    return accepted(reply);
+  }
+
+  /** Asks until it is answered or refused. The map may change meanwhile, so use no ids. */
+  askPatiently(message) {
+    return this.#patiently(() => this.ask(message), true);
+  }
+
+  async #patiently(attempt, untilRefused) {
+    for (;;) {
+      try {
+        const result = await attempt();
+        this.#report(null);
+        return result;
+      } catch (error) {
+        if (error instanceof Outdated) continue;
+        if (error instanceof Refused && untilRefused) {
+          this.#report(null);
+          throw error;
+        }
+        this.#report(error.message);
+        await pause(RETRY_MS);
+      }
+    }
+  }
+
+  #report(problem) {
+    if (problem === this.problem) return;
+    this.problem = problem;
+    this.onProblem();
+  }
 }
 
 /** A packed field as a typed array. */
@@ -28,33 +96,4 @@ export function unpack(base64, Type = Uint8Array) {
   const bytes = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
   return new Type(bytes.buffer);
-}
-
-/**
- * The answer to a question that keeps changing. Only one request is out at a time, so a pointer
- * that sweeps the map leaves no queue behind it.
- */
-export class LiveQuery {
-  busy = false;
-  #wanted = "null";
-  #answered = "null";
-
-  constructor(onAnswer, onError) {
-    this.onAnswer = onAnswer;
-    this.onError = onError;
-  }
-
-  /** With a request of null, the answer is null. */
-  async want(request) {
-    this.#wanted = JSON.stringify(request);
-    if (this.busy) return;
-    this.busy = true;
-    while (this.#answered !== this.#wanted) {
-      this.#answered = this.#wanted;
-      const asked = JSON.parse(this.#wanted);
-      const answer = asked && (await ask(asked).catch((error) => void this.onError(error)));
-      this.onAnswer(answer ?? null, asked);
-    }
-    this.busy = false;
-  }
 }

@@ -2,6 +2,8 @@
 
 const CLOSEST = 160;
 const FIT_MARGIN = 24;
+/** The pixels at the sides, and at the top and bottom, where buttons may cover a mark. */
+const RIM = [24, 60];
 
 const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 
@@ -14,10 +16,8 @@ export class Camera {
   height = 1;
   /** Until the user moves it, the camera follows the window's size. */
   fitted = true;
-
-  constructor(bounds) {
-    this.bounds = bounds;
-  }
+  /** The page box of the map. */
+  bounds = [0, 0, 1, 1];
 
   resize(width, height) {
     [this.width, this.height] = [width, height];
@@ -56,6 +56,20 @@ export class Camera {
     if (this.fitted) return;
     const [reachX, reachY] = [this.width, this.height].map((side) => (0.42 * side) / this.pitch);
     this.moveTo(clamp(this.x, x - reachX, x + reachX), clamp(this.y, y - reachY, y + reachY));
+  }
+
+  /** Unless all these page points are on the screen, centres them, and zooms out as far as needed. */
+  include(points) {
+    const room = [this.width, this.height].map((side, i) => Math.max(side - 2 * RIM[i], side / 2));
+    const middle = [this.x, this.y];
+    const shows = (point) => point.every((n, i) => 2 * Math.abs(n - middle[i]) * this.pitch <= room[i]);
+    if (this.fitted || points.every(shows)) return;
+    const spans = [0, 1].map((i) => {
+      const values = points.map((point) => point[i]).sort((a, b) => a - b);
+      return [values[0], values.at(-1)];
+    });
+    const pitches = spans.map(([least, most], i) => room[i] / (most - least));
+    this.moveTo(...spans.map(([least, most]) => (least + most) / 2), Math.min(this.pitch, ...pitches));
   }
 
   toScreen(x, y) {

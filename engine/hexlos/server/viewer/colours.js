@@ -13,44 +13,10 @@ export const LEVEL_RAMP = [
 export const SEEN = { rgb: [255, 238, 140], share: 0.32 };
 /** What is left of red, green and blue out of sight. Scaling them keeps the relief readable. */
 export const SHADOW = [0.55, 0.6, 0.73];
-/** Out of sight on the heat map, where dark already means something else. */
+/** Over the shadow, where the ground that is hidden is what was asked for. */
+export const DEAD = { rgb: [112, 52, 150], share: 0.4 };
+/** Outside a zone, and out of sight on the heat map, where dark already means something else. */
 export const FADED = { rgb: [208, 211, 220], share: 0.84 };
-
-/** How terrain is drawn: the first style with one of a hex's names wins. */
-const STYLES = [
-  { names: ["woods", "forest"], rgb: [84, 150, 98], share: 0.62, glyph: "tree" },
-  { names: ["town", "building"], rgb: [168, 140, 150], share: 0.7, glyph: "house" },
-  { names: ["orchard"], rgb: [140, 190, 110], share: 0.55, glyph: "dots" },
-  {
-    names: ["bridge", "road", "railroad", "track", "trail", "pavement"],
-    rgb: [190, 140, 96],
-    share: 0.7,
-  },
-  {
-    names: ["creek", "ford", "lake", "marsh", "pond", "river", "sea", "stream", "swamp", "water"],
-    rgb: [120, 180, 228],
-    share: 0.8,
-  },
-];
-export const OTHER_OBSTACLE = {
-  names: ["obstacle"],
-  rgb: [140, 150, 140],
-  share: 0.5,
-  glyph: "diamond",
-};
-
-const stylesOfKinds = new WeakMap();
-
-/** The style of a hex, or undefined for open ground. */
-export function styleOf(map, id) {
-  if (!stylesOfKinds.has(map)) {
-    const matching = (kind) =>
-      STYLES.find(({ names }) => kind.split("+").some((name) => names.includes(name)));
-    stylesOfKinds.set(map, map.kinds.map(matching));
-  }
-  const style = stylesOfKinds.get(map)[map.terrain[id]];
-  return map.obstacle[id] && !style?.glyph ? OTHER_OBSTACLE : style;
-}
 
 export function css(rgb) {
   return `rgb(${rgb[0]},${rgb[1]},${rgb[2]})`;
@@ -69,7 +35,7 @@ export function terrainColours(map) {
   );
   const light = relief(map);
   for (let id = 0; id < map.size; id++) {
-    const style = styleOf(map, id);
+    const style = map.present[id] && map.terrains.of(id)[0];
     if (style) tint(colours, id, style);
     for (let i = 4 * id; i < 4 * id + 3; i++) colours[i] *= light[id];
   }
@@ -82,14 +48,22 @@ export function exposureColours(map, exposure) {
   return rampColours(map, VIRIDIS, (id) => Math.sqrt(exposure[id] / (most || 1)));
 }
 
-/** A copy that sets apart the hexes in `bits`. On the heat map, their colours stay as they are. */
-export function withViewshed(colours, bits, terrain) {
+/**
+ * A copy that sets apart the hexes in `bits`, which are those seen or those `dead`, and fades what
+ * is outside the ids of `area`. On the heat map, the colours of the hexes in `bits` stay as they are.
+ */
+export function withViewshed(colours, { bits, dead, area }, terrain) {
   const shaded = colours.slice();
-  for (let id = 0; id < colours.length / 4; id++) {
-    const seen = (bits[id >> 3] >> (id & 7)) & 1;
-    if (seen && terrain) tint(shaded, id, SEEN);
-    else if (terrain) for (let i = 0; i < 3; i++) shaded[4 * id + i] *= SHADOW[i];
-    else if (!seen) tint(shaded, id, FADED);
+  const inside = new Uint8Array(colours.length / 4).fill(area ? 0 : 1);
+  for (const id of area ?? []) inside[id] = 1;
+  for (let id = 0; id < inside.length; id++) {
+    const listed = Boolean((bits[id >> 3] >> (id & 7)) & 1);
+    if (!inside[id] || (!terrain && !listed)) tint(shaded, id, FADED);
+    else if (!terrain) continue;
+    else if (listed === dead) {
+      for (let i = 0; i < 3; i++) shaded[4 * id + i] *= SHADOW[i];
+      if (dead) tint(shaded, id, DEAD);
+    } else if (!dead) tint(shaded, id, SEEN);
   }
   return shaded;
 }

@@ -1,29 +1,29 @@
-// The keyboard, and the buttons and fields around the map.
+// The keyboard, and the buttons around the map.
 
 import { byId } from "./dom.js";
-import { NUMBERS, inputFor, typedNumber } from "./view.js";
+import { listenToSettings } from "./settings.js";
+import { chosenTool, click } from "./tools.js";
 
 const ZOOM_STEP = 1.5;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
-export function listenToControls(canvas, viewer) {
-  const zoomIn = () => viewer.moveCamera((camera) => camera.zoom(ZOOM_STEP));
-  const zoomOut = () => viewer.moveCamera((camera) => camera.zoom(1 / ZOOM_STEP));
-  const fit = () => viewer.moveCamera((camera) => camera.fit());
-  const clear = () => viewer.change({ observers: [], smoke: [], target: null, night: null });
-  const atCursor = (tool) => viewer.useTool(tool, viewer.view.cursor);
+export function listenToControls(viewer, tools) {
+  const { stage } = viewer;
+  const { canvas } = stage;
+  const zoomIn = () => stage.moveCamera((camera) => camera.zoom(ZOOM_STEP));
+  const zoomOut = () => stage.moveCamera((camera) => camera.zoom(1 / ZOOM_STEP));
+  const fit = () => stage.moveCamera((camera) => camera.fit());
+  const atCursor = (tool) => click(tools[tool], viewer.view.cursor);
 
   byId("zoom-in").onclick = zoomIn;
   byId("zoom-out").onclick = zoomOut;
   byId("fit").onclick = fit;
-  byId("clear").onclick = clear;
-  byId("shows").onchange = (event) => viewer.change({ show: event.target.value });
-  for (const key in NUMBERS)
-    inputFor(key).oninput = ({ target }) => viewer.change({ [key]: typedNumber(key, target.value) });
+  byId("clear").onclick = () => (viewer.justCleared ? history.back() : viewer.clear());
   byId("find").onsubmit = (event) => {
     event.preventDefault();
     viewer.find(byId("find-label").value);
   };
+  listenToSettings(viewer);
 
   const anywhere = {
     "+": zoomIn,
@@ -33,19 +33,20 @@ export function listenToControls(canvas, viewer) {
     a: () => atCursor("add"),
     t: () => atCursor("target"),
     s: () => atCursor("smoke"),
+    d: () => viewer.change({ dead: !viewer.view.dead }),
     e: () => viewer.change({ show: viewer.view.show === "terrain" ? "exposure" : "terrain" }),
     "/": () => byId("find-label").select(),
-    escape: clear,
+    escape: () => viewer.clear(),
   };
 
   /** Arrows and Enter belong to whichever control has the focus. */
   function onMap({ key, shiftKey }) {
     if (key in ARROWS) return () => viewer.moveCursor(...ARROWS[key], shiftKey ? 10 : 1);
-    if (key === "Enter" || key === " ") return () => atCursor(shiftKey ? "add" : viewer.tool);
+    if (key === "Enter" || key === " ") return () => atCursor(shiftKey ? "add" : chosenTool());
   }
 
   document.addEventListener("keydown", (event) => {
-    const typing = event.target.matches("input:not([type=radio])");
+    const typing = event.target.matches("select, input:not([type=radio], [type=checkbox])");
     if (typing && event.key === "Escape") canvas.focus();
     if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
     const mapHasFocus = event.target === canvas || event.target === document.body;

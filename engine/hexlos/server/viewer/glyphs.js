@@ -3,6 +3,8 @@
 export const CLEAR = "#0b5fa5";
 export const BLOCKED = "#d55e00";
 export const WALL = "#70285c";
+export const INK = "#1d2433";
+export const CREST = { glyph: "crest", tall: true };
 const POINTS = "#144a30";
 
 const GLYPHS = {
@@ -12,6 +14,19 @@ const GLYPHS = {
   crest: new Path2D("M-1.2 .5 0 -.5 1.2 .5H.7L0 -.05 -.7 .5z"),
   dots: new Path2D("M-.85 .1h.6v.6h-.6z M.25 .1h.6v.6h-.6z M-.3 -.8h.6v.6h-.6z"),
 };
+/** Flat terrain is drawn in thin lines, so that obstacles stand out. */
+const LINE_GLYPHS = {
+  arch: new Path2D("M-1 -.5H1 M-.7 .6A.7 .8 0 0 1 .7 .6"),
+  lanes: new Path2D("M-.9 -.35H.9 M-.9 .35H.9"),
+  wave: new Path2D("M-1 0Q-.5 -.7 0 0T1 0"),
+  reeds: new Path2D("M-.9 .6H.9 M0 .6V-.7 M-.3 .6 -.7 -.3 M.3 .6 .7 -.3"),
+  stones: new Path2D("M-.9 .1h.6v.6h-.6z M.15 -.3 .55 -.7 .95 -.3 .55 .1z"),
+  zigzag: new Path2D("M-1 .35 -.5 -.35 0 .35 .5 -.35 1 .35"),
+  puddle: new Path2D("M-.85 0A.85 .42 0 1 0 .85 0 .85 .42 0 1 0 -.85 0"),
+  grains: new Path2D("M-.7 .4h.1 M.6 .4h.1 M-.05 -.5h.1 M-.05 .15h.1"),
+  furrows: new Path2D("M-.8 .5 -.4 -.5 M-.2 .5 .2 -.5 M.4 .5 .8 -.5"),
+  slab: new Path2D("M-.55 -.55h1.1v1.1h-1.1z"),
+};
 
 export function tracePolygon(context, points, x, y, size) {
   context.moveTo(x + points[0][0] * size, y + points[0][1] * size);
@@ -20,10 +35,20 @@ export function tracePolygon(context, points, x, y, size) {
   context.closePath();
 }
 
-export function drawGlyph(context, name, x, y, size) {
+/** A terrain's glyph or letters. */
+export function drawSymbol(context, { glyph, letters, tall }, x, y, size) {
   context.save();
-  context.transform(size, 0, 0, size, x, y);
-  context.fill(GLYPHS[name]);
+  context.fillStyle = context.strokeStyle = tall || glyph in GLYPHS ? "#14201a80" : "#14201a58";
+  if (letters) {
+    Object.assign(context, { textAlign: "center", textBaseline: "middle", fillStyle: "#14201a99" });
+    context.font = `600 ${2.1 * size}px system-ui, sans-serif`;
+    context.fillText(letters, x, y + 0.12 * size, 2.4 * size);
+  } else {
+    context.transform(size, 0, 0, size, x, y);
+    Object.assign(context, { lineWidth: 0.24, lineCap: "round", lineJoin: "round" });
+    if (glyph in GLYPHS) context.fill(GLYPHS[glyph]);
+    else context.stroke(LINE_GLYPHS[glyph]);
+  }
   context.restore();
 }
 
@@ -46,11 +71,11 @@ export function drawObserver(context, x, y, radius) {
 }
 
 /** A badge with the number of points, or where it is too small for that, a dot. */
-export function drawPoints(context, x, y, radius, points) {
+export function drawPoints(context, x, y, radius, points, colour = POINTS) {
   context.save();
   context.beginPath();
   context.arc(x, y, radius, 0, 2 * Math.PI);
-  Object.assign(context, { fillStyle: POINTS }).fill();
+  Object.assign(context, { fillStyle: colour }).fill();
   Object.assign(context, { fillStyle: "#fff", textAlign: "center", textBaseline: "middle" });
   context.font = `600 ${1.6 * radius}px system-ui, sans-serif`;
   if (radius >= 5) context.fillText(points, x, y + 0.1 * radius, 1.7 * radius);

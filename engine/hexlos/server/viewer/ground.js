@@ -1,13 +1,16 @@
 // Draws the hexes. Where there are too many to outline in one frame, it scales up a picture that
 // has a two-pixel brick for each, which costs the same however large the map is.
 
-import { css, styleOf } from "./colours.js";
-import { drawGlyph, drawPoints, drawWalls, tracePolygon } from "./glyphs.js";
+import { css } from "./colours.js";
+import { CREST, INK, drawPoints, drawSymbol, drawWalls, tracePolygon } from "./glyphs.js";
 import { LANE_SPACING } from "./hexmap.js";
 
 const MOST_HEXES_MOVING = 300;
 const MOST_HEXES_AT_REST = 25000;
 const MOST_WALLS_MOVING = 2000;
+/** Beyond this many hexes on the screen, only obstacles and crests get symbols. */
+const MOST_FLAT_SYMBOLS = 6000;
+const MOST_SYMBOLS_A_HEX = 4;
 /** The pitch, in pixels a hex, from which each detail is drawn. */
 const SHOW = { outlines: 5, grid: 11, glyphs: 13, labels: 42 };
 
@@ -105,33 +108,55 @@ export class Ground {
       if (gridded) fill(x, y, pitch - 1, css(rgb));
     }
     if (pitch < SHOW.glyphs) return;
-    context.textAlign = "center";
-    context.textBaseline = "middle";
-    context.font = `${Math.min(pitch * 0.22, 15)}px system-ui, sans-serif`;
-    for (const hex of hexes) this.#drawDetail(context, pitch, ...hex);
+    const withFlat = hexes.length <= MOST_FLAT_SYMBOLS;
+    for (const hex of hexes) this.#drawDetail(context, pitch, withFlat, ...hex);
+    if (pitch >= SHOW.labels) this.#drawTexts(context, pitch, hexes, false);
   }
 
-  #drawDetail(context, pitch, id, x, y) {
-    const { map, colours } = this;
+  #drawDetail(context, pitch, withFlat, id, x, y) {
+    const { map } = this;
     const labelled = pitch >= SHOW.labels;
-    if (this.withGlyphs) {
-      const glyph = styleOf(map, id)?.glyph;
-      const size = pitch * (labelled ? 0.13 : 0.2);
-      const aside = glyph && map.crest[id] ? 1.1 * size : 0;
-      context.fillStyle = "#14201a80";
-      if (glyph) drawGlyph(context, glyph, x - aside, y, size);
-      if (map.crest[id]) drawGlyph(context, "crest", x + aside, y, size);
-    }
     const points = map.hindrance?.[id];
+    if (this.withGlyphs) {
+      const styles = withFlat || map.obstacle[id] ? map.terrains.of(id) : [];
+      const symbols = styles.slice(0, labelled ? MOST_SYMBOLS_A_HEX : 1);
+      if (map.crest[id]) symbols.push(CREST);
+      const [room, middle] = labelled && points ? [0.3, x - 0.13 * pitch] : [0.42, x];
+      const size = pitch * Math.min(labelled ? 0.13 : 0.2, room / (1.15 * symbols.length));
+      symbols.forEach((style, i) => {
+        drawSymbol(context, style, middle + (i - (symbols.length - 1) / 2) * 2.3 * size, y, size);
+      });
+    }
     if (points && labelled) drawPoints(context, x + 0.32 * pitch, y, 0.125 * pitch, points);
     else if (points) {
       const radius = Math.min(0.07 * pitch * Math.sqrt(Math.min(points, 4)), 4.9);
       drawPoints(context, x + 0.3 * pitch, y - 0.08 * pitch, radius, points);
     }
-    if (!labelled) return;
-    const lightness = 0.3 * colours[4 * id] + 0.6 * colours[4 * id + 1] + 0.1 * colours[4 * id + 2];
-    context.fillStyle = lightness > 128 ? "#1d2433" : "#f2f4f8";
-    context.fillText(map.label(id), x, y - 0.27 * pitch, 0.72 * pitch);
-    context.fillText(map.level[id], x, y + 0.3 * pitch, 0.6 * pitch);
+  }
+
+  /** Writes these hexes' labels and levels again, so that no mark hides one. */
+  drawTextsOver(context, camera, ids) {
+    if (camera.pitch < SHOW.labels) return;
+    const hexes = [...new Set(ids)].map((id) => [id, ...camera.toScreen(...this.map.centre(id))]);
+    this.#drawTexts(context, camera.pitch, hexes, true);
+  }
+
+  #drawTexts(context, pitch, hexes, withHalo) {
+    const { map, colours } = this;
+    Object.assign(context, { textAlign: "center", textBaseline: "middle" });
+    Object.assign(context, { lineWidth: 4, lineJoin: "round" });
+    context.font = `${Math.min(pitch * 0.22, 15)}px system-ui, sans-serif`;
+    for (const [id, x, y] of hexes) {
+      const rgb = colours.subarray(4 * id, 4 * id + 3);
+      context.strokeStyle = css(rgb);
+      context.fillStyle = 0.3 * rgb[0] + 0.6 * rgb[1] + 0.1 * rgb[2] > 128 ? INK : "#f2f4f8";
+      for (const text of [
+        [map.label(id), x, y - 0.27 * pitch, 0.72 * pitch],
+        [map.level[id], x, y + 0.3 * pitch, 0.6 * pitch],
+      ]) {
+        if (withHalo) context.strokeText(...text);
+        context.fillText(...text);
+      }
+    }
   }
 }

@@ -4,6 +4,7 @@
 // other lane is shifted by half a hex. In those terms, all four layouts are one.
 
 import { unpack } from "./api.js";
+import { Terrains } from "./terrains.js";
 
 export const LANE_SPACING = Math.sqrt(3) / 2;
 const CORNER_RADIUS = 1 / Math.sqrt(3);
@@ -28,7 +29,12 @@ export class HexMap {
     ]);
     this.terrain = facts.terrain ? unpack(facts.terrain, Uint16Array) : new Uint16Array(this.size);
     this.kinds = facts.terrain_kinds ?? [""];
+    this.terrains = new Terrains(this);
     this.labels = facts.labels;
+    /** From each name to its ids. */
+    this.zones = new Map(
+      Object.entries(facts.zones ?? {}).map(([name, ids]) => [name, unpack(ids, Int32Array)]),
+    );
 
     this.firstCol = facts.first_col;
     this.rowStep = facts.rows_from === "top" ? 1 : -1;
@@ -53,6 +59,34 @@ export class HexMap {
     const col = this.firstCol + (id % this.columns);
     const row = this.topRow + this.rowStep * Math.floor(id / this.columns);
     return this.labels?.[id] || `${twoDigits(col)}.${twoDigits(row)}`;
+  }
+
+  /** The hex whose label is exactly this, or null. */
+  idOf(label) {
+    const [col, row] = label.split(".").map(Number);
+    const numbered = (row - this.topRow) * this.rowStep * this.columns + col - this.firstCol;
+    const has = (id) => this.present[id] && this.label(id) === label;
+    const id = has(numbered) ? numbered : this.labels?.indexOf(label);
+    return has(id) ? id : null;
+  }
+
+  /** Whether every id is the same place on both maps. */
+  hasGridOf(other) {
+    const facts = ["columns", "rows", "firstCol", "topRow", "rowStep", "flatTopped", "oddLaneShift"];
+    return facts.every((fact) => this[fact] === other[fact]);
+  }
+
+  /** The sides around a set of hexes, each as its two ends. */
+  outline(ids) {
+    const inside = new Set(ids);
+    return [...inside].flatMap((id) => {
+      const [x, y] = this.centre(id);
+      return this.corners.flatMap(([ax, ay], corner) => {
+        const [bx, by] = this.corners[(corner + 1) % 6];
+        const side = [[x + ax, y + ay], [x + bx, y + by]]; // prettier-ignore
+        return inside.has(this.idAt(x + ax + bx, y + ay + by)) ? [] : [side];
+      });
+    });
   }
 
   centre(id) {

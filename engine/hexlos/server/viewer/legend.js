@@ -1,37 +1,55 @@
 // What the colours and marks mean.
 
-import { FADED, LEVEL_RAMP, SEEN, SHADOW, css, styleOf, tinted } from "./colours.js";
+import { DEAD, FADED, LEVEL_RAMP, SEEN, SHADOW, css, tinted } from "./colours.js";
 import { byId, counted, html } from "./dom.js";
-import { drawBlocker, drawGlyph, drawObserver, drawPoints, drawSmoke, drawWalls } from "./glyphs.js";
+import {
+  CREST,
+  drawBlocker,
+  drawObserver,
+  drawPoints,
+  drawSmoke,
+  drawSymbol,
+  drawWalls,
+} from "./glyphs.js";
 import { VIRIDIS } from "./viridis.js";
 
 const OPEN_GROUND = LEVEL_RAMP[1];
+const MOST_TERRAINS = 200;
 
-export function showTerrainLegend(map) {
-  const names = new Map();
-  for (let id = 0; id < map.size; id++) {
-    const style = styleOf(map, id);
-    if (!style || names.has(style)) continue;
-    const own = map.kinds[map.terrain[id]].split("+");
-    names.set(style, style.names.find((name) => own.includes(name)) ?? style.names[0]);
-  }
-  const glyph = (name) => (context) => name && drawGlyph(context, name, 10, 10, 5);
+let shown = [];
+
+/** `exposure` is null where the colours show terrain, and `viewshed` where there is none. */
+export function showLegend(map, exposure, viewshed) {
+  const [dead, zoned] = [Boolean(viewshed?.dead), Boolean(viewshed?.area)];
+  const wanted = [map, exposure, dead, zoned];
+  if (wanted.every((part, i) => part === shown[i])) return;
+  shown = wanted;
+  if (exposure) showExposure(map, exposure, dead);
+  else showTerrain(map, dead, zoned);
+}
+
+function showTerrain(map, dead, zoned) {
+  const symbol = (style) => (context) => drawSymbol(context, style, 10, 10, 5.5);
+  const { all } = map.terrains;
+  const shadow = OPEN_GROUND.map((value, i) => value * SHADOW[i]);
   show(map, "Level", LEVEL_RAMP, map.extent(map.level), [
-    key("in sight", tinted(OPEN_GROUND, SEEN)),
-    key(
-      "hidden",
-      OPEN_GROUND.map((value, i) => value * SHADOW[i]),
-    ),
-    ...[...names].map(([style, name]) => key(name, tinted(OPEN_GROUND, style), glyph(style.glyph))),
-    ...(map.crest.includes(1) ? [key("crest", OPEN_GROUND, glyph("crest"))] : []),
+    dead && key("dead ground", tinted(shadow, DEAD)),
+    !dead && key("in sight", tinted(OPEN_GROUND, SEEN)),
+    !dead && key("hidden", shadow),
+    zoned && key("outside the zone", tinted(OPEN_GROUND, FADED)),
+    ...all
+      .slice(0, MOST_TERRAINS)
+      .map((style) => key(style.name, tinted(OPEN_GROUND, style), symbol(style))),
+    all.length > MOST_TERRAINS && html("li", {}, `and ${counted(all.length - MOST_TERRAINS)} more`),
+    map.crest.includes(1) && key("crest", OPEN_GROUND, symbol(CREST)),
   ]);
 }
 
-export function showExposureLegend(map, exposure) {
+function showExposure(map, exposure, dead) {
   const [, most] = map.extent(exposure);
   const ticks = [0, Math.round(most / 4), most]; // the scale is a square root
   show(map, "Hexes that see each hex, without smoke or night", VIRIDIS, ticks, [
-    key("hidden", tinted(VIRIDIS[VIRIDIS.length >> 1], FADED)),
+    key(dead ? "not dead ground" : "hidden", tinted(VIRIDIS[VIRIDIS.length >> 1], FADED)),
   ]);
 }
 
@@ -42,7 +60,7 @@ function show(map, title, ramp, ticks, keys) {
   byId("ramp").style.background = `linear-gradient(to right, ${ramp.map(css)})`;
   byId("ramp-ticks").replaceChildren(...ticks.map((tick) => html("span", {}, counted(tick))));
   byId("keys").replaceChildren(
-    ...keys,
+    ...keys.filter(Boolean),
     ...(map.walls.length ? [key("wall", OPEN_GROUND, wall)] : []),
     ...(map.hindrance ? [key("points of hindrance", OPEN_GROUND, points)] : []),
     key("observer", OPEN_GROUND, (context) => drawObserver(context, 10, 10, 6)),
@@ -56,7 +74,6 @@ function key(name, rgb, draw) {
   swatch.style.background = css(rgb);
   const context = swatch.getContext("2d");
   context.scale(3, 3);
-  context.fillStyle = "#14201a80";
   draw?.(context);
   return html("li", {}, swatch, name);
 }

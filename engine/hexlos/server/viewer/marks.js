@@ -1,16 +1,50 @@
-// Draws what stands on the ground: smoke, the line, the observers and the cursor.
+// Draws what stands on the ground: zones, smoke, the line, the observers and the cursor.
 
 import {
   BLOCKED,
   CLEAR,
+  INK,
   drawBlocker,
   drawObserver,
+  drawPoints,
   drawSmoke,
   strokeEdged,
   tracePolygon,
 } from "./glyphs.js";
+import { NUMBERS } from "./view.js";
 
-export function drawMarks(context, map, camera, view, line) {
+const RANK = "#7a3e00";
+
+/** Outlines, by a zone's array of ids. */
+const outlines = new WeakMap();
+
+function drawZone(context, map, camera, name, colour) {
+  const ids = map.zones.get(name);
+  if (!outlines.has(ids)) outlines.set(ids, map.outline(ids));
+  context.beginPath();
+  for (const [start, end] of outlines.get(ids)) {
+    context.moveTo(...camera.toScreen(...start));
+    context.lineTo(...camera.toScreen(...end));
+  }
+  context.lineCap = "round";
+  strokeEdged(context, colour, 2);
+  context.lineCap = "butt";
+}
+
+/** A small fan, which shows where an observer faces. */
+function drawFacing(context, x, y, radius, { facing, arc }) {
+  const width = arc ?? NUMBERS.arc.usual;
+  const [start, end] = [-1, 1].map((side) => ((facing - 90 + (side * width) / 2) * Math.PI) / 180);
+  context.beginPath();
+  context.moveTo(x, y);
+  context.arc(x, y, radius, start, end);
+  context.closePath();
+  Object.assign(context, { fillStyle: `${CLEAR}30` }).fill();
+  strokeEdged(context, CLEAR, 1.5);
+}
+
+/** Returns the hexes that it has drawn over. */
+export function drawMarks(context, map, camera, { view, line, ranked }) {
   const at = (id) => camera.toScreen(...map.centre(id));
   const sized = (share, least) => Math.max(share * camera.pitch, least);
   const traceHexes = (ids, least) => {
@@ -25,7 +59,14 @@ export function drawMarks(context, map, camera, view, line) {
     );
     Object.assign(context, { strokeStyle: "#1d2433a0", lineWidth: 1 }).stroke();
   }
-  for (const id of view.smoke) drawSmoke(context, ...at(id), sized(0.4, 6));
+  if (view.within) drawZone(context, map, camera, view.within, INK);
+  for (const name of view.zones) drawZone(context, map, camera, name, CLEAR);
+  if (view.facing !== null)
+    for (const id of view.observers) drawFacing(context, ...at(id), sized(0.45, 22), view);
+  const smokeRadius = Math.min(sized(0.4, 6), sized(0.24, 11));
+  for (const id of view.smoke) drawSmoke(context, ...at(id), smokeRadius);
+  for (const [place, id] of [...ranked.entries()].reverse())
+    drawPoints(context, ...at(id), sized(0.16, 7.5), place + 1, RANK);
   if (line) {
     const { sight, from, to } = line;
     context.beginPath();
@@ -42,11 +83,14 @@ export function drawMarks(context, map, camera, view, line) {
   if (view.target !== null) {
     context.beginPath();
     context.arc(...at(view.target), sized(0.14, 6), 0, 2 * Math.PI);
-    strokeEdged(context, "#1d2433", 2.5);
+    strokeEdged(context, INK, 2.5);
   }
   for (const id of view.observers) drawObserver(context, ...at(id), sized(0.16, 7));
   if (view.cursor !== null) {
     traceHexes([view.cursor], 9);
-    strokeEdged(context, "#1d2433", 1.5);
+    strokeEdged(context, INK, 1.5);
   }
+  const crossed = line ? [line.from, line.to, ...line.sight.line.map((hex) => hex.id)] : [];
+  const pinned = view.target === null ? [] : [view.target];
+  return [...crossed, ...pinned, ...view.observers, ...view.smoke, ...ranked];
 }

@@ -1,8 +1,7 @@
 // The words and numbers around the map.
 
 import { byId, counted, html, rounded } from "./dom.js";
-import { profileShapes } from "./profile.js";
-import { NUMBERS, inputFor } from "./view.js";
+import { hasMarks } from "./view.js";
 
 const length = (metres) =>
   metres >= 1000 ? `${rounded(metres / 1000)} km` : `${rounded(metres)} m`;
@@ -19,21 +18,17 @@ export function showFile(info, map) {
     range && `max range ${range}`,
     limit && `hindrance limit ${limit}`,
   ];
-  byId("smoke-row").hidden = !limit;
   document.title = `${info.file} · hexlos`;
   byId("file").textContent = info.file;
   byId("facts").textContent = facts.filter(Boolean).join(" · ");
   byId("find-label").placeholder = `Hex, such as ${map.label(map.present.lastIndexOf(1))}`;
 }
 
-export function showProblem(message) {
-  Object.assign(byId("problem"), { textContent: message ?? "", hidden: !message });
-}
-
-export function showSettings(view) {
-  document.querySelector(`[name=show][value=${view.show}]`).checked = true;
-  for (const key in NUMBERS)
-    if (document.activeElement !== inputFor(key)) inputFor(key).value = view[key] ?? "";
+export function showStatus(problem, waiting) {
+  // A screen reader would repeat an alert that is written again.
+  if (byId("problem").textContent !== (problem ?? "")) byId("problem").textContent = problem ?? "";
+  byId("problem").hidden = !problem;
+  byId("waiting").hidden = Boolean(problem) || !waiting;
 }
 
 export function showScale(map, camera) {
@@ -57,83 +52,68 @@ export function showHex(map, id, exposure) {
     ...map.walls
       .filter(([a, b]) => a === id || b === id)
       .map(([a, b, levels]) => `wall ${levels} to ${map.label(a === id ? b : a)}`),
+    ...[...map.zones].filter(([, ids]) => ids.includes(id)).map(([name]) => `@${name}`),
     exposure && `seen from ${counted(exposure[id])}`,
   ];
   byId("here").textContent = facts.filter(Boolean).join(" · ");
 }
 
-/** `count` is null without observers. */
-export function showSeen(count, hexes) {
-  byId("seen").textContent =
-    count === null
-      ? "Click a hex to see what it sees, then point at another for the line."
-      : `${counted(count)} of ${counted(hexes)} hexes in sight (${((100 * count) / hexes).toFixed(1)}%)`;
+export function showSeen({ answer, asked, busy, problem }, map, hexes) {
+  let words = problem ? "No answer." : busy ? "Working it out…" : "";
+  if (answer) {
+    const zone = asked.within?.slice(1);
+    const all = map.zones.get(zone)?.length ?? hexes;
+    const share = `${counted(answer.count)} of ${counted(all)} hexes${zone ? ` of ${zone}` : ""}`;
+    const percent = ((100 * answer.count) / (all || 1)).toFixed(1);
+    words = `${share} ${asked.hidden ? "are dead ground" : "in sight"} (${percent}%)`;
+  }
+  if (byId("seen").textContent !== words) byId("seen").textContent = words;
+  byId("hint").hidden = Boolean(words);
 }
 
-/** A button for each observer and each smoke, which removes it with the tool that placed it. */
-export function showChips(map, view, useTool) {
-  const chip = (id, tool, className, prefix) => {
-    const name = prefix + map.label(id);
-    const onclick = () => useTool(tool, id);
+export function showClear(view, justCleared) {
+  Object.assign(byId("clear"), {
+    textContent: justCleared ? "Undo" : "Clear",
+    title: justCleared ? "Bring the marks back (Back)" : "Remove every mark and limit (Esc)",
+    hidden: !justCleared && !hasMarks(view),
+  });
+}
+
+/** Replaces a row of buttons. The focus stays at its place among them, or else goes to the map. */
+function replaceButtons(box, children) {
+  const place = [...box.querySelectorAll("button")].indexOf(document.activeElement);
+  box.replaceChildren(...children);
+  const buttons = box.querySelectorAll("button");
+  if (place >= 0) (buttons[Math.min(place, buttons.length - 1)] ?? byId("map")).focus();
+}
+
+/** A button for each mark, which removes it. */
+export function showChips(map, view, change) {
+  const chip = (name, className, changes) => {
+    const onclick = () => change(changes());
     return html("button", { className, onclick, ariaLabel: `Remove ${name}` }, `${name} ×`);
   };
-  byId("chips").replaceChildren(
-    ...view.observers.map((id) => chip(id, "add", "observer", "")),
-    ...(view.target === null ? [] : [chip(view.target, "target", "", "target ")]),
-    ...view.smoke.map((id) => chip(id, "smoke", "", "smoke ")),
-  );
+  const chips = (key, className, nameOf) =>
+    view[key].map((mark) =>
+      chip(nameOf(mark), className, () => ({ [key]: view[key].filter((other) => other !== mark) })),
+    );
+  const unpin = () => ({ target: null, cursor: null });
+  replaceButtons(byId("chips"), [
+    ...chips("zones", "observer", (name) => `@${name}`),
+    ...chips("observers", "observer", (id) => map.label(id)),
+    ...(view.target === null ? [] : [chip(`target ${map.label(view.target)}`, "", unpin)]),
+    ...chips("smoke", "", (id) => `smoke ${map.label(id)}`),
+  ]);
 }
 
-function overall(sight) {
-  const rise = sight.higher_height - sight.lower_height;
-  const units = [sight.lower_unit_height, sight.higher_unit_height];
-  const heights = units.some(Boolean)
-    ? ` Unit heights: ${units[0]} at ${sight.lower}, ${units[1]} at ${sight.higher}.`
-    : "";
-  if (sight.close_range)
-    return `Range ${sight.range} is close range, so slopes play no part.${heights}`;
-  const slope = sight.by_slopes
-    ? `, overall slope ${rounded(sight.overall_slope)} (${sight.overall_degrees.toFixed(1)}°)`
-    : "";
-  const climb = `rise ${rise} over range ${sight.range}`;
-  return `From the lower end, ${sight.lower}: ${climb}${slope}.${heights}`;
-}
-
-export function showLine(map, line) {
-  byId("line").hidden = !line;
-  if (!line) return;
-  const { sight } = line;
-  const [word] = sight.verdict.match(/^\w+/); // Clear or Blocked, shown in bold
-  byId("line").classList.toggle("blocked", !sight.clear);
-  byId("line-ends").textContent = `${map.label(line.from)} to ${map.label(line.to)}`;
-  byId("verdict").textContent = word;
-  byId("why").textContent = sight.verdict.slice(word.length);
-  byId("profile").replaceChildren(...profileShapes(map, line));
-  byId("overall").textContent = overall(sight);
-  byId("slope-heading").textContent = sight.by_slopes ? "Slope" : "";
-
-  const row = (blocks, { run, top }, name, slope, note) => {
-    const cells = [name, run, top, top - sight.lower_height, slope, note];
-    const className = blocks ? "blocker" : "";
-    return html("tr", { className }, ...cells.map((cell) => html("td", {}, cell)));
+export function showCommanding(map, ranked, choose) {
+  const item = ({ id, sees }, place) => {
+    const parts = [
+      html("span", { className: "rank" }, place + 1),
+      html("span", {}, map.label(id)),
+      html("span", { className: "quiet" }, `sees ${counted(sees)}`),
+    ];
+    return html("li", {}, html("button", { onclick: () => choose(id) }, ...parts));
   };
-  const hexRow = (hex) => {
-    const points = hex.points && `${hex.points} pt${hex.counted ? "" : " not counted"}`;
-    const note = [points, hex.fault].filter(Boolean).join(", ") || (hex.beside ? "hexside" : "");
-    const blocks = hex.label === sight.blocker && !sight.wall;
-    return row(blocks, hex, hex.label, sight.by_slopes ? rounded(hex.slope) : "", note);
-  };
-  const wallRow = (wall) => {
-    const note = `to ${wall.far}${wall.own ? ", an end's" : wall.blocks ? ", too high" : ""}`;
-    const blocks = wall.near === sight.wall?.near && wall.far === sight.wall.far;
-    return row(blocks, wall, "wall", "", note);
-  };
-  const wallsAfter = (label) => sight.walls.filter((wall) => wall.near === label).map(wallRow);
-  const rows = [
-    ...wallsAfter(sight.lower),
-    ...sight.line.flatMap((hex) => [hexRow(hex), ...wallsAfter(hex.label)]),
-  ];
-  byId("steps").replaceChildren(...rows);
-  const box = Object.assign(byId("steps-box"), { hidden: !rows.length });
-  box.scrollTop = (box.querySelector(".blocker")?.offsetTop ?? 0) - box.clientHeight / 2;
+  replaceButtons(byId("commanding"), ranked.map(item));
 }

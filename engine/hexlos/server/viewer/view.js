@@ -1,67 +1,79 @@
-// What the user has chosen, and its form in the address bar. Hexes are ids here, and labels
-// there, so that a link survives a rebuild that changes the map's size.
+// What the user has chosen. Hexes are ids, zones are names, and what is not set is null.
 
-import { ask } from "./api.js";
-import { byId } from "./dom.js";
-
-/** The view's numbers: each one's name in the address, and its greatest value. */
+/** The view's numbers: each one's name in the address, its limits, and what applies without it. */
 export const NUMBERS = {
-  night: { name: "night", most: 9999 },
-  fromHeight: { name: "from_height", most: 9999 },
-  toHeight: { name: "to_height", most: 9999 },
-  smokePoints: { name: "smoke_points", most: 255 },
-  smokeLevels: { name: "smoke_levels", most: 9999 },
+  night: { name: "night", least: 1, most: 9999 },
+  fromHeight: { name: "from_height", least: 0, most: 9999, usual: 0 },
+  toHeight: { name: "to_height", least: 0, most: 9999, usual: 0 },
+  range: { name: "range", least: 1, most: 9999 },
+  facing: { name: "facing", least: 0, most: 359, wraps: true },
+  arc: { name: "arc", least: 1, most: 360, usual: 120 },
+  smokePoints: { name: "smoke_points", least: 1, most: 255 },
+  smokeLevels: { name: "smoke_levels", least: 1, most: 9999, usual: 2 },
 };
 
-export const inputFor = (key) => byId(NUMBERS[key].name.replace("_", "-"));
-
-const eachNumber = (value) =>
+export const eachNumber = (value) =>
   Object.fromEntries(Object.keys(NUMBERS).map((key) => [key, value(key)]));
 
+/** What Clear takes away. */
+export const NO_MARKS = {
+  observers: [],
+  zones: [],
+  target: null,
+  smoke: [],
+  night: null,
+  range: null,
+  facing: null,
+  arc: null,
+  within: null,
+  dead: false,
+};
+
+export const hasMarks = (view) =>
+  Object.entries(NO_MARKS).some(([key, none]) => String(view[key]) !== String(none));
+
 export function emptyView() {
-  const numbers = eachNumber(() => null);
-  return { observers: [], smoke: [], target: null, cursor: null, show: "terrain", ...numbers };
+  return { ...eachNumber(() => null), ...NO_MARKS, cursor: null, show: "terrain", ranking: false };
 }
 
 /** One of the view's numbers from what was typed, or null for none. */
 export function typedNumber(key, text) {
-  const number = Math.floor(Number(text));
-  return number >= 1 ? Math.min(number, NUMBERS[key].most) : null;
+  const { least, most, wraps } = NUMBERS[key];
+  const number = text?.trim() ? Math.floor(Number(text)) : NaN;
+  if (!Number.isFinite(number)) return null;
+  if (wraps) return ((number % (most + 1)) + most + 1) % (most + 1);
+  return number >= least ? Math.min(number, most) : null;
 }
 
-export function writeAddress(map, view, camera) {
-  const fields = new URLSearchParams();
-  for (const id of view.observers) fields.append("from", map.label(id));
-  if (view.target !== null) fields.set("to", map.label(view.target));
-  for (const id of view.smoke) fields.append("smoke", map.label(id));
-  for (const [key, { name }] of Object.entries(NUMBERS)) if (view[key]) fields.set(name, view[key]);
-  if (view.show !== "terrain") fields.set("show", view.show);
-  if (!camera.fitted)
-    fields.set(
-      "at",
-      [camera.x, camera.y, camera.pitch].map((n) => +n.toFixed(3)),
-    );
-  const hash = fields.toString().replaceAll("%2C", ",");
-  history.replaceState(null, "", hash ? `#${hash}` : location.pathname);
+/** Those placed one by one, and the hexes of the zones that look. */
+export function observersOf({ observers, zones }, map) {
+  return [...new Set([...observers, ...zones.flatMap((name) => [...map.zones.get(name)])])];
 }
 
-/** The view, the camera's place if one is given, and a message if a label names no hex. */
-export async function readAddress(limits) {
-  const fields = new URLSearchParams(location.hash.slice(1));
-  let problem = null;
-  const ids = async (name) => {
-    const labels = fields.getAll(name).slice(0, limits.batch_requests);
-    const hexes = labels.length ? await ask(labels.map((hex) => ({ op: "hex", hex }))) : [];
-    problem ??= hexes.find((hex) => hex.error)?.error.message;
-    return [...new Set(hexes.filter((hex) => !hex.error).map((hex) => hex.id))];
+/** From the last observer to the pinned target, or else to the cursor. Null if there is no line. */
+export function lineEnds({ observers, target, cursor }) {
+  const ends = [observers.at(-1) ?? null, target ?? cursor];
+  return ends.includes(null) || ends[0] === ends[1] ? null : ends;
+}
+
+/** The same view of another map, by labels, and the names of what that map lacks. */
+export function carriedOver(view, old, map) {
+  const lost = new Set();
+  const keep = (found, name) => found || void lost.add(name);
+  const ids = (some) =>
+    some
+      .filter((id) => id !== null)
+      .map((id) => old.label(id))
+      .filter((label) => keep(map.idOf(label) !== null, label))
+      .map((label) => map.idOf(label));
+  const zones = (names) => names.filter((name) => name && keep(map.zones.has(name), `@${name}`));
+  const changes = {
+    observers: ids(view.observers),
+    smoke: ids(view.smoke),
+    target: ids([view.target])[0] ?? null,
+    cursor: view.cursor === null ? null : map.idOf(old.label(view.cursor)),
+    zones: zones(view.zones),
+    within: zones([view.within])[0] ?? null,
   };
-  const [observers, [target = null], smoke] = await Promise.all(["from", "to", "smoke"].map(ids));
-  const numbers = eachNumber((key) => typedNumber(key, fields.get(NUMBERS[key].name)));
-  const show = fields.get("show") === "exposure" ? "exposure" : "terrain";
-  const at = (fields.get("at") ?? "").split(",").map(Number);
-  return {
-    view: { ...emptyView(), observers, target, smoke, show, ...numbers },
-    at: at.length === 3 && at.every(Number.isFinite) ? at : null,
-    problem,
-  };
+  return { view: { ...view, ...changes }, lost: [...lost] };
 }

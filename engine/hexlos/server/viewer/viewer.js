@@ -1,230 +1,200 @@
 // Holds the view, asks the server what follows from it, and keeps the page in step. The sight
 // rule is never worked here: every answer is the library's.
 
-import { LiveQuery, ask, unpack } from "./api.js";
-import { Camera } from "./camera.js";
-import { exposureColours, terrainColours, withViewshed } from "./colours.js";
-import { Ground } from "./ground.js";
-import { showExposureLegend, showTerrainLegend } from "./legend.js";
-import { drawMarks } from "./marks.js";
-import * as panel from "./panel.js";
-import { emptyView, readAddress, writeAddress } from "./view.js";
+import { keepInHistory, readAddress, writeAddress } from "./address.js";
+import { Display } from "./display.js";
+import { HexMap } from "./hexmap.js";
+import { showStatus } from "./panel.js";
+import { LiveQuery } from "./query.js";
+import { requestsFor } from "./requests.js";
+import { NO_MARKS, carriedOver, emptyView, hasMarks, lineEnds, observersOf } from "./view.js";
 
-/** Detail is drawn, and the address written, once the camera has been still for this long. */
-const SETTLE_MS = 150;
+/** Browsers limit how often the address may change, so it waits for a pause in the movement. */
+const ADDRESS_MS = 150;
 const FOUND_PITCH = 48;
-const USUAL_SMOKE_LEVELS = 2;
-
-const toggled = (ids, id) =>
-  ids.includes(id) ? ids.filter((other) => other !== id) : [...ids, id];
 
 export class Viewer {
   view = emptyView();
-  #seenBits = null;
-  #line = null;
-  #shown = null;
-  #baseColours = {};
-  #frame = null;
-  #settling = null;
+  /** Whether the last change was Clear, which Back would undo. */
+  justCleared = false;
+  #display;
+  /** A message that stands until the next change. */
+  #notice = null;
   #errands = 0;
+  #finds = 0;
+  #addressTimer = null;
+  #loading = null;
+  #mapIsStale = false;
 
-  constructor(canvas, info, map, exposure) {
-    Object.assign(this, { canvas, info, map, exposure, groundExposure: exposure });
-    this.camera = new Camera(map.bounds);
-    this.camera.resize(canvas.clientWidth, canvas.clientHeight);
-    this.ground = new Ground(map);
-    const onError = (error) => panel.showProblem(error.message);
-    this.viewshedQuery = new LiveQuery((answer) => this.#onViewshed(answer), onError);
-    this.lineQuery = new LiveQuery((sight, asked) => this.#onLine(sight, asked), onError);
-    this.exposureQuery = new LiveQuery((counts, asked) => this.#onExposure(counts, asked), onError);
-    panel.showFile(info, map);
-    panel.showSeen(null);
-    this.#recolour();
-  }
-
-  get tool() {
-    return document.querySelector("[name=tool]:checked").value;
-  }
-
-  useTool(tool, id) {
-    if (id === null) return;
-    const { observers, smoke, target } = this.view;
-    const changes = {
-      observe: { observers: [id] },
-      add: { observers: toggled(observers, id) },
-      target: { target: id === target ? null : id },
-      smoke: { smoke: toggled(smoke, id) },
+  constructor(server, stage, loaded) {
+    Object.assign(this, { server, stage });
+    const display = (this.#display = new Display(this));
+    const showStatus = () => this.#showStatus();
+    const query = (onAnswer) => new LiveQuery(server, onAnswer, showStatus);
+    this.queries = {
+      viewshed: query(() => display.showColours()),
+      exposure: query(() => display.showColours()),
+      line: query(() => display.showLine()),
+      commanding: query(() => display.showCommanding()),
     };
-    this.change({ ...changes[tool], cursor: id });
+    server.onProblem = showStatus;
+    server.onOtherMap = () => this.#loading ?? this.mapChanged();
+    stage.onMove = () => this.#writeAddressSoon();
+    stage.onDrawn = () => (stage.canvas.ariaBusy = String(this.#busy));
+    this.#setMap(loaded);
+  }
+
+  /**
+   * Fetches the map again, keeps the view, and asks its questions again. The old answers stand
+   * until the new ones come. Calls made during a fetch share one further fetch.
+   */
+  mapChanged() {
+    this.#mapIsStale = true;
+    return (this.#loading ??= this.#errand(async () => {
+      try {
+        while (this.#mapIsStale) {
+          this.#mapIsStale = false;
+          this.#setMap(await this.server.fetchMap());
+        }
+      } finally {
+        this.#loading = null;
+      }
+    }));
   }
 
   change(changes) {
     Object.assign(this.view, changes);
+    this.#notice = null;
+    this.justCleared = false;
     this.#writeAddress();
-    panel.showProblem(null);
-    panel.showSettings(this.view);
-    panel.showChips(this.map, this.view, (tool, id) => this.useTool(tool, id));
-    if (this.view.show !== this.#shown) this.#recolour();
-    this.#refresh();
+    this.#display.showView();
+    this.#ask();
   }
 
-  /** Off the map the cursor stays where it was, so that its line can be read in the panel. */
+  /** In place of every other observer. */
+  lookFrom(id) {
+    const { observers, zones, target } = this.view;
+    if (observers.length > 1) this.#keepInHistory();
+    const freed = target === id ? null : target;
+    this.change({ observers: [id], zones: zones.length ? [] : zones, target: freed, cursor: id });
+  }
+
+  clear() {
+    if (!hasMarks(this.view)) return;
+    this.#keepInHistory();
+    this.change(NO_MARKS);
+    this.justCleared = true;
+    this.#display.showView();
+  }
+
   pointAt(id) {
     if (id === null || id === this.view.cursor) return;
     this.view.cursor = id;
-    this.#refresh();
+    if (this.view.observers.length) this.#writeAddressSoon();
+    this.#ask();
   }
 
   moveCursor(right, down, count) {
-    const { map, camera, view } = this;
-    const first = () => map.idAt(camera.x, camera.y) ?? map.present.indexOf(1);
+    const { map, view, stage } = this;
+    const first = () => map.idAt(stage.camera.x, stage.camera.y) ?? map.present.indexOf(1);
     this.pointAt(view.cursor === null ? first() : map.moved(view.cursor, right, down, count));
-    this.moveCamera(() => camera.reveal(...map.centre(view.cursor)));
+    stage.moveCamera((camera) => camera.reveal(...map.centre(view.cursor)));
   }
 
-  moveCamera(move) {
-    const before = this.camera.box.join();
-    move(this.camera);
-    if (this.camera.box.join() === before) return;
-    clearTimeout(this.#settling);
-    this.#settling = setTimeout(() => {
-      this.#settling = null;
-      this.#writeAddress();
-      this.#redraw();
-    }, SETTLE_MS);
-    this.#redraw();
-  }
-
+  /** With an observer, the hex becomes the line's target, and both ends are brought into view. */
   find(label) {
+    const turn = ++this.#finds;
     return this.#errand(async () => {
-      const { id } = await ask({ op: "hex", hex: label });
-      this.camera.moveTo(...this.map.centre(id), Math.max(this.camera.pitch, FOUND_PITCH));
-      this.change({ cursor: id });
-      this.canvas.focus();
+      const found = await this.server.askPatiently({ op: "hex", hex: label });
+      const id = this.map.idOf(found.label);
+      if (turn !== this.#finds || id === null) return;
+      const { camera, canvas } = this.stage;
+      const ends = lineEnds({ ...this.view, target: id });
+      camera.moveTo(...this.map.centre(id), Math.max(camera.pitch, FOUND_PITCH));
+      this.#bringIntoView(ends ?? []);
+      this.change(ends ? { cursor: id, target: id } : { cursor: id });
+      canvas.focus();
     });
   }
 
   followAddress() {
+    clearTimeout(this.#addressTimer); // it would write the view that is being left
+    this.#addressTimer = null;
     return this.#errand(async () => {
-      const { view, at, problem } = await readAddress(this.info.limits);
-      if (at) this.camera.moveTo(...at);
-      else this.camera.fit();
+      const read = await readAddress(this.server, this.info.limits, () => this.map);
+      const { view, at, foreign, problem } = read;
+      if (at) this.stage.camera.moveTo(...at);
+      else this.stage.camera.fit();
+      // The link may have been made on a larger screen.
+      if (foreign) this.#bringIntoView(lineEnds(view) ?? observersOf(view, this.map));
       this.change(view);
-      panel.showProblem(problem);
+      this.#notice = problem;
     });
+  }
+
+  #bringIntoView(ids) {
+    this.stage.camera.include(ids.map((id) => this.map.centre(id)));
+  }
+
+  #setMap({ info, facts }) {
+    if (!info.rules.hindrance_limit) delete facts.hindrance; // these rules ignore it
+    const [old, map] = [this.map, new HexMap(facts)];
+    Object.assign(this, { info, map });
+    this.stage.setMap(map);
+    if (old) {
+      const { view, lost } = carriedOver(this.view, old, map);
+      this.view = view;
+      if (lost.length) this.#notice = `The map has changed, and has no ${lost.join(", ")}.`;
+      for (const query of Object.values(this.queries)) query.expire(map.hasGridOf(old));
+      this.#writeAddressSoon();
+    }
+    this.#display.showMap();
+    this.#ask();
+  }
+
+  #ask() {
+    const requests = requestsFor(this.view, this.map, this.info.rules);
+    for (const [name, query] of Object.entries(this.queries)) query.want(requests[name]);
+    this.#display.showCursor();
+    this.#showStatus();
   }
 
   async #errand(work) {
     this.#errands++;
-    this.#redraw();
-    await work().catch((error) => panel.showProblem(error.message));
+    this.#showStatus();
+    await work().catch((error) => (this.#notice = error.message));
     this.#errands--;
-    this.#redraw();
+    this.#showStatus();
+  }
+
+  #showStatus() {
+    const queries = Object.values(this.queries);
+    const failed = queries.find((query) => query.problem);
+    const waiting = this.#errands > 0 || queries.some((query) => query.late);
+    showStatus(this.server.problem ?? this.#notice ?? failed?.problem, waiting);
+    this.#display.showSeen();
+    this.stage.redraw();
+  }
+
+  get #busy() {
+    const asking = Object.values(this.queries).some((query) => query.busy);
+    return asking || this.#errands > 0 || this.stage.moving || this.#addressTimer !== null;
+  }
+
+  #keepInHistory() {
+    this.#writeAddress();
+    keepInHistory();
+  }
+
+  #writeAddressSoon() {
+    clearTimeout(this.#addressTimer);
+    this.#addressTimer = setTimeout(() => this.#writeAddress(), ADDRESS_MS);
   }
 
   #writeAddress() {
-    writeAddress(this.map, this.view, this.camera);
-  }
-
-  #refresh() {
-    const { observers, target, cursor, fromHeight, toHeight } = this.view;
-    const heights = { from_height: fromHeight, to_height: toHeight };
-    const common = { ...heights, overlay: this.#overlay() };
-    const [from, to] = [observers.at(-1) ?? null, target ?? cursor];
-    const hasLine = from !== null && to !== null && from !== to;
-    this.viewshedQuery.want(
-      from === null ? null : { op: "seen_by", from_id: observers, ...common, packed: true },
-    );
-    this.lineQuery.want(hasLine ? { op: "explain", from_id: from, to_id: to, ...common } : null);
-    // For heights that are not stored, exposure costs a viewshed a hex, so it waits to be shown.
-    const stored = [fromHeight, toHeight].every((h) => this.info.rules.heights.includes(h ?? 0));
-    const wanted = (fromHeight || toHeight) && (stored || this.view.show === "exposure");
-    this.exposureQuery.want(wanted ? { op: "exposure", ...heights, packed: true } : null);
-    if (!wanted) this.#setExposure(fromHeight || toHeight ? null : this.groundExposure);
-    panel.showHex(this.map, cursor, this.exposure);
-    this.#redraw();
-  }
-
-  #overlay() {
-    const { smoke, night, smokePoints, smokeLevels } = this.view;
-    if (!smoke.length && !night) return null;
-    if (!smokePoints || !this.info.rules.hindrance_limit)
-      return { opaque_id: smoke, max_range: night };
-    const cloud = [smokeLevels ?? USUAL_SMOKE_LEVELS, smokePoints];
-    return { smoke_id: smoke.map((id) => [id, cloud]), max_range: night };
-  }
-
-  #onExposure(answer, asked) {
-    // An answer may come after the heights have been put back to 0.
-    if (asked && (this.view.fromHeight || this.view.toHeight))
-      this.#setExposure(answer && unpack(answer.exposure, Int32Array));
-    this.#redraw();
-  }
-
-  /** With null, the counts for these heights are not known, and the terrain is shown. */
-  #setExposure(exposure) {
-    if (exposure === this.exposure) return;
-    this.exposure = exposure;
-    this.#baseColours.exposure = this.#shown = null;
-    panel.showHex(this.map, this.view.cursor, exposure);
-    this.#recolour();
-  }
-
-  #onViewshed(answer) {
-    this.#seenBits = answer && unpack(answer.bits);
-    panel.showSeen(answer && answer.count, this.info.hexes);
-    this.#recolour();
-  }
-
-  #onLine(sight, asked) {
-    this.#line = sight && {
-      sight,
-      from: asked.from_id,
-      to: asked.to_id,
-      smoke: asked.overlay?.opaque_id ?? [],
-      clouds: new Map(asked.overlay?.smoke_id),
-    };
-    panel.showLine(this.map, this.#line);
-    this.#redraw();
-  }
-
-  #recolour() {
-    const { map, exposure, view } = this;
-    const terrain = view.show === "terrain" || !exposure;
-    if (view.show !== this.#shown)
-      (terrain ? showTerrainLegend : showExposureLegend)(map, exposure);
-    this.#shown = view.show;
-    const base = (this.#baseColours[terrain ? "terrain" : "exposure"] ??= terrain
-      ? terrainColours(map)
-      : exposureColours(map, exposure));
-    this.ground.setColours(
-      this.#seenBits ? withViewshed(base, this.#seenBits, terrain) : base,
-      terrain,
-    );
-    this.#redraw();
-  }
-
-  #redraw() {
-    this.canvas.ariaBusy = "true";
-    this.#frame ??= requestAnimationFrame(() => {
-      this.#frame = null;
-      this.#draw();
-      const queries = [this.viewshedQuery, this.lineQuery, this.exposureQuery];
-      const waiting = this.#settling || this.#errands || queries.some((query) => query.busy);
-      this.canvas.ariaBusy = String(Boolean(waiting));
-    });
-  }
-
-  #draw() {
-    const { canvas, camera } = this;
-    const [width, height] = [camera.width, camera.height].map((side) =>
-      Math.round(side * devicePixelRatio),
-    );
-    if (!width || !height) return;
-    const context = Object.assign(canvas, { width, height }).getContext("2d");
-    context.scale(width / camera.width, height / camera.height);
-    this.ground.draw(context, camera, this.#settling !== null);
-    drawMarks(context, this.map, camera, this.view, this.#line);
-    panel.showScale(this.map, camera);
+    clearTimeout(this.#addressTimer);
+    this.#addressTimer = null;
+    writeAddress(this.map, this.view, this.stage.camera);
+    this.stage.redraw();
   }
 }

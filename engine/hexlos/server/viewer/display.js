@@ -1,0 +1,100 @@
+// Puts a viewer's map, view and answers on the stage and in the panel.
+
+import { unpack } from "./api.js";
+import { exposureColours, terrainColours, withViewshed } from "./colours.js";
+import { showLegend } from "./legend.js";
+import { showLine } from "./line.js";
+import * as panel from "./panel.js";
+import { offerSettings, showSettings } from "./settings.js";
+
+export class Display {
+  #viewer;
+  #exposure = { answer: null, counts: null };
+  /** The colours under the viewshed, and what they were made from. */
+  #base = { source: null, colours: null };
+  #shown = null;
+
+  constructor(viewer) {
+    this.#viewer = viewer;
+  }
+
+  showMap() {
+    const { info, map, stage, view } = this.#viewer;
+    stage.marks = { view, line: null, ranked: [] };
+    this.#base.source = this.#shown = null;
+    panel.showFile(info, map);
+    offerSettings(map, info.rules);
+    this.showView();
+    this.showLine();
+    this.showCommanding();
+  }
+
+  showView() {
+    const viewer = this.#viewer;
+    showSettings(viewer.view);
+    panel.showChips(viewer.map, viewer.view, (changes) => viewer.change(changes));
+    panel.showClear(viewer.view, viewer.justCleared);
+    if (viewer.view.show !== this.#shown) this.showColours();
+  }
+
+  showCursor() {
+    const { map, view } = this.#viewer;
+    panel.showHex(map, view.cursor, this.#exposure.counts);
+  }
+
+  showSeen() {
+    const { map, info, queries } = this.#viewer;
+    panel.showSeen(queries.viewshed, map, info.hexes);
+  }
+
+  /** Until the exposure is known, the terrain is shown. */
+  showColours() {
+    const { map, view, stage, queries } = this.#viewer;
+    const { answer } = queries.exposure;
+    if (answer !== this.#exposure.answer)
+      this.#exposure = { answer, counts: answer && unpack(answer.exposure, Int32Array) };
+    const heat = view.show === "exposure" ? this.#exposure.counts : null;
+    if (this.#base.source !== (heat ?? map)) {
+      const colours = heat ? exposureColours(map, heat) : terrainColours(map);
+      this.#base = { source: heat ?? map, colours };
+    }
+    this.#shown = view.show;
+    const { answer: seen, asked } = queries.viewshed;
+    const viewshed = seen && {
+      bits: unpack(seen.bits),
+      dead: asked.hidden,
+      area: map.zones.get(asked.within?.slice(1)),
+    };
+    const { colours } = this.#base;
+    stage.ground.setColours(viewshed ? withViewshed(colours, viewshed, !heat) : colours, !heat);
+    showLegend(map, heat, viewshed);
+    this.showSeen();
+    this.showCursor();
+    stage.redraw();
+  }
+
+  showLine() {
+    const { map, info, stage, queries } = this.#viewer;
+    const { answer: sight, asked } = queries.line;
+    stage.marks.line = sight && {
+      sight,
+      from: asked.from_id,
+      to: asked.to_id,
+      smoke: asked.overlay?.opaque_id ?? [],
+      clouds: new Map(asked.overlay?.smoke_id),
+    };
+    showLine(map, info, stage.marks.line);
+    stage.redraw();
+  }
+
+  showCommanding() {
+    const { map, stage, queries } = this.#viewer;
+    const ranked = queries.commanding.answer?.hexes ?? [];
+    stage.marks.ranked = ranked.map((hex) => hex.id);
+    panel.showCommanding(map, ranked, (id) => {
+      stage.moveCamera((camera) => camera.include([map.centre(id)]));
+      this.#viewer.lookFrom(id);
+    });
+    stage.redraw();
+  }
+}

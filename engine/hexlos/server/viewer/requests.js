@@ -1,0 +1,32 @@
+// The requests that follow from a view. Each is null where there is nothing to ask.
+
+import { NUMBERS, lineEnds, observersOf } from "./view.js";
+
+const COMMANDING_HEXES = 10;
+
+export function requestsFor(view, map, rules) {
+  const heights = { from_height: view.fromHeight, to_height: view.toHeight };
+  const common = { ...heights, overlay: overlay(view, rules) };
+  const [observers, ends] = [observersOf(view, map), lineEnds(view)];
+  const within = view.within && `@${view.within}`;
+  const sector = view.facing !== null && { facing: view.facing, arc: view.arc ?? NUMBERS.arc.usual };
+  const limits = { max_range: view.range, ...sector, hidden: view.dead, within };
+  // For heights that are not stored, exposure costs a viewshed a hex, so it waits to be shown.
+  const stored = Object.values(heights).every((height) => rules.heights.includes(height ?? 0));
+  return {
+    viewshed: observers.length
+      ? { op: "seen_by", from_id: observers, ...common, ...limits, packed: true }
+      : null,
+    line: ends && { op: "explain", from_id: ends[0], to_id: ends[1], ...common },
+    exposure:
+      stored || view.show === "exposure" ? { op: "exposure", ...heights, packed: true } : null,
+    commanding: view.ranking ? { op: "commanding", ...heights, count: COMMANDING_HEXES } : null,
+  };
+}
+
+function overlay({ smoke, night, smokePoints, smokeLevels }, rules) {
+  if (!smoke.length && !night) return null;
+  if (!smokePoints || !rules.hindrance_limit) return { opaque_id: smoke, max_range: night };
+  const cloud = [smokeLevels ?? NUMBERS.smokeLevels.usual, smokePoints];
+  return { smoke_id: smoke.map((id) => [id, cloud]), max_range: night };
+}
