@@ -2,12 +2,52 @@
 
 import base64
 import io
+import shutil
+from contextlib import ExitStack
 from urllib.parse import parse_qs, urlencode, urlsplit
 
 import numpy as np
+import pytest
 from PIL import Image
 
+import hexlos
+from tests.server.serving import serving
+
 LUMA = np.array([0.3, 0.6, 0.1])
+BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
+OFFLINE = ("--disable-background-networking", "--disable-component-update", "--disable-sync")
+PHONE = {"viewport": {"width": 390, "height": 780}, "has_touch": True, "is_mobile": True}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    sync_api = pytest.importorskip("playwright.sync_api", reason="the viewer's tests need it")
+    program = next(filter(None, map(shutil.which, BROWSERS)), None)
+    if program is None:
+        pytest.skip("the viewer's tests need Chromium on PATH")
+    with sync_api.sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=[*OFFLINE, "--disable-quic"])
+
+
+@pytest.fixture
+def view(browser, server, ridge, tmp_path):
+    """Makes a viewer of the sample, or of another map. Fails on a script error or a foreign URL."""
+    faults = []
+    with ExitStack() as stack:
+
+        def make(hexmap=None, **window):
+            los, url = ridge, server.url
+            if hexmap is not None:
+                los = stack.enter_context(hexlos.build(hexmap, tmp_path / "map.h5"))
+                url = stack.enter_context(serving(los.path)).url
+            page = browser.new_page(**{"viewport": {"width": 1200, "height": 720}, **window})
+            stack.callback(page.close)
+            page.on("pageerror", lambda error: faults.append(error))
+            page.on("request", lambda sent: sent.url.startswith(url) or faults.append(sent.url))
+            return Viewer(page, url, los)
+
+        yield make
+    assert faults == []
 
 
 class Viewer:
@@ -50,8 +90,11 @@ class Viewer:
     def xy(self, hex_, aside=0.0):
         return tuple(map(float, self.place(hex_, aside)))
 
-    def picture(self):
-        address = self.settled().page.evaluate("document.getElementById('map').toDataURL()")
+    def picture(self, settled=True):
+        if settled:
+            self.settled()
+        self.page.evaluate("new Promise(requestAnimationFrame)")
+        address = self.page.evaluate("document.getElementById('map').toDataURL()")
         return np.array(Image.open(io.BytesIO(base64.b64decode(address.partition(",")[2]))), int)
 
     def colours(self, hexes=None, aside=0.0):
@@ -63,6 +106,10 @@ class Viewer:
 
     def text(self, selector):
         return self.settled().page.text_content(selector)
+
+    def wait_for(self, selector, words):
+        """For what comes with no input, so that `settled` would not wait for it."""
+        self.page.locator(selector, has_text=words).wait_for()
 
     def assert_lit(self, seen, bare, marked):
         """Exactly the hexes not `seen` are darker than in `bare`, away from the `marked` ones."""

@@ -1,3 +1,4 @@
 from tests.protocol.conftest import ask, holed, ridge, server
+from tests.server.browsing import browser, view
 
-__all__ = ["ask", "holed", "ridge", "server"]
+__all__ = ["ask", "browser", "holed", "ridge", "server", "view"]

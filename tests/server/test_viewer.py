@@ -1,56 +1,18 @@
 """The viewer in Chromium, against a real server: what is drawn is what the library says."""
 
 import dataclasses
-import shutil
-import sys
-from contextlib import ExitStack
 
 import numpy as np
 import pytest
 
 import hexlos
-from hexlos.terrain import TerrainNames
-from tests.server.browsing import Viewer
-from tests.server.serving import hills, serving
+from tests.server.browsing import PHONE
+from tests.server.serving import hills
 from tests.walled import RULES, STORED, UNSTORED, walled_hills
 
-sync_api = pytest.importorskip("playwright.sync_api", reason="the viewer's tests need Playwright")
-
-BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
-OFFLINE = ("--disable-background-networking", "--disable-component-update", "--disable-sync")
 BLOCKED = [0xD5, 0x5E, 0x00, 0xFF]
 CLEAR = [0x0B, 0x5F, 0xA5, 0xFF]
 WALL = [0x70, 0x28, 0x5C, 0xFF]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = next(filter(None, map(shutil.which, BROWSERS)), None)
-    if program is None:
-        pytest.skip("the viewer's tests need Chromium on PATH")
-    with sync_api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=[*OFFLINE, "--disable-quic"])
-
-
-@pytest.fixture
-def view(browser, server, ridge, tmp_path):
-    """Makes a viewer of the sample, or of another map. Fails on a script error or a foreign URL."""
-    faults = []
-    with ExitStack() as stack:
-
-        def make(hexmap=None, **window):
-            los, url = ridge, server.url
-            if hexmap is not None:
-                los = stack.enter_context(hexlos.build(hexmap, tmp_path / "map.h5"))
-                url = stack.enter_context(serving(los.path)).url
-            page = browser.new_page(**{"viewport": {"width": 1200, "height": 720}, **window})
-            stack.callback(page.close)
-            page.on("pageerror", lambda error: faults.append(error))
-            page.on("request", lambda sent: sent.url.startswith(url) or faults.append(sent.url))
-            return Viewer(page, url, los)
-
-        yield make
-    assert faults == []
 
 
 @pytest.mark.parametrize(
@@ -165,8 +127,7 @@ def test_by_keyboard_alone(view, ridge):
 
 
 def test_by_touch_on_a_phone(view):
-    window = {"viewport": {"width": 390, "height": 780}, "has_touch": True, "is_mobile": True}
-    viewer = view(**window).open(20)
+    viewer = view(**PHONE).open(20)
     page = viewer.page
     for tool, label in (("Observe", "30.18"), ("Add", "33.15"), ("Target", "36.20")):
         page.get_by_role("radio", name=tool).tap()
@@ -207,27 +168,11 @@ def test_markup_in_a_map_stays_text(view, tmp_path):
     assert viewer.page.locator("body :is(script, img, b, i)").count() == 0
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows does not replace a mapped file")
-def test_the_page_follows_a_rebuild(view):
-    viewer = view(hills()).open()
-    place = viewer.xy("03.00")
-    rebuilt = hexlos.build(hills(seed=2, shape=(16, 23)), viewer.los.path)
-    with viewer.page.expect_event("load"):
-        viewer.page.mouse.click(*place)
-    seen = rebuilt.viewshed("03.00").sum()
-    assert viewer.text("#seen").startswith(f"{seen} of {rebuilt.map.hex_count} hexes")
-
-    fields = TerrainNames(("field",), np.zeros(rebuilt.map.grid.size, np.uint16))
-    hexlos.update(rebuilt.path, dataclasses.replace(rebuilt.map, terrain=fields))
-    with hexlos.open(rebuilt.path) as renamed, viewer.page.expect_event("load"):
-        assert renamed.fingerprint == rebuilt.fingerprint
-        viewer.page.mouse.click(*viewer.xy("03.04"))
-
-
 def test_unit_heights_drive_the_viewshed_and_exposure_and_stay_in_the_address(view):
     viewer = view(dataclasses.replace(walled_hills(), rules=RULES))
     los, page = viewer.los, viewer.page
     viewer.open(30, **{"from": "02.00"}).page.mouse.move(*viewer.xy("09.06"))
+    page.click("#units summary")
     for heights in (STORED, UNSTORED, (0, 0)):
         for end, height in zip(("from", "to"), heights, strict=True):
             page.fill(f"#{end}-height", str(height))

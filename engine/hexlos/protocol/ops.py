@@ -132,6 +132,7 @@ def _info(request: Fields, _: Deadline) -> Answer:
         "columns": int(los.map.grid.cols),
         "rows": int(los.map.grid.rows),
         "rules": dataclasses.asdict(los.rules),
+        "chart_limits": los.rules.rule_set.chart_limits,
         "ops": list(OPS if request.play else QUERIES),
         "limits": {name.lower(): most for name, most in vars(limits).items() if name.isupper()},
     }

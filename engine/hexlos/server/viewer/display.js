@@ -43,8 +43,8 @@ export class Display {
   }
 
   showSeen() {
-    const { map, info, queries } = this.#viewer;
-    panel.showSeen(queries.viewshed, map, info.hexes);
+    const { info, queries } = this.#viewer;
+    panel.showSeen(queries.viewshed, info.hexes);
   }
 
   /** Until the exposure is known, the terrain is shown. */
@@ -89,9 +89,9 @@ export class Display {
 
   showCommanding() {
     const { map, stage, queries } = this.#viewer;
-    const ranked = queries.commanding.answer?.hexes ?? [];
-    stage.marks.ranked = ranked.map((hex) => hex.id);
-    panel.showCommanding(map, ranked, (id) => {
+    const { ids = [], counts } = queries.commanding.answer ?? {};
+    stage.marks.ranked = ids;
+    panel.showCommanding(map, ids, counts, queries.commanding.asked?.within, (id) => {
       stage.moveCamera((camera) => camera.include([map.centre(id)]));
       this.#viewer.lookFrom(id);
     });

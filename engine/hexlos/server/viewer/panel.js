@@ -58,14 +58,15 @@ export function showHex(map, id, exposure) {
   byId("here").textContent = facts.filter(Boolean).join(" · ");
 }
 
-export function showSeen({ answer, asked, busy, problem }, map, hexes) {
+export function showSeen({ answer, asked, busy, problem }, hexes) {
   let words = problem ? "No answer." : busy ? "Working it out…" : "";
   if (answer) {
-    const zone = asked.within?.slice(1);
-    const all = map.zones.get(zone)?.length ?? hexes;
-    const share = `${counted(answer.count)} of ${counted(all)} hexes${zone ? ` of ${zone}` : ""}`;
+    const all = answer.area ?? hexes;
+    const zone = asked.within ? ` of ${asked.within.slice(1)}` : "";
+    const limited = "area" in answer && (asked.max_range || "facing" in asked) ? " in reach" : "";
+    const share = `${counted(answer.count)} of ${counted(all)} hexes${zone}${limited}`;
     const percent = ((100 * answer.count) / (all || 1)).toFixed(1);
-    words = `${share} ${asked.hidden ? "are dead ground" : "in sight"} (${percent}%)`;
+    words = `${share} ${asked.hidden ? "are dead ground" : limited ? "are seen" : "in sight"} (${percent}%)`;
   }
   if (byId("seen").textContent !== words) byId("seen").textContent = words;
   byId("hint").hidden = Boolean(words);
@@ -106,14 +107,15 @@ export function showChips(map, view, change) {
   ]);
 }
 
-export function showCommanding(map, ranked, choose) {
-  const item = ({ id, sees }, place) => {
+export function showCommanding(map, ids, counts, zone, choose) {
+  const item = (id, place) => {
     const parts = [
       html("span", { className: "rank" }, place + 1),
       html("span", {}, map.label(id)),
-      html("span", { className: "quiet" }, `sees ${counted(sees)}`),
+      html("span", { className: "quiet" }, `sees ${counted(counts[place])}`),
     ];
     return html("li", {}, html("button", { onclick: () => choose(id) }, ...parts));
   };
-  replaceButtons(byId("commanding"), ranked.map(item));
+  replaceButtons(byId("commanding"), ids.map(item));
+  byId("ranked-by").textContent = zone ? `By the hexes of ${zone.slice(1)} that each sees.` : "";
 }

@@ -2,8 +2,6 @@
 
 import { NUMBERS, lineEnds, observersOf } from "./view.js";
 
-const COMMANDING_HEXES = 10;
-
 export function requestsFor(view, map, rules) {
   const heights = { from_height: view.fromHeight, to_height: view.toHeight };
   const common = { ...heights, overlay: overlay(view, rules) };
@@ -20,7 +18,7 @@ export function requestsFor(view, map, rules) {
     line: ends && { op: "explain", from_id: ends[0], to_id: ends[1], ...common },
     exposure:
       stored || view.show === "exposure" ? { op: "exposure", ...heights, packed: true } : null,
-    commanding: view.ranking ? { op: "commanding", ...heights, count: COMMANDING_HEXES } : null,
+    commanding: view.ranking ? { op: "commanding", ...heights, within } : null,
   };
 }
 

@@ -29,15 +29,15 @@ export class Viewer {
   constructor(server, stage, loaded) {
     Object.assign(this, { server, stage });
     const display = (this.#display = new Display(this));
-    const showStatus = () => this.#showStatus();
-    const query = (onAnswer) => new LiveQuery(server, onAnswer, showStatus);
+    const onStatus = () => this.#showStatus();
+    const query = (onAnswer) => new LiveQuery(server, onAnswer, onStatus);
     this.queries = {
       viewshed: query(() => display.showColours()),
       exposure: query(() => display.showColours()),
       line: query(() => display.showLine()),
       commanding: query(() => display.showCommanding()),
     };
-    server.onProblem = showStatus;
+    server.onProblem = onStatus;
     server.onOtherMap = () => this.#loading ?? this.mapChanged();
     stage.onMove = () => this.#writeAddressSoon();
     stage.onDrawn = () => (stage.canvas.ariaBusy = String(this.#busy));
@@ -73,10 +73,10 @@ export class Viewer {
 
   /** In place of every other observer. */
   lookFrom(id) {
-    const { observers, zones, target } = this.view;
+    const { observers, target } = this.view;
     if (observers.length > 1) this.#keepInHistory();
     const freed = target === id ? null : target;
-    this.change({ observers: [id], zones: zones.length ? [] : zones, target: freed, cursor: id });
+    this.change({ observers: [id], zones: [], target: freed, cursor: id });
   }
 
   clear() {
