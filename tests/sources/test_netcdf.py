@@ -16,8 +16,9 @@ STEPS = np.arange(12) + 0.5
 
 @pytest.fixture
 def netcdf(tmp_path):
-    def netcdf(heights, *axes, **attributes):
-        with h5py.File(tmp_path / "dem.nc", "w") as file:
+    def netcdf(heights, *axes, group="/", **attributes):
+        with h5py.File(tmp_path / "dem.nc", "w") as root:
+            file = root.require_group(group)
             variable = file.create_dataset("z", data=heights)
             for key, value in attributes.items():
                 variable.attrs[key] = np.bytes_(value) if isinstance(value, str) else value
@@ -50,6 +51,12 @@ def test_every_order_and_direction_gives_one_map(netcdf, raster, ground, kind):
         heights = HEIGHTS[::down, ::across]
         path = netcdf(heights.T, *axes[::-1]) if swapped else netcdf(heights, *axes)
         assert ground(hexlos.load(path, hex_size=173, crs=crs)) == expected, (down, across, swapped)
+
+
+def test_a_variable_in_a_group(netcdf, ground):
+    y, x = ("y", "m", STEPS * 100), ("x", "m", STEPS * 100)
+    usual = ground(hexlos.load(netcdf(HEIGHTS, y, x)))
+    assert ground(hexlos.load(netcdf(HEIGHTS.T, x, y, group="survey"))) == usual
 
 
 def test_longitudes_may_jump_at_180_degrees(netcdf, ground):

@@ -131,9 +131,13 @@ def _dimensions(path: str, variable: str) -> list[str]:
         import h5py  # netCDF-4 is HDF5
 
         with h5py.File(path, "r", locking=False) as tree:
-            if not isinstance(tree.get(variable, getlink=True), h5py.HardLink):
-                return []
-            return [axis[0].name if len(axis) else "" for axis in tree[variable].dims]
+            # A file's only variable is named without its group.
+            names: list[str] = []
+            tree.visit(names.append)
+            own = [f"/{name}" for name in sorted(names, key=len)]
+            found = [tree[name] for name in own if name.endswith(f"/{variable.lstrip('/')}")]
+            dimensions = next((each.dims for each in found if isinstance(each, h5py.Dataset)), ())
+            return [axis[0].name if len(axis) else "" for axis in dimensions]
     except (OSError, ValueError, LookupError, RuntimeError) as error:
         raise MapError("the netCDF file's axes cannot be read, and it may be damaged") from error
 
