@@ -7,9 +7,9 @@ from pathlib import Path
 import click
 
 import hexlos
-from benchmarks import builds, costs, grounds, report
+from benchmarks import builds, costs, grounds, report, rules, searching
 
-PARTS = ("builds", "costs")
+PARTS = ("builds", "costs", "rules", "searching")
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
@@ -26,6 +26,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option(
     "--peaks", type=_FILE, help="The raster for peak-to-peak lines.  [default: Jacksboro]"
 )
+@click.option("--board", type=_FILE, help="A MegaMek board to build under battletech.")
 @click.option("--only", type=click.Choice([*PARTS, "maps"]), help="maps: just those that you name.")
 @click.option("--out", type=click.Path(path_type=Path), default="out/benchmarks", show_default=True)
 def main(
@@ -33,6 +34,7 @@ def main(
     maps: tuple[Path, ...],
     synthetic: tuple[tuple[str, int], ...],
     peaks: Path | None,
+    board: Path | None,
     only: str | None,
     out: Path,
 ) -> None:
@@ -58,6 +60,11 @@ def main(
                 ratios += costs.peak_lines(
                     source.name, hexlos.load(source, hex_size=hex_size), scratch
                 )
+        if only in (None, "rules"):
+            ratios += [*rules.heights(scratch, quick), *rules.woods_and_walls(scratch, quick)]
+            ratios += rules.battletech(board, scratch, quick) if board else []
+        if only in (None, "searching"):
+            ratios += [*searching.steps(scratch, quick), *searching.id_lists(scratch, quick)]
 
     everything = {"machine": machine, "builds": results, "ratios": [r._asdict() for r in ratios]}
     (out / "results.json").write_text(json.dumps(everything, indent=1), encoding="utf-8")

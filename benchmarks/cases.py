@@ -15,6 +15,7 @@ from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass
 from functools import cache, partial
+from inspect import signature
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
@@ -256,6 +257,31 @@ def cluster(turn: Turn) -> Figures:
     yield Figure("The client: received", sum(received), "bytes")
 
 
+def live(turn: Turn) -> Figures:
+    """A fresh battle in each turn. An overlay's time includes making it, as a game's turn would."""
+    ours, theirs, others = grounds.armies(turn.random)
+    los = _battlefield()
+    ranged = "max_range" in signature(los.seen_by).parameters
+    questions = {
+        "under one smoke hex": lambda: los.overlay(opaque=others[:1]).seen_by(ours),
+        "under ten": lambda: los.overlay(opaque=others[:10]).seen_by(ours),
+        "among 60 blocking units": lambda: los.overlay(opaque=[*ours, *theirs]).seen_by(ours),
+        "within 12": lambda: (
+            los.seen_by(ours, max_range=12) if ranged else los.overlay(max_range=12).seen_by(ours)
+        ),
+    }
+    questions = {f"seen_by, 30 units, {what}": ask for what, ask in questions.items()}
+    questions["sees_many, one against 30"] = partial(los.sees_many, int(ours[0]), theirs)
+    for what, ask in questions.items():
+        answers = digest(ask())  # also loads the kernels
+        yield Figure(what, median(timed(ask)[0] for _ in range(9)), answers=answers)
+
+
+@cache
+def _battlefield() -> LineOfSight:
+    return hexlos.build(grounds.jacksboro(grounds.BATTLEFIELD))
+
+
 class Case(NamedTuple):
     measure: Callable[[Turn], Figures]
     rounds: int
@@ -268,6 +294,7 @@ CASES = {
     "jacksboro": Case(jacksboro, 7),
     "small": Case(small, 5),
     "update": Case(update, 15),
+    "live": Case(live, 15),
     "compile": Case(first_compile, 3),
     "peaks": Case(peaks, 3, needs="peaks"),
     "cluster": Case(cluster, 3),

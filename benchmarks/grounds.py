@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from hexlos import HexMap
 
 MAPS = Path(__file__).resolve().parent.parent / "maps"
+BATTLEFIELD = 100
+"""The side of the map that `armies` stand on."""
 
 
 def jacksboro(side: int, level_height: str = "20ft") -> HexMap:
@@ -36,11 +38,35 @@ def rolling(side: int) -> HexMap:
     return HexMap.from_arrays(rolling_levels(side), layout="odd-r")
 
 
+def _woods(side: int) -> NDArray[np.bool_]:
+    growth = _hills(side, 6, seed=3)
+    return growth > np.quantile(growth, 0.75)
+
+
 def wooded(side: int) -> HexMap:
     """The rolling ground, with woods on a quarter of it."""
-    growth = _hills(side, 6, seed=3)
-    woods = 3 * (growth > np.quantile(growth, 0.75))
-    return HexMap.from_arrays(rolling_levels(side), obstacle=woods, layout="odd-r")
+    return HexMap.from_arrays(rolling_levels(side), obstacle=3 * _woods(side), layout="odd-r")
+
+
+def with_soft_woods(hexmap: HexMap) -> HexMap:
+    """The same woods on any square map, at one point a hex."""
+    woods = _woods(hexmap.shape[0])
+    return hexmap.replace(obstacle=3 * woods, hindrance=1 * woods)
+
+
+def with_walls(hexmap: HexMap, count: int) -> HexMap:
+    """Walls of one level, on random hexsides."""
+    ids, sides = np.nonzero(hexmap.neighbour_table > np.arange(hexmap.hex_count)[:, None])
+    pairs = np.stack([ids, hexmap.neighbour_table[ids, sides]], axis=1)
+    chosen = np.random.default_rng(5).choice(pairs, count, replace=False)
+    return hexmap.replace(walls=dict.fromkeys(map(tuple, chosen.tolist()), 1))
+
+
+def armies(random: np.random.Generator) -> list[NDArray[np.int64]]:
+    """Two sides of 30 units and 60 other hexes, all in the middle 30×30 of the battlefield."""
+    rows, cols = np.divmod(random.permutation(30 * 30)[:120], 30)
+    first = BATTLEFIELD // 2 - 15
+    return np.split((first + rows) * BATTLEFIELD + first + cols, [30, 60])
 
 
 def flat(side: int) -> HexMap:
