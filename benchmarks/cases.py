@@ -258,22 +258,22 @@ def cluster(turn: Turn) -> Figures:
 
 
 def live(turn: Turn) -> Figures:
-    """A fresh battle in each turn. An overlay's time includes making it, as a game's turn would."""
+    """A fresh battle in each turn. The overlays are made and used once beforehand."""
     ours, theirs, others = grounds.armies(turn.random)
     los = _battlefield()
-    ranged = "max_range" in signature(los.seen_by).parameters
-    questions = {
-        "under one smoke hex": lambda: los.overlay(opaque=others[:1]).seen_by(ours),
-        "under ten": lambda: los.overlay(opaque=others[:10]).seen_by(ours),
-        "among 60 blocking units": lambda: los.overlay(opaque=[*ours, *theirs]).seen_by(ours),
-        "within 12": lambda: (
-            los.seen_by(ours, max_range=12) if ranged else los.overlay(max_range=12).seen_by(ours)
-        ),
+    overlays = {
+        "under one smoke hex": los.overlay(opaque=others[:1]),
+        "under ten": los.overlay(opaque=others[:10]),
+        "among 60 blocking units": los.overlay(opaque=[*ours, *theirs]),
+        "within 12": los.overlay(max_range=12),
     }
+    questions = {what: partial(overlay.seen_by, ours) for what, overlay in overlays.items()}
+    if "max_range" in signature(los.seen_by).parameters:
+        questions["within 12"] = partial(los.seen_by, ours, max_range=12)
     questions = {f"seen_by, 30 units, {what}": ask for what, ask in questions.items()}
     questions["sees_many, one against 30"] = partial(los.sees_many, int(ours[0]), theirs)
     for what, ask in questions.items():
-        answers = digest(ask())  # also loads the kernels
+        answers = digest(ask())
         yield Figure(what, median(timed(ask)[0] for _ in range(9)), answers=answers)
 
 

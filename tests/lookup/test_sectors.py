@@ -56,6 +56,9 @@ def test_every_query_keeps_to_each_units_sector(seed, listed, monkeypatch):
     assert los.visible_ids(units[0], max_range=4).tolist() == np.flatnonzero(in_range).tolist()
     assert (los.viewsheds(units) == [los.viewshed(unit) for unit in units]).all()
     assert not los.seen_by([], max_range=3).any()
+    for reach in (0, 1, 8, 9, 200):
+        near = [los.viewshed(a) & in_sector(los.map, a, reach, 0, 360) for a in units]
+        assert np.array_equal(los.seen_by(units, max_range=reach), np.any(near, axis=0))
 
 
 @pytest.mark.parametrize("dtype", [np.int8, np.uint8])

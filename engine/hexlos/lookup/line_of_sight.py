@@ -15,7 +15,8 @@ from hexlos.lookup.explaining import explain_line
 from hexlos.lookup.game import Game
 from hexlos.lookup.heights import ON_THE_GROUND, Heights, checked_heights, single_heights
 from hexlos.lookup.overlay import Layered
-from hexlos.lookup.queries import Answer, deliver
+from hexlos.lookup.queries import Answer, Units, deliver
+from hexlos.lookup.sectors import words_within
 from hexlos.matrix import Mask, Matrix
 from hexlos.matrix.interface import QuickTables
 from hexlos.rules import Sight
@@ -193,6 +194,16 @@ class LineOfSight(Layered):
             if layers
             else super()._seen_by(ids, heights)
         )
+
+    def _seen_in_sectors(self, units: Units) -> Mask:
+        (ids, own, far, sectors), matrix, grid = units, self._matrix, self.map.grid
+        layers, reach = self._layers_of((own, far)), sectors and sectors.sole_range(grid)
+        if not (layers and reach) or max(len(matrix.tiers), len(ids)) > _MOST_TIERS_UNPACKED:
+            return super()._seen_in_sectors(units)
+        # On a small map, whole rows take fewer NumPy calls than the pairs within range do.
+        rows = self._read(matrix.scattered_rows, ids, layers)
+        rows &= words_within(grid, matrix.tiling, ids, reach)
+        return matrix.tiling.unpack(np.bitwise_or.reduce(rows) & matrix.present)
 
     @property
     def _scene(self) -> "Scene":

@@ -36,7 +36,7 @@ _ONE_HEX = (int, str, np.integer)
 _LINES_AT_ONCE = 1 << 15
 
 
-class _Units(NamedTuple):
+class Units(NamedTuple):
     ids: Ints
     own: Any
     """Their heights: an int, or one for each."""
@@ -208,13 +208,11 @@ class Queries(ABC):
             return deliver(
                 self._seen_by(ids, heights if heights is ON_THE_GROUND else (own, far)), out
             )
+        if sectors is not None:
+            return deliver(self._seen_in_sectors(looking), out)
         mask = np.zeros(self._names.grid.size, np.bool_)
-        if sectors is None:
-            for height in np.unique(own).tolist():
-                mask |= self._seen_by(ids[own == height], (height, far))
-        else:
-            for _, seen in self._sightings(looking):
-                mask[seen] = True
+        for height in np.unique(own).tolist():
+            mask |= self._seen_by(ids[own == height], (height, far))
         return deliver(mask, out)
 
     def count_seen_by(
@@ -338,6 +336,12 @@ class Queries(ABC):
             seen[waiting[clear]], waiting = True, waiting[~clear]
         return seen
 
+    def _seen_in_sectors(self, units: Units) -> Mask:
+        mask = np.zeros(self._names.grid.size, np.bool_)
+        for _, seen in self._sightings(units):
+            mask[seen] = True
+        return mask
+
     def _layers_of(self, heights: Heights) -> tuple[int, int] | None:
         """None unless both are single, stored heights."""
         if heights is ON_THE_GROUND:
@@ -364,12 +368,12 @@ class Queries(ABC):
             parts[place] = values.ravel()
         return alike[0].shape, parts[0], parts[1], (parts[2], parts[3])
 
-    def _units(self, units: Hexes, heights: Heights, *sector: ArrayLike | None) -> _Units:
+    def _units(self, units: Hexes, heights: Heights, *sector: ArrayLike | None) -> Units:
         ids, (own, far) = self._names.members(units), checked_heights(heights)
         own, far = for_each(own, len(ids), "units"), for_each(far, len(self._names.present), "ids")
-        return _Units(ids, own, far, Sectors.checked(len(ids), *sector))
+        return Units(ids, own, far, Sectors.checked(len(ids), *sector))
 
-    def _sightings(self, units: _Units) -> Iterator[tuple[Any, Ints]]:
+    def _sightings(self, units: Units) -> Iterator[tuple[Any, Ints]]:
         """What the units see, some at a time: each sighting's unit, by its number, and its id."""
         (ids, own, far, sectors), hexmap = units, self._names
         reach = None if sectors is None else sectors.listed_range(hexmap.grid)

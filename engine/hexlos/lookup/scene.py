@@ -143,7 +143,7 @@ class Scene:
         matrix, seen = self._matrix, np.zeros_like(self._matrix.present)
         for start in range(0, len(ids), _UNITS_AT_ONCE):
             units = ids[start : start + _UNITS_AT_ONCE].copy()
-            stored = np.array([matrix.row(unit, layers) for unit in units.tolist()])
+            stored = matrix.scattered_rows(units, layers)
             if not add_viewsheds(
                 self.live, units, heights, stored, self._ids, matrix.present, seen
             ):

@@ -4,6 +4,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from hexlos.checks import whole, wrong
@@ -11,7 +12,8 @@ from hexlos.errors import QueryError
 from hexlos.grid import Grid, Ints, hex_distance
 from hexlos.grid.layout import from_axial, to_axial
 from hexlos.limits import MAX_NUMBER
-from hexlos.matrix import Mask
+from hexlos.matrix import Mask, Tiling, Words
+from hexlos.matrix.tiling import PLACES, SIDE
 
 _EDGE = 1e-7
 """In degrees: less than lies between the directions of any two hexes."""
@@ -59,6 +61,10 @@ class Sectors(NamedTuple):
         longest = min(int(self.max_range.max(initial=0)), grid.diameter)
         return longest if longest <= _LONGEST_LISTED or 64 * longest**2 < grid.size else None
 
+    def sole_range(self, grid: Grid) -> int | None:
+        """`listed_range`, if every unit looks that far, and all round."""
+        return None if self.facing is not None or self.ranges_differ else self.listed_range(grid)
+
     def hold(self, grid: Grid, units: Any, a: Any, b: Ints, ranged: bool = True) -> Mask:
         """Whether each hex `b` lies in the sector of the unit with that number, which is at `a`."""
         held = np.ones(len(b), np.bool_)
@@ -78,6 +84,30 @@ def within(grid: Grid, ids: Ints, reach: int) -> tuple[Ints, Ints]:
     rows, cols = down[parity] + row[:, None], across[parity] + col[:, None]
     inside = np.flatnonzero((rows.view(np.uint32) < grid.rows) & (cols.view(np.uint32) < grid.cols))
     return inside // down.shape[1], (rows * grid.cols + cols).take(inside).astype(np.int64)
+
+
+def words_within(grid: Grid, tiling: Tiling, ids: Ints, reach: int) -> Words:
+    """The same positions, as a row of words for each hex."""
+    tile, place = np.divmod(tiling.places.take(ids), PLACES)
+    down, across = np.divmod(tile, tiling.across)
+    discs = _discs_as_words(grid.page_layout, grid.flat_topped, tiling, reach)
+    words: Words = discs[place, down, across]
+    return words.reshape(len(ids), tiling.count)
+
+
+@lru_cache(maxsize=8)
+def _discs_as_words(layout: str, flat_topped: bool, tiling: Tiling, reach: int) -> Words:
+    """(a hex's place, its tile's row and column, any tile's row and column), as a view."""
+    spare, (down, across) = -(-reach // SIDE), _disc(layout, reach)
+    sides = tiling.down + spare, tiling.across + spare
+    words = np.zeros((PLACES, 2 * sides[0] + 1, 2 * sides[1] + 1), np.uint64)
+    for place, (row, col) in enumerate(np.ndindex(SIDE, SIDE)):
+        parity = (col if flat_topped else row) & 1
+        rows, cols = down[parity] + row + SIDE * sides[0], across[parity] + col + SIDE * sides[1]
+        bits = np.uint64(1) << (rows % SIDE * SIDE + cols % SIDE).astype(np.uint64)
+        np.bitwise_or.at(words[place], (rows // SIDE, cols // SIDE), bits)
+    windows = sliding_window_view(words, (tiling.down, tiling.across), axis=(1, 2))
+    return windows[:, sides[0] :: -1, sides[1] :: -1]
 
 
 @lru_cache(maxsize=32)

@@ -118,6 +118,11 @@ class Matrix(ABC):
     def rows(self, ids: Ints, layers: Layers = (0, 0)) -> Words:
         """`row`, for each of some hexes. It is for reading whole tiles, once."""
 
+    def scattered_rows(self, ids: Ints, layers: Layers = (0, 0)) -> Words:
+        """`rows`, for hexes here and there."""
+        rows = [self.row(hex_id, layers) for hex_id in ids.tolist()]
+        return np.array(rows, np.uint64).reshape(len(ids), self.tiling.count)
+
     @abstractmethod
     def union(self, ids: Ints, layers: Layers = (0, 0)) -> Words:
         """`row`, for what at least one of these hexes sees."""

@@ -71,6 +71,13 @@ class PackedMatrix(Matrix):
             seen.put(tiles, seen.take(tiles) | words)
         return seen
 
+    def scattered_rows(self, ids: Ints, layers: Layers = (0, 0)) -> Words:
+        rows, (layer, other_layer) = np.zeros((len(ids), self.tiling.count), np.uint64), layers
+        for row, code in zip(rows, self.codes.take(ids).tolist(), strict=True):
+            tiles, words = self._line((code >> 6) + layer, other_layer, code & 63)
+            row[tiles] = words
+        return rows
+
     def rows(self, ids: Ints, layers: Layers = (0, 0)) -> Words:
         codes, count = self.codes.take(ids), self.tiling.count
         wanted, which = np.unique((codes >> 6) + layers[0], return_inverse=True)

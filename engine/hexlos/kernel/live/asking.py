@@ -1,5 +1,7 @@
 """Answers for pairs and for viewsheds."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numba import uint64, uintp
 from numpy.typing import NDArray
@@ -8,7 +10,7 @@ from hexlos.kernel.compiler import kernel, step
 from hexlos.kernel.live.changes import CHANGED, OPENING, UNITS, Live
 from hexlos.kernel.live.stored import MISSING, stored_bit
 from hexlos.kernel.simd import lowest_bit, signed
-from hexlos.kernel.walk.landscape import Q, R
+from hexlos.kernel.walk.landscape import ADDRESS, CREST, LEVEL, OPAQUE, Q, R
 from hexlos.kernel.walk.lines import end_height, points_between
 from hexlos.kernel.walk.sightline import BLOCKED
 from hexlos.limits import MAX_HEIGHT
@@ -17,32 +19,69 @@ from hexlos.rules import CLOSE_RANGE
 
 TOO_HIGH, DAMAGED = -2, -3
 """In place of points: an end is above the limit, or the file is damaged."""
+_HOLDS, _UNSURE = -1, -2
 _FEW_CHANGES = 16
 
 
+class _Strip(NamedTuple):
+    """The hexes that a line between centres touches."""
+
+    q: int
+    r: int
+    dq: int
+    dr: int
+    span: int
+    corner: int
+    length: int
+
+
 @step
-def _may_differ(live: Live, a: int, b: int, clear: bool) -> bool:
-    """Whether a line's stored answer may no longer hold."""
+def _strip(live: Live, a: int, b: int) -> _Strip:
+    places = live.land.places
+    q, r = signed(places[uintp(a), Q]), signed(places[uintp(a), R])
+    dq, dr = places[uintp(b), Q] - q, places[uintp(b), R] - r
+    by_q, by_r = 2 * dq + dr, dq + 2 * dr
+    span, corner = max(abs(dq), abs(dr), abs(dq + dr)), max(abs(dq - dr), abs(by_q), abs(by_r))
+    return _Strip(q, r, dq, dr, span, corner, dq * by_q + dr * by_r)
+
+
+@step
+def _depth(live: Live, line: _Strip, kind: int, number: int) -> int:
+    """Above 0 if the line crosses a listed hex; 0 if it only touches it, or ends there."""
+    entry = live.changed[kind, uintp(number)]
+    q, r = entry[0] - line.q, entry[1] - line.r
+    inside = line.corner - 3 * abs(line.dq * r - line.dr * q)
+    if inside < 0:
+        return -1
+    along = q * (2 * line.dq + line.dr) + r * (line.dq + 2 * line.dr)
+    return min(inside, along, line.length - along)  # type: ignore[no-any-return]
+
+
+@step
+def _check(live: Live, line: _Strip, a: int, b: int, clear: bool) -> int:
+    """Whether a line's stored answer _HOLDS, or is _UNSURE; or a changed hex that shuts it."""
     kind = CHANGED if clear else OPENING
-    count, places = live.counters[kind], live.land.places
-    if not (clear or count):
-        return False
-    q0, r0 = places[uintp(a), Q], places[uintp(a), R]
-    dq, dr = places[uintp(b), Q] - q0, places[uintp(b), R] - r0
-    span = max(abs(dq), abs(dr), abs(dq + dr))
+    count, span = live.counters[kind], line.span
     if clear and (span > live.land.rule.reach or (span <= CLOSE_RANGE and live.counters[UNITS])):
-        return True
+        return _UNSURE
     # A peak-to-peak line strays from the hexes between the centres. And past some number of
     # changes, walking costs less than looking for one on the line.
-    if count and (live.land.cells.width or count > _FEW_CHANGES + 2 * span):
-        return True
-    by_q, by_r = 2 * dq + dr, dq + 2 * dr
-    corner, length = max(abs(dq - dr), abs(by_q), abs(by_r)), dq * by_q + dr * by_r
+    if count and (live.land.cells.width or count > _FEW_CHANGES + 8 * span):
+        return _UNSURE
+    outcome = _HOLDS
     for number in range(count):
-        q, r = live.changed[kind, uintp(number), 0] - q0, live.changed[kind, uintp(number), 1] - r0
-        if 3 * abs(dq * r - dr * q) <= corner and 0 <= q * by_q + r * by_r <= length:
-            return True
-    return False
+        depth = _depth(live, line, kind, number)
+        if depth < 0:
+            continue
+        hex_id = live.changed[kind, uintp(number), 2]
+        address = uintp(live.land.places[uintp(hex_id), ADDRESS])
+        now, built = live.land.fields[address], live.built[address]
+        if depth > 0 and clear and now[OPAQUE]:
+            return number
+        # Of an end, only the ground counts.
+        if a != hex_id != b or now[LEVEL] + now[CREST] != built[LEVEL] + built[CREST]:
+            outcome = _UNSURE
+    return outcome
 
 
 @step
@@ -73,8 +112,11 @@ def answer(live: Live, a: int, b: int, from_height: int, to_height: int, countin
         if bit == MISSING:
             return DAMAGED
         has_points = counting and bit > 0 and live.land.rule.limit > 0
-        if not has_points and (live.as_built or not _may_differ(live, a, b, bit > 0)):
-            return 0 if bit else BLOCKED
+        outcome = _HOLDS
+        if not live.as_built and (bit or live.counters[OPENING]):
+            outcome = _check(live, _strip(live, a, b), a, b, bit > 0)
+        if outcome >= 0 or (outcome == _HOLDS and not has_points):
+            return 0 if bit and outcome == _HOLDS else BLOCKED
     return _walk(live, a, b, from_height, to_height)
 
 
@@ -101,6 +143,7 @@ def add_viewsheds(
 
     `ids` is (tile, place). A hex that one unit sees is not tried from the others.
     """
+    shutter = -1  # the opaque hex that shut the last line is likely to shut its neighbour
     for number, unit in enumerate(units):
         for tile in range(len(seen)):
             was_seen = stored[number, tile]
@@ -113,7 +156,13 @@ def add_viewsheds(
                     ids[uintp(tile), uintp(place)],
                     was_seen >> uint64(place) & uint64(1) > 0,
                 )
-                if _may_differ(live, unit, other, clear):
+                line = _strip(live, unit, other)
+                if shutter >= 0 and _depth(live, line, CHANGED, shutter) > 0:
+                    continue
+                outcome = _check(live, line, unit, other, clear)
+                if outcome >= 0:
+                    shutter, clear = outcome, False
+                elif outcome == _UNSURE:
                     points = _walk(live, unit, other, heights[0], heights[1])
                     if points == TOO_HIGH:
                         return False
