@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from hexlos import jit
     from hexlos import tactics as tactics
     from hexlos.exports import Exported, export
-    from hexlos.lookup import Game, LineOfSight, Overlay, Watch, open, verify
+    from hexlos.lookup import Difference, Game, LineOfSight, Overlay, Watch, diff, open, verify
     from hexlos.pictures import Picture, render
     from hexlos.precompute import Changes, Estimate, build, estimate, update
     from hexlos.rules import Rules, Sight
@@ -38,6 +38,7 @@ __version__ = VERSION
 __all__ = [
     "BuildError",
     "Changes",
+    "Difference",
     "Estimate",
     "Exported",
     "FileError",
@@ -58,6 +59,7 @@ __all__ = [
     "UnknownHex",
     "Watch",
     "build",
+    "diff",
     "estimate",
     "export",
     "jit",
@@ -71,7 +73,7 @@ __all__ = [
 # Loaded on first use, so that a program which only looks answers up never pays for numba.
 _LAZY = {
     "exports": ("Exported", "export"),
-    "lookup": ("Game", "LineOfSight", "Overlay", "Watch", "open", "verify"),
+    "lookup": ("Difference", "Game", "LineOfSight", "Overlay", "Watch", "diff", "open", "verify"),
     "pictures": ("Picture", "render"),
     "precompute": ("Changes", "Estimate", "build", "estimate", "update"),
     "rules": ("Rules", "Sight"),

@@ -29,6 +29,8 @@ DOCUMENTED_MEMBERS = {
     "LineOfSight": f"{QUERIES} live close fingerprint format_version",
     "Overlay": QUERIES,
     "Game": f"{QUERIES} set set_wall mark undo copy",
+    "Watch": "ids area counts mask share commanding title conditions summary sentence",
+    "Difference": "old new heights hexes walls rules gained lost opened closed changes",
     "Sight": "by_slopes verdict close_range",
 }
 
@@ -38,11 +40,14 @@ build {maps}/jacksboro.tif --hex-size 2km -o j.h5
 sees r.h5 38.07 44.05
 explain r.h5 38.07 44.05
 viewshed r.h5 38.07
+viewshed r.h5 38.07 --hidden --within 44.05 --max-range 9 --facing 60 --arc 90
+commanding r.h5
 info r.h5
 build {maps}/ridge.csv -o b.h5 --rules battletech --heights 0,1 --max-range 8
 sees b.h5 38.07 44.05 --from-height 1
 viewshed b.h5 38.07 --to-height 1
 table --rules battletech
+diff r.h5 b.h5
 info {maps}/ridge.csv
 verify r.h5
 update r.h5 {maps}/ridge.toml
@@ -111,6 +116,7 @@ def instances():
     los = hexlos.build(hexlos.HexMap.from_arrays([[0, 0, 0]]))
     sight = los.explain(0, 2)
     views = {"LineOfSight": los, "Overlay": los.overlay(), "Game": los.live()}
+    views |= {"Watch": hexlos.Watch(los), "Difference": hexlos.diff(los, los)}
     return {"HexMap": los.map, "Sight": sight, **views}
 
 
@@ -123,7 +129,7 @@ def python_names():
                 yield from (f"{name} is a {base.__name__}" for base in value.__mro__[1:-2])
             elif short_name in DOCUMENTED_MEMBERS:
                 yield name
-                if short_name == "Sight":
+                if short_name in ("Sight", "Watch"):
                     yield from arguments(name, value)
                 for member in DOCUMENTED_MEMBERS[short_name].split():
                     found = getattr(value, member, None)

@@ -63,8 +63,8 @@ def test_every_example_runs(cli, tmp_path, name):
 
 def test_the_ridge_hides_the_target_from_a_built_file_too(edited, sample_maps, tmp_path):
     hexmap = hexlos.load(sample_maps / "ridge.csv")
-    hexlos.build(hexmap, tmp_path / "ridge.h5").close()
-    result = edited("charge-ridge-hidden", "../../maps/ridge.csv", "ridge.h5", "--json")
+    hexlos.build(hexmap, tmp_path / "ridge.los").close()
+    result = edited("charge-ridge-hidden", "../../maps/ridge.csv", "ridge.los", "--json")
     charge = json.loads(result.stdout)["outcomes"][0]["charge"]
     assert [violation["rule"] for violation in charge["violations"]] == ["line-of-sight"]
     blocker, target = hexmap.ids([charge["view"]["blocker"], charge["view"]["to_hex"]])

@@ -10,6 +10,7 @@ import click
 
 import hexlos
 from hexlos.cli.output import with_flags
+from hexlos.cli.streams import guard_streams
 
 COMMANDS = (
     "build",
@@ -21,6 +22,7 @@ COMMANDS = (
     "info",
     "verify",
     "update",
+    "diff",
     "convert",
     "new",
     "table",
@@ -35,6 +37,7 @@ class _Commands(click.Group):
     """Imports only the subcommand that is run, and turns input errors into short messages."""
 
     def main(self, *args: Any, **options: Any) -> Any:
+        guard_streams()
         # On Windows click expands wildcards, which suits `*.tif` but not the `*` of --cors.
         return super().main(*args, **options, windows_expand_args="--cors" not in sys.argv)
 
@@ -58,6 +61,9 @@ class _Commands(click.Group):
                 return super().invoke(ctx)
             except hexlos.HexlosError as error:
                 raise click.ClickException(with_flags(str(error))) from error
+            except KeyboardInterrupt:
+                click.echo("Stopped.", err=True)
+                raise click.exceptions.Exit(130) from None
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -72,5 +78,3 @@ def main() -> None:
     """
     # Nothing here does linear algebra, and OpenBLAS's idle threads spin against the build's.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    if hasattr(sys.stdout, "reconfigure"):
-        sys.stdout.reconfigure(errors="backslashreplace")  # labels outside the console's code page

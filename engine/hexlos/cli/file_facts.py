@@ -2,7 +2,6 @@
 
 import dataclasses
 from itertools import combinations_with_replacement
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,18 +11,12 @@ from hexlos.cli.output import format_seconds
 from hexlos.lengths import format_bytes
 from hexlos.lookup import LineOfSight
 from hexlos.lookup.explaining import holes_between
-from hexlos.store import is_hexlos_file
 
 if TYPE_CHECKING:
     from hexlos.precompute import Estimate
 
 
 _OBSERVERS_SAMPLED, _LINES_EACH, _SHARE_WORTH_A_WARNING = 50, 4, 0.01
-
-
-def names_built_file(name: str) -> bool:
-    """A missing or damaged .h5 counts too, so that it is refused as a built file, not as a map."""
-    return is_hexlos_file(Path(name)) or Path(name).suffix.lower() == ".h5"
 
 
 def file_facts(los: LineOfSight, name: str) -> dict[str, Any]:

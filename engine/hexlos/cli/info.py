@@ -6,12 +6,13 @@ from typing import Any
 import click
 
 import hexlos
-from hexlos.cli.file_facts import estimate_text, file_fact_lines, file_facts, names_built_file
+from hexlos.cli.file_facts import estimate_text, file_fact_lines, file_facts
 from hexlos.cli.map_facts import map_fact_lines, map_facts
 from hexlos.cli.map_options import map_options
 from hexlos.cli.output import any_given, fact_table, json_option, report
 from hexlos.cli.progress import announcing_compilation
 from hexlos.cli.rule_options import rule_options, take_rule_flags, threads_option
+from hexlos.files.built import is_hexlos_file
 
 
 @click.command("info")
@@ -32,7 +33,7 @@ def command(
       hexlos info ridge.tif --hex-size 100m --max-range 40
     """
     source = sources[0]
-    if len(sources) == 1 and names_built_file(source):
+    if len(sources) == 1 and is_hexlos_file(source):
         if any_given(options):
             raise click.UsageError("a built file has its own map and rules; drop those flags")
         with hexlos.open(source) as los:

@@ -7,11 +7,11 @@ import click
 
 import hexlos
 from hexlos.checks import counted
-from hexlos.cli.file_facts import names_built_file
 from hexlos.cli.height_options import height_facts, height_options
 from hexlos.cli.map_options import map_options
 from hexlos.cli.output import any_given, flag_for, json_option, report
 from hexlos.cli.watch_options import watch_options
+from hexlos.files.built import is_hexlos_file
 from hexlos.files.writing import refuse_input
 
 
@@ -63,7 +63,7 @@ def command(
         wanted["title"] = Path(sources[0]).stem
     refuse_input(Path(output), *sources, options["cover"], options["features"])
     source = sources[0]
-    if len(sources) == 1 and names_built_file(source):
+    if len(sources) == 1 and is_hexlos_file(source):
         if any_given(options):
             raise click.UsageError("a built file has its own map, so it takes no map flags")
         with hexlos.open(source) as los:

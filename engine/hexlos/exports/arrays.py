@@ -9,6 +9,7 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
+from hexlos.exports.hdf5_file import hdf5_file
 from hexlos.exports.plan import Layer, Plan
 from hexlos.lookup import Queries
 from hexlos.lookup.heights import Heights
@@ -34,13 +35,14 @@ def matrix_hdf5(los: Queries, heights: Heights) -> Plan:
     side = los.map.grid.size
 
     def write(path: Path) -> None:
-        with _new_hdf5(path, los.map, heights) as file:
+        with _new_hdf5(path, los.map, heights) as (file, check):
             file.attrs["rules"] = str(los.rules)
             shape, chunks = (side, side), (_rows_at_once(side), side)
             # Bytes, because h5py would store bools as an enum, which few other readers take.
             visible = file.create_dataset("visible", shape, np.uint8, chunks=chunks, compression=1)
             for start, rows in _matrix_rows(los, heights):
                 visible[start : start + len(rows)] = rows.view(np.uint8)
+                check()
 
     return Plan(side * side, write)
 
@@ -55,7 +57,7 @@ def layer_npy(layer: Layer) -> Plan:
 
 def layer_hdf5(layer: Layer) -> Plan:
     def write(path: Path) -> None:
-        with _new_hdf5(path, layer.map, layer.heights) as file:
+        with _new_hdf5(path, layer.map, layer.heights) as (file, _):
             file[layer.name] = layer.values.reshape(layer.map.shape)
 
     return Plan(16 * layer.values.size, write)
@@ -78,13 +80,13 @@ def _matrix_rows(los: Queries, heights: Heights) -> Iterator[tuple[int, NDArray[
 
 @contextmanager
 def _new_hdf5(path: Path, hexmap: HexMap, heights: Heights) -> Iterator[Any]:
-    """An open file that already holds the map's labels, fields, walls and scale."""
+    """An `hdf5_file` that already holds the map's labels, fields, walls and scale."""
     import h5py  # slow to import, and only this format needs it
 
     present = hexmap.present.tolist()
     labels = np.array([hexmap.labels.label(i).encode() * here for i, here in enumerate(present)])
     labels = labels.astype(h5py.string_dtype("utf-8", labels.itemsize))
-    with h5py.File(path, "w") as file:
+    with hdf5_file(path) as (file, check):
         file["label"] = labels.reshape(hexmap.shape)
         for field in fields_in_use(hexmap):
             values = getattr(hexmap, field.name).astype(field.stored_type)
@@ -95,4 +97,5 @@ def _new_hdf5(path: Path, hexmap: HexMap, heights: Heights) -> Iterator[Any]:
             file.attrs["from_height"], file.attrs["to_height"] = heights
         for name in ("layout", "hex_size", "level_height"):
             file.attrs[name] = getattr(hexmap, name)
-        yield file
+        check()
+        yield file, check

@@ -13,11 +13,10 @@ from hexlos.errors import FileError, QueryError
 from hexlos.exports import arrays, gis, tables
 from hexlos.exports.plan import Layer, Plan
 from hexlos.files.writing import refuse_existing, refuse_input, replacing
-from hexlos.grid import Ints
 from hexlos.lengths import format_bytes
 from hexlos.lookup import Queries, Watch
 from hexlos.lookup.heights import ON_THE_GROUND, Heights
-from hexlos.terrain import Hexes, HexMap
+from hexlos.terrain import Hexes
 
 MAX_EXPORT_BYTES = 10**9
 """Above this, an export must be asked for with `allow_large`."""
@@ -120,14 +119,6 @@ def export(
             raise FileError(f"{takes}, and its disk has {format_bytes(free)} free")
         plan.write(partial)
     return Exported(path, format_.name, holds, path.stat().st_size)
-
-
-def distinct_observers(hexmap: HexMap, observers: Hexes, exposure: bool) -> Ints:
-    """Checked ids, each once, in the order given. `render` takes the same arguments."""
-    ids = np.array(list(dict.fromkeys(hexmap.ids(observers).ravel().tolist())), np.int64)
-    if exposure and len(ids):
-        raise QueryError("ask for what observers see or for exposure, not both")
-    return ids
 
 
 def _plan(watch: Watch, format_: _Format, exposure: bool) -> tuple[str, Plan]:

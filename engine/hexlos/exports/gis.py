@@ -7,6 +7,7 @@ import numpy as np
 
 from hexlos.errors import MapError
 from hexlos.exports.plan import Layer, Plan
+from hexlos.files.text import GDAL_NAME_FIX, is_unicode
 from hexlos.grid import Ints
 from hexlos.grid.layout import Floats
 from hexlos.terrain import HexMap, Placement
@@ -43,6 +44,8 @@ def layer_geotiff(layer: Layer) -> Plan:
     def write(path: Path) -> None:
         import rasterio  # slow to import, and only this format needs it
 
+        if not is_unicode(path):
+            raise OSError(GDAL_NAME_FIX)
         transform = rasterio.Affine(cell[0], 0, corner[0], 0, cell[1], corner[1])
         frame = {"width": width, "height": height, "crs": placement.crs, "transform": transform}
         band = {"count": 1, "dtype": "int32", "nodata": NO_DATA}

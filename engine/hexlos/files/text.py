@@ -12,6 +12,7 @@ MAX_TEXT_BYTES = 1 << 30
 """The largest CSV file or board: 64 bytes a hex on the largest map."""
 
 REMOTE_FIX = "if you trust it and want it to use the network, use `allow_remote`"
+GDAL_NAME_FIX = "a raster's name, and its folders' names, must be valid UTF-8; rename it or them"
 
 # A URL, a GDAL virtual path or connection string, or a Windows share. A drive has one letter.
 _REMOTE = re.compile(r"\s*(?:[a-z][\w+.-]+:|[/\\]vsi|[/\\]{2}|\\\?\?\\)", re.IGNORECASE)
@@ -25,6 +26,11 @@ def is_remote(name: str) -> bool:
 def refuse_remote(name: str, allow_remote: bool | None) -> None:
     if is_remote(name) and not allow_remote:
         raise MapError(f"this is not a local file; {REMOTE_FIX}")
+
+
+def is_unicode(path: Path) -> bool:
+    """On Linux a name may be any bytes, and Python keeps the bad ones as surrogates."""
+    return not re.search("[\ud800-\udfff]", str(path.absolute()))
 
 
 def read_start(path: Path, count: int) -> bytes:

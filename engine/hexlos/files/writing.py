@@ -3,13 +3,13 @@
 import os
 import shutil
 import sys
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
 from hexlos.errors import FileError, reason
+from hexlos.files.scratch import LOCK, scratch_folder
 
 
 def refuse_existing(path: Path) -> None:
@@ -29,19 +29,13 @@ def refuse_input(path: Path, *inputs: str | os.PathLike[str] | None) -> None:
 def replacing(path: Path) -> Iterator[Path]:
     """Where to write a file that takes the place of `path`, or of its link's target, once whole."""
     try:
-        target = writable_target(path)
-        # A folder, because GDAL may put a second file beside the first. Not one from tempfile:
-        # on Windows, the file would keep that folder's owner-only permissions.
-        folder = target.with_name(f"hexlos-{uuid.uuid4().hex}.partial")
-        folder.mkdir()
-        try:
+        # A folder, because GDAL may put a second file beside the first.
+        with scratch_folder(writable_target(path).parent) as folder:
             yield folder / path.name
-            for written in list(folder.iterdir()):
+            for written in [file for file in folder.iterdir() if file.name != LOCK]:
                 with written.open("r+b") as file:
                     sync(file)
                 move_into_place(written, Path(os.path.realpath(path.with_name(written.name))))
-        finally:
-            shutil.rmtree(folder, ignore_errors=True)
     except OSError as error:
         raise FileError(f"{path} cannot be written: {reason(error)}") from error
 

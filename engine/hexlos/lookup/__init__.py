@@ -1,5 +1,6 @@
 """Answers during play. Stored lookups import neither numba, rasterio nor h5py."""
 
+from hexlos.lookup.difference import Difference, diff
 from hexlos.lookup.game import Game
 from hexlos.lookup.line_of_sight import LineOfSight, open
 from hexlos.lookup.overlay import Overlay
@@ -7,4 +8,15 @@ from hexlos.lookup.queries import Queries
 from hexlos.lookup.verification import Verified, verify
 from hexlos.lookup.watch import Watch
 
-__all__ = ["Game", "LineOfSight", "Overlay", "Queries", "Verified", "Watch", "open", "verify"]
+__all__ = [
+    "Difference",
+    "Game",
+    "LineOfSight",
+    "Overlay",
+    "Queries",
+    "Verified",
+    "Watch",
+    "diff",
+    "open",
+    "verify",
+]

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hexlos.errors import FileError, reason
+from hexlos.files.built import is_hexlos_file
 from hexlos.files.writing import move_into_place, writable_target
 from hexlos.precompute.locking import FolderLock
 from hexlos.precompute.plan import Plan
-from hexlos.store import StoredFile, is_hexlos_file
+from hexlos.store import StoredFile
 
 SUFFIX = ".hexlos-work"
 

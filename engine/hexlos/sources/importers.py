@@ -9,7 +9,8 @@ from typing import Any
 
 from hexlos.checks import shown
 from hexlos.errors import MapError
-from hexlos.files.text import refuse_remote
+from hexlos.files.built import is_hexlos_file
+from hexlos.files.text import GDAL_NAME_FIX, is_unicode, refuse_remote
 from hexlos.sources.looks import is_text_grid, table_of_heights
 from hexlos.sources.options import ANY, CSV, FITTING, OPTIONS, RASTER, WORKBOOK, MapOptions
 from hexlos.sources.remarks import Remarks, naming
@@ -74,7 +75,7 @@ def read_files(names: Sequence[str], options: MapOptions, remarks: Remarks) -> H
     for name in names:
         with naming(name):
             refuse_remote(name, options.allow_remote)
-            if name.lower().endswith((".toml", ".h5")) or _importer(Path(name)) is not _RASTERS:
+            if name.lower().endswith(".toml") or _importer(Path(name)) is not _RASTERS:
                 raise MapError(
                     "only rasters join into one map; for others, see a scenario's [sheets]"
                 )
@@ -85,6 +86,8 @@ def read_map(name: str, options: MapOptions, remarks: Remarks) -> HexMap:
     """The map in any file but a scenario."""
     refuse_remote(name, options.allow_remote)
     importer = _importer(Path(name))
+    if importer is _RASTERS and not is_unicode(Path(name)):
+        raise MapError(GDAL_NAME_FIX)
     others = (n for n, option in OPTIONS.items() if {n, option.group}.isdisjoint(importer.takes))
     try:
         options.refuse(others, importer.what)
@@ -98,6 +101,8 @@ def read_map(name: str, options: MapOptions, remarks: Remarks) -> HexMap:
 
 def _importer(path: Path) -> Importer:
     ending = path.suffix.lower()
+    if is_hexlos_file(path):
+        raise MapError("this is a built file, not a map; `hexlos convert` writes its map as a list")
     if ending in _OTHER_WORKBOOKS:
         raise MapError(f"{ending} workbooks are not read; save it as .xlsx, or its sheet as CSV")
     importer = next((each for each in IMPORTERS if ending in each.endings), _RASTERS)

@@ -1,8 +1,7 @@
 """The built file: the only code that knows its bytes. docs/format.md is the specification."""
 
 from hexlos.store.contents import Contents
-from hexlos.store.header import is_hexlos_file
 from hexlos.store.reader import StoredFile
 from hexlos.store.versions import FORMAT_VERSION
 
-__all__ = ["FORMAT_VERSION", "Contents", "StoredFile", "is_hexlos_file"]
+__all__ = ["FORMAT_VERSION", "Contents", "StoredFile"]

@@ -3,14 +3,13 @@
 import struct
 import zlib
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
 from hexlos.errors import FileError, MapError
+from hexlos.files.built import MAGIC
 from hexlos.grid import LAYOUTS, Grid
 from hexlos.store.versions import FORMAT_VERSION, VERSIONS
 
-MAGIC = b"\x89HEXLOS\n"
 HEADER_BYTES = PAGE = 4096
 FINGERPRINT_BYTES = 16
 STAMPED_FROM = 1024
@@ -116,17 +115,6 @@ def newer(name: object, unknown: str) -> FileError:
 
 def missing_block(name: object) -> FileError:
     return damaged(name, "its index names a block that it does not have")
-
-
-def is_hexlos_file(path: Path) -> bool:
-    """Whether the file begins as ours do, whatever its state."""
-    try:
-        if not path.is_file():  # opening a pipe would wait for ever
-            return False
-        with path.open("rb") as file:
-            return file.read(len(MAGIC)) == MAGIC
-    except OSError:
-        return False
 
 
 def _checksum(block: bytes | bytearray) -> bytes:

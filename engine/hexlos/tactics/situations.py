@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from hexlos import lookup, sources
+from hexlos.files.built import is_hexlos_file
 from hexlos.files.text import is_remote
 from hexlos.tactics import records
 from hexlos.tactics.charges.phase import charge_phase
@@ -142,7 +143,7 @@ def _battlefield(path: FilePath, keys: object) -> Battlefield:
 
 
 def _line_of_sight(source: Path) -> lookup.LineOfSight:
-    if source.suffix.lower() in (".h5", ".hdf5"):
+    if is_hexlos_file(source):
         return lookup.open(source)
     hexmap = sources.load(source)
     if hexmap.grid.size > MAX_HEXES_TO_BUILD:

@@ -1,0 +1,111 @@
+"""The picture of a `Difference`: what changed, and which hexes gained or lost sight by it."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from hexlos.checks import counted
+from hexlos.errors import FileError
+from hexlos.files.png import png_bytes, require_room_for_png
+from hexlos.files.writing import replacing
+from hexlos.grid import Ints
+from hexlos.lookup import Difference
+from hexlos.pictures import legend
+from hexlos.pictures.colours import Ramp
+from hexlos.pictures.legend import Entry
+from hexlos.pictures.lettering import Font, printable
+from hexlos.pictures.pen import INK, PAPER, Colour, Pen, Shades
+from hexlos.pictures.scenes import MapScene
+from hexlos.pictures.sheet import draw_sheet
+from hexlos.pictures.view import View, Window
+from hexlos.terrain.fields import FIELDS
+
+_SAME: Colour = (226, 226, 222)
+_EVEN: Colour = (190, 168, 214)
+_WALL: Colour = (214, 0, 150)
+_OPENED = ((176, 214, 240), (74, 150, 208), (8, 70, 140))
+_CLOSED = ((254, 208, 150), (240, 130, 40), (150, 48, 4))
+
+
+class DifferenceScene(MapScene):
+    shows, tints_terrain, marked_as = "difference", False, "changed hex"
+
+    def __init__(self, found: Difference, title: str) -> None:
+        # A hex that went is drawn too, since it has lost all that it saw.
+        old, new = found.old, found.new
+        fields = (field.name for field in FIELDS)
+        kept: dict[str, Any] = {
+            name: np.where(new.present, getattr(new, name), getattr(old, name)) for name in fields
+        }
+        super().__init__(new.replace(**kept))
+        self._found, self.title = found, printable(title, 200)
+        self.marked = dict.fromkeys(found.hexes.tolist(), INK)
+        self._sides = np.array([*found.walls], np.int64).reshape(-1, 2)
+        things = {"hex": found.hexes, "wall": found.walls, "rule": found.rules}
+        changed = ", ".join(counted(len(some), name) for name, some in things.items() if len(some))
+        self.caption = (
+            f"Changed: {changed or 'nothing'}. From unit height {found.heights[0]} to "
+            f"{found.heights[1]}, {counted(found.opened, 'line')} opened and {found.closed:,} "
+            "closed. A hex's colour is how many more or fewer hexes it sees."
+        )
+
+    def window(self) -> Window:
+        found = self._found
+        ids = np.hstack([found.hexes, self._sides.flat, np.flatnonzero(found.gained + found.lost)])
+        return Window.around(self.map.grid, ids, 2) if len(ids) else super().window()
+
+    def colour(self, ids: Ints) -> tuple[Shades, list[Entry]]:
+        gained, lost = self._found.gained[ids], self._found.lost[ids]
+        shades, entries = np.full((len(ids), 3), _SAME, np.float32), []
+        for name, stops, net in (
+            ("sees more", _OPENED, gained - lost),
+            ("sees fewer", _CLOSED, lost - gained),
+        ):
+            if (net > 0).any():
+                # A cube root, or the changed hexes themselves would take the whole scale.
+                ramp = Ramp(name, stops, 1, int(net.max()), 1 / 3)
+                shades[net > 0] = ramp.shades(net[net > 0])
+                entries.append(legend.colour_bar(ramp))
+        if (even := (gained == lost) & (gained > 0)).any():
+            shades[even] = _EVEN
+            entries.append(legend.swatch("as many, but others", _EVEN))
+        return shades, [*entries, legend.swatch("sees the same", _SAME)]
+
+    def shading(self, ids: Ints) -> float | NDArray[Any]:
+        """None on colours, whose lightness is the value."""
+        return 0.25 * (self._found.gained[ids] + self._found.lost[ids] == 0)
+
+    def mark(self, pen: Pen, view: View, labelled: bool) -> None:
+        super().mark(pen, view, labelled)
+        a, b = view.centres(self._sides[:, 0]), view.centres(self._sides[:, 1])
+        half = (b - a)[:, ::-1] * (1, -1) * max(12**-0.5, 5 / view.pitch)
+        middle = (a + b) / 2
+        _draw_walls(pen, np.stack([middle - half, middle + half], axis=1), view.pitch / 10)
+
+    def mark_key(self, view: View, labelled: bool) -> list[Entry]:
+        def draw(pen: Pen, centre: ArrayLike) -> None:
+            _draw_walls(pen, np.add(centre, [[(-10, 0), (10, 0)]]), 4)
+
+        walls = [legend.icon("changed wall", draw)] * bool(self._found.walls)
+        return super().mark_key(view, labelled) + walls
+
+
+def _draw_walls(pen: Pen, ends: NDArray[Any], width: float) -> None:
+    pen.lines(ends, PAPER, max(width, 3) + 2.5)
+    pen.lines(ends, _WALL, max(width, 3))
+
+
+def require_room(path: Path, force: bool) -> None:
+    if path.suffix.lower() != ".png":
+        raise FileError(f"{path}: the picture's name must end in .png")
+    require_room_for_png(path, force)
+
+
+def draw_difference(found: Difference, title: str, path: Path) -> None:
+    scene, font = DifferenceScene(found, title), Font()
+    image, *_ = draw_sheet(scene, scene.window(), None, font)
+    with replacing(path) as partial:
+        partial.write_bytes(png_bytes(image, Title=scene.title, Description=scene.caption))
+    font.warn()
