@@ -43,8 +43,8 @@ class DifferenceScene(MapScene):
         self._found, self.title = found, printable(title, 200)
         self.marked = dict.fromkeys(found.hexes.tolist(), INK)
         self._sides = np.array([*found.walls], np.int64).reshape(-1, 2)
-        things = {"hex": found.hexes, "wall": found.walls, "rule": found.rules}
-        changed = ", ".join(counted(len(some), name) for name, some in things.items() if len(some))
+        things = {"hex": len(found.hexes), "wall": len(found.walls), "rule": len(found.rules)}
+        changed = ", ".join(counted(count, name) for name, count in things.items() if count)
         self.caption = (
             f"Changed: {changed or 'nothing'}. From unit height {found.heights[0]} to "
             f"{found.heights[1]}, {counted(found.opened, 'line')} opened and {found.closed:,} "
@@ -75,7 +75,7 @@ class DifferenceScene(MapScene):
 
     def shading(self, ids: Ints) -> float | NDArray[Any]:
         """None on colours, whose lightness is the value."""
-        return 0.25 * (self._found.gained[ids] + self._found.lost[ids] == 0)
+        return np.where(self._found.gained[ids] + self._found.lost[ids], 0, 0.25)
 
     def mark(self, pen: Pen, view: View, labelled: bool) -> None:
         super().mark(pen, view, labelled)
