@@ -39,7 +39,7 @@ def test_a_real_raster_has_the_right_extent_and_heights(real_maps, name, options
     ("name", "option"),
     [
         ("dem_min_elevs_1000.tif", "`hex_size` 300m"),
-        ("HI_topo_04.nc", "`hex_size` 500m"),
+        ("HI_topo_04.nc", "`hex_size` 600m"),
         ("hugo_site_filled.asc", "`nodata` -9999"),
         ("srtmgl3_colorado.asc", "`crs` EPSG:4326,"),
         ("alps-montblanc.png", "`cell_size`"),
