@@ -35,6 +35,12 @@ def java(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def csharp(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("csharp")
+    return through_pipe(*readers.compile_csharp(DRIVERS / "Drive.cs", folder))
+
+
+@pytest.fixture(scope="session")
 def node():
     return through_pipe(tool("node"), DRIVERS / "drive.mjs")
 
@@ -62,7 +68,7 @@ def chromium(browser_page):
 
 
 @pytest.fixture(
-    params=["sanitized_c", "sanitized_c_without_table", "cpp", "java", "node", "chromium"]
+    params=["sanitized_c", "sanitized_c_without_table", "cpp", "csharp", "java", "node", "chromium"]
 )
 def ask(request):
     """Each reader in turn, as a function from requests to their answers."""
@@ -80,10 +86,19 @@ def hills(tmp_path_factory):
     """Builds a file of seeded hills with holes, through a CSV list so that any numbers will do."""
 
     def build(
-        cols, rows, version, *, label=None, towers=0, max_range=None, holes=0.1, empty=(), **options
+        cols,
+        rows,
+        version,
+        *,
+        towers=0,
+        max_range=None,
+        heights=(0,),
+        holes=0.1,
+        empty=(),
+        **options,
     ):
         rng = np.random.default_rng(len(cols) * len(rows))
-        lines = ["hex,col,row,level" if label else "col,row,level"]
+        lines = ["col,row,level"]
         for col in cols:
             for row in rows:
                 corner = col in (cols[0], cols[-1]) and row in (rows[0], rows[-1])
@@ -91,12 +106,12 @@ def hills(tmp_path_factory):
                 level = rng.integers(0, 5) if col - cols[0] >= min(9, len(cols) // 2) else 0
                 level += towers * corner
                 if corner or (rng.random() >= holes and (col, row) not in empty):
-                    lines.append(f"{label(col, row) + ',' if label else ''}{col},{row},{level}")
+                    lines.append(f"{col},{row},{level}")
         folder = tmp_path_factory.mktemp("hills")
         (folder / "map.csv").write_text("\n".join(lines))
         with warnings.catch_warnings(action="ignore", category=hexlos.MapWarning):  # of the holes
             hexmap = hexlos.load(folder / "map.csv", **{"layout": "odd-q", **options})
-        rules = hexlos.Rules(max_range=max_range)
+        rules = hexlos.Rules(max_range=max_range, heights=heights)
         hexlos.build(hexmap, folder / "map.h5", rules=rules, format=version).close()
         return folder / "map.h5"
 

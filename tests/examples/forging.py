@@ -11,7 +11,7 @@ WORDS = INDEX
 """Version 2 has one dataset for the index and the blocks."""
 SIZE = 8
 """Where a dataset's length is in its entry."""
-VERSION, LENGTH, LAYERS, ENTRIES, HEIGHTS, FEATURES = 8, 32, 68, 72, 80, 96
+VERSION, LENGTH, LAYOUT, LAYERS, ENTRIES, HEIGHTS, FEATURES = 8, 32, 48, 68, 72, 80, 96
 START, TOP, LEFT, HEIGHT, WIDTH, PRESENT = 0, 8, 12, 16, 20, 24
 SHARED = 68
 """How many words the two shared blocks take, in version 2."""
@@ -49,6 +49,15 @@ class Forgery:
     def dataset(self, entry):
         return self.bytes[self.get(entry) : self.get(entry) + self.get(entry + SIZE)]
 
+    def named(self, name):
+        """Where a dataset's directory entry is."""
+        return self.bytes.index(f"{name}\0".encode(), 128, 4096) - 24
+
+    def rewritten(self, name, content):
+        """With other content in a dataset, and its checksum made right."""
+        entry = self.named(name)
+        return self.at_the_end(entry, content).u32(entry + 16, zlib.crc32(content))
+
     def tile(self, number):
         """The offset of a tile's record; -1 is the last."""
         return self.get(TILES) + 32 * number % self.get(TILES + SIZE)
@@ -76,9 +85,9 @@ class Forgery:
         return self.group(tier) + 4 * (first + rank) if mask >> slot % 32 & 1 else None
 
     def entries(self, tier):
-        """The entry of each slot, or None, in a file of one layer."""
+        """The entry of each slot, or None."""
         height, width = struct.unpack_from("<II", self.bytes, self.tile(tier) + HEIGHT)
-        offsets = (self.entry(tier, slot) for slot in range(height * width))
+        offsets = (self.entry(tier, slot) for slot in range(height * width * self.get(LAYERS, "I")))
         return [offset and self.get(offset, "I") for offset in offsets]
 
     def stacked(self, *heights):

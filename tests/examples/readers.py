@@ -2,13 +2,20 @@
 
 A request is a line, and so is its answer. A refusal is answered with the reader's message.
 
-    open PATH     ROWS COLS; if it fails, later requests are answered "not open"
-    pairs         a character for each pair of ids: 1, 0, - for a hole, or ! for damage
-    sees A B      1 or 0
-    viewshed A    a 1 or a 0 for each id
-    id LABEL      an id
-    at COL ROW    an id
-    label A       a label
+The drivers only make the calls: what to ask, and what is right, is in Python, once for them all.
+
+    open PATH                    ROWS COLS; if it fails, later requests are answered "not open"
+    load PATH                    the same, from the file's bytes
+    heights                      those that are stored
+    id LABEL, at COL ROW         an id
+    label A                      a label
+    distance A B                 a number
+    pairs FROM TO                at these heights, for each pair of ids: 1, 0, or - for a hole
+    sees A B                     1 or 0
+    viewshed A, seen_by A...     a 1 or a 0 for each id
+    sees_at A B FROM TO          the same three, with heights
+    viewshed_at A FROM TO
+    seen_by_at A... FROM... TO
 """
 
 import json
@@ -18,6 +25,7 @@ import subprocess
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+import numpy as np
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -25,6 +33,7 @@ READERS = ROOT / "examples" / "readers"
 DRIVERS = Path(__file__).resolve().parent / "drivers"
 
 NO_SUCH_HEX = "no such hex"
+NO_SUCH_HEIGHT = "the file does not store that height"
 DAMAGED = "the file is damaged"
 
 SANITIZERS = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")
@@ -65,7 +74,7 @@ def compile_sanitized(source, folder, *flags):
     probe = [tool("cc", "gcc", "clang"), *SANITIZERS, empty, "-o", folder / "empty.exe"]
     if subprocess.run(probe, capture_output=True).returncode:
         missing("the C compiler's address sanitizer")
-    return compile_c(source, folder, *SANITIZERS, *flags)
+    return compile_c(source, folder, *SANITIZERS, "-O1", *flags)
 
 
 def compile_java(source, folder):
@@ -74,9 +83,35 @@ def compile_java(source, folder):
     return [tool("java"), "-cp", folder, source.stem]
 
 
+def compile_csharp(source, folder):
+    """With checked arithmetic, which a game's project may ask for, and only the core libraries."""
+    sources, program = (READERS / "csharp" / "LineOfSight.cs", source), folder / "program.exe"
+    strict = "-langversion:6", "-warnaserror", "-checked+", "-unsafe-", "-noconfig"
+    run(tool("mcs"), *strict, "-r:System.Core", f"-out:{program}", *sources)
+    return [tool("mono"), program]
+
+
 def through_pipe(*command):
     """A function from requests to their answers."""
-    return lambda requests: run(*command, input="\n".join([*requests, ""])).splitlines()
+
+    def ask(requests):
+        lines = (request if " " in request else f"{request} " for request in requests)
+        return run(*command, input="\n".join([*lines, ""])).splitlines()
+
+    return ask
+
+
+def digits(mask):
+    return "".join(np.where(mask, "1", "0"))
+
+
+def check(ask, path, expected, opener="open"):
+    """Holds a reader to the answer that is expected for each request. Returns the map's shape."""
+    shape, *answers = ask([f"{opener} {path}", *expected])
+    pairs = zip(expected.items(), answers, strict=True)
+    wrong = [(request, answer[:80]) for (request, right), answer in pairs if answer != right]
+    assert wrong[:5] == []
+    return shape
 
 
 def serve_checkout(page):
@@ -96,10 +131,10 @@ def through_page(page):
     # One string each way, since Playwright is slow to carry a long list.
     script = """async (requests) => {
         const { answerAll, LineOfSight } = await import("/tests/examples/drivers/drive.mjs");
-        const answers = await answerAll(JSON.parse(requests), async (path) => {
+        const load = async (path) => {
             const response = await fetch("/file?" + encodeURIComponent(path));
             return LineOfSight.fromBytes(await response.arrayBuffer());
-        });
-        return JSON.stringify(answers);
+        };
+        return JSON.stringify(await answerAll(JSON.parse(requests), { open: load, load }));
     }"""
     return lambda requests: json.loads(page.evaluate(script, json.dumps(requests)))

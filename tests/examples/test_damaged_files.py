@@ -13,6 +13,7 @@ from tests.examples.forging import (
     HEIGHTS,
     INDEX,
     LAYERS,
+    LAYOUT,
     LEFT,
     LENGTH,
     PRESENT,
@@ -57,6 +58,7 @@ FORGERIES = {
     "4,097 columns": (DAMAGED, lambda f: f.u32(44, 4097)),
     "columns that overflow": (DAMAGED, lambda f: f.u32(44, U32)),
     "more rows than tiles": (DAMAGED, lambda f: f.u32(40, 4096)),
+    "a fifth layout": (DAMAGED, lambda f: f.u32(LAYOUT, 4)),
     "63 entries": (DAMAGED, lambda f: f.u32(ENTRIES, 63)),
     "a huge length": (TRUNCATED, lambda f: f.u64(LENGTH, U64)),
     "a length short of the datasets": (DAMAGED, lambda f: f.u64(LENGTH, 4096)),
@@ -123,9 +125,11 @@ def test_each_kind_of_damage_is_named(ask, wholes, version, tmp_path):
     files = {name: harm(Forgery(whole)) for name, (_, harm) in ACCIDENTS.items()}
     files |= {name: harm(Forgery(whole)).sealed() for name, (_, harm) in forgeries.items()}
     files["unharmed"] = Forgery(whole).sealed()
-    answers = ask([f"open {file.save(tmp_path / name)}" for name, file in files.items()])
+    paths = [file.save(tmp_path / name) for name, file in files.items()]
+    answers = ask([f"{opener} {path}" for path in paths for opener in ("open", "load")])
+    assert answers[::2] == answers[1::2]
     expected = {name: message for name, (message, _) in (ACCIDENTS | forgeries).items()}
-    assert dict(zip(files, answers, strict=True)) == expected | {"unharmed": f"{ROWS} {COLS}"}
+    assert dict(zip(files, answers[::2], strict=True)) == expected | {"unharmed": f"{ROWS} {COLS}"}
 
 
 def test_an_empty_index_is_refused(ask, wholes, version, tmp_path):
@@ -211,11 +215,11 @@ def test_hexes_over_the_edge_stay_out_of_a_viewshed(ask, wholes, version, tmp_pa
 
 def areas_to_forge(file):
     """Offsets and sizes."""
-    tiles = file.get(TILES), 128
+    tiles = file.get(TILES), file.get(TILES + SIZE)
     areas = [(32, 48), (TILES, 16), (INDEX, 16), tiles, tiles]
     if file.blocks == BLOCKS:
         return [*areas, (BLOCKS, 16), (file.get(INDEX), 64)]
-    for tier in range(4):
+    for tier in range(file.get(TILES + SIZE) // 32):
         areas.append((file.group(tier), 16))
         masks = (file.start(tier) - entry for entry in file.entries(tier) if entry)
         areas += [(file.word(block), 16) for block in masks]
@@ -225,6 +229,7 @@ def areas_to_forge(file):
 def random_forgeries(whole, folder):
     """Requests about files that have a few fields changed, and their checksums made right."""
     rng, requests = random.Random(6), []
+    top = Forgery(whole).get(HEIGHTS + 2, "H")  # the second height, or 0
     for number in range(120):
         file = Forgery(whole)
         if file.blocks == WORDS:
@@ -236,28 +241,32 @@ def random_forgeries(whole, folder):
             file.u32(at, rng.choice([0, old - 1, old + 1, old + 4, 2**31 - 1, 2**31, U32]) & U32)
         requests += [f"open {file.sealed().save(folder / str(number))}", "id 00.00"]
         for a in (0, COLS - 1, (ROWS - 1) * COLS, LAST):
-            requests += [f"viewshed {a}", f"label {a}"]
+            requests += [f"viewshed {a}", f"label {a}", f"distance 0 {a}"]
+            requests += [f"seen_by_at {a} 0 {top} 0 {top}", f"sees_at {a} 0 0 {top}"]
             requests += [f"sees {a} {b}" for b in range(0, ROWS * COLS, 9)]
     return requests
 
 
 @pytest.fixture(scope="module")
-def forged_answers(wholes, sanitized_c, tmp_path_factory):
-    """For a version, the requests and the C reader's answers."""
+def forged_answers(hills, wholes, sanitized_c, tmp_path_factory):
+    """For a kind of file, the requests and the C reader's answers."""
+    wholes = {"v1": wholes[1], "v2": wholes[2]}
+    wholes["two heights"] = hills(range(COLS), range(ROWS), 2, heights=(0, 2))
 
     @functools.cache
-    def answers(version):
-        requests = random_forgeries(wholes[version], tmp_path_factory.mktemp("forged"))
+    def answers(kind):
+        requests = random_forgeries(wholes[kind], tmp_path_factory.mktemp("forged"))
         return requests, sanitized_c(requests)
 
     return answers
 
 
 @pytest.mark.parametrize(
-    "ask", ["sanitized_c_without_table", "cpp", "java", "node", "chromium"], indirect=True
+    "ask", ["sanitized_c_without_table", "cpp", "csharp", "java", "node", "chromium"], indirect=True
 )
-def test_readers_agree_on_random_forgeries(ask, forged_answers, version):
-    requests, expected = forged_answers(version)
+@pytest.mark.parametrize("kind", ["v1", "v2", "two heights"])
+def test_readers_agree_on_random_forgeries(ask, forged_answers, kind):
+    requests, expected = forged_answers(kind)
     assert min(expected.count(answer) for answer in (f"{ROWS} {COLS}", DAMAGED, "1", "0")) > 20
     answers = zip(requests, ask(requests), expected, strict=True)
     assert [(request, got, right) for request, got, right in answers if got != right][:5] == []

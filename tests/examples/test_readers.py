@@ -10,7 +10,7 @@ import pytest
 import hexlos
 from tests.examples import forging
 from tests.examples.forging import BLOCKS, INDEX, LENGTH, SHARED, SIZE, TILES, WORDS, Forgery
-from tests.examples.readers import NO_SUCH_HEX
+from tests.examples.readers import NO_SUCH_HEIGHT, NO_SUCH_HEX, check, digits
 
 MAPS = {
     "holes": {
@@ -32,26 +32,32 @@ def files(hills):
     return functools.cache(lambda name, version: hills(**MAPS[name], version=version))
 
 
-def digits(mask):
-    return "".join(np.where(mask, "1", "0"))
-
-
-def expected_sight(los):
-    """Requests for every pair and viewshed, with Python's answers."""
-    present, matrix = los.map.present, los.matrix()
+def expected_sight(los, from_height=0, to_height=0):
+    """Requests for every pair and viewshed, and for some sides' fog, with Python's answers."""
+    present, heights = los.map.present, (from_height, to_height)
+    hexes, at = np.flatnonzero(present), f"{from_height} {to_height}"
+    matrix = np.zeros((present.size, present.size), bool)
+    matrix[np.ix_(hexes, hexes)] = los.sees_many(hexes[:, None], hexes, heights=heights)
     pairs = np.where(np.outer(present, present), np.where(matrix, "1", "0"), "-")
-    return {"pairs": "".join(pairs.flat)} | {
-        f"viewshed {a}": digits(matrix[a]) if present[a] else NO_SUCH_HEX
-        for a in range(len(present))
-    }
+    expected = {f"pairs {at}": "".join(pairs.flat)}
+    for a in range(present.size):
+        request = f"viewshed_at {a} {at}" if any(heights) else f"viewshed {a}"
+        expected[request] = digits(matrix[a]) if present[a] else NO_SUCH_HEX
+
+    rng = np.random.default_rng(from_height)
+    for count in (0, 1, 2, 7):
+        units, theirs = rng.choice(hexes, count), rng.choice(los.rules.heights, count)
+        expected[spelled("seen_by", *units)] = digits(los.seen_by(units))
+        seen = los.seen_by(units, heights=(theirs, to_height))
+        expected[spelled("seen_by_at", *units, *theirs, to_height)] = digits(seen)
+    for a, b in rng.choice(hexes, (50, 2)):
+        expected[f"sees {a} {b}"] = str(int(los.sees(a, b)))
+        expected[f"sees_at {a} {b} {at}"] = str(int(matrix[a, b]))
+    return expected
 
 
-def check(ask, path, expected):
-    shape, *answers = ask([f"open {path}", *expected])
-    pairs = zip(expected.items(), answers, strict=True)
-    wrong = [(request, answer[:80]) for (request, right), answer in pairs if answer != right]
-    assert wrong[:5] == []
-    return shape
+def spelled(*words):
+    return " ".join(map(str, words))
 
 
 def test_the_maps_have_what_makes_reading_hard(files):
@@ -87,11 +93,69 @@ def test_every_pair_viewshed_and_label(ask, files, name, version):
     assert check(ask, files(name, version), expected) == f"{len(rows)} {len(cols)}"
 
 
-@pytest.mark.parametrize(("name", "heights"), [("holes", (0, 1, 300)), ("long", range(8))])
-def test_a_file_of_several_heights_is_read_at_the_ground(ask, files, tmp_path, name, heights):
-    path = Forgery(files(name, 2)).stacked(*heights).sealed().save(tmp_path / "map.h5")
-    with hexlos.open(files(name, 2)) as los:
-        check(ask, path, expected_sight(los))
+@pytest.fixture(scope="module")
+def layered(tmp_path_factory):
+    """Files of several heights, with woods that hinder and walls, and Python's answers."""
+
+    @functools.cache
+    def build(shape, heights):
+        rng = np.random.default_rng(5)
+        woods = rng.random(shape) < 0.3
+        hexmap = hexlos.HexMap.from_arrays(
+            rng.integers(0, 3, shape), obstacle=2 * woods, hindrance=1 * woods
+        )
+        walls = {(int(a), int(a) + shape[1]): 3 for a in rng.choice(woods.size - shape[1], 30)}
+        rules = hexlos.Rules("exact", heights=heights, hindrance_limit=2)
+        path = tmp_path_factory.mktemp("layered") / "map.h5"
+        with hexlos.build(hexmap.replace(walls=walls), path, rules=rules) as los:
+            assert (los.matrix() != hexlos.build(hexmap, rules=rules).matrix()).any()
+            expected = {"heights": spelled(*heights)}
+            for pair in itertools.product(heights, repeat=2):
+                expected |= expected_sight(los, *pair)
+        sights = [answer for request, answer in expected.items() if request.startswith("pairs")]
+        assert len(set(sights)) > len(heights)
+        return path, expected
+
+    return build
+
+
+@pytest.mark.parametrize(
+    ("shape", "heights", "opener"),
+    [((11, 18), (0, 1, 300), "load"), ((2, 41), tuple(range(8)), "open")],
+    ids=["three", "eight"],
+)
+def test_every_pair_of_stored_heights(ask, layered, shape, heights, opener):
+    check(ask, *layered(shape, heights), opener)
+
+
+def test_a_height_that_is_not_stored_is_refused(ask, files, layered):
+    templates = "sees_at 0 1 {} 0", "sees_at 0 1 0 {}", "viewshed_at 0 {} 0", "viewshed_at 0 0 {}"
+    templates += "seen_by_at 0 1 0 {} 0", "seen_by_at 0 0 {}", "seen_by_at {}"
+    requests = [template.format(h) for template in templates for h in (2, -1, 2**16, 2**16 + 1)]
+    refusals = dict.fromkeys(requests, NO_SUCH_HEIGHT)
+    check(ask, layered((11, 18), (0, 1, 300))[0], refusals | {"sees_at 0 -1 1 1": NO_SUCH_HEX})
+    check(ask, files("holes", 1), refusals | {"heights": "0"})
+
+
+@pytest.fixture(scope="module")
+def distances(hills):
+    """Requests and Python's answers, in each layout, direction and parity of the first numbers."""
+    requests, expected = [], []
+    for layout, rows_from, first in itertools.product(
+        ("odd-q", "even-q", "odd-r", "even-r"), ("top", "bottom"), (-3, 2)
+    ):
+        numbers = range(first, first + 5)
+        path = hills(numbers, numbers, 2, layout=layout, rows_from=rows_from, holes=0)
+        requests += [f"open {path}"] + [f"distance {a} {b}" for a in range(25) for b in range(25)]
+        with hexlos.open(path) as los:
+            steps = los.map.distance(np.arange(25)[:, None], np.arange(25))
+        expected += ["5 5", *map(str, steps.flat)]
+    return requests, expected
+
+
+def test_distances(ask, distances):
+    requests, expected = distances
+    assert ask(requests) == expected
 
 
 @pytest.fixture(scope="module")
@@ -121,22 +185,12 @@ def test_bad_ids_and_labels_are_refused(ask, files, version):
         present = los.map.present
     ids = [-1, present.size, 2**31 - 1, -(2**31), np.flatnonzero(~present)[0]]
     templates = "sees {} 0", "sees 0 {}", "viewshed {}", "label {}"
+    templates += "distance {} 0", "distance 0 {}", "seen_by 0 {}"
     labels = ["", ".", "1", "1.", ".1", "-.1", "1.1.", "1.1x", "x1.1", "+1.1", "--1.1", "1e0.1"]
     labels += [f"{2**32 + 1}.1", f"1.{2**64 + 1}", "9" * 400 + ".1", "١.١"]
     requests = [template.format(a) for template in templates for a in ids]
     requests += [f"id {label}" for label in labels] + [f"at {-(2**31)} {2**31 - 1}"]
     check(ask, files("holes", version), dict.fromkeys(requests, NO_SUCH_HEX) | {"id 1.1": "0"})
-
-
-def test_a_label_is_never_read_as_numbers_on_a_map_with_its_own(ask, hills, version):
-    def swapped(col, row):
-        return f"{row:02d}.{col:02d}"
-
-    path = hills(range(1, 5), range(1, 5), version, label=swapped, holes=0, position="col-row")
-    refusal = "this map has labels of its own; use ids, or columns and rows"
-    with hexlos.open(path) as los:
-        expected = {"id 02.03": refusal, "label 0": refusal, "at 2 3": str(los.map.id("03.02"))}
-        check(ask, path, expected | expected_sight(los))
 
 
 def spread_out_plain(source, target):
@@ -178,7 +232,7 @@ def spread_out_packed(source, target):
         out.write(words[8 * SHARED :])
 
 
-@pytest.mark.parametrize("ask", ["cpp", "java", "node"], indirect=True)
+@pytest.mark.parametrize("ask", ["cpp", "csharp", "java", "node"], indirect=True)
 def test_a_file_far_past_four_gibibytes(ask, files, tmp_path, version):
     path = tmp_path / "sparse.h5"
     path.touch()

@@ -8,10 +8,23 @@ from dataclasses import replace
 import pytest
 
 import hexlos
-from tests.examples.readers import READERS, ROOT, compile_c, compile_java, missing, run, tool
+from tests.examples.readers import (
+    DRIVERS,
+    READERS,
+    ROOT,
+    compile_c,
+    compile_csharp,
+    compile_java,
+    digits,
+    missing,
+    run,
+    tool,
+)
 
+SUFFIXES = {"js": "mjs", "csharp": "cs"}
 PROGRAMS = {
     "c": lambda folder: compile_c(READERS / "c" / "sees.c", folder),
+    "csharp": lambda folder: compile_csharp(READERS / "csharp" / "Sees.cs", folder),
     "java": lambda folder: compile_java(READERS / "java" / "Sees.java", folder),
     "javascript": lambda folder: [tool("node"), READERS / "javascript" / "sees.mjs"],
 }
@@ -46,7 +59,7 @@ def test_the_usage_program(language, ridge_files, version, lines, tmp_path):
     for path, end, complaint in (
         (ridge_file, "99.99", "no such hex"),
         (ROOT / "maps" / "ridge.csv", "01.01", "not a hexlos file"),
-        (tmp_path / "absent.h5", "01.01", "no such file|cannot open"),
+        (tmp_path / "absent.h5", "01.01", "no such file|cannot open|Could not find"),
     ):
         done = subprocess.run([*program, path, "22.15", end], capture_output=True, text=True)
         assert (done.returncode, done.stdout) == (1, "")
@@ -63,19 +76,74 @@ def test_the_web_page(browser_page, ridge_files, version, lines):
         assert browser_page.inner_text("output:not(:empty)") == answer
 
 
-@pytest.mark.parametrize("language", ["c", "js", "java"])
+def test_java_reads_a_map_inside_its_jar(ridge_file, lines, tmp_path):
+    classes, jar = tmp_path / "classes", tmp_path / "game.jar"
+    classes.mkdir()
+    java, *_ = compile_java(DRIVERS / "InJar.java", classes)
+    shutil.copy(ridge_file, classes / "ridge.h5")
+    run(tool("jar"), "cfe", jar, "InJar", "-C", classes, ".")
+    shutil.rmtree(classes)
+    assert run(java, "-jar", jar, "/ridge.h5", *lines.values()).split() == list(lines)
+    done = subprocess.run([java, "-jar", jar, "/absent.h5"], capture_output=True, text=True)
+    assert "no such resource" in done.stderr
+
+
+def bundle(*flags):
+    """hexlos.mjs as esbuild bundles it, which must be with no warning."""
+    command = tool("esbuild"), READERS / "javascript" / "hexlos.mjs", "--bundle", "--minify"
+    done = subprocess.run([*command, "--log-level=warning", *flags], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout
+
+
+@pytest.mark.parametrize("kind", ["iife", "esm"])
+def test_a_bundle_for_a_browser(browser_page, ridge_file, lines, kind):
+    code = bundle(f"--format={kind}", "--global-name=hexlos")
+    if kind == "iife":
+        code += "export const { LineOfSight } = hexlos;"
+    script = """async ([code, path, ends]) => {
+        const url = URL.createObjectURL(new Blob([code], { type: "text/javascript" }));
+        const { LineOfSight } = await import(url);
+        const response = await fetch("/file?" + encodeURIComponent(path));
+        const los = LineOfSight.fromBytes(await response.arrayBuffer());
+        const refusal = await LineOfSight.open(path).catch((error) => error.message);
+        return [...ends.map((end) => los.sees("22.15", end)), refusal];
+    }"""
+    answers = browser_page.evaluate(script, [code, str(ridge_file), list(lines.values())])
+    assert answers == [True, False, "`open` needs Node; in a browser, use `fromBytes`"]
+
+
+def test_javascript_bundled_for_node_opens_a_file_and_misreads_no_list(ridge_file, tmp_path):
+    (tmp_path / "hexlos.mjs").write_text(bundle("--format=esm", "--platform=node"))
+    (tmp_path / "game.mjs").write_text("""
+        import assert from "node:assert/strict";
+        import { LineOfSight } from "./hexlos.mjs";
+        const los = await LineOfSight.open(process.argv[2]);
+        assert.throws(() => los.seenBy("22.15"), TypeError);
+        assert.throws(() => los.seenBy(los.viewshed("22.15")), TypeError);
+        assert.throws(() => los.seenBy([0, 1], [0]), /one height/);
+        assert.throws(() => los.seenBy([0, 1], 7), /height: 7; it has 0/);
+        console.log(los.seenBy(new Set(["22.15", 0])).join(""));
+    """)
+    with hexlos.open(ridge_file) as los:
+        seen = digits(los.seen_by(["22.15", 0]))
+    assert run(tool("node"), tmp_path / "game.mjs", ridge_file) == f"{seen}\n"
+
+
+@pytest.mark.parametrize("language", ["c", "csharp", "js", "java"])
 def test_the_manuals_example(language, ridge_files, version, tmp_path):
     ridge_file = ridge_files[version]
     page = (ROOT / "docs" / "readers.md").read_text(encoding="utf-8")
     [code] = re.findall(rf"^```{language}\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
-    source = tmp_path / f"Example.{'mjs' if language == 'js' else language}"
+    source = tmp_path / f"Example.{SUFFIXES.get(language, language)}"
     source.write_text(code, encoding="utf-8")
     shutil.copy(ridge_file, tmp_path)
     shutil.copy(READERS / "javascript" / "hexlos.mjs", tmp_path)
     if language == "js":
         program = [tool("node"), source]
     else:
-        program = {"c": compile_c, "java": compile_java}[language](source, tmp_path)
+        compilers = {"c": compile_c, "csharp": compile_csharp, "java": compile_java}
+        program = compilers[language](source, tmp_path)
     with hexlos.open(ridge_file) as los:
         verdict = "clear" if los.sees("22.15", "25.12") else "blocked"
     assert run(*program, cwd=tmp_path) == f"{verdict}\n"

@@ -45,7 +45,9 @@ enum {
     HEXLOS_UNFINISHED = -7,
     HEXLOS_MOVED = -8,
     HEXLOS_DAMAGED = -9,
-    HEXLOS_OWN_LABELS = -10
+    HEXLOS_OWN_LABELS = -10, /* never returned; programs may still name it */
+    HEXLOS_NO_SUCH_HEIGHT = -11,
+    HEXLOS_LONG_LABEL = -12
 };
 
 enum { HEXLOS_LABEL_SIZE = 48 };
@@ -56,12 +58,19 @@ enum { HEXLOS_LABEL_SIZE = 48 };
 #define HEXLOS_TABLE_TILES 2048
 #endif
 
+typedef struct hexlos_private_name {
+    const char *text;
+    uint32_t id;
+} hexlos_private_name;
+
 typedef struct hexlos {
     uint32_t rows, cols;
     uint32_t size; /* rows * cols: ids run from 0 to size - 1 */
+    uint32_t layers; /* how many unit heights are stored */
+    uint16_t heights[8]; /* those heights, rising from 0 */
 
     /* The rest is private. */
-    uint32_t across, down, tile_count, layers;
+    uint32_t across, down, tile_count, layout;
     uint64_t per_across; /* 2^32 / across, rounded up, so that no query divides */
     int32_t first_col, first_row;
     int rows_rise_up, own_labels;
@@ -71,6 +80,10 @@ typedef struct hexlos {
     uint64_t word_count;
     uint32_t *spots; /* for each id: tile * 64 + place, or HEXLOS_PRIVATE_HOLE */
     uint32_t *table; /* for each pair of tiles: their block, at height 0. NULL on a large map */
+    char *text; /* the map's own labels and second labels, each ending in a zero */
+    const char **labels; /* for each id: its own label, or "". NULL if all are CC.RR */
+    hexlos_private_name *names; /* sorted by text */
+    size_t name_count;
     void *mapping;
     size_t mapping_size;
 } hexlos;
@@ -92,17 +105,36 @@ static inline int hexlos_has(const hexlos *los, int id);
 /* Returns the id at a column and a row, in the map's own numbers, or HEXLOS_NO_SUCH_HEX. */
 static inline int hexlos_id_at(const hexlos *los, int64_t col, int64_t row);
 
-/* Returns the id of a CC.RR label, or an error: HEXLOS_OWN_LABELS if the map has others. */
+/* Returns the id of a label, in UTF-8 and as the map spells it, or HEXLOS_NO_SUCH_HEX. */
 static inline int hexlos_id(const hexlos *los, const char *label);
 
-/* Writes the hex's CC.RR label. Returns HEXLOS_OK or an error. */
+/* Writes the hex's label. Returns HEXLOS_OK or an error: HEXLOS_LONG_LABEL if it does not fit. */
 static inline int hexlos_label(const hexlos *los, int id, char label[HEXLOS_LABEL_SIZE]);
+
+/* Returns the hex's own label, of any length, which lasts until hexlos_close. Returns NULL if its
+ * label is CC.RR, or there is no such hex. */
+static inline const char *hexlos_own_label(const hexlos *los, int id);
+
+/* Returns the number of steps between two hexes, or HEXLOS_NO_SUCH_HEX. */
+static inline int hexlos_distance(const hexlos *los, int a, int b);
 
 /* Returns HEXLOS_CLEAR, HEXLOS_BLOCKED or an error. An error is not 0, so compare the result. */
 static inline int hexlos_sees(const hexlos *los, int a, int b);
 
 /* Sets each of los->size bytes to 1 if a sees that id, or else 0. Returns HEXLOS_OK or an error. */
 static inline int hexlos_viewshed(const hexlos *los, int a, uint8_t *seen);
+
+/* The same for what at least one of the units sees. */
+static inline int hexlos_seen_by(const hexlos *los, const int *units, size_t count, uint8_t *seen);
+
+/* Those three answer at height 0, and these at any of los->heights. Another height is the error
+ * HEXLOS_NO_SUCH_HEIGHT. from_heights has one for each unit, or is NULL for 0. */
+static inline int hexlos_sees_at_heights(const hexlos *los, int a, int b, int from_height,
+                                         int to_height);
+static inline int hexlos_viewshed_at_heights(const hexlos *los, int a, int from_height,
+                                             int to_height, uint8_t *seen);
+static inline int hexlos_seen_by_at_heights(const hexlos *los, const int *units, size_t count,
+                                            const int *from_heights, int to_height, uint8_t *seen);
 
 /* Describes an error. */
 static inline const char *hexlos_message(int error);
@@ -232,6 +264,20 @@ static inline uint64_t hexlos_private_ground_block(const hexlos *los, uint32_t f
     return hexlos_private_packed_block(los, hexlos_private_tier(los, from, 0), to, 0);
 }
 
+/* The same for any two tiers, the lesser first. */
+static inline uint64_t hexlos_private_block(const hexlos *los, uint32_t from, uint32_t from_layer,
+                                            uint32_t to, uint32_t to_layer) {
+    if (from_layer == 0 && to_layer == 0) return hexlos_private_ground_block(los, from, to);
+    uint32_t tier = hexlos_private_tier(los, from, from_layer);
+    return hexlos_private_packed_block(los, tier, to, to_layer);
+}
+
+/* Whether the second tier is the lesser, and so stores the block of the two. */
+static inline int hexlos_private_reversed(uint32_t from, uint32_t from_layer, uint32_t to,
+                                          uint32_t to_layer) {
+    return from == to ? from_layer > to_layer : from > to;
+}
+
 /* One bit of a block, or an error. */
 static inline int hexlos_private_packed_bit(const hexlos *los, uint64_t block, uint32_t row,
                                             uint32_t col) {
@@ -244,13 +290,14 @@ static inline int hexlos_private_packed_bit(const hexlos *los, uint64_t block, u
     return (int)(hexlos_private_word(los, block + 2 + n / 64) >> n % 64 & 1);
 }
 
-/* Sets *bits to what the hex at a spot sees in a tile: a row of the block if the hex's own tile
+/* Sets *bits to what the hex at a spot sees in a tile: a row of the block if the hex's own tier
  * stores it, or else a column. */
-static inline int hexlos_private_packed_view(const hexlos *los, uint32_t from, uint32_t tile,
-                                             uint64_t *bits) {
-    uint32_t place = from % 64, column = from / 64 > tile;
-    uint64_t block = column ? hexlos_private_ground_block(los, tile, from / 64)
-                            : hexlos_private_ground_block(los, from / 64, tile);
+static inline int hexlos_private_packed_view(const hexlos *los, uint32_t from, uint32_t from_layer,
+                                             uint32_t tile, uint32_t to_layer, uint64_t *bits) {
+    uint32_t place = from % 64;
+    uint32_t column = (uint32_t)hexlos_private_reversed(from / 64, from_layer, tile, to_layer);
+    uint64_t block = column ? hexlos_private_block(los, tile, to_layer, from / 64, from_layer)
+                            : hexlos_private_block(los, from / 64, from_layer, tile, to_layer);
     *bits = block == HEXLOS_PRIVATE_FULL ? UINT64_MAX : 0;
     if (block == HEXLOS_PRIVATE_EMPTY || block == HEXLOS_PRIVATE_FULL) return HEXLOS_OK;
     if (block >= los->word_count) return HEXLOS_DAMAGED;
@@ -269,6 +316,96 @@ static inline int hexlos_private_packed_view(const hexlos *los, uint32_t from, u
     }
     *bits = view;
     return HEXLOS_OK;
+}
+
+/* ---- JSON: as much as labels need ----------------------------------------------------------- */
+
+/* What is left to read. Strings are written to `out`, and never take more bytes than they had. */
+typedef struct hexlos_private_json {
+    const uint8_t *at, *end;
+    char *out;
+} hexlos_private_json;
+
+/* Skips blanks. Returns the next character, or -1 at the end. */
+static inline int hexlos_private_peek(hexlos_private_json *json) {
+    while (json->at < json->end && *json->at <= ' ') json->at++;
+    return json->at < json->end ? *json->at : -1;
+}
+
+static inline int hexlos_private_take(hexlos_private_json *json, int character) {
+    if (hexlos_private_peek(json) != character) return 0;
+    json->at++;
+    return 1;
+}
+
+/* Reads what follows a backslash. Returns a UTF-16 unit, or -1. */
+static inline int32_t hexlos_private_escape(hexlos_private_json *json) {
+    static const char letters[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
+    if (json->at == json->end) return -1;
+    const char *letter = (const char *)memchr(letters, *json->at, sizeof letters - 1);
+    if (*json->at++ != 'u') return letter ? meanings[letter - letters] : -1;
+    char digits[5] = {0};
+    if (json->end - json->at < 4) return -1;
+    memcpy(digits, json->at, 4);
+    json->at += 4;
+    return strspn(digits, "0123456789abcdefABCDEF") == 4 ? (int32_t)strtol(digits, NULL, 16) : -1;
+}
+
+/* Writes UTF-8. U+0000 takes two bytes, so that it does not end the string. */
+static inline char *hexlos_private_utf8(char *out, int32_t code) {
+    int more = code >= 0x10000 ? 3 : code >= 0x800 ? 2 : code >= 0x80 || code == 0 ? 1 : 0;
+    *out++ = (char)(more ? (0xFF80 >> more & 0xFF) | code >> 6 * more : code);
+    while (more--) *out++ = (char)(0x80 | (code >> 6 * more & 63));
+    return out;
+}
+
+/* Reads a string. Returns its text, or NULL. */
+static inline char *hexlos_private_string(hexlos_private_json *json) {
+    char *text = json->out;
+    if (!hexlos_private_take(json, '"')) return NULL;
+    for (int32_t last = 0, code; json->at < json->end; last = code) {
+        code = *json->at++;
+        if (code == '"') {
+            *json->out++ = '\0';
+            return text;
+        }
+        if (code < ' ' || code > 127) return NULL;
+        if (code == '\\' && (code = hexlos_private_escape(json)) < 0) return NULL;
+        if (last >> 10 == 0xD800 >> 10 && code >> 10 == 0xDC00 >> 10) { /* a surrogate pair */
+            json->out -= 3;
+            code = 0x10000 + ((last & 1023) << 10) + (code & 1023);
+        }
+        json->out = hexlos_private_utf8(json->out, code);
+    }
+    return NULL;
+}
+
+/* Moves to the value of a key of the outermost object. Returns 0 if there is none. */
+static inline int hexlos_private_seek(hexlos_private_json *json, const char *key) {
+    int64_t depth = 0;
+    for (int next; (next = hexlos_private_peek(json)) >= 0;) {
+        if (next != '"') {
+            depth += (next == '{' || next == '[') - (next == '}' || next == ']');
+            json->at++;
+            continue;
+        }
+        const char *text = hexlos_private_string(json);
+        if (!text) return 0;
+        if (depth == 1 && strcmp(text, key) == 0 && hexlos_private_take(json, ':')) return 1;
+    }
+    return 0;
+}
+
+/* Reads a whole number. Returns `limit` if there is none below that. */
+static inline uint32_t hexlos_private_whole(hexlos_private_json *json, uint32_t limit) {
+    uint32_t number = 0;
+    int first = hexlos_private_peek(json);
+    if (first < '0' || first > '9') return limit;
+    while (json->at < json->end && *json->at >= '0' && *json->at <= '9') {
+        number = 10 * number + (uint32_t)(*json->at++ - '0');
+        if (number >= limit) return limit;
+    }
+    return number;
 }
 
 /* ---- Opening -------------------------------------------------------------------------------- */
@@ -301,9 +438,13 @@ static inline int hexlos_private_read_header(hexlos *los, const uint8_t *file, s
     if (los->rows < 1 || los->rows > 4096 || los->cols < 1 || los->cols > 4096) {
         return HEXLOS_DAMAGED;
     }
-    if (entries < (los->packed ? 3u : 4u) || entries > 62) return HEXLOS_DAMAGED;
+    los->layout = hexlos_private_u32(file + 48);
+    if (los->layout > 3 || entries < (los->packed ? 3u : 4u) || entries > 62) return HEXLOS_DAMAGED;
     if (size < length) return HEXLOS_TRUNCATED;
 
+    for (uint32_t layer = 1; layer < los->layers; layer++) {
+        los->heights[layer] = (uint16_t)hexlos_private_u32(file + 80 + 2 * layer);
+    }
     los->size = los->rows * los->cols;
     los->across = (los->cols + 7) / 8;
     los->down = (los->rows + 7) / 8;
@@ -364,6 +505,79 @@ static inline int hexlos_private_read_matrix(hexlos *los, const uint8_t *file) {
     return HEXLOS_OK;
 }
 
+static inline int hexlos_private_find_json(const uint8_t *file, const char *name,
+                                           hexlos_private_json *json) {
+    for (int number = 0; number < (int)hexlos_private_u32(file + 72); number++) {
+        const uint8_t *entry = file + 128 + 64 * number;
+        if (memcmp(entry + 24, name, strlen(name) + 1) != 0) continue;
+        uint64_t size = 0;
+        int error = hexlos_private_find(file, number, &json->at, &size);
+        if (error) return error;
+        json->end = json->at + size;
+        uint32_t checksum = hexlos_private_u32(entry + 16);
+        return hexlos_private_crc32(json->at, size) == checksum ? HEXLOS_OK : HEXLOS_DAMAGED;
+    }
+    return HEXLOS_DAMAGED;
+}
+
+static inline void hexlos_private_add_name(hexlos *los, const char *text, uint32_t id) {
+    los->names[los->name_count].text = text;
+    los->names[los->name_count++].id = id;
+}
+
+static inline int hexlos_private_read_aliases(hexlos *los, hexlos_private_json *json) {
+    if (!hexlos_private_seek(json, "aliases") || !hexlos_private_take(json, '{')) return 0;
+    if (hexlos_private_take(json, '}')) return 1;
+    do {
+        const char *text = hexlos_private_string(json);
+        if (!text || !hexlos_private_take(json, ':')) return 0;
+        uint32_t id = hexlos_private_whole(json, los->size);
+        if (id == los->size) return 0;
+        hexlos_private_add_name(los, text, id);
+    } while (hexlos_private_take(json, ','));
+    return hexlos_private_take(json, '}');
+}
+
+static inline int hexlos_private_read_labels(hexlos *los, hexlos_private_json *json) {
+    for (uint32_t id = 0; id < los->size; id++) {
+        if (!hexlos_private_take(json, id ? ',' : '[')) return 0;
+        const char *text = los->labels[id] = hexlos_private_string(json);
+        if (!text) return 0;
+        if (*text) hexlos_private_add_name(los, text, id);
+    }
+    return hexlos_private_take(json, ']') && hexlos_private_peek(json) < 0;
+}
+
+/* By text, and then in the order of reading. */
+static inline int hexlos_private_compare_names(const void *first, const void *second) {
+    const char *a = ((const hexlos_private_name *)first)->text;
+    const char *b = ((const hexlos_private_name *)second)->text;
+    int order = strcmp(a, b);
+    return order ? order : (a > b) - (a < b);
+}
+
+static inline int hexlos_private_read_names(hexlos *los, const uint8_t *file) {
+    hexlos_private_json meta = {NULL, NULL, NULL}, labels = meta;
+    int error = hexlos_private_find_json(file, "meta", &meta);
+    if (!error) error = hexlos_private_find_json(file, "map/labels", &labels);
+    if (error) return error;
+    size_t meta_size = (size_t)(meta.end - meta.at), labels_size = (size_t)(labels.end - labels.at);
+    if (labels_size >= SIZE_MAX - meta_size) return HEXLOS_NO_MEMORY;
+
+    size_t most_names = los->size + meta_size / 4; /* the shortest alias is "":0 */
+    los->text = (char *)malloc(meta_size + labels_size + 1);
+    los->labels = (const char **)calloc(los->size, sizeof *los->labels);
+    los->names = (hexlos_private_name *)calloc(most_names, sizeof *los->names);
+    if (!los->text || !los->labels || !los->names) return HEXLOS_NO_MEMORY;
+    meta.out = los->text;
+    labels.out = los->text + meta_size;
+    if (!hexlos_private_read_aliases(los, &meta) || !hexlos_private_read_labels(los, &labels)) {
+        return HEXLOS_DAMAGED;
+    }
+    qsort(los->names, los->name_count, sizeof *los->names, hexlos_private_compare_names);
+    return HEXLOS_OK;
+}
+
 static inline int hexlos_private_list_spots(hexlos *los) {
     uint32_t *spot = los->spots = (uint32_t *)malloc(los->size * sizeof(uint32_t));
     if (!spot) return HEXLOS_NO_MEMORY;
@@ -397,9 +611,10 @@ static inline int hexlos_from_bytes(hexlos *los, const void *bytes, size_t size)
     memset(los, 0, sizeof *los);
     int error = hexlos_private_read_header(los, file, size);
     if (!error) error = hexlos_private_read_matrix(los, file);
+    if (!error && los->own_labels) error = hexlos_private_read_names(los, file);
     if (!error) error = hexlos_private_list_spots(los);
     if (!error) hexlos_private_fill_table(los);
-    if (error) memset(los, 0, sizeof *los); /* an empty map, on which every query is an error */
+    if (error) hexlos_close(los); /* an empty map, on which every query is an error */
     return error;
 }
 
@@ -474,6 +689,9 @@ static inline void hexlos_close(hexlos *los) {
 #endif
     free(los->spots);
     free(los->table);
+    free(los->text);
+    free(los->labels);
+    free(los->names);
     memset(los, 0, sizeof *los);
 }
 
@@ -504,23 +722,71 @@ static inline int hexlos_id_at(const hexlos *los, int64_t col, int64_t row) {
     return id;
 }
 
+/* The last of the names with this text, or NULL. */
+static inline const hexlos_private_name *hexlos_private_named(const hexlos *los, const char *text) {
+    size_t low = 0, high = los->name_count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (strcmp(los->names[middle].text, text) <= 0) low = middle + 1;
+        else high = middle;
+    }
+    return low && strcmp(los->names[low - 1].text, text) == 0 ? &los->names[low - 1] : NULL;
+}
+
+static inline const char *hexlos_own_label(const hexlos *los, int id) {
+    return los->labels && hexlos_has(los, id) && *los->labels[id] ? los->labels[id] : NULL;
+}
+
 static inline int hexlos_id(const hexlos *los, const char *label) {
-    if (los->own_labels) return HEXLOS_OWN_LABELS;
+    const hexlos_private_name *name = hexlos_private_named(los, label);
+    if (name) return hexlos_has(los, (int)name->id) ? (int)name->id : (int)HEXLOS_NO_SUCH_HEX;
     int64_t col, row;
     const char *rest = hexlos_private_number(label, '.', &col);
     if (!rest || !hexlos_private_number(rest, '\0', &row)) return HEXLOS_NO_SUCH_HEX;
-    return hexlos_id_at(los, col, row);
+    int id = hexlos_id_at(los, col, row);
+    /* A hex with a label of its own has no other: on joined sheets, 12.34 would mislead. */
+    return hexlos_own_label(los, id) ? (int)HEXLOS_NO_SUCH_HEX : id;
+}
+
+static inline long long hexlos_private_col(const hexlos *los, int id) {
+    return (long long)los->first_col + (uint32_t)id % los->cols;
+}
+
+static inline long long hexlos_private_row(const hexlos *los, int id) {
+    uint32_t y = (uint32_t)id / los->cols;
+    return (long long)los->first_row + (los->rows_rise_up ? los->rows - 1 - y : y);
 }
 
 static inline int hexlos_label(const hexlos *los, int id, char label[HEXLOS_LABEL_SIZE]) {
     label[0] = '\0';
-    if (los->own_labels) return HEXLOS_OWN_LABELS;
     if (!hexlos_has(los, id)) return HEXLOS_NO_SUCH_HEX;
-    uint32_t x = (uint32_t)id % los->cols, y = (uint32_t)id / los->cols;
-    long long col = (long long)los->first_col + x;
-    long long row = (long long)los->first_row + (los->rows_rise_up ? los->rows - 1 - y : y);
-    snprintf(label, HEXLOS_LABEL_SIZE, "%02lld.%02lld", col, row);
+    const char *own = hexlos_own_label(los, id);
+    if (own) {
+        size_t length = strlen(own);
+        if (length >= HEXLOS_LABEL_SIZE) return HEXLOS_LONG_LABEL;
+        memcpy(label, own, length + 1);
+    } else {
+        long long col = hexlos_private_col(los, id), row = hexlos_private_row(los, id);
+        snprintf(label, HEXLOS_LABEL_SIZE, "%02lld.%02lld", col, row);
+    }
     return HEXLOS_OK;
+}
+
+/* Axial coordinates. In the -r layouts q and r change places, which leaves distances the same. */
+static inline void hexlos_private_axial(const hexlos *los, int id, long long *q, long long *r) {
+    long long col = hexlos_private_col(los, id);
+    long long row = hexlos_private_row(los, id) * (los->rows_rise_up ? -1 : 1);
+    *q = los->layout < 2 ? col : row;
+    long long shift = *q + los->layout % 2;
+    *r = (los->layout < 2 ? row : col) - (shift - (shift & 1)) / 2;
+}
+
+static inline int hexlos_distance(const hexlos *los, int a, int b) {
+    if (!hexlos_has(los, a) || !hexlos_has(los, b)) return HEXLOS_NO_SUCH_HEX;
+    long long qa, ra, qb, rb;
+    hexlos_private_axial(los, a, &qa, &ra);
+    hexlos_private_axial(los, b, &qb, &rb);
+    return (int)((llabs(qb - qa) + llabs(rb - ra) + llabs(qb - qa + rb - ra)) / 2);
 }
 
 /* ---- Queries -------------------------------------------------------------------------------- */
@@ -546,29 +812,82 @@ static inline int hexlos_sees(const hexlos *los, int a, int b) {
     return hexlos_private_packed_bit(los, block, from % 64, to % 64);
 }
 
-static inline int hexlos_viewshed(const hexlos *los, int a, uint8_t *seen) {
+/* The height's place among those stored, or los->layers. */
+static inline uint32_t hexlos_private_layer(const hexlos *los, int height) {
+    uint32_t layer = 0;
+    while (layer < los->layers && los->heights[layer] != height) layer++;
+    return layer;
+}
+
+static inline int hexlos_sees_at_heights(const hexlos *los, int a, int b, int from_height,
+                                         int to_height) {
+    if (from_height == 0 && to_height == 0) return hexlos_sees(los, a, b);
+    if (!hexlos_has(los, a) || !hexlos_has(los, b)) return HEXLOS_NO_SUCH_HEX;
+    uint32_t from = los->spots[a], from_layer = hexlos_private_layer(los, from_height);
+    uint32_t to = los->spots[b], to_layer = hexlos_private_layer(los, to_height);
+    if (from_layer == los->layers || to_layer == los->layers) return HEXLOS_NO_SUCH_HEIGHT;
+    if (hexlos_private_reversed(from / 64, from_layer, to / 64, to_layer)) {
+        uint64_t block = hexlos_private_block(los, to / 64, to_layer, from / 64, from_layer);
+        return hexlos_private_packed_bit(los, block, to % 64, from % 64);
+    }
+    uint64_t block = hexlos_private_block(los, from / 64, from_layer, to / 64, to_layer);
+    return hexlos_private_packed_bit(los, block, from % 64, to % 64);
+}
+
+/* Sets the bytes of what one hex sees, and leaves the others. */
+static inline int hexlos_private_add_view(const hexlos *los, int a, int from_height,
+                                          uint32_t to_layer, uint8_t *seen) {
     if (!hexlos_has(los, a)) return HEXLOS_NO_SUCH_HEX;
-    uint32_t from = los->spots[(uint32_t)a];
+    uint32_t from = los->spots[a], from_layer = hexlos_private_layer(los, from_height);
+    if (from_layer == los->layers) return HEXLOS_NO_SUCH_HEIGHT;
     /* In version 2, any earlier tile may store a block with this one. */
     hexlos_private_rectangle reach = {0, 0, 0, los->down, los->across};
     if (!los->packed) reach = hexlos_private_reach(los, from / 64);
-    memset(seen, 0, los->size);
     for (uint32_t row = reach.top; row < reach.top + reach.height; row++) {
         for (uint32_t col = reach.left; col < reach.left + reach.width; col++) {
             uint32_t tile = row * los->across + col;
             uint64_t word = 0;
-            int error = los->packed ? hexlos_private_packed_view(los, from, tile, &word)
-                                    : hexlos_private_plain_view(los, from, tile, &word);
+            int error;
+            if (!los->packed) error = hexlos_private_plain_view(los, from, tile, &word);
+            else error = hexlos_private_packed_view(los, from, from_layer, tile, to_layer, &word);
             if (error) return error;
             word &= hexlos_private_present(los, tile);
             for (uint32_t y = 8 * row; word && y < los->rows; y++, word >>= 8) {
                 for (uint32_t x = 8 * col; x < 8 * col + 8 && x < los->cols; x++) {
-                    seen[y * los->cols + x] = (uint8_t)(word >> x % 8 & 1);
+                    seen[y * los->cols + x] |= (uint8_t)(word >> x % 8 & 1);
                 }
             }
         }
     }
     return HEXLOS_OK;
+}
+
+static inline int hexlos_seen_by_at_heights(const hexlos *los, const int *units, size_t count,
+                                            const int *from_heights, int to_height, uint8_t *seen) {
+    if (los->size == 0) return HEXLOS_NO_SUCH_HEX; /* not open */
+    uint32_t to_layer = hexlos_private_layer(los, to_height);
+    if (to_layer == los->layers) return HEXLOS_NO_SUCH_HEIGHT;
+    memset(seen, 0, los->size);
+    int error = HEXLOS_OK;
+    for (size_t i = 0; i < count && !error; i++) {
+        int from_height = from_heights ? from_heights[i] : 0;
+        error = hexlos_private_add_view(los, units[i], from_height, to_layer, seen);
+    }
+    return error;
+}
+
+static inline int hexlos_seen_by(const hexlos *los, const int *units, size_t count, uint8_t *seen) {
+    return hexlos_seen_by_at_heights(los, units, count, NULL, 0, seen);
+}
+
+static inline int hexlos_viewshed_at_heights(const hexlos *los, int a, int from_height,
+                                             int to_height, uint8_t *seen) {
+    if (!hexlos_has(los, a)) return HEXLOS_NO_SUCH_HEX;
+    return hexlos_seen_by_at_heights(los, &a, 1, &from_height, to_height, seen);
+}
+
+static inline int hexlos_viewshed(const hexlos *los, int a, uint8_t *seen) {
+    return hexlos_viewshed_at_heights(los, a, 0, 0, seen);
 }
 
 static inline const char *hexlos_message(int error) {
@@ -582,7 +901,9 @@ static inline const char *hexlos_message(int error) {
     case HEXLOS_UNFINISHED: return "the file is unfinished";
     case HEXLOS_MOVED: return "the file's datasets are moved or damaged";
     case HEXLOS_DAMAGED: return "the file is damaged";
-    case HEXLOS_OWN_LABELS: return "this map has labels of its own; use ids, or columns and rows";
+    case HEXLOS_OWN_LABELS: return "this map has labels of its own";
+    case HEXLOS_NO_SUCH_HEIGHT: return "the file does not store that height";
+    case HEXLOS_LONG_LABEL: return "the label is too long; use hexlos_own_label";
     default: return "no error";
     }
 }

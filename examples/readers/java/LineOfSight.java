@@ -1,11 +1,18 @@
+import java.io.ByteArrayOutputStream;
+import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.Locale;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.zip.CRC32;
@@ -19,8 +26,8 @@ import java.util.zip.CRC32;
  * </pre>
  *
  * <p>Any number of threads may share one. A query throws IllegalArgumentException for a hex that
- * is not on the map, and UncheckedIOException if it meets damage. The garbage collector releases
- * the file. Its layout is in docs/format.md.
+ * is not on the map or a height that is not stored, and UncheckedIOException if it meets damage.
+ * The garbage collector releases the file. Its layout is in docs/format.md.
  */
 public final class LineOfSight {
     private static final long MAGIC = 0x0A534F4C58454889L;
@@ -32,19 +39,46 @@ public final class LineOfSight {
     // In version 2: where the two shared blocks begin, and the first word after them.
     private static final int EMPTY = 0, FULL = 2, SHARED = 68;
 
-    private final MappedFile file;
-    private final int rows, cols, across, down, layers, firstCol, firstRow;
-    private final boolean rowsRiseUp, ownLabels;
+    private final Bytes file;
+    private final int rows, cols, across, down, layers, layout, firstCol, firstRow;
+    private final int[] heights;
+    private final boolean rowsRiseUp;
+    private final String[] labels; // for each id, its own label or ""; null if all are CC.RR
+    private final Map<String, Integer> ids = new HashMap<>(); // of those, and of second labels
     private final boolean packed; // version 2
     private final ByteBuffer tiers;
     private final long index, words, wordCount;
 
     /** Maps the file into memory and checks it. */
     public static LineOfSight open(Path path) throws IOException {
-        return new LineOfSight(new MappedFile(path));
+        try (FileChannel channel = FileChannel.open(path)) {
+            Cutter mapper = (at, size) -> channel.map(FileChannel.MapMode.READ_ONLY, at, size);
+            return new LineOfSight(new Bytes(channel.size(), mapper));
+        }
     }
 
-    private LineOfSight(MappedFile file) throws IOException {
+    /** Reads a file that is already in memory. It makes no copy. */
+    public static LineOfSight fromBytes(byte[] bytes) throws IOException {
+        Cutter wrapper = (at, size) -> ByteBuffer.wrap(bytes, (int) at, size).slice();
+        return new LineOfSight(new Bytes(bytes.length, wrapper));
+    }
+
+    /** Reads a stream of under 2 GiB, such as a resource in a JAR, to its end, and closes it. */
+    public static LineOfSight fromStream(InputStream stream) throws IOException {
+        if (stream == null) { // as getResourceAsStream gives for a wrong name
+            throw new FileNotFoundException("no such resource: the stream is null");
+        }
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (InputStream source = stream) {
+            byte[] buffer = new byte[1 << 16];
+            for (int count; (count = source.read(buffer)) >= 0; ) {
+                bytes.write(buffer, 0, count);
+            }
+        }
+        return fromBytes(bytes.toByteArray());
+    }
+
+    private LineOfSight(Bytes file) throws IOException {
         this.file = file;
         checkHeader();
         packed = file.u32(8) == 2;
@@ -56,7 +90,11 @@ public final class LineOfSight {
         firstCol = (int) file.u32(52);
         firstRow = (int) file.u32(56);
         rowsRiseUp = file.u32(60) != 0;
-        ownLabels = file.u32(64) != 0;
+        layout = (int) file.u32(48);
+        heights = new int[layers];
+        for (int layer = 1; layer < layers; layer++) {
+            heights[layer] = (int) height(layer);
+        }
 
         long records = datasetOffset(0);
         index = datasetOffset(1);
@@ -80,6 +118,7 @@ public final class LineOfSight {
             long slots = height * width * layers;
             require((packed ? (slots + 31) / 32 : slots) <= room - start);
         }
+        labels = file.u32(64) != 0 ? readLabels() : null;
     }
 
     public int rows() {
@@ -93,6 +132,11 @@ public final class LineOfSight {
     /** Ids run from 0 to {@code size() - 1}. */
     public int size() {
         return rows * cols;
+    }
+
+    /** The unit heights that are stored, rising from 0. */
+    public int[] heights() {
+        return heights.clone();
     }
 
     /** Whether the id is a hex, and not a hole or off the map. */
@@ -109,32 +153,42 @@ public final class LineOfSight {
         return id;
     }
 
-    /** The id of a CC.RR label. */
+    /** The id of a label, as the map spells it. */
     public int id(String label) {
-        requirePlainLabels();
-        Matcher numbers = LABEL.matcher(label);
-        if (numbers.matches()) {
-            int id = position(Long.parseLong(numbers.group(1)), Long.parseLong(numbers.group(2)));
-            if (has(id)) {
-                return id;
-            }
+        Integer named = ids.get(label);
+        int id = named != null ? named : plainId(label);
+        if (!has(id)) {
+            throw new IllegalArgumentException("no such hex: " + label);
         }
-        throw new IllegalArgumentException("no such hex: " + label);
+        return id;
     }
 
-    /** The hex's CC.RR label. */
+    /** The hex's label. */
     public String label(int id) {
-        requirePlainLabels();
         checkHex(id);
-        long col = (long) firstCol + id % cols, row = firstRow + flip(id / cols);
-        return String.format(Locale.ROOT, "%02d.%02d", col, row);
+        return hasOwnLabel(id)
+                ? labels[id]
+                : String.format(Locale.ROOT, "%02d.%02d", col(id), row(id));
     }
 
-    /** Whether the line from one hex to the other is clear. */
-    public boolean sees(int a, int b) {
+    /** The number of steps between two hexes. */
+    public int distance(int a, int b) {
         checkHex(a);
         checkHex(b);
-        int from = tier(tile(a), 0), to = tier(tile(b), 0);
+        long dq = axialQ(b) - axialQ(a), dr = axialR(b) - axialR(a);
+        return (int) ((Math.abs(dq) + Math.abs(dr) + Math.abs(dq + dr)) / 2);
+    }
+
+    /** Whether the line from one hex to the other is clear, at height 0. */
+    public boolean sees(int a, int b) {
+        return sees(a, b, 0, 0);
+    }
+
+    /** The same for units of these heights. */
+    public boolean sees(int a, int b, int fromHeight, int toHeight) {
+        checkHex(a);
+        checkHex(b);
+        int from = tier(tile(a), layer(fromHeight)), to = tier(tile(b), layer(toHeight));
         if (!packed) {
             return bit(plainView(from, place(a), to), place(b));
         }
@@ -143,18 +197,44 @@ public final class LineOfSight {
                 : packedBit(packedBlock(to, from), place(b), place(a));
     }
 
-    /** The ids that the hex sees. */
+    /** The ids that the hex sees, at height 0. */
     public BitSet viewshed(int a) {
+        return viewshed(a, 0, 0);
+    }
+
+    /** The same for units of these heights. */
+    public BitSet viewshed(int a, int fromHeight, int toHeight) {
+        return seenBy(new int[] {a}, new int[] {fromHeight}, toHeight);
+    }
+
+    /** The ids that at least one of the units sees, at height 0. */
+    public BitSet seenBy(int[] units) {
+        return seenBy(units, new int[units.length], 0);
+    }
+
+    /** The same with a height for each unit, and one for what they look for. */
+    public BitSet seenBy(int[] units, int[] fromHeights, int toHeight) {
+        if (fromHeights.length != units.length) {
+            throw new IllegalArgumentException("each unit needs one height");
+        }
+        int toLayer = layer(toHeight);
+        BitSet seen = new BitSet(size());
+        for (int n = 0; n < units.length; n++) {
+            addView(seen, units[n], layer(fromHeights[n]), toLayer);
+        }
+        return seen;
+    }
+
+    private void addView(BitSet seen, int a, int fromLayer, int toLayer) {
         checkHex(a);
-        int from = tier(tile(a), 0), place = place(a);
+        int from = tier(tile(a), fromLayer), place = place(a);
         // In version 2, any earlier tile may store a block with this one.
         int top = packed ? 0 : field(from, TOP), left = packed ? 0 : field(from, LEFT);
         int bottom = packed ? down : top + field(from, HEIGHT);
         int right = packed ? across : left + field(from, WIDTH);
-        BitSet seen = new BitSet(size());
         for (int row = top; row < bottom; row++) {
             for (int col = left; col < right; col++) {
-                int tile = row * across + col, to = tier(tile, 0);
+                int tile = row * across + col, to = tier(tile, toLayer);
                 long bits = packed ? packedView(from, place, to) : plainView(from, place, to);
                 bits &= present(tile);
                 for (; bits != 0; bits &= bits - 1) {
@@ -166,7 +246,6 @@ public final class LineOfSight {
                 }
             }
         }
-        return seen;
     }
 
     /** Where one tier comes in the index of another, or -1 if it is outside the rectangle. */
@@ -276,11 +355,50 @@ public final class LineOfSight {
         return x >= 0 && x < cols && y >= 0 && y < rows ? (int) (y * cols + x) : -1;
     }
 
-    private void requirePlainLabels() {
-        if (ownLabels) {
-            throw new IllegalArgumentException(
-                    "this map has labels of its own; use ids, or columns and rows");
+    private int layer(int height) {
+        for (int layer = 0; layer < layers; layer++) {
+            if (heights[layer] == height) {
+                return layer;
+            }
         }
+        String stored = Arrays.toString(heights);
+        throw new IllegalArgumentException(
+                "the file does not store that height: " + height + "; it has " + stored);
+    }
+
+    private int plainId(String label) {
+        Matcher numbers = LABEL.matcher(label);
+        if (!numbers.matches()) {
+            return -1;
+        }
+        int id = position(Long.parseLong(numbers.group(1)), Long.parseLong(numbers.group(2)));
+        // A hex with a label of its own has no other: on joined sheets, 12.34 would mislead.
+        return id >= 0 && hasOwnLabel(id) ? -1 : id;
+    }
+
+    private boolean hasOwnLabel(int id) {
+        return labels != null && !labels[id].isEmpty();
+    }
+
+    private long col(int id) {
+        return (long) firstCol + id % cols;
+    }
+
+    private long row(int id) {
+        return firstRow + flip(id / cols);
+    }
+
+    private long rowDownThePage(int id) {
+        return rowsRiseUp ? -row(id) : row(id);
+    }
+
+    /** In the -r layouts q and r change places, which leaves distances the same. */
+    private long axialQ(int id) {
+        return layout < 2 ? col(id) : rowDownThePage(id);
+    }
+
+    private long axialR(int id) {
+        return (layout < 2 ? rowDownThePage(id) : col(id)) - ((axialQ(id) + layout % 2) >> 1);
     }
 
     private long flip(long y) {
@@ -309,7 +427,8 @@ public final class LineOfSight {
                 require(height(layer) > height(layer - 1));
             }
         }
-        require(within(40, 1, 4096) && within(44, 1, 4096) && within(72, version == 2 ? 3 : 4, 62));
+        require(within(40, 1, 4096) && within(44, 1, 4096) && within(48, 0, 3));
+        require(within(72, version == 2 ? 3 : 4, 62));
         require(length > 0 && length <= file.size, "the file is truncated");
     }
 
@@ -334,6 +453,44 @@ public final class LineOfSight {
                                 && file.i64(offset - 8) == file.i64(24),
                 "the file's datasets are moved or damaged");
         return offset;
+    }
+
+    /** Returns the label of each id, and fills {@code ids}. */
+    private String[] readLabels() throws IOException {
+        Json meta = json("meta"), list = json("map/labels");
+        meta.seek("aliases");
+        require(meta.take('{'));
+        for (boolean first = true; !meta.take('}'); first = false) {
+            require(first || meta.take(','));
+            String alias = meta.string();
+            require(meta.take(':'));
+            ids.put(alias, meta.wholeBelow(size()));
+        }
+        String[] own = new String[size()];
+        for (int id = 0; id < own.length; id++) {
+            require(list.take(id == 0 ? '[' : ','));
+            own[id] = list.string();
+            if (!own[id].isEmpty()) {
+                ids.put(own[id], id);
+            }
+        }
+        require(list.take(']') && list.peek() < 0);
+        return own;
+    }
+
+    private Json json(String name) throws IOException {
+        byte[] path = (name + '\0').getBytes(StandardCharsets.US_ASCII);
+        for (int number = 0; number < file.u32(72); number++) {
+            int entry = 128 + 64 * number;
+            if (Arrays.equals(path, file.slice(entry + 24, path.length))) {
+                long offset = datasetOffset(number);
+                require(datasetSize(number) < Integer.MAX_VALUE);
+                byte[] bytes = file.slice(offset, (int) datasetSize(number));
+                require(crc32(bytes) == file.u32(entry + 16));
+                return new Json(bytes);
+            }
+        }
+        throw damaged();
     }
 
     private static void require(boolean sound) throws IOException {
@@ -364,22 +521,100 @@ public final class LineOfSight {
         return crc.getValue();
     }
 
-    /** A buffer holds under 2 GiB, so this maps the file in pieces that overlap by a word. */
-    private static final class MappedFile {
+    /** As much of JSON as labels need. */
+    private static final class Json {
+        private final byte[] bytes;
+        private int at;
+
+        Json(byte[] bytes) {
+            this.bytes = bytes;
+        }
+
+        /** Skips blanks. Returns the next character, or -1 at the end. */
+        int peek() {
+            while (at < bytes.length && (bytes[at] & 255) <= ' ') {
+                at++;
+            }
+            return at < bytes.length ? bytes[at] & 255 : -1;
+        }
+
+        boolean take(char character) {
+            boolean found = peek() == character;
+            at += found ? 1 : 0;
+            return found;
+        }
+
+        /** Moves to the value of a key of the outermost object. */
+        void seek(String key) throws IOException {
+            for (int depth = 0; ; ) {
+                if (peek() != '"') {
+                    char mark = next();
+                    depth += mark == '{' || mark == '[' ? 1 : mark == '}' || mark == ']' ? -1 : 0;
+                } else if (string().equals(key) && depth == 1 && take(':')) {
+                    return;
+                }
+            }
+        }
+
+        String string() throws IOException {
+            require(take('"'));
+            StringBuilder text = new StringBuilder();
+            for (char letter; (letter = next()) != '"'; ) {
+                text.append(letter == '\\' ? escape() : letter);
+            }
+            return text.toString();
+        }
+
+        int wholeBelow(int limit) throws IOException {
+            require(peek() >= '0' && peek() <= '9');
+            int number = 0;
+            while (at < bytes.length && bytes[at] >= '0' && bytes[at] <= '9') {
+                number = 10 * number + next() - '0';
+                require(number < limit);
+            }
+            return number;
+        }
+
+        private char escape() throws IOException {
+            char letter = next();
+            if (letter != 'u') {
+                int which = "\"\\/bfnrt".indexOf(letter);
+                require(which >= 0);
+                return "\"\\/\b\f\n\r\t".charAt(which);
+            }
+            int code = 0;
+            for (int n = 0; n < 4; n++) {
+                int digit = Character.digit(next(), 16);
+                require(digit >= 0);
+                code = 16 * code + digit;
+            }
+            return (char) code;
+        }
+
+        private char next() throws IOException {
+            require(at < bytes.length && bytes[at] >= ' '); // past ASCII, a byte is negative
+            return (char) bytes[at++];
+        }
+    }
+
+    private interface Cutter {
+        ByteBuffer cut(long at, int size) throws IOException;
+    }
+
+    /** A buffer holds under 2 GiB, so this keeps the file in pieces that overlap by a word. */
+    private static final class Bytes {
         private static final int PIECE_BITS = 30, PIECE = 1 << PIECE_BITS;
 
         final long size;
         private final ByteBuffer[] pieces;
 
-        MappedFile(Path path) throws IOException {
-            try (FileChannel channel = FileChannel.open(path)) {
-                size = channel.size();
-                pieces = new ByteBuffer[(int) ((size + PIECE - 1) / PIECE)];
-                for (int i = 0; i < pieces.length; i++) {
-                    long start = (long) i * PIECE, length = Math.min(PIECE + 8, size - start);
-                    pieces[i] = channel.map(FileChannel.MapMode.READ_ONLY, start, length);
-                    pieces[i].order(ByteOrder.LITTLE_ENDIAN);
-                }
+        Bytes(long size, Cutter cutter) throws IOException {
+            this.size = size;
+            pieces = new ByteBuffer[(int) ((size + PIECE - 1) / PIECE)];
+            for (int i = 0; i < pieces.length; i++) {
+                long start = (long) i * PIECE;
+                pieces[i] = cutter.cut(start, (int) Math.min(PIECE + 8, size - start));
+                pieces[i].order(ByteOrder.LITTLE_ENDIAN);
             }
         }
 

@@ -6,7 +6,7 @@
 // The layout of the file is in docs/format.md. Offsets can pass 2^32, so they are computed with
 // + and *, never with shifts.
 
-/** @typedef {number | string} Hex An id, or a CC.RR label. */
+/** @typedef {number | string} Hex An id, or a label. */
 
 /** The file is not one that this reader can trust. */
 export class FileError extends Error {
@@ -26,7 +26,9 @@ export class LineOfSight {
   #firstCol;
   #firstRow;
   #rowsRiseUp;
-  #ownLabels;
+  #layout;
+  #labels = []; // for each id, its own label or ""; empty if all are CC.RR
+  #ids = new Map(); // of those labels, and of second labels
   #packed; // version 2
   #layers;
   #tiers;
@@ -39,7 +41,10 @@ export class LineOfSight {
    * @param {string | URL} path
    */
   static async open(path) {
-    const fs = await import(/* webpackIgnore: true */ /* @vite-ignore */ "node:fs");
+    // The `catch` also tells esbuild that a bundle for a browser can do without the module.
+    const fs = await import(/* webpackIgnore: true */ /* @vite-ignore */ "node:fs").catch(() => {
+      throw new Error("`open` needs Node; in a browser, use `fromBytes`");
+    });
     const file = new PagedFile(fs, path);
     try {
       return new LineOfSight(file);
@@ -70,9 +75,12 @@ export class LineOfSight {
     this.#firstCol = file.u32(52) | 0;
     this.#firstRow = file.u32(56) | 0;
     this.#rowsRiseUp = file.u32(60) !== 0;
-    this.#ownLabels = file.u32(64) !== 0;
+    this.#layout = file.u32(48);
     this.#packed = file.u32(8) === 2;
     this.#layers = this.#packed ? file.u32(68) : 1;
+    const heights = Array.from({ length: this.#layers }, (_, n) => n && storedHeight(file, n));
+    /** The unit heights that are stored, rising from 0. */
+    this.heights = Object.freeze(heights);
 
     const [tiers, index, words] = [0, 1, this.#packed ? 1 : 2].map((n) => findDataset(file, n));
     this.#index = index.offset;
@@ -90,6 +98,7 @@ export class LineOfSight {
       const slots = height * width * this.#layers;
       if (start + (this.#packed ? Math.ceil(slots / 32) : slots) > room) throw damaged();
     }
+    if (file.u32(64) !== 0) this.#readLabels();
   }
 
   /** Releases the file that `open` opened. */
@@ -130,31 +139,41 @@ export class LineOfSight {
   }
 
   /**
-   * The hex's CC.RR label.
+   * The hex's label.
    * @param {Hex} hex
+   * @returns {string}
    */
   label(hex) {
-    this.#requirePlainLabels();
     const id = this.id(hex);
-    const col = this.#firstCol + (id % this.cols);
-    const row = this.#firstRow + this.#flip(Math.floor(id / this.cols));
-    return `${twoDigits(col)}.${twoDigits(row)}`;
+    return this.#labels[id] || `${twoDigits(this.#col(id))}.${twoDigits(this.#row(id))}`;
   }
 
   /**
-   * Whether the line from one hex to the other is clear.
+   * The number of steps between two hexes.
    * @param {Hex} from
    * @param {Hex} to
    */
-  sees(from, to) {
+  distance(from, to) {
+    const [qa, ra] = this.#axial(this.id(from));
+    const [qb, rb] = this.#axial(this.id(to));
+    return (Math.abs(qb - qa) + Math.abs(rb - ra) + Math.abs(qb - qa + rb - ra)) / 2;
+  }
+
+  /**
+   * Whether the line from one hex to the other is clear. In every query, a height that is not one
+   * of `heights` is a RangeError.
+   * @param {Hex} from
+   * @param {Hex} to
+   */
+  sees(from, to, fromHeight = 0, toHeight = 0) {
     const a = this.id(from);
     const b = this.id(to);
     const ya = (a / this.cols) | 0;
     const xa = a - ya * this.cols;
     const yb = (b / this.cols) | 0;
     const xb = b - yb * this.cols;
-    const tierA = this.#tier(ya >> 3, xa >> 3, 0);
-    const tierB = this.#tier(yb >> 3, xb >> 3, 0);
+    const tierA = this.#tier(ya >> 3, xa >> 3, this.#layer(fromHeight));
+    const tierB = this.#tier(yb >> 3, xb >> 3, this.#layer(toHeight));
     const placeA = place(ya, xa);
     const placeB = place(yb, xb);
     if (!this.#packed) {
@@ -170,47 +189,102 @@ export class LineOfSight {
    * A byte for each id: 1 if the hex sees it, or else 0.
    * @param {Hex} from
    */
-  viewshed(from) {
-    const a = this.id(from);
-    const ya = Math.floor(a / this.cols);
-    const xa = a % this.cols;
-    const tier = this.#tier(ya >> 3, xa >> 3, 0);
-    // In version 2, any earlier tile may store a block with this one.
-    const everywhere = { top: 0, left: 0, height: this.#down, width: this.#across };
-    const { top, left, height, width } = this.#packed ? everywhere : this.#reach(tier);
-    const seen = new Uint8Array(this.size);
-    const view = new Int32Array(2);
-    for (let row = top; row < top + height; row++) {
-      for (let col = left; col < left + width; col++) {
-        if (this.#packed) this.#packedView(view, tier, place(ya, xa), this.#tier(row, col, 0));
-        else this.#plainView(view, tier, place(ya, xa), this.#tier(row, col, 0));
-        if (view[0] | view[1]) this.#paint(seen, row, col, view);
-      }
+  viewshed(from, fromHeight = 0, toHeight = 0) {
+    return this.seenBy([from], [fromHeight], toHeight);
+  }
+
+  /**
+   * A byte for each id: 1 if at least one of the units sees it, or else 0.
+   * @param {Iterable<Hex>} units
+   * @param {number | ArrayLike<number>} fromHeights One for all, or one for each unit.
+   */
+  seenBy(units, fromHeights = 0, toHeight = 0) {
+    if (typeof units === "string" || units instanceof Uint8Array) {
+      throw new TypeError("the units must be a list of hexes, not a label or a byte for each id");
     }
+    const hexes = [...units];
+    const heights = typeof fromHeights === "number" ? hexes.map(() => fromHeights) : fromHeights;
+    if (heights.length !== hexes.length) throw new RangeError("each unit needs one height");
+    const toLayer = this.#layer(toHeight);
+    const seen = new Uint8Array(this.size);
+    hexes.forEach((hex, n) => this.#addView(seen, this.id(hex), this.#layer(heights[n]), toLayer));
     return seen;
   }
 
-  /** Copies a view, which is 64 bits in two halves, to one tile of a viewshed. */
+  #addView(seen, a, fromLayer, toLayer) {
+    const ya = Math.floor(a / this.cols);
+    const xa = a % this.cols;
+    const tier = this.#tier(ya >> 3, xa >> 3, fromLayer);
+    // In version 2, any earlier tile may store a block with this one.
+    const everywhere = { top: 0, left: 0, height: this.#down, width: this.#across };
+    const { top, left, height, width } = this.#packed ? everywhere : this.#reach(tier);
+    const view = new Int32Array(2);
+    for (let row = top; row < top + height; row++) {
+      for (let col = left; col < left + width; col++) {
+        const to = this.#tier(row, col, toLayer);
+        if (this.#packed) this.#packedView(view, tier, place(ya, xa), to);
+        else this.#plainView(view, tier, place(ya, xa), to);
+        if (view[0] | view[1]) this.#paint(seen, row, col, view);
+      }
+    }
+  }
+
+  /** Adds a view, which is 64 bits in two halves, to one tile of a viewshed. */
   #paint(seen, row, col, view) {
     const present = 32 * this.#tier(row, col, 0) + 24;
     for (let y = 8 * row; y < Math.min(8 * row + 8, this.rows); y++) {
       let bits = (view[(y >> 2) & 1] >> (8 * (y & 3))) & this.#tiers.u8(present + (y & 7));
       for (let x = 8 * col; bits !== 0 && x < this.cols; x++, bits >>= 1) {
-        seen[y * this.cols + x] = bits & 1;
+        seen[y * this.cols + x] |= bits & 1;
       }
     }
   }
 
-  #parse(label) {
-    this.#requirePlainLabels();
-    const numbers = /^(-?\d+)\.(-?\d+)$/.exec(label);
-    return numbers ? this.#position(Number(numbers[1]), Number(numbers[2])) : -1;
+  #layer(height) {
+    const layer = height === 0 ? 0 : this.heights.indexOf(height);
+    if (layer >= 0) return layer;
+    const stored = this.heights.join(", ");
+    throw new RangeError(`the file does not store that height: ${height}; it has ${stored}`);
   }
 
-  #requirePlainLabels() {
-    if (this.#ownLabels) {
-      throw new RangeError("this map has labels of its own; use ids, or columns and rows");
+  #readLabels() {
+    const aliases = readJson(this.#file, "meta")?.aliases;
+    const labels = readJson(this.#file, "map/labels");
+    if (!aliases || typeof aliases !== "object" || Array.isArray(aliases)) throw damaged();
+    if (!Array.isArray(labels) || labels.length !== this.size) throw damaged();
+    for (const [alias, id] of Object.entries(aliases)) {
+      if (!Number.isInteger(id) || id < 0 || id >= this.size) throw damaged();
+      this.#ids.set(alias, id);
     }
+    labels.forEach((label, id) => {
+      if (typeof label !== "string") throw damaged();
+      if (label) this.#ids.set(label, id);
+    });
+    this.#labels = labels;
+  }
+
+  #parse(label) {
+    if (this.#ids.has(label)) return this.#ids.get(label);
+    const numbers = /^(-?\d+)\.(-?\d+)$/.exec(label);
+    const id = numbers ? this.#position(Number(numbers[1]), Number(numbers[2])) : -1;
+    // A hex with a label of its own has no other: on joined sheets, 12.34 would mislead.
+    return this.#labels[id] ? -1 : id;
+  }
+
+  #col(id) {
+    return this.#firstCol + (id % this.cols);
+  }
+
+  #row(id) {
+    return this.#firstRow + this.#flip(Math.floor(id / this.cols));
+  }
+
+  /** In the -r layouts q and r change places, which leaves distances the same. */
+  #axial(id) {
+    const col = this.#col(id);
+    const row = this.#rowsRiseUp ? -this.#row(id) : this.#row(id);
+    const [q, along] = this.#layout < 2 ? [col, row] : [row, col];
+    return [q, along - Math.floor((q + (this.#layout % 2)) / 2)];
   }
 
   #position(col, row) {
@@ -342,6 +416,7 @@ function rank(file, at, n) {
 const place = (y, x) => 8 * (y & 7) + (x & 7);
 const twoDigits = (number) => String(number).padStart(2, "0");
 const u64 = (file, at) => file.u32(at) + 2 ** 32 * file.u32(at + 4);
+const storedHeight = (file, layer) => file.u32(80 + 2 * layer) & 0xffff;
 const equal = (these, those) => these.every((byte, at) => byte === those[at]);
 
 const MAGIC = [0x89, 0x48, 0x45, 0x58, 0x4c, 0x4f, 0x53, 0x0a];
@@ -357,13 +432,12 @@ function checkHeader(file) {
   const within = (at, least, most) => file.u32(at) >= least && file.u32(at) <= most;
   if (version === 2) {
     if (file.u32(96) !== 0) throw newer();
-    const height = (layer) => file.u32(80 + 2 * layer) & 0xffff;
-    if (!within(68, 1, 8) || height(0) !== 0) throw damaged();
+    if (!within(68, 1, 8) || storedHeight(file, 0) !== 0) throw damaged();
     for (let layer = 1; layer < file.u32(68); layer++) {
-      if (height(layer) <= height(layer - 1)) throw damaged();
+      if (storedHeight(file, layer) <= storedHeight(file, layer - 1)) throw damaged();
     }
   }
-  if (!within(40, 1, 4096) || !within(44, 1, 4096)) throw damaged();
+  if (!within(40, 1, 4096) || !within(44, 1, 4096) || !within(48, 0, 3)) throw damaged();
   if (!within(72, version === 2 ? 3 : 4, 62)) throw damaged();
   if (file.size < u64(file, 32)) throw new FileError("the file is truncated");
 }
@@ -377,6 +451,22 @@ function findDataset(file, number) {
     throw new FileError("the file's datasets are moved or damaged");
   }
   return { offset, size, checksum: file.u32(entry + 16) };
+}
+
+function readJson(file, name) {
+  const path = Array.from(`${name}\0`, (letter) => letter.charCodeAt(0));
+  for (let number = 0; number < file.u32(72); number++) {
+    if (!equal(path, file.slice(128 + 64 * number + 24, 40))) continue;
+    const { offset, size, checksum } = findDataset(file, number);
+    const bytes = file.slice(offset, size).slice(); // a browser will not decode shared memory
+    if (crc32(bytes) !== checksum || bytes.some((byte) => byte > 127)) break;
+    try {
+      return JSON.parse(new TextDecoder().decode(bytes));
+    } catch {
+      break;
+    }
+  }
+  throw damaged();
 }
 
 const CRC_TABLE = Int32Array.from({ length: 256 }, (_, value) => {

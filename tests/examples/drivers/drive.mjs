@@ -6,44 +6,48 @@ export { LineOfSight };
 /** What the reader promises to throw. Anything else, such as a read out of bounds, is a bug. */
 function refusal(error) {
   if (error instanceof FileError) return error.message;
-  if (error instanceof RangeError && /^no such hex|^this map/.test(error.message)) {
+  if (error instanceof RangeError && /^no such hex|^the file does not store/.test(error.message)) {
     return error.message.split(":")[0];
   }
   throw error;
 }
 
-function pairs(los) {
+function pairs(los, from, to) {
   const verdicts = [];
   for (let a = 0; a < los.size; a++) {
     for (let b = 0; b < los.size; b++) {
-      try {
-        verdicts.push(los.has(a) && los.has(b) ? Number(los.sees(a, b)) : "-");
-      } catch (error) {
-        verdicts.push(refusal(error) === "the file is damaged" ? "!" : "?");
-      }
+      verdicts.push(los.has(a) && los.has(b) ? Number(los.sees(a, b, from, to)) : "-");
     }
   }
   return verdicts.join("");
 }
 
-export async function answerAll(requests, open) {
+/** `openers` has a function for each of the requests `open` and `load`. */
+export async function answerAll(requests, openers) {
   let los = null;
   async function answer(op, rest) {
-    if (op === "open") {
+    if (op in openers) {
       los?.close();
       los = null;
-      los = await open(rest);
+      los = await openers[op](rest);
       return `${los.rows} ${los.cols}`;
     }
     if (los === null) return "not open";
-    const [a, b] = rest.split(" ").map(Number);
+    const n = rest ? rest.split(" ").map(Number) : [];
+    const count = n.length >> 1;
     return {
-      pairs: () => pairs(los),
+      heights: () => los.heights.join(" "),
       id: () => los.id(rest),
-      at: () => los.idAt(a, b),
-      label: () => los.label(a),
-      sees: () => Number(los.sees(a, b)),
-      viewshed: () => los.viewshed(a).join(""),
+      at: () => los.idAt(...n),
+      label: () => los.label(...n),
+      distance: () => los.distance(...n),
+      pairs: () => pairs(los, ...n),
+      sees: () => Number(los.sees(...n)),
+      sees_at: () => Number(los.sees(...n)),
+      viewshed: () => los.viewshed(...n).join(""),
+      viewshed_at: () => los.viewshed(...n).join(""),
+      seen_by: () => los.seenBy(n).join(""),
+      seen_by_at: () => los.seenBy(n.slice(0, count), n.slice(count, -1), n.at(-1)).join(""),
     }[op]();
   }
 
@@ -58,5 +62,7 @@ export async function answerAll(requests, open) {
 if (globalThis.process) {
   const { text } = await import("node:stream/consumers");
   const requests = (await text(process.stdin)).split(/\r?\n/).slice(0, -1);
-  console.log((await answerAll(requests, LineOfSight.open)).join("\n"));
+  const { readFileSync } = await import("node:fs");
+  const load = (path) => LineOfSight.fromBytes(readFileSync(path));
+  console.log((await answerAll(requests, { open: LineOfSight.open, load })).join("\n"));
 }
