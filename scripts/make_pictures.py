@@ -1,11 +1,18 @@
-"""Draws the pictures that the README and docs/pictures.md show.
+"""Draws the pictures that the README and the docs show. The viewer's needs Chromium on PATH.
 
 python scripts/make_pictures.py
 """
 
+import io
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
 from pathlib import Path
 
 from PIL import Image
+from playwright.sync_api import sync_playwright
 
 import hexlos
 
@@ -25,14 +32,32 @@ def line() -> hexlos.Picture:
         return hexlos.render(los, observers="24.17", target="42.19")
 
 
-def save_small(picture: hexlos.Picture, name: str) -> None:
+def viewer() -> Image.Image:
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        path = Path(folder) / "ridge.h5"
+        hexlos.build(hexlos.load(ROOT / "maps" / "ridge.csv"), path).close()
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1360, "height": 950})
+        command = [sys.executable, "-m", "hexlos", "serve", str(path), "--port", "0", "--json"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
+            try:
+                url = json.loads(server.stdout.readline())["url"]
+                page.goto(f"{url}#from=20.18&to=44.12&smoke=26.15&at=27,16.5,28")
+                page.wait_for_selector("#map[aria-busy=false]", timeout=120_000)
+                return Image.open(io.BytesIO(page.screenshot())).convert("RGB")
+            finally:
+                server.terminate()
+
+
+def save_small(image: Image.Image, name: str) -> None:
     """With a palette, which takes a third of the bytes."""
     path = ROOT / "docs" / "images" / name
-    few_colours = picture.image.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=2)
+    few_colours = image.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=2)
     few_colours.save(path, optimize=True)
     print(f"Wrote {path.relative_to(ROOT)}, {path.stat().st_size:,} bytes")
 
 
 if __name__ == "__main__":
-    save_small(viewshed(), "viewshed.png")
-    save_small(line(), "line.png")
+    save_small(viewshed().image, "viewshed.png")
+    save_small(line().image, "line.png")
+    save_small(viewer(), "viewer.png")

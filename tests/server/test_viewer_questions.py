@@ -51,17 +51,17 @@ def test_one_zone_against_another_and_the_hexes_that_command_it(view):
     )
     assert viewer.text("#problem") == "This map has no zone @nowhere."
     counts = los.count_seen_by(ford) - np.isin(np.arange(hexmap.grid.size), ford)
-    assert viewer.text("#commanding li") == f"1{hexmap.label(counts.argmax())}sees {counts.max()}"
+    assert viewer.text("#commanding li") == f"1{hexmap.label(counts.argmax())}{counts.max()}"
 
 
 def test_the_most_commanding_hexes_are_named_and_can_be_looked_from(view, ridge):
     viewer = view().open()
     viewer.page.click("#ranking summary")
-    viewer.wait_for("#commanding", "sees")
+    viewer.page.wait_for_selector("#commanding li")
     exposure = ridge.exposure()
     best = np.argsort(-exposure, kind="stable")[:10]
     rows = [row.split() for row in viewer.page.locator("#commanding li").all_inner_texts()]
-    assert [(row[1], int(row[3])) for row in rows] == [
+    assert [(row[1], int(row[2])) for row in rows] == [
         (ridge.map.label(i), exposure[i]) for i in best
     ]
     viewer.page.locator("#commanding button").nth(1).click()

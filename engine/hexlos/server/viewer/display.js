@@ -19,13 +19,13 @@ export class Display {
   }
 
   showMap() {
-    const { info, map, stage, view } = this.#viewer;
-    stage.marks = { view, line: null, ranked: [] };
+    const { info, map, stage, view, queries } = this.#viewer;
+    stage.marks = { ...stage.marks, view };
     this.#base.source = this.#shown = null;
     panel.showFile(info, map);
     offerSettings(map, info.rules);
     this.showView();
-    this.showLine();
+    if (!queries.line.answer) this.showLine(); // else it stands as drawn, from its own map
     this.showCommanding();
   }
 

@@ -121,8 +121,8 @@ export class Ground {
       const styles = withFlat || map.obstacle[id] ? map.terrains.of(id) : [];
       const symbols = styles.slice(0, labelled ? MOST_SYMBOLS_A_HEX : 1);
       if (map.crest[id]) symbols.push(CREST);
-      const [room, middle] = labelled && points ? [0.3, x - 0.13 * pitch] : [0.42, x];
-      const size = pitch * Math.min(labelled ? 0.13 : 0.2, room / (1.15 * symbols.length));
+      const [room, middle] = labelled && points ? [0.26, x - 0.11 * pitch] : [0.36, x];
+      const size = pitch * Math.min(labelled ? 0.12 : 0.2, room / (1.15 * symbols.length));
       symbols.forEach((style, i) => {
         drawSymbol(context, style, middle + (i - (symbols.length - 1) / 2) * 2.3 * size, y, size);
       });

@@ -3,6 +3,8 @@
 import { byId, html, rounded } from "./dom.js";
 import { profileShapes } from "./profile.js";
 
+const ROWS_ABOVE_BLOCKER = 4;
+
 /** What an end's height is made of, where it is more than its level. */
 function endHeight(map, rules, label, height, unit) {
   const id = map.idOf(label);
@@ -29,10 +31,16 @@ function overall(map, { rules, chart_limits: chart }, sight) {
   return sentences.filter(Boolean).join(" ");
 }
 
+/** Of a hex's names, those that stand up. */
+function obstacleName(map, id) {
+  const tall = map.terrains.of(id).filter((style) => style.tall);
+  return tall.map((style) => style.name).join(" and ") || map.kinds[map.terrain[id]] || "obstacle";
+}
+
 function causes(map, hex) {
   const { id, points } = hex;
   const notes = [
-    map.obstacle[id] && `${map.kinds[map.terrain[id]] || "obstacle"} +${map.obstacle[id]}`,
+    map.obstacle[id] && `${obstacleName(map, id)} +${map.obstacle[id]}`,
     map.crest[id] && "crest +1",
     points && `${points} pt${hex.counted ? "" : " not counted"}`,
     hex.beside && `hexside with ${hex.beside}`,
@@ -75,5 +83,6 @@ export function showLine(map, info, line) {
   ];
   byId("steps").replaceChildren(...rows);
   const box = Object.assign(byId("steps-box"), { hidden: !rows.length });
-  box.scrollTop = (box.querySelector(".blocker")?.offsetTop ?? 0) - box.clientHeight / 2;
+  const rowHeight = box.querySelector("thead").offsetHeight;
+  box.scrollTop = (box.querySelector(".blocker")?.offsetTop ?? 0) - ROWS_ABOVE_BLOCKER * rowHeight;
 }

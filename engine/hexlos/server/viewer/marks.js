@@ -43,6 +43,16 @@ function drawFacing(context, x, y, radius, { facing, arc }) {
   strokeEdged(context, CLEAR, 1.5);
 }
 
+/** Numbers the places from 1, leaving out those that a better one would overlap. */
+function drawRanks(context, places, radius) {
+  const drawn = [];
+  places.forEach(([x, y], i) => {
+    if (drawn.some((other) => Math.hypot(other[0] - x, other[1] - y) < 1.8 * radius)) return;
+    drawPoints(context, x, y, radius, i + 1, RANK);
+    drawn.push([x, y]);
+  });
+}
+
 /** Returns the hexes that it has drawn over. */
 export function drawMarks(context, map, camera, { view, line, ranked }) {
   const at = (id) => camera.toScreen(...map.centre(id));
@@ -65,8 +75,7 @@ export function drawMarks(context, map, camera, { view, line, ranked }) {
     for (const id of view.observers) drawFacing(context, ...at(id), sized(0.45, 22), view);
   const smokeRadius = Math.min(sized(0.4, 6), sized(0.24, 11));
   for (const id of view.smoke) drawSmoke(context, ...at(id), smokeRadius);
-  for (const [place, id] of [...ranked.entries()].reverse())
-    drawPoints(context, ...at(id), sized(0.16, 7.5), place + 1, RANK);
+  drawRanks(context, ranked.map(at), sized(0.16, 7.5));
   if (line) {
     const { sight, from, to } = line;
     context.beginPath();

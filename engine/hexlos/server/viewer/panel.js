@@ -112,10 +112,11 @@ export function showCommanding(map, ids, counts, zone, choose) {
     const parts = [
       html("span", { className: "rank" }, place + 1),
       html("span", {}, map.label(id)),
-      html("span", { className: "quiet" }, `sees ${counted(counts[place])}`),
+      html("span", { className: "quiet" }, counted(counts[place])),
     ];
     return html("li", {}, html("button", { onclick: () => choose(id) }, ...parts));
   };
   replaceButtons(byId("commanding"), ids.map(item));
-  byId("ranked-by").textContent = zone ? `By the hexes of ${zone.slice(1)} that each sees.` : "";
+  const area = zone ? ` of ${zone.slice(1)}` : "";
+  byId("ranked-by").textContent = `How many hexes${area} each sees, with no smoke, range or facing.`;
 }
