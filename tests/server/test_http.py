@@ -14,7 +14,7 @@ import pytest
 import hexlos
 from benchmarks.serving import ROOT, run, workloads
 from hexlos.protocol import limits
-from hexlos.server.app import _op_without_walking
+from hexlos.server.effort import Effort, effort_of
 from hexlos.terrain import TerrainNames
 from tests.server.serving import hills, serving
 
@@ -35,6 +35,7 @@ replaces_open_files = pytest.mark.skipif(
         {"op": "viewshed", "from": "20.18", "overlay": {"opaque": ["21.18"]}},
         {"op": "seen_by", "from_id": [5, 900], "packed": True},
         {"op": "explain", "from": "20.18", "to": "44.12"},
+        {"op": "commanding", "within": ["20.10", "25.16"], "most": 3, "facing": 90.5, "arc": 120},
         {"op": "hex", "hex": "20.10"},
         {"op": "exposure"},
         {"op": "map"},
@@ -213,6 +214,20 @@ def test_the_benchmark_holds_fifty_connections(ridge):
         assert result["errors"] == 0
 
 
-def test_only_stored_heights_are_answered_without_a_thread():
-    ops = [_op_without_walking({"op": "sees", "to_height": h}, (0, 3)) for h in (None, 3, 1, [3])]
-    assert ops == ["sees", "sees", None, None]
+@pytest.mark.parametrize(
+    ("message", "effort"),
+    [
+        ({"op": "sees", "to_height": 0}, Effort.PLAIN),
+        ({"op": "explain", "from": "20.18"}, Effort.BRIEF),
+        ({"op": "viewshed", "packed": True}, Effort.BRIEF),
+        ({"op": "viewshed", "packed": True, "hidden": True}, Effort.SHORT),
+        ({"op": "viewshed"}, Effort.SHORT),
+        ({"op": "sees", "to_height": 1}, Effort.LONG),
+        ({"op": "sees", "to_height": [0]}, Effort.LONG),
+        ({"op": "sees", "overlay": {}}, Effort.LONG),
+        ({"op": "hindrance"}, Effort.LONG),
+        ([{"op": "sees"}], Effort.LONG),
+    ],
+)
+def test_only_what_is_surely_quick_is_answered_without_a_thread(ridge, message, effort):
+    assert effort_of(message, ridge) is effort

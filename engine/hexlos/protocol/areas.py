@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,11 +54,12 @@ def commanding(request: Fields, deadline: Deadline) -> Answer:
         most = request.each("most", None, whole(1, limits.OBSERVERS))
     heights, sector, hidden = request.heights(), request.sector(), request.flag("hidden")
     among, within = _area(request, "from"), _area(request, "within")
-    view, asked = request.ready_view(deadline, heights), {"heights": heights, "hidden": hidden}
+    view = request.ready_view(deadline, heights)
+    asked: dict[str, Any] = {"heights": heights, "hidden": hidden, "within": within, **sector}
     if request.is_stored(heights) and within is None and not sector:
         watch = Watch(view, among, **asked)  # it reads the stored exposure
     else:
-        watch = _TimedWatch(view, among, within=within, deadline=deadline, **asked, **sector)
+        watch = _TimedWatch(view, among, deadline=deadline, **asked)
     best = watch.commanding(most)
     return {
         "hexes": [request.los.map.label(hex_id) for hex_id, _ in best],

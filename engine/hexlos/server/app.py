@@ -20,10 +20,10 @@ from starlette.routing import Route
 from hexlos.errors import HexlosError
 from hexlos.protocol import limits
 from hexlos.protocol.deadline import Deadline
-from hexlos.protocol.fields import HEIGHTS
 from hexlos.protocol.messages import Reply, parse, refuse, reply_to
 from hexlos.protocol.ops import OPS, QUERIES
 from hexlos.protocol.refusals import Refusal, bad_request
+from hexlos.server.effort import Effort, effort_of
 from hexlos.server.guard import Guard, as_response
 from hexlos.server.lanes import Lane
 from hexlos.server.latest import LatestBuild
@@ -31,10 +31,8 @@ from hexlos.viridis import VIRIDIS
 
 FINGERPRINT_HEADER, CHECKSUM_HEADER = "Hexlos-Fingerprint", "Hexlos-Checksum"
 
-_PLAIN_OPS = ("sees", "hex", "info")
-_SHORT_OPS = ("sees_many", "viewshed", "seen_by", "explain", "exposure", "map")
 _SMALL_BODY = 1 << 12
-_TEXT_PARAMETERS = ("from", "to", "hex", "tag")
+_TEXT_PARAMETERS = ("from", "to", "hex", "within", "tag")
 
 # Not left to the mimetypes module: on some Windows machines it calls scripts plain text.
 _MEDIA_TYPES = {
@@ -99,25 +97,16 @@ async def _respond(request: Request, message: object) -> Response:
     def work(deadline: Deadline) -> Reply:
         return reply_to(los, parse(message) if isinstance(message, bytes) else message, deadline)
 
-    op = _op_without_walking(message, los.rules.heights)
-    # A plain lookup takes less time than a hand-over to a thread, and so never waits for one.
-    if op in _PLAIN_OPS:
+    effort = effort_of(message, los)
+    if effort is Effort.PLAIN:
         reply = work(Deadline())
     else:
-        reply = await (state.short if op in _SHORT_OPS else state.long).answer(
-            work, request.receive
-        )
+        lane = state.long if effort is Effort.LONG else state.short
+        reply = await lane.answer(work, request.receive, threaded=effort is not Effort.BRIEF)
     response = as_response(reply)
     response.headers[FINGERPRINT_HEADER] = los.fingerprint
     response.headers[CHECKSUM_HEADER] = checksum
     return response
-
-
-def _op_without_walking(message: object, stored_heights: tuple[int, ...]) -> object:
-    """None for a list, and for overlays and other heights: those run compiled code."""
-    fields = message if isinstance(message, dict) else {}
-    stored = all(fields.get(key) in (None, *stored_heights) for key in HEIGHTS)
-    return fields.get("op") if stored and fields.get("overlay") is None else None
 
 
 async def _body(request: Request) -> bytes:

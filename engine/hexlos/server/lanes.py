@@ -1,4 +1,4 @@
-"""Queues for the requests that need a thread."""
+"""Queues for requests that take more than a moment."""
 
 import asyncio
 import time
@@ -26,10 +26,14 @@ class Lane:
         self._what, self._most, self._stopping = what, most, stopping
         self._threads, self._turn, self._held = ThreadPoolExecutor(most), asyncio.Lock(), 0
 
-    async def answer(self, work: Callable[[Deadline], Reply], receive: Receive) -> Reply:
+    async def answer(
+        self, work: Callable[[Deadline], Reply], receive: Receive, *, threaded: bool
+    ) -> Reply:
         if self._held >= self._most:
             raise Refusal("busy", f"{self._most:,} {self._what} are waiting; try again shortly")
         loop, hung_up = asyncio.get_running_loop(), asyncio.ensure_future(_hang_up(receive))
+
+        turn_began = 0.0
 
         def require_wanted() -> None:
             if self._stopping():
@@ -52,6 +56,9 @@ class Lane:
             try:
                 if hung_up.done():
                     require_wanted()
+                if not threaded:
+                    await asyncio.sleep(0)  # plain lookups that have arrived go first
+                    return work(Deadline(require_wanted))
                 turn_began = time.monotonic()
                 return await loop.run_in_executor(self._threads, work, deadline)
             finally:

@@ -42,7 +42,7 @@ def serve(
         )
         server: uvicorn.Server = uvicorn.Server(config)
         # While a slow query runs, a quick one waits this long after each of its system calls.
-        sys.setswitchinterval(0.0005)
+        sys.setswitchinterval(0.0001)
         name = "localhost" if address.is_unspecified else bound
         with suppress(KeyboardInterrupt):  # uvicorn raises it again once it has shut down
             ready(f"http://[{name}]:{port}/" if ":" in name else f"http://{name}:{port}/")
