@@ -1,5 +1,7 @@
 """A sector that many hexes share. Its shape is worked out once, and then moved about."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from hexlos.grid import Grid, Ints
@@ -19,12 +21,13 @@ class Stencil:
     """`sector` is for one unit. Nothing is worked out beyond `reach`."""
 
     def __init__(self, grid: Grid, sector: Sectors, reach: int) -> None:
-        self._grid, self._sector = grid, sector
+        self._grid = grid
+        self._sector = [None if values is None else values.item() for values in sector]
         reach = reach if sector.max_range is None else min(reach, sector.max_range.item())
         # In tiles from the middle one. The outermost are a margin, for what `roll` wraps round.
         self._half = [-(-min(reach, side) // SIDE) + 1 for side in grid.shape]
         rows, cols = ((2 * half + 1) * SIDE for half in self._half)
-        self._plane, self._shapes = _Plane(rows, cols, grid.page_layout), dict[int, Mask]()
+        self._plane = _Plane(rows, cols, grid.page_layout)
 
     def cover(self, ids: Ints) -> Mask:
         """By id, the positions in the sector of any of these hexes."""
@@ -52,9 +55,12 @@ class Stencil:
         """The sector of a hex on the plane, and that hex's place. Odd lines have their own."""
         plane, odd = self._plane, (col if self._grid.flat_topped else row) & 1
         down, across = (half * SIDE + odd for half in self._half)
-        if odd not in self._shapes:
-            apex, starts = down * plane.cols + across, range(0, plane.size, _HEXES_AT_ONCE)
-            runs = (np.arange(start, min(start + _HEXES_AT_ONCE, plane.size)) for start in starts)
-            held = [self._sector.hold(plane, 0, apex, ids) for ids in runs]
-            self._shapes[odd] = np.concatenate(held).reshape(plane.shape)
-        return self._shapes[odd], (down, across)
+        return _held(plane, down * plane.cols + across, *self._sector), (down, across)
+
+
+@lru_cache(maxsize=4)  # a server asks about one sector for a few observers at a time
+def _held(plane: Grid, apex: int, *values: float | None) -> Mask:
+    sector, starts = Sectors.checked(1, *values), range(0, plane.size, _HEXES_AT_ONCE)
+    assert sector is not None
+    runs = (np.arange(start, min(start + _HEXES_AT_ONCE, plane.size)) for start in starts)
+    return np.concatenate([sector.hold(plane, 0, apex, ids) for ids in runs]).reshape(plane.shape)
