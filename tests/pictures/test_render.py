@@ -68,7 +68,7 @@ def test_the_map_lies_as_its_layout_says(hills):
 
 def test_more_observers_are_lighter(ridge):
     observers = ["43.20", "42.23", "46.13"]
-    picture = hexlos.render(ridge, observers=[*observers, "43.20"], width=900)
+    picture = hexlos.render(ridge, observers=[*observers, "43.20"], width=800)
     ids = hexes_of(ridge)
     ids = ids[(ridge.map.distance(ids[:, None], observers) > 8).all(axis=1)]
     counts, light = ridge.count_seen_by(observers)[ids], sample(picture, ids, (0, 0)) @ LUMA

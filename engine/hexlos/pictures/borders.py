@@ -1,4 +1,4 @@
-"""Lines along hexsides: contours, and the outlines of areas."""
+"""Contours, and other lines along hexsides."""
 
 from itertools import count
 from typing import Any, NamedTuple
@@ -22,6 +22,8 @@ _ONE_WAY = ((1, 0), (0, 1), (-1, 1))
 _MOST_SIDES = 0.6
 """The share of hexsides that may be contours. With more, they could not be followed."""
 _PITCH_FOR_MOST_SIDES = 40
+_LEAST_PITCH_FOR_HEXSIDES = 9
+"""Among smaller hexes, a line along their sides would only look ragged."""
 _HEAVY = 5
 """Every fifth contour is heavier."""
 
@@ -49,24 +51,37 @@ def side_lines(view: View, sides: NDArray[Any]) -> Floats:
 class Contours(NamedTuple):
     interval: int
     """In levels."""
-    light: Ints
-    heavy: Ints
+    light: Floats
+    heavy: Floats
+    """Each has the two ends of each stroke, in hexes on the page."""
 
     @classmethod
-    def along(cls, hexmap: HexMap, sides: Ints, pitch: float, plain: bool) -> "Contours":
+    def along(
+        cls, hexmap: HexMap, window: Window, sides: Ints, pitch: float, plain: bool
+    ) -> "Contours":
         """At the closest round interval that leaves them apart. If `plain`, none is heavy."""
         slopes = sides[np.not_equal(*hexmap.level[sides].T)]
         a, b = hexmap.level[slopes].T.astype(np.int32)
-        most = max(30, len(sides) * _MOST_SIDES * min(1, pitch / _PITCH_FOR_MOST_SIDES) ** 0.7)
+        most = max(30, len(sides) * _MOST_SIDES * min(1, pitch / _PITCH_FOR_MOST_SIDES) ** 0.45)
         intervals = (digit * 10**power for power in count() for digit in (1, 2, 5))
         # A step from below 0 to above it crosses a contour at any interval.
         interval = next(n for n in intervals if np.sum(a // n != b // n) <= most or n >= 10_000)
-        heavy = (a // (interval * _HEAVY) != b // (interval * _HEAVY)) & (not plain)
-        return cls(interval, slopes[(a // interval != b // interval) & ~heavy], slopes[heavy])
+        page = View(window, 1, np.zeros(2))
+        if pitch < _LEAST_PITCH_FOR_HEXSIDES:
+            strokes, numbers = _between_centres(hexmap, page, interval)
+            heavy = numbers % _HEAVY == 0
+        else:
+            crossed = a // interval != b // interval
+            strokes = side_lines(page, slopes[crossed])
+            heavy = (a // (interval * _HEAVY) != b // (interval * _HEAVY))[crossed]
+        heavy &= not plain
+        return cls(interval, strokes[~heavy], strokes[heavy])
 
     def draw(self, pen: Pen, view: View) -> None:
-        for sides, width in zip((self.light, self.heavy), _widths(view.pitch), strict=True):
-            pen.lines(side_lines(view, sides), CONTOUR, width)
+        low, high = view.window.bounds()
+        for strokes, width in zip((self.light, self.heavy), _widths(view.pitch), strict=True):
+            near = ((strokes >= low) & (strokes <= high)).all(axis=2).any(axis=1)
+            pen.lines(strokes[near] * view.pitch + view.origin, CONTOUR, width)
 
     def key(self, pitch: float) -> list[Entry]:
         def entry(levels: int, width: float) -> Entry:
@@ -80,6 +95,30 @@ class Contours(NamedTuple):
         return entries + [entry(self.interval * _HEAVY, heavy)] * bool(len(self.heavy))
 
 
+def _between_centres(hexmap: HexMap, view: View, interval: int) -> tuple[Floats, Ints]:
+    """Strokes across the triangles that join hexes' centres, and which contour each is of."""
+    ids = view.window.ids.ravel()
+    q, r = hexmap.grid.axial(ids)
+    first, second, third = (hexmap.grid.id_at_axial(q + dq, r + dr) for dq, dr in _ONE_WAY)
+    corners = np.concatenate([np.stack([ids, one, second], axis=1) for one in (first, third)])
+    corners = corners[(view.window.holds(corners) & hexmap.present[corners]).all(axis=1)]
+    corners = np.take_along_axis(corners, hexmap.level[corners].argsort(axis=1), axis=1)
+
+    bands = hexmap.level[corners].astype(np.int64) // interval
+    crossings = bands[:, 2] - bands[:, 0]
+    numbers = np.arange(crossings.sum()) - (crossings.cumsum() - 1 - bands[:, 2]).repeat(crossings)
+    low, middle, high = corners.repeat(crossings, axis=0).T
+    heights = numbers * interval - 0.5
+    other = np.where(heights < hexmap.level[middle], low, high)
+
+    def crossing(a: Ints, b: Ints) -> Floats:
+        start, end = hexmap.level[a].astype(np.float64), hexmap.level[b]
+        share = ((heights - start) / (end - start))[:, None]
+        return np.asarray(view.centres(a) * (1 - share) + view.centres(b) * share)
+
+    return np.stack([crossing(low, high), crossing(middle, other)], axis=1), numbers
+
+
 def _widths(pitch: float) -> tuple[float, float]:
-    light = float(np.clip(0.45 + pitch / 60, 0.55, 1.8))
+    light = float(np.clip(0.45 + pitch / 60, 0.5, 1.8))
     return light, 2 * light

@@ -47,17 +47,30 @@ class Ramp:
 
 
 class Palette(NamedTuple):
-    """A viewshed's colours. What was not asked about is between the others in lightness."""
+    """What was not asked about is between seen and hidden in lightness."""
 
     seen: Colour
     seen_by_many: Sequence[Colour]
     hidden: Colour
     unasked: Colour
+    wash: float
+    """The share of white in the tints of levels and terrain."""
+    relief: tuple[float, float]
+    """How strongly slopes are shaded, in bare hexes and in labelled ones."""
+
+    def washed(self, colour: Colour) -> Colour:
+        red, green, blue = (round(part + (255 - part) * self.wash) for part in colour)
+        return red, green, blue
 
 
-ON_SCREEN = Palette(SEEN, SEEN_BY_MANY, HIDDEN, (168, 168, 166))
+ON_SCREEN = Palette(SEEN, SEEN_BY_MANY, HIDDEN, (168, 168, 166), 0, (1.3, 0.6))
 ON_PAPER = Palette(
-    (255, 246, 204), ((255, 222, 140), (255, 254, 240)), (148, 161, 184), (206, 206, 204)
+    (255, 246, 204),
+    ((255, 222, 140), (255, 254, 240)),
+    (148, 161, 184),
+    (206, 206, 204),
+    0.3,
+    (0.8, 0),
 )
 """Paler, to spare ink and to keep dark text legible in grey."""
 

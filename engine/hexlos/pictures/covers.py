@@ -2,8 +2,8 @@
 
 import colorsys
 import unicodedata
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from itertools import chain, count, product
 from string import ascii_lowercase
 
@@ -50,7 +50,7 @@ class Cover:
 class Covers:
     """The look of each terrain on a map. It is the same whichever part of the map is drawn."""
 
-    def __init__(self, hexmap: HexMap) -> None:
+    def __init__(self, hexmap: HexMap, washed: Callable[[Colour], Colour]) -> None:
         terrain = hexmap.terrain or TerrainNames(("",), np.zeros(hexmap.grid.size, np.uint16))
         kinds = [*(_names(kind, terrain) for kind in terrain.kinds), [_BARE_OBSTACLE], []]
         self.codes = terrain.codes.astype(np.int32)
@@ -62,7 +62,8 @@ class Covers:
         hexes: dict[str, int] = {}
         for names, many in zip(kinds, np.bincount(self.codes).tolist(), strict=False):
             hexes |= {name: hexes.get(name, 0) + many for name in names if many}
-        self._covers = {c.name: c for c in _looks(sorted(hexes, key=lambda n: (-hexes[n], n)))}
+        looks = _looks(sorted(hexes, key=lambda name: (-hexes[name], name)))
+        self._covers = {look.name: replace(look, colour=washed(look.colour)) for look in looks}
         self.kinds = [[self._covers[name] for name in names if name in hexes] for names in kinds]
         """The covers of each kind of hex. The first gives it its colour."""
 

@@ -20,17 +20,13 @@ _LEAST_PITCH_FOR_EDGES, _LEAST_PITCH_FOR_OUTLINES = 9, 5
 _PITCH_OF_A_SYMBOL, _MOST_SYMBOLS = 14, 4
 """A hex has room for one more terrain's symbol with each such step in its size."""
 _MOST_COVERS_IN_KEY = 48
-_RELIEF = {(False, False): 1.3, (False, True): 0.6, (True, False): 0.8, (True, True): 0}
-"""How strongly slopes are shaded, by whether the hexes are on paper, and are labelled."""
 
 
 class Drawing:
     """Its top left is at (0, 0)."""
 
-    def __init__(
-        self, scene: MapScene, window: Window, pitch: float, font: Font, on_paper: bool = False
-    ) -> None:
-        self.scene, self._on_paper, self._ids = scene, on_paper, window.ids.ravel()
+    def __init__(self, scene: MapScene, window: Window, pitch: float, font: Font) -> None:
+        self.scene, self._ids = scene, window.ids.ravel()
         self._label_size = ground.label_size(pitch, 1)
         if self._label_size >= ground.LEAST_LABEL_SIZE:
             ids = self._ids[scene.map.present[self._ids]]
@@ -45,10 +41,10 @@ class Drawing:
     def fitting(
         cls, scene: MapScene, window: Window, room: ArrayLike, most: float, font: Font
     ) -> "Drawing":
-        """On paper, as large as the room allows, up to a pitch of `most`."""
+        """As large as the room allows, up to a pitch of `most`."""
         for margins in (_BARE_MARGINS, _NUMBERED_MARGINS):
             pitch = float(((np.asarray(room) - margins.sum(axis=0)) / window.extent).min())
-            drawing = cls(scene, window, min(pitch, most), font, on_paper=True)
+            drawing = cls(scene, window, min(pitch, most), font)
             if drawing.labelled:
                 break
         return drawing
@@ -139,7 +135,7 @@ class Drawing:
         scene, ids, shades = self.scene, self._ids, self._colouring[0]
         if scene.tints_terrain:
             shades = colours.with_terrain(shades, scene.covers, ids)
-        strength = scene.shading(ids) * _RELIEF[self._on_paper, self.labelled]
+        strength = scene.shading(ids) * scene.palette.relief[self.labelled]
         if not np.any(strength):
             return shades
         return colours.shaded(shades, strength * colours.hillshade(scene.map, ids))
@@ -162,4 +158,5 @@ class Drawing:
         ):
             return None
         # Heavy ones would be taken for the outlines that the other scenes draw.
-        return borders.Contours.along(self.scene.map, self._sides, pitch, self.scene.shows != "map")
+        plain = self.scene.shows != "map"
+        return borders.Contours.along(self.scene.map, self.view.window, self._sides, pitch, plain)

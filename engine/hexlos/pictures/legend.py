@@ -45,6 +45,10 @@ def stack(*blocks: Block) -> Block:
     return Block(tops[-1], draw)
 
 
+def scaled(block: Block, scale: float) -> Block:
+    return Block(block.height * scale, lambda pen: block.draw(pen.scaled(scale)))
+
+
 def space(height: float) -> Block:
     return Block(height, lambda pen: None)
 

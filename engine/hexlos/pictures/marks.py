@@ -55,8 +55,10 @@ def mark_hexes(pen: Pen, view: View, hexmap: HexMap, ids: list[int], labelled: b
 
 def _frame(pen: Pen, view: View, ids: list[int], colour: Colour) -> None:
     width, outlines = view.pitch / 14, view.outlines(ids)
-    pen.lines(outlines, PAPER, 1.7 * width)
-    pen.lines(outlines, colour, width)
+    pen.lines(outlines, PAPER, 1.8 * width)
+    pen.lines(outlines, INK, 1.15 * width)  # so that a coloured frame is as plain in grey
+    if colour != INK:
+        pen.lines(outlines, colour, 0.65 * width)
 
 
 def mark_line(pen: Pen, view: View, hexmap: HexMap, sight: Sight, labelled: bool) -> None:

@@ -46,6 +46,11 @@ class Pen(ABC):
         pen._origin = self._at((x, y))
         return pen
 
+    def scaled(self, scale: float) -> Self:
+        pen = copy(self)
+        pen.scale *= scale
+        return pen
+
     def framed(self, width: float, height: float) -> Self:
         """A pen that keeps its tags inside this size."""
         pen = copy(self)

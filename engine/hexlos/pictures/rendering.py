@@ -150,7 +150,8 @@ def render(
         shows, title = "cards", title or "Sight cards"
         caption = f"{checks.counted(len(watch.ids), 'card')}. {conditions}"
     else:
-        scene = _scene(source, observers, target, exposure, heights, narrowing, is_pdf)
+        scene = _scene(source, observers, target, exposure, heights, narrowing)
+        scene.palette = colours.ON_PAPER if is_pdf else colours.ON_SCREEN
         if title:
             scene.title, scene.caption = title, f"{scene.title}. {scene.caption}"
         shows, title, caption = scene.shows, scene.title, scene.caption
@@ -215,7 +216,6 @@ def _scene(
     exposure: bool,
     heights: Heights,
     narrowing: dict[str, Any],
-    on_paper: bool,
 ) -> scenes.MapScene:
     hexmap = source if isinstance(source, HexMap) else source.map
     ids = np.unique(hexmap.members(() if observers is None else observers))
@@ -235,7 +235,7 @@ def _scene(
             raise QueryError("unit heights need `observers` or `exposure`")
         return scenes.MapScene(source)
     watch = Watch(_built(source), observers, heights=heights, **narrowing)
-    return scenes.ViewshedScene(watch, colours.ON_PAPER if on_paper else colours.ON_SCREEN)
+    return scenes.ViewshedScene(watch)
 
 
 def _window(scene: scenes.MapScene, around: Hex | None, radius: int | None) -> Window:

@@ -12,7 +12,7 @@ from hexlos.lookup import Queries
 from hexlos.lookup.heights import Heights
 from hexlos.lookup.watch import Watch
 from hexlos.pictures import captions, colours, legend, marks, profile
-from hexlos.pictures.colours import Palette, Ramp
+from hexlos.pictures.colours import Ramp
 from hexlos.pictures.covers import Covers
 from hexlos.pictures.legend import Block, Entry
 from hexlos.pictures.lettering import Font, printable
@@ -37,6 +37,8 @@ class MapScene:
     tints_terrain = True
     marked_as = ""
     """What the key calls the marked hexes."""
+    palette = colours.ON_SCREEN
+    """Another may be set before anything is drawn."""
 
     def __init__(self, source: HexMap | Queries) -> None:
         hexmap = source if isinstance(source, HexMap) else source.map
@@ -53,7 +55,7 @@ class MapScene:
 
     @cached_property
     def covers(self) -> Covers:
-        return Covers(self.map)
+        return Covers(self.map, self.palette.washed)
 
     @cached_property
     def obstacles(self) -> NDArray[Any]:
@@ -83,7 +85,8 @@ class MapScene:
         """A shade for each of these hexes, and the key to them."""
         levels = self.map.level[ids]
         shown = levels[self.map.present[ids]]
-        ramp = Ramp("level", colours.HEIGHTS, int(shown.min()), int(shown.max()))
+        tints = [self.palette.washed(colour) for colour in colours.HEIGHTS]
+        ramp = Ramp("level", tints, int(shown.min()), int(shown.max()))
         return ramp.shades(levels), [legend.colour_bar(ramp)]
 
     def shading(self, ids: Ints) -> float | NDArray[Any]:
@@ -114,9 +117,9 @@ class MapScene:
 class ViewshedScene(MapScene):
     shows, tints_terrain, marked_as = "viewshed", False, "observer"
 
-    def __init__(self, watch: Watch, palette: Palette = colours.ON_SCREEN) -> None:
+    def __init__(self, watch: Watch) -> None:
         super().__init__(watch.los)
-        self.watch, self._palette = watch, palette
+        self.watch = watch
         self.marked = dict.fromkeys(watch.ids.tolist(), INK)
         self.title = printable(watch.title, 120)
         # `conditions` states the range and the heights whether or not they were asked for.
@@ -128,12 +131,15 @@ class ViewshedScene(MapScene):
 
     def window(self) -> Window:
         watch = self.watch
-        if watch.within is not None and watch.area.any():
-            return Window.around(self.map.grid, np.append(watch.ids, watch.area.nonzero()), 2)
-        return sight_window(watch, watch.ids)
+        reach, area = sight_window(watch, watch.ids), np.flatnonzero(watch.area)
+        if (watch.within is None and watch.arc is None) or not len(area):
+            return reach
+        if watch.within is None:
+            area = area[reach.holds(area)]
+        return Window.around(self.map.grid, np.append(watch.ids, area), 1)
 
     def colour(self, ids: Ints) -> tuple[Shades, list[Entry]]:
-        watch, most, palette = self.watch, self._most, self._palette
+        watch, most, palette = self.watch, self._most, self.palette
         counts = watch.counts[ids]
         ramp = Ramp("seen by", palette.seen_by_many if most > 1 else [palette.seen], 1, most)
         seen = legend.colour_bar(ramp) if most > 1 else legend.swatch("seen", palette.seen)
@@ -149,7 +155,7 @@ class ViewshedScene(MapScene):
     def shading(self, ids: Ints) -> float | NDArray[Any]:
         # Faint on seen ground, which must stay lighter than the rest; and none there when
         # lightness shows how many observers see a hex.
-        seen, hidden = (0.18, 0.36) if self._palette is colours.ON_SCREEN else (0.08, 0.2)
+        seen, hidden = (0.18, 0.36) if self.palette is colours.ON_SCREEN else (0.08, 0.2)
         unseen = np.where(self.watch.area[ids], hidden, 0.06)
         return np.where(self.watch.counts[ids] > 0, seen * (self._most == 1), unseen)
 

@@ -23,7 +23,8 @@ _CUTS = ((0, 2, 2), (0, 1, 2), (1, 2, 1), (0, 1, 1), (1, 1, 1))
 """Ways to share out a page: whether it is on its side, and its cards across and down."""
 _MOST_ON_A_PAGE, _FEWER = 4, "make `cards` for fewer hexes"
 _GUTTER, _HANDY_PITCH = 10 * MM, 8.5 * MM
-_LIST_SIZE, _LIST_SHARE, _MOST_LISTED = 11, 0.3, 3000
+_TEXT_SCALE = 0.8
+_LIST_SIZE, _LIST_SHARE, _MOST_LISTED = 14, 0.3, 3000
 """A list that needs more than its share of the card is left out."""
 
 
@@ -32,15 +33,16 @@ def sight_cards(watch: Watch, title: str | None, paper: Paper, most: float, font
     ids = watch.ids
 
     def card(hex_id: int, room: Floats, most: float) -> Layout | None:
-        scene = ViewshedScene(replace(watch, observers=hex_id), colours.ON_PAPER)
+        scene = ViewshedScene(replace(watch, observers=hex_id))
+        scene.palette = colours.ON_PAPER
         scene.title += f", level {scene.map.level[hex_id]}"
         scene.caption = f"{title}. {scene.caption}" if title else scene.caption
-        listing = _listing(scene.watch, room, font)
+        listing = _listing(scene.watch, room / _TEXT_SCALE, font)
 
         def under(drawing: Drawing) -> Block:
-            return legend.stack(legend.key(drawing.key(), room[0], font), listing)
+            return legend.stack(legend.key(drawing.key(), room[0] / _TEXT_SCALE, font), listing)
 
-        return Layout.fitting(scene, scene.window(), room, most, font, under)
+        return Layout.fitting(scene, scene.window(), room, most, font, under, _TEXT_SCALE)
 
     def room_of(cut: tuple[int, int, int]) -> Floats:
         return np.asarray((paper.ways[cut[0]] - 2 * MARGIN + _GUTTER) / cut[1:] - _GUTTER)

@@ -36,14 +36,17 @@ class Layout(NamedTuple):
         most: float,
         font: Font,
         under: Callable[[Drawing], Block] | None = None,
+        text_scale: float = 1,
     ) -> "Layout | None":
         """With the largest hexes that fit, up to a pitch of `most`. None if the text fills it."""
         width, height = room.tolist()
-        heading, below = legend.heading(scene.title, scene.caption, width, font), 0.0
+        heading = legend.heading(scene.title, scene.caption, width / text_scale, font)
+        heading, below = legend.scaled(heading, text_scale), 0.0
         while (left := height - heading.height - _GAP - below) >= _LEAST_MAP_HEIGHT:
             # The key depends on the hexes' size, and their size on the room that the key leaves.
             drawing = Drawing.fitting(scene, window, (width, left), most, font)
             block = under(drawing) if under else _key_and_panels(drawing, width, font)
+            block = legend.scaled(block, text_scale)
             if block.height <= below:
                 return cls(room, heading, drawing, block)
             below = block.height

@@ -14,7 +14,7 @@ from hexlos.pictures.pen import Colour, Pen, Shades
 from hexlos.pictures.printing.paper import MM
 from hexlos.pictures.view import View
 
-_EDGE: Colour = (112, 112, 112)
+_EDGE: Colour = (96, 96, 96)
 _EDGE_WEIGHTS = (2, 12), (0.25, 0.75)
 """By the pitch in millimetres. Ink is crisper than pixels, so an edge needs less width in it."""
 _LEAST_VECTOR_MM, _PIXELS_A_MM = 1, 12

@@ -69,7 +69,7 @@ def true_size(scene: MapScene, window: Window, paper: Paper, pitch: float, font:
     whole = one_page(scene, window, paper, pitch, font)
     if whole.pitch == pitch:
         return whole
-    drawing = Drawing(scene, window, pitch, font, on_paper=True)
+    drawing = Drawing(scene, window, pitch, font)
     tilings = (_Tiling.of(drawing.size, size) for size in paper.ways)
     tiling = min(tilings, key=lambda way: way.shape[0] * way.shape[1])
     require_few_pages(tiling.shape[0] * tiling.shape[1], _FEWER)
@@ -102,8 +102,7 @@ def _index(
         f"{counted(len(numbers), 'page')} of {paper.name} make a map of {across:,.0f} by "
         f"{down:,.0f} mm, with hexes {full.view.pitch / MM:.4g} mm across. Print at 100%, or "
         f'"actual size", and measure the ruler. Neighbouring pages overlap by {2 * BLEED // MM} '
-        "mm: cut each page's top and left along its trim marks, and lay those edges on the "
-        "neighbours' marks."
+        "mm: cut each page's top and left along its trim marks, and lay it on its neighbours."
     )
 
     def fit(room: Floats) -> Layout | None:
