@@ -64,6 +64,17 @@ tactics melee {tactics}/melee-waterloo.toml
 """
 LAYERS = {"obstacles": {"01.01": 1}, "opaque": [], "max_range": 9, "enemy": [], "friendly": []}
 REQUESTS = [
+    *(
+        {"op": op, "from": "20.18", "within": "25.16", "hidden": True}
+        | {"max_range": 9, "facing": 60, "arc": 90}
+        for op in ("viewshed", "seen_by", "commanding")
+    ),
+    {"op": "commanding", "most": 2, "within_id": [5]},
+    {"op": "set", "hex": "20.18", "smoke": [0, 0], "level": 1, "obstacle": 1, "hindrance": 1}
+    | dict.fromkeys(("crest", "opaque", "enemy", "friendly"), True),
+    {"op": "set_wall", "from": "20.18", "to": "20.19", "levels": 1},
+    {"op": "mark"},
+    {"op": "reset"},
     {"op": "sees", "from": "38.07", "to": "44.05", "tag": 7, "overlay": LAYERS},
     {"op": "sees", "from_id": 0, "to_id": -1},
     {"op": "sees_many", "from_id": [0], "to_id": [1]},
