@@ -28,7 +28,8 @@ async function send(message, controller = new AbortController()) {
 }
 
 function accepted({ answer, status }) {
-  if (answer.error) throw new (status < 500 ? Refused : Error)(answer.error.message);
+  const passing = status >= 500 || status === 408 || status === 429; // stalled, or too many
+  if (answer.error) throw new (passing ? Error : Refused)(answer.error.message);
   return answer;
 }
 
