@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from PIL import Image
+from PIL import Image, ImageOps
 from playwright.sync_api import sync_playwright
 
 import hexlos
@@ -49,6 +49,24 @@ def viewer() -> Image.Image:
                 server.terminate()
 
 
+def printed() -> Image.Image:
+    """The first pages of a map and of sight cards, side by side."""
+    cards = ["20.12", "43.20", "38.19", "24.17"]
+    with (
+        hexlos.build(hexlos.load(ROOT / "maps" / "ridge.csv")) as los,
+        tempfile.TemporaryDirectory() as tmp,
+    ):
+        index = hexlos.render(los, Path(tmp, "map.pdf"), hex_mm=19, title="The ridge").image
+        sheet = hexlos.render(los, Path(tmp, "cards.pdf"), cards=cards, max_range=4).image
+    pages = [
+        ImageOps.expand(ImageOps.contain(page, (1400, 990)), 1, "grey") for page in (index, sheet)
+    ]
+    both = Image.new("RGB", (pages[0].width + 20 + pages[1].width, pages[0].height), "white")
+    both.paste(pages[0])
+    both.paste(pages[1], (pages[0].width + 20, 0))
+    return both
+
+
 def save_small(image: Image.Image, name: str) -> None:
     """With a palette, which takes a third of the bytes."""
     path = ROOT / "docs" / "images" / name
@@ -60,4 +78,5 @@ def save_small(image: Image.Image, name: str) -> None:
 if __name__ == "__main__":
     save_small(viewshed().image, "viewshed.png")
     save_small(line().image, "line.png")
+    save_small(printed(), "print.png")
     save_small(viewer(), "viewer.png")

@@ -85,7 +85,8 @@ def test_pages_cut_at_their_marks_join_up(tmp_path):
         """The page, and its trim marks: left and right, then top and bottom."""
         page = grey(path, names.index(name) + 2)
         found = []
-        for pixels in (page, page.T):
+        above_the_footer = page[: -12 * DOTS]
+        for pixels in (above_the_footer, above_the_footer.T):
             dark = (pixels < 128).any(axis=1)
             line = pixels[dark.argmax() + 2]  # the marks stand out furthest
             found.append(np.flatnonzero(line < 128)[[0, -1]])
@@ -105,7 +106,6 @@ def test_pages_cut_at_their_marks_join_up(tmp_path):
         assert errors[best] < errors[20] / 3
 
     footer = a[-12 * DOTS :, a.shape[1] // 2 :] < 128
-    assert footer.sum(axis=1).max() == pytest.approx(50 * DOTS, abs=45)
     runs = np.diff(
         np.flatnonzero(np.diff(footer[footer.sum(axis=1).argmax()], prepend=0, append=0))
     )

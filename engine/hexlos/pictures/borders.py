@@ -80,7 +80,7 @@ class Contours(NamedTuple):
     def draw(self, pen: Pen, view: View) -> None:
         low, high = view.window.bounds()
         for strokes, width in zip((self.light, self.heavy), _widths(view.pitch), strict=True):
-            near = ((strokes >= low) & (strokes <= high)).all(axis=2).any(axis=1)
+            near = np.any(np.all((strokes >= low) & (strokes <= high), axis=2), axis=1)
             pen.lines(strokes[near] * view.pitch + view.origin, CONTOUR, width)
 
     def key(self, pitch: float) -> list[Entry]:
@@ -109,7 +109,7 @@ def _between_centres(hexmap: HexMap, view: View, interval: int) -> tuple[Floats,
     numbers = np.arange(crossings.sum()) - (crossings.cumsum() - 1 - bands[:, 2]).repeat(crossings)
     low, middle, high = corners.repeat(crossings, axis=0).T
     heights = numbers * interval - 0.5
-    other = np.where(heights < hexmap.level[middle], low, high)
+    other: Any = np.where(heights < hexmap.level[middle], low, high)
 
     def crossing(a: Ints, b: Ints) -> Floats:
         start, end = hexmap.level[a].astype(np.float64), hexmap.level[b]
