@@ -28,7 +28,7 @@ async function send(message, controller = new AbortController()) {
 }
 
 function accepted({ answer, status }) {
-  const passing = status >= 500 || status === 408 || status === 429; // stalled, or too many
+  const passing = status >= 500 || status === 408; // 408: the request stalled on its way
   if (answer.error) throw new (passing ? Error : Refused)(answer.error.message);
   return answer;
 }
