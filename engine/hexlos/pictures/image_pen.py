@@ -16,9 +16,10 @@ from hexlos.pictures.view import View
 _FINE, _FINE_FOR_HEXES = 3, 2
 """The samples along each side of a pixel."""
 _HEX_SAMPLES_AT_ONCE, _ROWS_AT_ONCE = 1 << 19, 256
-_LEAST_SMOOTH_TEXT = 14
-"""Smaller text is sharper on whole pixels; larger text is better spaced if drawn as shapes are."""
-_EDGE_BRIGHTNESS = 0.8
+_LEAST_SMOOTH_TEXT, _MOST_SHARP_LETTERS = 14, 12
+"""Small words are sharper on whole pixels; other text is better spaced if drawn as shapes are."""
+_EDGE_BRIGHTNESS, _LEAST_EDGE = 0.8, 1 / 70
+"""The second is a width, as a share of the pitch."""
 
 
 class ImagePen(Pen):
@@ -48,7 +49,7 @@ class ImagePen(Pen):
         self.image.paste(before)
 
     def _text(self, x: float, y: float, text: str, face: Face, size: float, colour: Colour) -> None:
-        if size < _LEAST_SMOOTH_TEXT:
+        if size < _LEAST_SMOOTH_TEXT and len(text) <= _MOST_SHARP_LETTERS:
             # From the middle, since whole pixels change the width a little.
             place = round(x + face.width(text) * size / 2), round(y)
             ImageDraw.Draw(self.image).text(place, text, colour, _sized(face, size), "ms")
@@ -102,7 +103,8 @@ class ImagePen(Pen):
         tints = np.full((2 if edge else 1, len(on_map), 4), 255, np.uint8)
         for tint, strength in zip(tints, (1, _EDGE_BRIGHTNESS), strict=False):
             np.copyto(tint[:-1, :3], shades * strength + 0.5, "unsafe", present[:, None])
-        table, pad = tints.view(np.uint32).ravel(), max(1, round(edge * fine / 2))
+        table = tints.view(np.uint32).ravel()
+        pad = max(1, round(max(edge, view.pitch * _LEAST_EDGE) * fine / 2))
 
         low, high = view.bounds()
         box = np.array([np.floor(low + 1e-6), np.ceil(high - 1e-6)]).clip(0, self.image.size)

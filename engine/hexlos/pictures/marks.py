@@ -81,7 +81,8 @@ def mark_line(pen: Pen, view: View, hexmap: HexMap, sight: Sight, labelled: bool
         if blocker is not None and holds(blocker) and not sight.wall:
             _frame(pen, view, [blocker], BLOCKED)
             cross = cross - (0.39 * view.pitch, 0)
-    for stroke, width in ((PAPER, 6), (colour, 3.4)):
+    weight = float(np.clip(view.pitch / 18, 3.4, 5))
+    for stroke, width in ((PAPER, weight + 2.6), (colour, weight)):
         pen.line([start, stop], stroke, width)
         if not sight.clear:
             pen.dashes(stop, end, stroke, width)

@@ -1,5 +1,6 @@
 """The four kinds of picture: what each says, how it colours the hexes, and what it marks."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -193,7 +194,8 @@ class ExposureScene(MapScene):
         )
 
     def colour(self, ids: Ints) -> tuple[Shades, list[Entry]]:
-        return self.ramp.shades(self.counts[ids]), [legend.colour_bar(self.ramp)]
+        ramp = replace(self.ramp, stops=[self.palette.washed(stop) for stop in self.ramp.stops])
+        return ramp.shades(self.counts[ids]), [legend.colour_bar(ramp)]
 
     def shading(self, ids: Ints) -> float | NDArray[Any]:
         return 0.0  # lightness is the value here
