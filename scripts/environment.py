@@ -26,8 +26,20 @@ def prepare(*extras: str) -> None:
         venv.create(VENV, with_pip=True, clear=True, symlinks=os.name != "nt")
     print("Installing hexlos and what it needs. This takes a minute, once.", flush=True)
     project = f".[{','.join(extras)}]" if extras else "."
-    run("-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--editable", project)
+    # On an older Mac, the newest release of a package may have no wheel.
+    quiet_wheels = ("--quiet", "--disable-pip-version-check", "--prefer-binary")
+    run("-m", "pip", "install", *quiet_wheels, "--editable", project)
+    link_by_relative_path(ROOT / "engine", VENV)
     done.touch()
+
+
+def link_by_relative_path(engine: Path, environment: Path) -> None:
+    """Leaves the checkout's own name, which may have accents, out of the editable install's link.
+
+    That file is written in UTF-8, but Python 3.11 on Windows reads it in the locale's encoding.
+    """
+    for link in environment.glob("**/site-packages/*hexlos.pth"):
+        link.write_text(os.path.relpath(engine, link.parent.resolve()), encoding="ascii")
 
 
 def run(*args: str, cwd: Path = ROOT) -> None:
