@@ -29,6 +29,7 @@ COMMANDS = (
     "render",
     "export",
     "serve",
+    "edit",
     "tactics",
 )
 

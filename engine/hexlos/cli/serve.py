@@ -1,9 +1,11 @@
 """`hexlos serve`."""
 
 import re
+from collections.abc import Callable
 
 import click
 
+from hexlos.cli.map_options import Command
 from hexlos.cli.output import json_option, report
 from hexlos.errors import MissingExtra
 
@@ -19,15 +21,14 @@ def _origins(_: click.Context, __: click.Parameter, typed: tuple[str, ...]) -> l
     return [re.sub(r"^(http://.*):80$|^(https://.*):443$", r"\1\2", origin) for origin in origins]
 
 
+def port_option(default: int) -> Callable[[Command], Command]:
+    text, ports = "The port to listen on; 0 picks a free one.", click.IntRange(0, 65535)
+    return click.option("--port", type=ports, default=default, show_default=True, help=text)
+
+
 @click.command("serve")
 @click.argument("file")
-@click.option(
-    "--port",
-    type=click.IntRange(0, 65535),
-    default=8000,
-    show_default=True,
-    help="The port to listen on; 0 picks a free one.",
-)
+@port_option(8000)
 @click.option(
     "--host",
     default="127.0.0.1",
@@ -53,6 +54,7 @@ def command(file: str, port: int, host: str, origins: list[str], as_json: bool) 
       curl "http://127.0.0.1:8000/api/sees?from=12.34&to=20.05"
     """
     try:
+        from hexlos.server.latest import LatestBuild
         from hexlos.server.listening import serve
     except ModuleNotFoundError as error:
         raise MissingExtra.named("serve", "hexlos serve") from error
@@ -60,4 +62,4 @@ def command(file: str, port: int, host: str, origins: list[str], as_json: bool) 
     def announce(url: str) -> None:
         report(as_json, {"file": file, "url": url}, f"Serving {file} at {url} (Ctrl+C stops it)")
 
-    serve(file, host=host, port=port, origins=origins, ready=announce)
+    serve(LatestBuild(file), host=host, port=port, origins=origins, ready=announce)

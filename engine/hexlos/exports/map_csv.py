@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from hexlos.files.writing import refuse_existing, replacing
 from hexlos.grid import Grid
 from hexlos.lengths import format_length
 from hexlos.rules import Rules
+from hexlos.sources.csv.option_lines import escaped, zone_lines
 from hexlos.sources.options import MapOptions
 from hexlos.sources.printed import column_letters
 from hexlos.sources.values import traits_of
@@ -95,9 +95,7 @@ def _shared_options(grid: Grid, options: MapOptions) -> Iterator[tuple[str, obje
         yield "letters", options.letters
     for (name, trait), amount in (options.terrain or {}).items():
         if trait != "height" or TERRAIN_HEIGHTS.get(name) != amount:
-            # Escaped as in a URL, so that no name can end the cell or start a formula.
-            spelt = "".join(c if c.isalnum() or c == " " else quote(c, safe="") for c in name)
-            yield f"terrain.{spelt}" + f".{trait}" * (trait != "height"), amount
+            yield f"terrain.{escaped(name)}" + f".{trait}" * (trait != "height"), amount
 
 
 def _list_options(hexmap: HexMap, terrain: TerrainNames) -> Iterator[tuple[str, object]]:
@@ -120,6 +118,8 @@ def _list_options(hexmap: HexMap, terrain: TerrainNames) -> Iterator[tuple[str, 
                 # Spaces keep a list in one cell of a spreadsheet.
                 items = value if isinstance(value, tuple) else (value,)
                 yield f"rules.{name}", " ".join(map(str, items)).lower()
+    for name, ids in hexmap.zones.items():
+        yield from zone_lines(hexmap, name, ids)
 
 
 def as_text(text: str) -> str:

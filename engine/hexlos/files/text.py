@@ -59,7 +59,7 @@ def read_text(
         raise MapError(f"the file has {size:,} bytes; the size limit is {most:,}")
     data = read_start(path, size)
     try:
-        text = data.decode(encoding) if encoding else _decoded(data, notes)
+        text = _decoded(data, notes, encoding)[0]
     except LookupError:
         raise MapError(f"encoding is {shown(encoding)}; name one such as cp1250") from None
     except ValueError:
@@ -73,15 +73,31 @@ def read_text(
     return re.sub(r"\r+\n?", "\n", text) if "\r" in text else text
 
 
-def _decoded(data: bytes, notes: list[str]) -> str:
+def saved_like(original: bytes, text: str, encoding: str | None = None) -> bytes:
+    """`text` with the encoding, byte-order mark and line ends of a file that `read_text` took."""
+    old, encoding = _decoded(original, [], encoding)
+    line_end = re.search(r"\r+\n?|\n|$", old)
+    assert line_end is not None
+    text = "\ufeff" * old.startswith("\ufeff") + text.replace("\n", line_end[0] or "\n")
+    try:
+        return text.encode("utf-8" if encoding == "ascii" else encoding)
+    except UnicodeEncodeError as error:
+        letter = shown(error.object[error.start])
+        raise MapError(f"{encoding} cannot hold {letter}; save the file as UTF-8") from None
+
+
+def _decoded(data: bytes, notes: list[str], encoding: str | None) -> tuple[str, str]:
+    """The text, and its encoding."""
+    if encoding:
+        return data.decode(encoding), encoding
     import chardet  # slow to import, and lookups never need it
 
     sample = data.replace(b"\x1a", b" ")  # to chardet, Ctrl-Z would make a short file binary
     encoding = chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=len(data))["encoding"]
     if encoding != "Windows-1252":
-        return data.decode(encoding or "utf-8")
+        return data.decode(encoding or "utf-8"), encoding or "utf-8"
     if data.startswith(codecs.BOM_UTF8):  # read as letters, the mark would spoil the first line
         raise ValueError
     # Numbers and keywords are ASCII in every code page, so a wrong guess only misspells names.
     notes.append("text read as Windows-1252 (`encoding`)")
-    return data.decode(encoding, errors="replace")
+    return data.decode(encoding, errors="replace"), encoding

@@ -5,6 +5,7 @@ from hexlos.lookup.game import Game
 from hexlos.lookup.line_of_sight import LineOfSight, open
 from hexlos.lookup.overlay import Overlay
 from hexlos.lookup.queries import Queries
+from hexlos.lookup.sketch import Sketch
 from hexlos.lookup.verification import Verified, verify
 from hexlos.lookup.watch import Watch
 
@@ -14,6 +15,7 @@ __all__ = [
     "LineOfSight",
     "Overlay",
     "Queries",
+    "Sketch",
     "Verified",
     "Watch",
     "diff",

@@ -211,7 +211,8 @@ class LineOfSight(Layered):
 
         matrix, scene = self._matrix, self._built_scene
         if scene is None:
-            self._built_scene = scene = self._read(Scene.as_built, self.contents, matrix)
+            scene = self._read(Scene.as_built, self.contents, matrix, self.rules.heights)
+            self._built_scene = scene
         return scene
 
     @property

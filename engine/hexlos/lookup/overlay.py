@@ -141,6 +141,9 @@ class Overlay(Layered):
             scene.set(np.fromiter(getattr(layers, name), np.int64), **{name: 1})
         return scene
 
+    def _layers_of(self, heights: Heights) -> tuple[int, int] | None:
+        return self.base._layers_of(heights)
+
     @property
     def _matrix(self) -> Matrix:
         return self.base._matrix

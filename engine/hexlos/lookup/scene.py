@@ -26,7 +26,7 @@ from hexlos.kernel.walk import landscape
 from hexlos.kernel.walk.landscape import ADDRESS, make_landscape, wall_field
 from hexlos.limits import MAX_HEIGHT
 from hexlos.lookup.heights import Heights
-from hexlos.matrix import Matrix, Words
+from hexlos.matrix import Matrix, Tiling, Words
 from hexlos.store import Contents
 from hexlos.terrain import HexMap
 
@@ -54,11 +54,12 @@ class Scene:
         self._map, self._matrix, self.live, self._ids = hexmap, matrix, live, ids
 
     @classmethod
-    def as_built(cls, contents: Contents, matrix: Matrix) -> "Scene":
+    def as_built(cls, contents: Contents, matrix: Matrix, heights: tuple[int, ...]) -> "Scene":
+        """`heights` are those that the matrix holds."""
         land = make_landscape(contents.hexmap, contents.rules, contents.table)
         live = Live(
             matrix.compiled(),
-            np.array(contents.rules.heights, np.int64),
+            np.array(heights, np.int64),
             land,
             as_built=True,
             built=land.fields,
@@ -66,7 +67,8 @@ class Scene:
             counters=np.zeros(COUNTERS, np.int64),
             log=np.empty((0, 3), np.int32),
         )
-        ids = matrix.tiling.by_tile(np.arange(len(land.places), dtype=np.int32)).copy()
+        tiling = Tiling(*contents.hexmap.shape)
+        ids = tiling.by_tile(np.arange(len(land.places), dtype=np.int32)).copy()
         return cls(contents.hexmap, matrix, live, ids)
 
     def copy(self, *, logged: bool, reach: int | None = None) -> "Scene":

@@ -8,12 +8,12 @@ from weakref import WeakSet
 
 import numpy as np
 
-from hexlos.lookup import LineOfSight
+from hexlos.lookup import LineOfSight, Sketch
 from hexlos.protocol import limits
 from hexlos.protocol.refusals import Refusal
 
 _STEP_SECONDS = 0.004
-_ready_to_walk: WeakSet[LineOfSight] = WeakSet()
+_ready_to_walk: WeakSet[LineOfSight | Sketch] = WeakSet()
 
 
 class Deadline:
@@ -50,7 +50,7 @@ class Deadline:
         finally:
             self._end += time.monotonic() - started
 
-    def load_walk(self, los: LineOfSight) -> None:
+    def load_walk(self, los: LineOfSight | Sketch) -> None:
         """Loads or compiles the code that walks lines, off the clock: it is no request's fault."""
         if los in _ready_to_walk:
             return

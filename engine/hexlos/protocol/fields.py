@@ -8,7 +8,7 @@ import numpy as np
 from hexlos import checks
 from hexlos.grid import NOWHERE, Ints
 from hexlos.limits import MAX_HEIGHT, MAX_NUMBER
-from hexlos.lookup import Game, LineOfSight, Queries
+from hexlos.lookup import Game, LineOfSight, Queries, Sketch
 from hexlos.lookup.heights import ON_THE_GROUND, Heights, are_stored
 from hexlos.lookup.layers import checked_smoke
 from hexlos.protocol import limits
@@ -45,7 +45,7 @@ class Fields:
 
     def __init__(
         self,
-        los: LineOfSight,
+        los: LineOfSight | Sketch,
         given: object,
         known: Collection[str],
         what: str,
@@ -58,7 +58,7 @@ class Fields:
                 fix = checks.suggestion(key, known)
                 raise bad_request(f"{what} has no field {checks.shown(key)}; {fix}")
         self.los, self.play = los, play
-        self.board: Game | LineOfSight = play.game if play and play.game else los
+        self.board: Game | LineOfSight | Sketch = play.game if play and play.game else los
         """The map as it now stands."""
         self._given = {key: value for key, value in given.items() if value is not None}
 
@@ -139,7 +139,7 @@ class Fields:
         return Fields(self.los, self._given["overlay"], known, "overlay", self.play)._as_overlay()
 
     def is_stored(self, heights: Heights) -> bool:
-        unchanged = self.board is self.los and not self.has("overlay")
+        unchanged = isinstance(self.board, LineOfSight) and not self.has("overlay")
         return unchanged and are_stored(heights, self.los.rules)
 
     def ready_view(self, deadline: Deadline, heights: Heights) -> Queries:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from hexlos import checks
 from hexlos.errors import HexlosError
-from hexlos.lookup import LineOfSight
+from hexlos.lookup import LineOfSight, Sketch
 from hexlos.protocol import limits
 from hexlos.protocol.answers import Answer
 from hexlos.protocol.deadline import Deadline
@@ -32,7 +32,7 @@ def reply_to_bytes(los: LineOfSight, data: bytes, play: Play | None = None) -> R
 
 
 def reply_to(
-    los: LineOfSight, message: object, deadline: Deadline, play: Play | None = None
+    los: LineOfSight | Sketch, message: object, deadline: Deadline, play: Play | None = None
 ) -> Reply:
     """Answers one parsed request, or a list of them. Raises Refusal only for too long a list.
 
@@ -72,7 +72,7 @@ def parse(data: bytes) -> Any:
 
 
 def _reply_to_one(
-    los: LineOfSight,
+    los: LineOfSight | Sketch,
     request: object,
     deadline: Deadline,
     play: Play | None,

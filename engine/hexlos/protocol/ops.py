@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from hexlos.grid import Ints
-from hexlos.lookup import Queries
+from hexlos.lookup import LineOfSight, Queries
 from hexlos.lookup.heights import Heights
 from hexlos.protocol import areas, limits
 from hexlos.protocol.answers import Answer, Op, numbers
@@ -128,6 +128,7 @@ def _info(request: Fields, _: Deadline) -> Answer:
         "version": VERSION,
         "file": los.path.name if los.path else None,
         "fingerprint": los.fingerprint,
+        "built": isinstance(los, LineOfSight),
         "hexes": los.map.hex_count,
         "columns": int(los.map.grid.cols),
         "rows": int(los.map.grid.rows),

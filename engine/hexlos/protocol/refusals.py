@@ -15,6 +15,7 @@ STATUSES = {
     "not-found": 404,
     "bad-method": 405,
     "stalled": 408,
+    "changed": 409,
     "too-large": 413,
     "too-slow": 422,
     "bad-file": 503,

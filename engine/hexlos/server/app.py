@@ -1,11 +1,8 @@
 """The HTTP routes: the API under /api, and the viewer's files."""
 
 import asyncio
-import json
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from importlib.resources import files
-from pathlib import PurePath
 from typing import Any
 
 from starlette.applications import Starlette
@@ -23,35 +20,27 @@ from hexlos.protocol.deadline import Deadline
 from hexlos.protocol.messages import Reply, parse, refuse, reply_to
 from hexlos.protocol.ops import OPS, QUERIES
 from hexlos.protocol.refusals import Refusal, bad_request
-from hexlos.server.effort import Effort, effort_of
+from hexlos.server.effort import Effort, effort_of, is_about_every_pair
 from hexlos.server.guard import Guard, as_response
 from hexlos.server.lanes import Lane
-from hexlos.server.latest import LatestBuild
-from hexlos.viridis import VIRIDIS
+from hexlos.server.latest import Source
+from hexlos.server.pages import viewer_routes
 
 FINGERPRINT_HEADER, CHECKSUM_HEADER = "Hexlos-Fingerprint", "Hexlos-Checksum"
 
 _SMALL_BODY = 1 << 12
 _TEXT_PARAMETERS = ("from", "to", "hex", "within", "tag")
 
-# Not left to the mimetypes module: on some Windows machines it calls scripts plain text.
-_MEDIA_TYPES = {
-    ".html": "text/html",
-    ".css": "text/css",
-    ".js": "text/javascript",
-    ".svg": "image/svg+xml",
-}
-_VIEWER_HEADERS = {
-    "Cache-Control": "no-cache",
-    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'none'",
-    "X-Content-Type-Options": "nosniff",
-}
-
 
 def make_app(
-    build: LatestBuild, *, origins: Collection[str], loopback: bool, stopping: Callable[[], bool]
+    source: Source,
+    routes: Sequence[Route],
+    *,
+    origins: Collection[str],
+    loopback: bool,
+    stopping: Callable[[], bool],
 ) -> Starlette:
-    """Slow queries give up once `stopping` is true."""
+    """`routes` come before the usual ones. Slow queries give up once `stopping` is true."""
     middleware = [Middleware(Guard, origins=origins, loopback=loopback)]
     if origins:
         cors = Middleware(
@@ -64,16 +53,17 @@ def make_app(
         middleware.append(cors)
     app = Starlette(
         routes=[
+            *routes,
             *(Route(f"/api/{op}", _get, name=op) for op in OPS),
             Route("/api/query", _post, methods=["POST"]),
-            *_viewer_routes(),
+            *viewer_routes(),
         ],
         middleware=middleware,
         exception_handlers={HexlosError: _refused, HTTPException: _refused},
     )
     app.router.redirect_slashes = False
 
-    app.state.build = build
+    app.state.source = source
     app.state.short = Lane("short requests", limits.SHORT_REQUESTS, stopping)
     app.state.long = Lane("long requests", limits.LONG_REQUESTS, stopping)
     return app
@@ -85,17 +75,19 @@ async def _get(request: Request) -> Response:
 
 
 async def _post(request: Request) -> Response:
-    body = await _body(request)
+    body = await read_body(request)
     return await _respond(request, parse(body) if len(body) <= _SMALL_BODY else body)
 
 
 async def _respond(request: Request, message: object) -> Response:
     """A large body comes as bytes, and is parsed in its turn."""
     state = request.app.state
-    los, checksum = state.build.get()
+    los, checksum, in_full = state.source.get()
 
     def work(deadline: Deadline) -> Reply:
-        return reply_to(los, parse(message) if isinstance(message, bytes) else message, deadline)
+        parsed = parse(message) if isinstance(message, bytes) else message
+        wants_all = in_full and is_about_every_pair(parsed)
+        return reply_to(in_full(deadline) if wants_all else los, parsed, deadline)
 
     effort = effort_of(message, los)
     if effort is Effort.PLAIN:
@@ -109,7 +101,7 @@ async def _respond(request: Request, message: object) -> Response:
     return response
 
 
-async def _body(request: Request) -> bytes:
+async def read_body(request: Request) -> bytes:
     body = bytearray()
     try:
         async with asyncio.timeout(limits.UPLOAD_SECONDS):
@@ -134,19 +126,6 @@ def _as_fields(parameters: QueryParams) -> dict[str, Any]:
                 value = parse(text.encode())
         lists.setdefault(name, []).append(value)
     return {name: values if len(values) > 1 else values[0] for name, values in lists.items()}
-
-
-def _viewer_routes() -> list[Route]:
-    def route(name: str, content: bytes) -> Route:
-        async def send(_: Request) -> Response:
-            return Response(content, 200, _VIEWER_HEADERS, _MEDIA_TYPES[PurePath(name).suffix])
-
-        return Route("/" if name == "index.html" else f"/viewer/{name}", send)
-
-    folder = files("hexlos.server") / "viewer"
-    wanted = (file for file in folder.iterdir() if PurePath(file.name).suffix in _MEDIA_TYPES)
-    viridis = route("viridis.js", f"export const VIRIDIS = {json.dumps(VIRIDIS)};".encode())
-    return [viridis, *(route(file.name, file.read_bytes()) for file in wanted)]
 
 
 async def _refused(_: Request, error: Exception) -> Response:

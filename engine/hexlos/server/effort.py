@@ -2,7 +2,7 @@
 
 from enum import Enum, auto
 
-from hexlos.lookup import LineOfSight
+from hexlos.lookup import LineOfSight, Sketch
 from hexlos.protocol.fields import HEIGHTS, with_id_keys
 
 _PLAIN_OPS = ("sees", "hex", "info")
@@ -21,8 +21,12 @@ class Effort(Enum):
     LONG = auto()
 
 
-def effort_of(message: object, los: LineOfSight) -> Effort:
-    if not isinstance(message, dict):
+def is_about_every_pair(message: object) -> bool:
+    return isinstance(message, dict) and message.get("op") in ("exposure", "commanding")
+
+
+def effort_of(message: object, los: LineOfSight | Sketch) -> Effort:
+    if not isinstance(message, dict) or (isinstance(los, Sketch) and is_about_every_pair(message)):
         return Effort.LONG
     op, stored = message.get("op"), (None, *los.rules.heights)
     # These run compiled code, whose first use takes seconds.

@@ -1,21 +1,31 @@
 """Follows a file through rebuilds."""
 
 import os
+from collections.abc import Callable
 from operator import attrgetter
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from hexlos.errors import FileError
-from hexlos.lookup import LineOfSight
+from hexlos.lookup import LineOfSight, Sketch
+from hexlos.protocol.deadline import Deadline
 from hexlos.store import StoredFile
 
 _version = attrgetter("st_ino", "st_size", "st_mtime_ns")
 
 
 class Build(NamedTuple):
-    los: LineOfSight
+    los: LineOfSight | Sketch
     checksum: str
     """Unlike the fingerprint, it also changes with what is only shown, such as terrain names."""
+    in_full: Callable[[Deadline], LineOfSight] | None = None
+    """Builds a sketch, for questions about every pair."""
+
+
+class Source(Protocol):
+    """What a server answers from."""
+
+    def get(self) -> Build: ...
 
 
 class LatestBuild:

@@ -2,30 +2,48 @@
 
 import asyncio
 import ipaddress
+import signal
 import socket
 import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
+from types import FrameType
 
 import uvicorn
+from starlette.routing import Route
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from hexlos.errors import HexlosError, reason
 from hexlos.protocol import limits
 from hexlos.server.app import make_app
-from hexlos.server.latest import LatestBuild
+from hexlos.server.latest import Source
+
+LOOPBACK = "127.0.0.1"
 
 
 def serve(
-    path: str, *, host: str, port: int, origins: Collection[str], ready: Callable[[str], None]
+    source: Source,
+    *,
+    host: str = LOOPBACK,
+    port: int,
+    ready: Callable[[str], None],
+    origins: Collection[str] = (),
+    routes: Sequence[Route] = (),
+    may_stop: Callable[[], bool] = lambda: True,
 ) -> None:
-    """Runs until interrupted. Calls `ready` with the address once connections are accepted."""
-    build = LatestBuild(path)
+    """Runs until a Ctrl-C that `may_stop` allows. Once it listens, `ready` gets the address."""
+
+    class Server(uvicorn.Server):
+        def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+            if sig != signal.SIGINT or self.should_exit or may_stop():
+                super().handle_exit(sig, frame)
+
     with _listen(host, port) as listener:
         bound, port = listener.getsockname()[:2]
         address = ipaddress.ip_address(bound)
         app = make_app(
-            build,
+            source,
+            routes,
             origins=origins,
             loopback=address.is_loopback,
             stopping=lambda: server.should_exit,
@@ -40,7 +58,7 @@ def serve(
             proxy_headers=False,
             timeout_graceful_shutdown=10,
         )
-        server: uvicorn.Server = uvicorn.Server(config)
+        server: Server = Server(config)
         # While a slow query runs, a quick one waits this long after each of its system calls.
         sys.setswitchinterval(0.0001)
         name = "localhost" if address.is_unspecified else bound
@@ -83,7 +101,7 @@ def _listen(host: str, port: int) -> socket.socket:
         cause = str(reason(error)).partition(" (while")[0]
         raise HexlosError(
             f"cannot listen on {host}, port {port}: {cause}. "
-            "Choose another `host` or `port`; `port` 0 picks a free one"
+            f"Choose another {'`host` or ' * (host != LOOPBACK)}`port`; `port` 0 picks a free one"
         ) from error
     # Connections inherit this. Without it, each body waits for its headers to be acknowledged.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

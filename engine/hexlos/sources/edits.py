@@ -8,7 +8,7 @@ from hexlos.checks import shown, unknown
 from hexlos.errors import MapError
 from hexlos.sources import values
 from hexlos.sources.remarks import naming
-from hexlos.sources.zones import hexes_named, names_many, position
+from hexlos.sources.zones import positions_named, names_many, position
 from hexlos.terrain import HexMap
 from hexlos.terrain.edits import edited
 from hexlos.terrain.fields import FIELDS, LEVEL, OPTIONAL_FIELDS, PRESENT
@@ -27,7 +27,7 @@ def apply_edits(hexmap: HexMap, edits: Mapping[str, object]) -> HexMap:
         with naming(f"hex {shown(label)}"):
             edit = _keyed(given)
             if names_many(hexmap, label):
-                ids = hexes_named(hexmap, label).tolist()
+                ids = positions_named(hexmap, label).tolist()
             else:
                 ids = [position(hexmap, label)]
                 if labels.setdefault(ids[0], label) != label:

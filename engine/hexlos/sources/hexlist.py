@@ -36,6 +36,8 @@ class HexList:
     labels: Sequence[str] | None = None
     walls: "Column | None" = None
     """A cell an entry, which `assemble` leaves to the caller."""
+    lines: NDArray[np.int32] | None = None
+    """In a CSV list: each entry's line."""
 
     def label(self, entry: int) -> str:
         if self.labels is None:

@@ -99,6 +99,10 @@ def read_map(name: str, options: MapOptions, remarks: Remarks) -> HexMap:
     return hexmap
 
 
+def is_csv(path: Path) -> bool:
+    return _importer(path) is IMPORTERS[0]
+
+
 def _importer(path: Path) -> Importer:
     ending = path.suffix.lower()
     if is_hexlos_file(path):

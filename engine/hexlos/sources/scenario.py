@@ -35,7 +35,12 @@ def read_scenario(name: str, given: MapOptions, remarks: Remarks) -> HexMap:
     """`given` options override the scenario's, which override its source's, a key at a time."""
     refuse_remote(name, given.allow_remote)
     path = Path(name)
-    tables = _tables(path, remarks)
+    return scenario_map(path, read_toml(path, remarks.notes, MAX_SCENARIO_BYTES), given, remarks)
+
+
+def scenario_map(path: Path, document: Table, given: MapOptions, remarks: Remarks) -> HexMap:
+    """The map of a scenario that has been parsed."""
+    tables = _tables(document)
     with naming("[map]"):
         settings = _keyed(tables["map"], _MAP_KEYS)
         source = settings.pop("source", None)
@@ -56,6 +61,7 @@ def read_scenario(name: str, given: MapOptions, remarks: Remarks) -> HexMap:
     if tables["edits"]:
         with naming("[edits]"):
             hexmap = apply_edits(hexmap, tables["edits"])
+        hexmap = apply_zones(hexmap, tables["zones"])  # again, for hexes that edits have added
     if tables["walls"]:
         with naming("[walls]"):
             hexmap = apply_walls(hexmap, tables["walls"])
@@ -67,8 +73,7 @@ def read_scenario(name: str, given: MapOptions, remarks: Remarks) -> HexMap:
     return hexmap
 
 
-def _tables(path: Path, remarks: Remarks) -> dict[str, Table]:
-    document = read_toml(path, remarks.notes, MAX_SCENARIO_BYTES)
+def _tables(document: Table) -> dict[str, Table]:
     for name, table in document.items():
         if name in _MAP_KEYS and not isinstance(table, dict):
             raise MapError(f"{name} belongs under a [map] line")

@@ -17,6 +17,7 @@ from hexlos.terrain.walls import Side, Walls
 
 _FLAT_SIDES = ("SE", "S", "SW", "NW", "N", "NE")
 _POINTY_SIDES = ("E", "SE", "SW", "W", "NW", "NE")
+_ANY_SIDES = {*_FLAT_SIDES, *_POINTY_SIDES}
 _SIDE_NAMED = re.compile(r"(?<![^\s,;+])([A-Za-z]+) ?[=:]")
 _TABLE_FORM = 'write a wall as "12.34/12.35" = 1, with the quotes'
 
@@ -40,12 +41,30 @@ def read_cell(text: str, hexmap: HexMap) -> list[tuple[int, int]]:
 
 def written_cells(hexmap: HexMap) -> dict[int, str]:
     """By id: the cells that give the map's walls, each wall in the first of its two hexes."""
-    grid, sides = hexmap.grid, _sides(hexmap.grid)
     cells = defaultdict(list)
     for (a, b), levels in hexmap.walls.items():
-        (aq, ar), (bq, br) = grid.axial(a), grid.axial(b)
-        cells[a].append(f"{sides[NEIGHBOURS.index((bq - aq, br - ar))]}={levels}")
+        cells[a].append(f"{side_towards(hexmap.grid, a, b)}={levels}")
     return {hex_id: " ".join(walls) for hex_id, walls in cells.items()}
+
+
+def side_towards(grid: Grid, a: int, b: int) -> str:
+    """The name of the side of `a` that it shares with `b`."""
+    (aq, ar), (bq, br) = grid.axial(a), grid.axial(b)
+    return _sides(grid)[NEIGHBOURS.index((bq - aq, br - ar))]
+
+
+def with_wall(cell: str, side: str, levels: int) -> str:
+    """A cell of walls with one side set, or with 0 left out. The others stay as they were typed."""
+    before, *parts = _SIDE_NAMED.split(cell)
+    walls = dict(zip(map(str.upper, parts[::2]), parts[1::2], strict=True)) | {side: str(levels)}
+    kept = (f"{name}={height.strip(' ,;+')}" for name, height in walls.items() if height != "0")
+    return " ".join([before.strip().removeprefix("0"), *kept]).strip()
+
+
+def split_off_walls(text: str) -> tuple[str, str]:
+    """The two parts of "woods NE=1 S=2"."""
+    first = next((m for m in _SIDE_NAMED.finditer(text) if m[1].upper() in _ANY_SIDES), None)
+    return (text[: first.start()].strip(), text[first.start() :]) if first else (text, "")
 
 
 def with_listed_walls(hexmap: HexMap, listed: Iterable[ListedWall]) -> HexMap:
@@ -83,7 +102,7 @@ def apply_walls(hexmap: HexMap, table: Mapping[str, object]) -> HexMap:
         with naming(f"wall {shown(key)}"):
             if isinstance(given, dict):  # TOML splits a bare 12.34 at the point
                 raise MapError(_TABLE_FORM)
-            side, levels = _side(key, hexmap), _levels(given, hexmap)
+            side, levels = side_named(key, hexmap), _levels(given, hexmap)
             if heights.setdefault(side, levels) != levels:
                 raise MapError("this wall is there twice, with different heights; keep one")
     return hexmap.replace(walls=heights)
@@ -94,7 +113,8 @@ def _sides(grid: Grid) -> tuple[str, ...]:
     return _FLAT_SIDES if grid.flat_topped else _POINTY_SIDES
 
 
-def _side(key: str, hexmap: HexMap) -> Side:
+def side_named(key: str, hexmap: HexMap) -> Side:
+    """From "LABEL/LABEL"."""
     # A label may have a slash of its own, as 12/34 has, so the middle one parts the two.
     parts = key.split("/")
     half, odd = divmod(len(parts), 2)

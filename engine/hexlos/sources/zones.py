@@ -15,29 +15,43 @@ _FORM = 'list its hexes in quotes, as in ford = ["12.34", "14.30..16.33"]'
 
 
 def apply_zones(hexmap: HexMap, table: Mapping[str, object]) -> HexMap:
-    """The map with these zones. One may take in those before it."""
+    """The map with these zones. One may take in those before it, or replace one of the map's."""
+    named: set[str] = set()
     for name, given in table.items():
         with naming(f"zone {shown(name)}"):
-            key, items = (
-                name.strip().removeprefix("@").casefold(),
-                given if isinstance(given, list) else [given],
-            )
-            if not key or key in hexmap.zones:
+            key, items = zone_key(name), given if isinstance(given, list) else [given]
+            if not key or key in named:
                 raise MapError("a zone needs a name of its own; capitals make no difference")
+            named.add(key)
             if not items or not all(isinstance(item, str) for item in items):
                 raise MapError(_FORM)
-            ids = np.hstack([hexes_named(hexmap, str(item)) for item in items])
+            ids = np.hstack([positions_named(hexmap, str(item)) for item in items])
             hexmap = replace(hexmap, zones={**hexmap.zones, key: ids})
     return hexmap
+
+
+def zone_key(name: str) -> str:
+    return name.strip().removeprefix("@").casefold()
+
+
+def runs(hexmap: HexMap, ids: Ints) -> list[str]:
+    """Sorted ids as labels, and as "A..B" where three or more follow each other in a row."""
+    breaks = (np.diff(ids) != 1) | (ids[1:] % hexmap.grid.cols == 0)
+    label, names = hexmap.labels.label, []
+    for run in map(np.ndarray.tolist, np.split(ids, np.flatnonzero(breaks) + 1)):
+        names += [f"{label(run[0])}..{label(run[-1])}"] if len(run) > 2 else map(label, run)
+    return names
 
 
 def names_many(hexmap: HexMap, text: str) -> bool:
     return (text[:1] == "@" or ".." in text) and hexmap.labels.find(text) == NOWHERE
 
 
-def hexes_named(hexmap: HexMap, text: str) -> Ints:
-    """The hexes of a label, of "@zone", or of the rectangle between two corners: "A..B"."""
-    if ".." not in text or not names_many(hexmap, text):
+def positions_named(hexmap: HexMap, text: str) -> Ints:
+    """A label's hex or hole; or the hexes of "@zone", or of the rectangle between corners "A..B"."""
+    if not names_many(hexmap, text):
+        return np.array([position(hexmap, text)])
+    if ".." not in text:
         return hexmap.ids(text).ravel()
     corners = [position(hexmap, label.strip()) for label in text.split("..", 1)]
     rows, cols = np.divmod(corners, hexmap.grid.cols)

@@ -60,8 +60,11 @@ export function listenToPointer(viewer, tools) {
     if (!pressed.delete(event.pointerId)) return;
     stroke?.end();
     stroke = null;
-    if (travelled < CLICK_SLACK && event.button === 0)
-      click(tools[event.shiftKey ? "add" : chosenTool()], point(event).id);
+    if (travelled < CLICK_SLACK && event.button === 0) {
+      const tool = tools[event.shiftKey ? "add" : chosenTool()];
+      click(tool, point(event).id);
+      tool.pick?.(point(event));
+    }
     hover.rest();
   });
 

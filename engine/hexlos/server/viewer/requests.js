@@ -2,7 +2,7 @@
 
 import { NUMBERS, lineEnds, observersOf } from "./view.js";
 
-export function requestsFor(view, map, rules) {
+export function requestsFor(view, map, { rules, built }) {
   const heights = { from_height: view.fromHeight, to_height: view.toHeight };
   const common = { ...heights, overlay: overlay(view, rules) };
   const [observers, ends] = [observersOf(view, map), lineEnds(view)];
@@ -10,7 +10,7 @@ export function requestsFor(view, map, rules) {
   const sector = view.facing !== null && { facing: view.facing, arc: view.arc ?? NUMBERS.arc.usual };
   const limits = { max_range: view.range, ...sector, hidden: view.dead, within };
   // For heights that are not stored, exposure costs a viewshed a hex, so it waits to be shown.
-  const stored = Object.values(heights).every((height) => rules.heights.includes(height ?? 0));
+  const stored = built && Object.values(heights).every((height) => rules.heights.includes(height ?? 0));
   return {
     viewshed: observers.length
       ? { op: "seen_by", from_id: observers, ...common, ...limits, packed: true }

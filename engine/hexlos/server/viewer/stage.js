@@ -12,6 +12,8 @@ export class Stage {
   camera = new Camera();
   /** What `drawMarks` takes. */
   marks = null;
+  /** Functions of the context and the camera, which draw between the ground and the marks. */
+  layers = [];
   /** Called when the camera has moved, and after each frame. */
   onMove = () => {};
   onDrawn = () => {};
@@ -74,6 +76,11 @@ export class Stage {
     const context = Object.assign(canvas, { width, height }).getContext("2d");
     context.scale(width / camera.width, height / camera.height);
     ground.draw(context, camera, this.moving);
+    for (const draw of this.layers) {
+      context.save();
+      draw(context, camera);
+      context.restore();
+    }
     ground.drawTextsOver(context, camera, drawMarks(context, map, camera, this.marks));
     showScale(map, camera);
   }

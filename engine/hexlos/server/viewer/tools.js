@@ -1,6 +1,7 @@
 // What a click does. A tool is named by the value of its radio button, and may have:
 //
 // - `click(id)`, for a click, a tap or Enter on a hex;
+// - `pick(point)`, for a click or a tap anywhere;
 // - `drag(point)`, to take a press over from panning and clicking. It returns nothing to decline,
 //   or a stroke: `{ move(point), end(), cancel() }`. A second finger cancels the stroke and
 //   pinches, and the middle button always pans. A point is `{ x, y, id }`, on the page.

@@ -153,7 +153,7 @@ export class Viewer {
   }
 
   #ask() {
-    const requests = requestsFor(this.view, this.map, this.info.rules);
+    const requests = requestsFor(this.view, this.map, this.info);
     for (const [name, query] of Object.entries(this.queries)) query.want(requests[name]);
     this.#display.showCursor();
     this.#showStatus();

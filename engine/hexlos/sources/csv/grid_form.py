@@ -18,6 +18,7 @@ from hexlos.sources.hexlist import HexList
 from hexlos.sources.options import MapOptions
 from hexlos.sources.printed import letter_number, letter_style
 from hexlos.sources.remarks import Remarks
+from hexlos.sources.walls import split_off_walls
 from hexlos.terrain.names import HARMLESS, TERRAIN_HEIGHTS, split_names
 
 _CELL = re.compile(r"([-+−–]?[\d.,]+(?:[eE][-+]?\d+)?)(?:[\s+]+([^\d\s+].*))?", re.DOTALL)
@@ -34,14 +35,24 @@ class _Axis(NamedTuple):
     letters: list[str] | None = None
 
 
+class GridCells(NamedTuple):
+    """Where a grid lies in its text."""
+
+    separator: str
+    lines: dict[int, int]
+    """By the number of a row."""
+    margin: int
+    """The cells to the left of the first column."""
+
+
 def read_grid(
     text: str, options: MapOptions, remarks: Remarks, separator: str | None
-) -> tuple[HexList, MapOptions]:
+) -> tuple[HexList, MapOptions, GridCells]:
     options.refuse(("base_height", "position"), "a grid of levels")
     separator = separator or _separator(text)
     table = _table(text, separator, remarks)
     if numbered := _numbered(table, options):
-        body, across, down = numbered
+        body, across, down, margin = numbered
         if down.numbers[0] > down.numbers[-1] and options.rows_from is None:
             options = replace(options, rows_from="bottom")
             remarks.notes.append("rows counted from the bottom, as they are numbered")
@@ -51,7 +62,7 @@ def read_grid(
                 options.refuse((name,), "a grid with its own numbers")
         options = replace(options, first_col=across.numbers[0], first_row=min(down.numbers))
     else:
-        body = _bare(table, options, remarks)
+        body, margin = _bare(table, options, remarks), 0
         grid = options.grid(cols=max(len(cells) for _, cells in body), rows=len(body))
         across = _Axis(grid.numbers(np.arange(grid.cols))[0].tolist())
         down = _Axis(grid.numbers(np.arange(grid.rows) * grid.cols)[1].tolist())
@@ -60,7 +71,15 @@ def read_grid(
     if options.size not in (None, size):
         raise MapError(f"the grid is {size[0]}x{size[1]}, which is not what `size` says")
     numbers = NumberReader(separator, options.decimal)
-    return _hexes(body, across, down, numbers, bool(numbered)), replace(options, size=size)
+    row_lines = {row: line for row, (line, _) in zip(down.numbers, body, strict=True)}
+    hexes = _hexes(body, across, down, numbers, margin)
+    return hexes, replace(options, size=size), GridCells(separator, row_lines, margin)
+
+
+def split_cell(cell: str) -> tuple[str, str, str] | None:
+    """The level, terrain and walls of "3 woods NE=1"; None unless it starts with a number."""
+    match = _CELL.fullmatch(cell)
+    return (match[1], *split_off_walls(match[2] or "")) if match else None
 
 
 def _separator(text: str) -> str:
@@ -74,7 +93,7 @@ def _separator(text: str) -> str:
         holding = (separator in line and not stray.search(line[:2000]) for line in levelled)
         if 2 * sum(holding) > len(levelled):
             return separator
-    spaced = all(re.fullmatch(r"[-+\d.eE\s]+", line) for line in levelled)
+    spaced = all(re.fullmatch(r'(?:[-+\d.eE\s]|"[^"]*")+', line) for line in levelled)
     return " " if spaced else ","
 
 
@@ -111,8 +130,8 @@ def _table(text: str, separator: str, remarks: Remarks) -> list[Row]:
     return table
 
 
-def _numbered(table: list[Row], options: MapOptions) -> tuple[list[Row], _Axis, _Axis] | None:
-    """The rows inside a numbered top and left edge, if there is one, and the numbers."""
+def _numbered(table: list[Row], options: MapOptions) -> tuple[list[Row], _Axis, _Axis, int] | None:
+    """The rows inside a numbered top and left edge, if there is one; the numbers; the margin."""
     filled = [(line, cells) for line, cells in table if cells]
     while filled and is_title(filled[0][1], options) and not _axis(filled[0][1][1:], options):
         del filled[0]
@@ -130,7 +149,7 @@ def _numbered(table: list[Row], options: MapOptions) -> tuple[list[Row], _Axis, 
                 f"line {line}: {shown(cells[-1])} is beyond the last column that line {top_line} "
                 "numbers; number the column, or delete the cell"
             )
-    return [(line, cells[1:]) for line, cells in body], across, down
+    return [(line, cells[1:]) for line, cells in body], across, down, indent + 1
 
 
 def _axis(cells: list[str], options: MapOptions) -> _Axis | None:
@@ -205,7 +224,7 @@ def _doubt_edges(body: list[Row], width: int, options: MapOptions, remarks: Rema
 
 
 def _hexes(
-    body: list[Row], across: _Axis, down: _Axis, numbers: NumberReader, numbered: bool
+    body: list[Row], across: _Axis, down: _Axis, numbers: NumberReader, margin: int
 ) -> HexList:
     known = {"": 0}
     table = np.zeros((len(body), len(across.numbers)), np.int32)
@@ -213,15 +232,16 @@ def _hexes(
         codes[: len(cells)] = [known.setdefault(cell, len(known)) for cell in cells]
     y, x = np.nonzero(table)
     line_numbers = np.array([line for line, _ in body], np.int32)[y]
-    column = Column("", list(known)[1:], table[y, x] - 1, line_numbers, x + 1 + numbered)
-    levels, terrain = [], []
+    column = Column("", list(known)[1:], table[y, x] - 1, line_numbers, x + 1 + margin)
+    levels, terrain, walls = [], [], []
     for code, cell in enumerate(column.texts):
-        match = _CELL.fullmatch(cell)
-        if not match or match[2] in ("m", "ft"):
-            hint = "" if numbered else f"\nIf this is not a grid: {EXPECTED}"
+        parts = split_cell(cell)
+        if not parts or parts[1] in ("m", "ft"):
+            hint = "" if margin else f"\nIf this is not a grid: {EXPECTED}"
             raise column.fault(code, f"is not a level; write 3, or 3 woods+crest{hint}")
-        levels.append(match[1])
-        terrain.append(match[2] or "")
+        levels.append(parts[0])
+        terrain.append(parts[1])
+        walls.append(parts[2])
     labels = None
     if across.letters and not down.letters:
         labels = [f"{across.letters[i]}{down.numbers[j]}" for i, j in zip(x, y, strict=True)]
@@ -236,4 +256,5 @@ def _hexes(
         where=lambda first, second: f"{column.place(first)} and {column.place(second)}",
         overrides={},
         labels=labels,
+        walls=replace(column, texts=walls),
     )

@@ -68,6 +68,7 @@ def read_list(
         overrides={f.name: _overrides(columns[f.name], f, numbers) for f in optional},
         labels=labels,
         walls=columns.get("walls"),
+        lines=lines,
     )
     return hexes, options
 

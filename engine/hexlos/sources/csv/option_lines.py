@@ -1,13 +1,18 @@
 """Lines such as `# layout = even-q`, which let a CSV file carry its own options."""
 
 import re
-from urllib.parse import unquote
+import textwrap
+from typing import NamedTuple
+from urllib.parse import quote, unquote
 
 from hexlos.checks import nearest, shown, unknown
 from hexlos.errors import MapError, RulesError
+from hexlos.grid import Ints
 from hexlos.rules import Rules
 from hexlos.sources.options import OPTIONS, MapOptions, changed_rules
 from hexlos.sources.remarks import Remarks, naming
+from hexlos.sources.zones import runs, zone_key
+from hexlos.terrain import HexMap
 
 _KEYS = [name for name, option in OPTIONS.items() if option.line and not option.table]
 _TABLES = {option.table: name for name, option in OPTIONS.items() if option.line and option.table}
@@ -18,18 +23,30 @@ _LINE = re.compile(
 _PADDING = " \t\xa0\"',;|"
 
 
-def read_option_lines(text: str, remarks: Remarks) -> tuple[str, MapOptions, Rules | None]:
-    """The text with its option lines blanked, and what they set.
+class OptionLines(NamedTuple):
+    rest: str
+    """The text, with these lines blanked."""
+    options: MapOptions
+    rules: Rules | None
+    zones: dict[str, list[str]]
+
+
+def read_option_lines(text: str, remarks: Remarks) -> OptionLines:
+    """What the option lines of a text set.
 
     `# name = value` is always meant as an option. With a colon, or without the "#", a line may be
     a comment or a title, so it counts only if its value is one that the option can have.
     """
     options, rules = MapOptions(), None
     seen: dict[str, str] = {}
+    zones: dict[str, list[str]] = {}
 
     def take(line: re.Match[str]) -> str:
         nonlocal options, rules
         name, value = line[2].strip(), line[4].partition("#")[0].strip(_PADDING)
+        if (zone := zone_of_line(line[0])) is not None:
+            zones.setdefault(zone, []).extend(unquote(item.strip(",")) for item in value.split())
+            return "#"
         is_meant = line[1] == "#" and line[3] == "="
         table, dot, entry = (part.strip() for part in name.lower().partition("."))
         key = f"{table}.{entry}" if dot else re.sub(r"[- ]", "_", table)
@@ -65,7 +82,27 @@ def read_option_lines(text: str, remarks: Remarks) -> tuple[str, MapOptions, Rul
 
     if "=" in text or ":" in text:
         text = _LINE.sub(take_naming_the_line, text)
-    return text, options, rules
+    return OptionLines(text, options, rules, zones)
+
+
+def zone_of_line(line: str) -> str | None:
+    """The zone that a line such as `# zones.ford = 12.34 14.30..16.33` adds hexes to."""
+    match = _LINE.match(line)
+    if match and match[1] + match[3] == "#=" and match[2].lower().startswith("zones."):
+        return zone_key(unquote(match[2].partition(".")[2]))
+    return None
+
+
+def zone_lines(hexmap: HexMap, name: str, ids: Ints) -> list[tuple[str, str]]:
+    """The keys and values of a zone's lines, each short enough to read."""
+    hexes = " ".join(escaped(run, ".-") for run in runs(hexmap, ids))
+    lines = textwrap.wrap(hexes, 100, break_long_words=False, break_on_hyphens=False)
+    return [(f"zones.{escaped(name)}", line) for line in lines]
+
+
+def escaped(text: str, kept: str = " ") -> str:
+    """As in a URL, so that no name can end a spreadsheet's cell or start a formula."""
+    return "".join(c if c.isalnum() or c in kept else quote(c, safe="") for c in text)
 
 
 def _typed(value: str) -> object:

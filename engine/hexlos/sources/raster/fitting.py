@@ -120,7 +120,7 @@ def _anchored(
         grid = options.grid(cols=cols, rows=rows)
     letters = options.letters or letter_style({n.rstrip("0123456789 ").upper() for n in names})
     labels = Labels(grid, labels_like(names[0], grid, letters))
-    return labels, plane.placement(points[0] - step * on_page(grid)[0], step), abs(step)
+    return labels, plane.placement(points[0] - step * on_page(grid)[0], step), _hex_size(step)
 
 
 def _step(page: Points, points: Points, options: MapOptions, remarks: Remarks) -> complex:
@@ -139,6 +139,11 @@ def _step(page: Points, points: Points, options: MapOptions, remarks: Remarks) -
             "check them, and `layout`"
         )
     return step
+
+
+def _hex_size(step: complex) -> float:
+    """Without the last digits of what anchors give, which differ between CPUs."""
+    return float(f"{abs(step):.8g}") if isinstance(step, complex) else step
 
 
 def _spacing(options: MapOptions) -> tuple[float, float]:

@@ -26,7 +26,8 @@ def read_workbook(name: str, options: MapOptions, remarks: Remarks) -> HexMap:
         remarks.notes.append(f"the map is the sheet {shown(cells.title)} (`sheet`)")
     place = f"sheet {shown(cells.title)}"
     with naming(place):
-        return read_table(f"{name}: {place}", as_csv(cells, options), options, remarks, SEPARATOR)
+        text = as_csv(cells, options)
+        return read_table(f"{name}: {place}", text, options, remarks, SEPARATOR).hexmap
 
 
 def _titles(book: Workbook, wanted: str | None) -> list[str]:

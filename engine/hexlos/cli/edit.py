@@ -1,0 +1,70 @@
+"""`hexlos edit`."""
+
+import warnings
+import webbrowser
+from threading import Thread
+from typing import Any
+
+import click
+
+import hexlos
+from hexlos.cli.map_options import map_options
+from hexlos.cli.output import json_option, report
+from hexlos.cli.rule_options import rule_options, take_rule_flags
+from hexlos.cli.serve import port_option
+from hexlos.errors import MissingExtra
+
+
+@click.command("edit")
+@click.argument("source", metavar="MAP")
+@click.option("--underlay", metavar="SCAN", help="A picture of the paper map, to trace.")
+@port_option(8001)
+@click.option("--no-browser", is_flag=True, help="Only print the page's address.")
+@rule_options
+@map_options
+@json_option
+def command(
+    source: str, underlay: str | None, port: int, no_browser: bool, as_json: bool, **options: Any
+) -> None:
+    """Paint a map in the browser, and watch sight change. MAP is a CSV file or a scenario.
+
+    \b
+    Example:
+      hexlos new field.csv --size 62x34
+      hexlos edit field.csv --underlay scan.jpg
+    """
+    try:
+        from hexlos.editor.draft import Draft
+        from hexlos.editor.map_file import MapFile
+        from hexlos.editor.routes import Editor
+        from hexlos.editor.underlay import read_underlay
+        from hexlos.server.listening import serve
+    except ModuleNotFoundError as error:
+        raise MissingExtra.named("serve", "hexlos edit") from error
+
+    rules_over = take_rule_flags(options)
+    draft = Draft(MapFile(source, options), rules_over)
+    editor = Editor(draft, read_underlay(underlay) if underlay else None)
+    warnings.simplefilter("ignore", hexlos.MapWarning)  # each stroke would repeat them
+    draft.get().los.viewshed(int(draft.map.present.argmax()))  # compiles, before the page waits
+    warned_of = None
+
+    def announce(url: str) -> None:
+        url += f"?key={editor.key}"
+        report(
+            as_json, {"file": source, "url": url}, f"Editing {source} at {url} (Ctrl+C stops it)"
+        )
+        if not no_browser:  # on a thread, since some browsers do not return until they close
+            Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+
+    def may_stop() -> bool:
+        nonlocal warned_of
+        if not draft.unsaved or warned_of is draft.map:
+            return True
+        warned_of = draft.map
+        click.echo(
+            "\nThere are unsaved changes. Save in the page, or Ctrl+C again drops them.", err=True
+        )
+        return False
+
+    serve(draft, port=port, ready=announce, routes=editor.routes(), may_stop=may_stop)

@@ -1,0 +1,1 @@
+"""`hexlos edit`: the viewer with brushes, on a map that is not built, and Save."""

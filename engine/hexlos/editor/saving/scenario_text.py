@@ -1,0 +1,97 @@
+"""Changes, written into a scenario's zones, edits and walls. Its source is never touched."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tomlkit
+from tomlkit import TOMLDocument
+
+from hexlos.editor.changes import Changes
+from hexlos.files.toml import mended, parse_toml
+from hexlos.grid import Ints
+from hexlos.sources.options import MapOptions
+from hexlos.sources.remarks import Remarks
+from hexlos.sources.scenario import scenario_map
+from hexlos.sources.walls import side_named
+from hexlos.sources.zones import names_many, runs, zone_key
+from hexlos.terrain import HexMap
+from hexlos.terrain.fields import OPTIONAL_FIELDS
+from hexlos.terrain.walls import Side
+
+_ITEMS_A_LINE = 6
+
+
+class ScenarioText:
+    def __init__(self, path: Path, text: str, options: MapOptions) -> None:
+        self.text, self.map = text, scenario_map(path, parse_toml(text), options, Remarks())
+
+    def with_changes(self, changes: Changes) -> str:
+        document = tomlkit.parse(mended(self.text))
+        if changes.zones:
+            _set_zones(_table(document, "zones"), changes.zones, self.map)
+        if changes.hexes:
+            _set_edits(_table(document, "edits"), changes.hexes, self.map)
+        if changes.walls:
+            _set_walls(_table(document, "walls"), changes.walls, self.map)
+        return tomlkit.dumps(document)
+
+
+def _table(document: TOMLDocument, name: str) -> Any:
+    typed = next((key for key in document if key.strip().lower() == name), name)
+    return document.setdefault(typed, tomlkit.table())
+
+
+def _set_zones(table: Any, zones: dict[str, Ints], hexmap: HexMap) -> None:
+    typed = {zone_key(name): name for name in table}
+    for name, ids in zones.items():
+        if not len(ids):
+            table.pop(typed.get(name, name), None)
+            continue
+        items, listed = runs(hexmap, ids), tomlkit.array()
+        if len(items) <= _ITEMS_A_LINE:
+            listed.extend(items)
+        else:
+            for start in range(0, len(items), _ITEMS_A_LINE):
+                listed.add_line(*items[start : start + _ITEMS_A_LINE])
+            listed.add_line(indent="")
+        table[typed.get(name, name)] = listed
+
+
+def _set_edits(table: Any, hexes: dict[int, dict[str, Any]], hexmap: HexMap) -> None:
+    """A hex keeps its line. Edits are made in order, so the line moves below any of many hexes."""
+    keys = list(table)
+    many = [number for number, key in enumerate(keys) if names_many(hexmap, key)]
+    last = set(keys[many[-1] :] if many else keys)
+    typed = {hexmap.labels.find(key): key for key in keys}
+    named, alike = [], defaultdict(list)
+    for hex_id, edit in hexes.items():
+        if hex_id in typed or not hexmap.present[hex_id]:  # a run would leave out a hole
+            named.append((typed.get(hex_id, hexmap.labels.label(hex_id)), edit))
+        else:
+            alike[tuple(edit.items())].append(hex_id)
+    for items, ids in alike.items():
+        named += [(key, dict(items)) for key in runs(hexmap, np.array(ids))]
+    for key, edit in named:
+        if key not in last or names_many(hexmap, key):
+            entry = table.item(key) if key in table else tomlkit.inline_table()
+            table.pop(key, None)
+            table[key] = entry
+        outdated = list(table[key]) if "hole" in edit else ["hole"]
+        for name in outdated + [field.name for field in OPTIONAL_FIELDS if "terrain" in edit]:
+            table[key].pop(name, None)
+        table[key].update({name: "clear" if new == "" else new for name, new in edit.items()})
+
+
+def _set_walls(table: Any, walls: dict[Side, int], hexmap: HexMap) -> None:
+    """A wall that goes loses its line. If the source has it too, the next pass writes a 0."""
+    typed = defaultdict(list)
+    for key in table:
+        typed[side_named(key, hexmap)].append(key)
+    for side, levels in walls.items():
+        for key in typed[side] or ["/".join(map(hexmap.labels.label, side))]:
+            if levels or key not in table:
+                table[key] = levels
+            else:
+                del table[key]

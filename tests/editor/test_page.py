@@ -1,0 +1,219 @@
+"""`hexlos edit` in a real browser."""
+
+import json
+import os
+import signal
+import subprocess
+from contextlib import ExitStack, contextmanager
+from urllib.parse import parse_qs, urlsplit
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw
+
+import hexlos
+from tests.server.browsing import PHONE, Viewer
+from tests.server.serving import HEXLOS, Server, serving
+
+FLAT = "# A field\n,1,2,3,4,5,6,7\n" + "".join(f"{row},0,0,0,0,0,0,0\n" for row in range(1, 6))
+
+
+@contextmanager
+def editor(path, *flags):
+    """Fails if the server logged a traceback."""
+    command = [*HEXLOS, "edit", str(path), "--port", "0", "--no-browser", "--json", *flags]
+    process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    try:
+        server = Server(process)
+        server.key = parse_qs(urlsplit(server.url).query)["key"][0]
+        yield server
+    finally:
+        process.kill()
+        _, logged = process.communicate()
+    assert "Traceback" not in logged
+
+
+def act(server, action, **fields):
+    return server.send(
+        "POST", "/edit", json.dumps({"action": action, **fields}), Hexlos_Key=server.key
+    )
+
+
+class Page(Viewer):
+    def settled(self):
+        self.page.wait_for_selector("#paint[aria-busy=false] #history[aria-busy=false]")
+        return super().settled()
+
+    def brush(self, tool, value=None, extent=None):
+        self.page.check(f"[name=tool][value={tool}]")
+        if value is not None:
+            self.page.locator("#brush-settings input:visible").first.fill(str(value))
+        if extent is not None:
+            self.page.select_option("#extent", extent)
+        return self
+
+    def drag(self, *places):
+        """Through hexes' centres, or points on the screen."""
+        points = [self.xy(place) if isinstance(place, str) else place for place in places]
+        self.page.mouse.move(*points[0])
+        self.page.mouse.down()
+        for point in points[1:]:
+            self.page.mouse.move(*point)
+        self.page.mouse.up()
+        return self.settled()
+
+    def between(self, *hexes):
+        """The middle of a hexside, or a corner."""
+        return tuple(np.mean([self.xy(hex_) for hex_ in hexes], axis=0).tolist())
+
+    def save(self):
+        self.page.click("#save")
+        self.wait_for("#save", "Saved")
+
+
+@pytest.fixture
+def field(tmp_path):
+    (path := tmp_path / "field.csv").write_text(FLAT)
+    return path
+
+
+@pytest.fixture
+def edit(browser):
+    faults = []
+    with ExitStack() as stack:
+
+        def start(path, *flags, **window):
+            server = stack.enter_context(editor(path, *flags))
+            page = browser.new_page(**{"viewport": {"width": 1200, "height": 720}, **window})
+            stack.callback(page.close)
+            page.on("pageerror", lambda error: faults.append(error))
+            return Page(page, server.url, hexlos.build(hexlos.load(path)))
+
+        yield start
+    assert faults == []
+
+
+def paper_scan(hexmap, inks, path):
+    """A dot of ink in each hex, on paper that lay askew. Gives each centre's pixel."""
+    centres = (hexmap.centres @ [1, 1j]) * 90 * np.exp(0.12j) + 190 + 70j
+    scan = Image.new("RGB", (900, 700), "white")
+    for centre, ink in zip(centres, inks, strict=True):
+        ImageDraw.Draw(scan).circle((centre.real, centre.imag), 22, ink)
+    scan.save(path)
+    return centres
+
+
+def test_a_map_is_traced_over_a_scan_saved_and_loaded_back(edit, field, tmp_path):
+    blank = hexlos.load(field)
+    hill = ["04.03", *map(blank.label, blank.neighbours("04.03"))]
+    paper = blank.replace(
+        level=dict.fromkeys(hill, 2) | {"04.03": 3},
+        terrain=dict.fromkeys(["01.01", "01.02", "01.03"], "woods"),
+        walls={("06.04", "07.04"): 2, ("06.05", "07.04"): 2, ("01.05", "02.05"): 2},
+    )
+    inks = np.where(paper.level > 0, "black", "white").tolist()
+    centres = paper_scan(paper, inks, tmp_path / "scan.png")
+    page = edit(field, "--underlay", tmp_path / "scan.png").open(pitch=70)
+
+    # The scan is shown whole, in the middle of the map, as tall as the map or as wide.
+    low, high = blank.centres.min(axis=0), blank.centres.max(axis=0)
+    scale = 70 * min((high - low + [2 / 3**0.5, 1]) / [900, 700])
+    middle = np.array(page.xy("01.01")) + 70 * ((low + high) / 2 - blank.centres[0])
+    for step, label in enumerate(("01.01", "07.05"), 1):
+        page.wait_for("#pick-step", f"{step} of 2")
+        assert page.page.input_value("#pick-label") == label
+        pixel = centres[blank.id(label)] - (450 + 350j)
+        page.page.mouse.click(*(middle + scale * np.array([pixel.real, pixel.imag])))
+    page.page.wait_for_selector("#lining-up", state="hidden")
+    for _ in ("lined up", "and after a reload"):
+        inked = page.lightness() < 0.5 * np.median(page.lightness())
+        assert np.array_equal(inked, paper.level > 0)
+        page.page.reload()
+
+    page.settled().brush("level", 2).drag(*hill[1:], hill[1])
+    page.brush("level", 3, "fill").drag("04.03")
+    page.brush("terrain", "woods", "0").drag("01.01", "01.03")
+    corners = [("06.04", "07.03", "07.04"), ("06.05", "07.04", "07.05")]
+    page.brush("wall", 2).drag(*(page.between(*corner) for corner in corners))
+    page.drag(page.between("01.05", "02.05"))
+    page.brush("zone", "Hill", "1").drag("04.03")
+    assert field.read_text() == FLAT
+    page.save()
+
+    traced = hexlos.load(field)
+    assert np.array_equal(traced.top, paper.top) and np.array_equal(traced.level, paper.level)
+    assert dict(traced.walls) == dict(paper.walls)
+    assert sorted(map(traced.label, traced.zones["hill"])) == sorted(hill)
+    assert field.read_text().startswith("# A field\n")
+
+
+def test_sight_follows_each_stroke_and_undo(edit, field):
+    page = edit(field).open(pitch=70, **{"from": "01.03", "to": "07.03"})
+    assert (page.text("#verdict"), page.text("#seen")[:8]) == ("Clear", "35 of 35")
+    page.brush("raise", 2).drag("03.02", "03.03", "03.02")  # once a stroke, however often passed
+    raised = page.los.map.replace(level={"03.02": 2, "03.03": 2})
+    seen = f"{hexlos.build(raised).viewshed('01.03').sum()} of 35"
+    assert page.text("#verdict") == "Blocked" and page.text("#seen").startswith(seen)
+    page.page.click("#undo")
+    assert page.text("#verdict") == "Clear" and page.text("#save") == "Saved"
+    page.page.keyboard.press("Control+y")
+    assert page.text("#seen").startswith(seen)
+    page.page.click("#ranking summary")
+    best = raised.label(hexlos.Watch(hexlos.build(raised)).commanding(1)[0][0])
+    assert best in page.text("#commanding li")
+
+
+def test_unsaved_work_warns_survives_a_reload_and_meets_a_changed_file(edit, field):
+    page, asked = edit(field).open(pitch=70), []
+    page.page.on("dialog", lambda dialog: asked.append(dialog.type) or dialog.accept())
+    page.brush("lower").drag("02.02")
+    page.page.reload()
+    assert asked == ["beforeunload"] and page.text("#save") == "Save"
+
+    field.write_text(theirs := FLAT.replace("5,0", "5,8"))
+    page.page.click("#save")
+    assert "has changed since it was read" in page.text("#refusal")
+    assert field.read_text() == theirs
+    page.page.click("#merge")
+    page.settled().save()
+    assert field.read_text() == theirs.replace("2,0,0", "2,0,-1")
+    page.page.reload()
+    assert asked == ["beforeunload"]
+
+
+def test_a_finger_paints_and_names_stay_text(edit, field):
+    page = edit(field, **PHONE).open(pitch=45)
+    page.brush("terrain", "<img src=x>")
+    page.page.touchscreen.tap(*page.xy("04.03"))
+    page.wait_for("#keys", "<img src=x>")
+    assert "<img src=x>" in page.text("#brush-hint") and not page.page.locator("img").count()
+
+
+def test_only_the_page_with_the_key_can_edit(field, ridge_file):
+    stroke = json.dumps({"action": "paint", "brush": "level", "value": 5, "hexes": [0]})
+    with editor(field) as server:
+        for headers, refusal in [
+            ({}, "read-only"),
+            ({"Hexlos_Key": "é"}, "read-only"),
+            ({"Hexlos_Key": server.key, "Origin": "http://other.example"}, "bad-origin"),
+            ({"Hexlos_Key": server.key, "Host": "other.example"}, "bad-host"),
+        ]:
+            assert server.send("POST", "/edit", stroke, **headers).refusal == (403, refusal)
+        assert server.get("/edit/scan").refusal == (403, "read-only")
+        assert server.key.encode() not in server.get("/").body
+        assert act(server, "state").body["unsaved"] is False
+        assert act(server, "paint", brush="wall", value=1, hexes=[0, 9]).status == 400
+    with serving(ridge_file) as server:
+        assert server.send("POST", "/edit", stroke).refusal == (404, "not-found")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows cannot send Ctrl-C to one process")
+def test_the_first_ctrl_c_warns_of_unsaved_work(field):
+    with editor(field) as server:
+        act(server, "paint", brush="level", value=5, hexes=[0])
+        server.process.send_signal(signal.SIGINT)
+        assert "unsaved changes" in "".join(server.process.stderr.readline() for _ in range(2))
+        assert act(server, "save").body["unsaved"] is False
+        server.process.send_signal(signal.SIGINT)
+        assert server.process.wait(30) == 0
+    assert hexlos.load(field).level[0] == 5

@@ -1,0 +1,204 @@
+"""Save changes what was painted, and no other character."""
+
+import os
+import shutil
+
+import numpy as np
+import pytest
+
+import hexlos
+from hexlos.editor.map_file import ChangedMeanwhile
+from tests.editor.conftest import Editing
+
+pytestmark = pytest.mark.filterwarnings("ignore::hexlos.MapWarning")
+
+LIST = """\
+Battle of the Mill
+# layout = even-q
+notes;Hex;Level;owner
+"the mill; ""old""
+and its yard";01.01; 2;blue
+;01.02; 2;
+# the east bank
+=A1;"02.01"; 0;red
+;02.02; 1;
+"""
+GRID = "# A small field\n,1,2,3\n1,0,1 Woods+Crest,2\n2,0,,1\n"
+SCENARIO = """\
+# The summer game
+[map]
+source = "field.csv"  # typed in May
+
+[zones]
+ford = ["01.01"]  # wet
+
+[edits]
+"3.1" = { level = 5, obstacle = 4 }  # the keep
+"@ford" = { level = "-1" }
+
+[walls]
+"03.02/03.01" = 2
+
+[rules]
+eye = 1
+"""
+
+
+def assert_same(one, other):
+    for name in ("level", "obstacle", "crest", "hindrance", "present"):
+        assert np.array_equal(getattr(one, name), getattr(other, name)), name
+    assert dict(one.walls) == dict(other.walls)
+    assert {n: ids.tolist() for n, ids in one.zones.items()} == {
+        n: ids.tolist() for n, ids in other.zones.items()
+    }
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_list_keeps_its_comments_columns_and_encoding(editing, encoding, line_end):
+    text = LIST.replace("blue", "Müller, café").replace("\n", line_end)
+    edit = editing("list.csv", text, encoding).paint("raise", 3, "01.01", "02.01")
+    expected = text.replace("01.01; 2", "01.01; 5").replace('"; 0', '"; 3')
+    edit.saved(encoding)
+    assert edit.path.read_bytes() == expected.encode(encoding)
+
+
+def test_a_list_gains_the_columns_and_lines_that_it_needs(editing):
+    edit = (
+        editing("list.csv", LIST).paint("terrain", "Woods", "01.02").paint("zone", "Mill", "01.01")
+    )
+    text = edit.paint("wall", 2, "02.01", "02.02").saved()
+    assert text.splitlines()[0] == "# zones.mill = 01.01"
+    assert text.splitlines()[3:] == [
+        "notes;Hex;Level;owner;terrain;walls",
+        '"the mill; ""old""',
+        'and its yard";01.01; 2;blue;;',
+        ";01.02; 2;;woods;",
+        "# the east bank",
+        '=A1;"02.01"; 0;red;;S=2',
+        ";02.02; 1;;;",
+    ]
+    assert "zones" not in edit.paint("unzone", "mill", "01.01").saved()
+
+
+def test_a_grid_takes_walls_zones_and_new_hexes(editing):
+    edit = editing("grid.csv", GRID).paint("level", 4, "02.01", "02.02")
+    edit.paint("wall", 1, "03.02", "03.01").paint("zone", "top row", "01.01", "02.01", "03.01")
+    assert edit.paint("terrain", "crest", "01.02").saved() == (
+        "# A small field\n# zones.top row = 01.01..03.01\n"
+        ",1,2,3\n1,0,4 Woods+Crest,2 S=1\n2,0 crest,4,1\n"
+    )
+    for _ in range(4):
+        edit.draft.undo()
+    assert edit.saved() == GRID
+
+
+def test_walls_keep_their_names_whichever_hex_lists_them(editing):
+    text = "# terrain.hedge = 1\nhex,level,walls\n0.0,0,SE=hedge S=2\n0.1,0,N=2\n1.0,0,\n"
+    edit = editing("walls.csv", text).paint("wall", 0, "0.0", "0.1")
+    assert edit.saved() == text.replace(" S=2", "").replace("N=2", "")
+
+
+def test_heights_in_feet_stay_in_feet_and_new_terrain_drops_an_override(editing):
+    text = "col\trow\televation_ft\tterrain\tobstacle\n1\t1\t465\ttown\t7\n2\t1\t431\t\t\n"
+    edit = editing("feet.tsv", text).paint("raise", 1, "02.01").paint("terrain", "woods", "01.01")
+    assert edit.saved() == text.replace("431", "440").replace("town\t7", "woods\t")
+
+
+def test_a_name_cannot_become_a_formula_or_a_cell(editing):
+    edit = editing("list.csv", "hex,level\n1.1,0\n1.2,0\n").paint("terrain", '=a("b",1)', "1.1")
+    text = edit.paint("zone", '=x,"y"#', "1.2").saved()
+    assert text.splitlines()[0] == "# zones.%3Dx%2C%22y%22%23 = 1.2"
+    assert text.splitlines()[2] == '1.1,0,"\'=a(""b"",1)"'
+
+
+def test_a_scenario_keeps_its_comments_and_its_source(editing, tmp_path):
+    (tmp_path / "field.csv").write_text(GRID)
+    edit = editing("summer.toml", SCENARIO).paint("terrain", "town", "03.01")
+    text = edit.paint("zone", "ford", "01.02").paint("wall", 0, "03.01", "03.02").saved()
+    assert 'ford = ["01.01", "01.02"]  # wet' in text
+    assert all(words in text for words in ("# The summer game", "# typed in May", "# the keep"))
+    assert "obstacle" not in text and "03.02/03.01" not in text
+    assert (tmp_path / "field.csv").read_text() == GRID
+    assert hexlos.load(edit.path).level.tolist() == [-1, 1, 5, 0, 0, 1]  # as shown, not lowered
+    assert_same(hexlos.load(edit.path), edit.draft.map)
+
+
+FILES = {
+    "list.csv": lambda _: LIST,
+    "grid.csv": lambda _: GRID,
+    "bare.txt": lambda _: "0 1  2\n\t1 1 0 \n3 3 3",
+    "margin.csv": lambda _: "A title\n;;1;2;3\n;1;0;0;0\n;2;;;\n;3;1;1;1\n",
+    "letters.csv": lambda _: ",A,B,C\n1,0,,0\n2,1,1,1\n",
+    "holes.csv": lambda _: "hex,elevation_m,crest,hindrance\n01.01,5,x,\n03.03,20,,2\n02.02,7",
+    "ridge.csv": lambda maps: (maps / "ridge.csv").read_text(),
+    "summer.toml": lambda _: SCENARIO,
+    "raster.toml": lambda maps: f"[map]\nsource = '{maps}/jacksboro.tif'\nhex_size = '3km'",
+}
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("name", FILES)
+def test_whatever_is_painted_loads_back(editing, sample_maps, tmp_path, name, seed):
+    (tmp_path / "field.csv").write_text(GRID)
+    random, edit = np.random.default_rng(seed), editing(name, FILES[name](sample_maps))
+    draft, first = edit.draft, edit.draft.map
+    values = {"level": [-2, 7], "raise": [-1, 1], "zone": ["ford", "b c"], "unzone": ["b c"]}
+    values |= {"terrain": ["woods", "crest", "clear", "town + old road"], "wall": [0, 1, 3]}
+    for step in range(18):
+        brush = str(random.choice(list(values)))
+        start, hexes = int(random.integers(first.grid.size)), np.flatnonzero(draft.map.present)
+        ids = list(range(start, min(start + 4, first.grid.size)))
+        if brush == "wall":
+            ids = [a := int(random.choice(hexes)), *draft.map.neighbours(a)[:1].tolist()]
+        if len(ids) == 2 or brush != "wall":
+            draft.paint(None, brush, random.choice(values[brush]).item(), ids)
+        if step % 6 == 5:
+            draft.save()
+            assert_same(hexlos.load(edit.path), draft.map)
+    while draft.can_undo:
+        draft.undo()
+    draft.save()
+    assert_same(hexlos.load(edit.path), first)
+
+
+def test_a_file_that_has_changed_is_refused_and_can_be_merged(editing):
+    edit = editing("grid.csv", GRID).paint("level", 9, "01.01")
+    edit.path.write_text(theirs := GRID.replace(",,1", ",,6"))
+    with pytest.raises(ChangedMeanwhile):
+        edit.draft.save()
+    assert edit.path.read_text() == theirs and edit.draft.unsaved
+    edit.draft.merge()
+    assert edit.saved().splitlines()[2:] == ["1,9,1 Woods+Crest,2", "2,0,,6"]
+
+
+def test_so_is_a_scenario_whose_source_has_changed(editing, tmp_path):
+    (tmp_path / "field.csv").write_text(GRID)
+    edit = editing("summer.toml", SCENARIO).paint("level", 9, "01.02")
+    (tmp_path / "field.csv").write_text(GRID.replace(",,1", ",,6"))
+    with pytest.raises(ChangedMeanwhile, match="names has changed"):
+        edit.draft.save()
+    assert edit.path.read_text() == SCENARIO
+
+
+def test_what_a_file_cannot_hold_is_refused_whole(editing):
+    text = LIST.replace("blue", "Müller, café")
+    edit = editing("list.csv", text, "cp1252").paint("terrain", "łąka", "01.01")
+    with pytest.raises(hexlos.MapError, match="cannot hold 'ł'; save the file as UTF-8"):
+        edit.draft.save()
+    assert edit.path.read_bytes() == text.encode("cp1252") and edit.draft.unsaved
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links and modes are POSIX's")
+def test_it_writes_through_a_link_and_keeps_the_mode(tmp_path, sample_maps):
+    real = shutil.copy(sample_maps / "ridge.csv", tmp_path / "real.csv")
+    real.chmod(0o600)
+    (tmp_path / "link.csv").symlink_to(real)
+    Editing(tmp_path / "link.csv").paint("level", 9, "01.01").saved()
+    assert hexlos.load(real).level[0] == 9 and real.stat().st_mode & 0o777 == 0o600
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["link.csv", "real.csv"]
+
+
+def test_a_raster_is_told_of_scenarios(cli, sample_maps):
+    result = cli("edit", sample_maps / "jacksboro.tif")
+    assert result.exit_code == 1 and "source = 'jacksboro.tif'" in result.stderr
