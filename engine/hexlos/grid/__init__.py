@@ -2,7 +2,7 @@
 
 from hexlos.grid.labels import Labels, label_key, plain_label
 from hexlos.grid.layout import LAYOUTS, NOWHERE, Grid, Ints, from_axial, hex_distance, to_axial
-from hexlos.grid.lines import NEIGHBOURS, line_steps
+from hexlos.grid.lines import NEIGHBOURS, line_offsets, line_steps
 
 __all__ = [
     "LAYOUTS",
@@ -14,6 +14,7 @@ __all__ = [
     "from_axial",
     "hex_distance",
     "label_key",
+    "line_offsets",
     "line_steps",
     "plain_label",
     "to_axial",

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from hexlos.grid.layout import NOWHERE, Grid
+from hexlos.grid.layout import NOWHERE, Grid, Ints
 
 _SPACE_BETWEEN_DIGITS = re.compile(r"(?<=\d)\s+(?=\d)")
 _SEPARATOR = re.compile(r"(?<=\d)[-–.,:/_](?=-?\d)")
@@ -43,6 +43,13 @@ class Labels:
 
     def label(self, hex_id: int) -> str:
         return (self.typed and self.typed[hex_id]) or plain_label(*self.grid.numbers(hex_id))
+
+    def many(self, ids: Ints) -> list[str]:
+        """`label` for a flat array."""
+        if self.typed:
+            return list(map(self.label, ids.tolist()))
+        cols, rows = self.grid.numbers(ids)
+        return list(map(plain_label, cols.tolist(), rows.tolist()))
 
     def find(self, label: str) -> int:
         """The id with this label, or NOWHERE."""

@@ -1,12 +1,16 @@
 """The exact hexes on the line between two hex centres."""
 
 from functools import lru_cache
+from itertools import pairwise
 
-from hexlos.grid.layout import hex_distance
+import numpy as np
+
+from hexlos.grid.layout import Ints, hex_distance
 
 Offset = tuple[int, int]
 
 NEIGHBOURS: tuple[Offset, ...] = ((1, 0), (0, 1), (-1, 1), (-1, 0), (0, -1), (1, -1))
+_AROUND_Q, _AROUND_R = np.indices((2, 2)).reshape(2, -1)
 
 
 @lru_cache(maxsize=256)
@@ -17,19 +21,24 @@ def line_steps(dq: int, dr: int, corners: bool = False) -> tuple[tuple[Offset, .
     along, with the same side first each time. A hex that is touched only at a corner is a step
     only with `corners`.
     """
+    q, r, steps = line_offsets(dq, dr, corners)
+    offsets = tuple(zip(q.tolist(), r.tolist(), strict=True))
+    return tuple(offsets[step] for step in steps)
+
+
+def line_offsets(dq: int, dr: int, corners: bool = False) -> tuple[Ints, Ints, list[slice]]:
+    """`line_steps`, flat: each hex's q and r, and the slice of those that makes each step."""
     span = hex_distance(dq, dr)
     # A hex's corners reach width / 3 to either side of its centre, in units of the cross product.
     width = max(abs(dq - dr), abs(2 * dq + dr), abs(dq + 2 * dr))
     along_hexsides = dq == dr or dq == -2 * dr or dr == -2 * dq
-    steps: dict[int, list[Offset]] = {}
-    for run in range(1, span):
-        near_q, near_r = dq * run // span, dr * run // span
-        for q, r in ((near_q + i, near_r + j) for i in (0, 1) for j in (0, 1)):
-            if hex_distance(q, r) != run:
-                continue
-            aside = 3 * abs(dq * r - dr * q)
-            if aside < width or (aside == width and (along_hexsides or corners)):
-                # The dot product with the line: equal only for the two hexes of a hexside.
-                progress = q * (2 * dq + dr) + r * (dq + 2 * dr)
-                steps.setdefault(progress, []).append((q, r))
-    return tuple(tuple(steps[progress]) for progress in sorted(steps))
+    run = np.arange(1, span, dtype=np.int64)[:, None]
+    q, r = dq * run // span + _AROUND_Q, dr * run // span + _AROUND_R
+    aside = 3 * abs(dq * r - dr * q)
+    passed = (hex_distance(q, r) == run) & (aside < width + (along_hexsides or corners))
+    q, r = q[passed], r[passed]
+    # The dot product with the line: equal only for the two hexes of a hexside.
+    progress = q * (2 * dq + dr) + r * (dq + 2 * dr)
+    order = progress.argsort(kind="stable")
+    starts = np.unique(progress[order], return_index=True)[1].tolist()
+    return q[order], r[order], [slice(*ends) for ends in pairwise([*starts, len(order)])]

@@ -3,9 +3,13 @@
 import dataclasses
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from hexlos.errors import QueryError
-from hexlos.grid import NOWHERE, line_steps
+from hexlos.grid import NOWHERE, Ints, line_offsets
 from hexlos.limits import MAX_HEIGHT
 from hexlos.lookup.layers import Layers
 from hexlos.rules import LineWall, Rules, Sight
@@ -46,34 +50,18 @@ def _look(
 ) -> Sight:
     """Each end comes with its id."""
     hexmap, low, high = contents.hexmap, lower[0], higher[0]
-    grid, friendly = hexmap.grid, layers.friendly
-
-    def passed(hex_id: int, level: int) -> Passed:
-        crest = hexmap.crest.item(hex_id)
-        obstacle = max(hexmap.obstacle.item(hex_id), layers.obstacles.get(hex_id, 0))
-        points = hexmap.hindrance.item(hex_id) if rules.hindrance_limit else 0
-        soft = (obstacle, points), layers.smoke.get(hex_id, (0, 0))
-        return Passed(
-            label=hexmap.labels.label(hex_id),
-            id=hex_id,
-            run=grid.distance(low, hex_id),
-            level=level,
-            cover=crest + (0 if points else obstacle),
-            top=level + crest + obstacle,
-            soft=[(level + crest + height, worth) for height, worth in soft if worth],
-            opaque=hex_id in layers.opaque,
-            unit="enemy" if hex_id in layers.enemy else "friendly" if hex_id in friendly else None,
-        )
-
+    grid = hexmap.grid
     steps: list[list[Passed | None]]
     if rules.sightline == "peak":
         assert hexmap.fine is not None, "a file built for peaks keeps its fine ground"
-        steps = [[passed(*hex_)] for hex_ in _highest_cells(hexmap, hexmap.fine, low, high).items()]
+        highest = _highest_cells(hexmap, hexmap.fine, low, high)
+        ids, levels = np.array([[*highest], [*highest.values()]], np.int64)
+        steps = [[passed] for passed in _passed(hexmap, rules, layers, low, ids, levels)]
     else:
-        steps = [
-            [None if i == NOWHERE else passed(i, hexmap.level.item(i)) for i in step]
-            for step in _ids_along(hexmap, low, high, rules.rule_set.corners)
-        ]
+        ids, cuts = _positions_along(hexmap, low, high, rules.rule_set.corners)
+        ids = np.where(hexmap.present[ids], ids, NOWHERE)
+        line = _passed(hexmap, rules, layers, low, ids, hexmap.level[ids])
+        steps = [line[cut] for cut in cuts]
     gradient = hexmap.level_height / hexmap.hex_size
     judge = Judge(rules, contents.table, gradient, lower[1], higher[1], grid.distance(low, high))
     sight = judge.look(steps, list(_crossings(hexmap, low, high)) if hexmap.walls else [])
@@ -81,26 +69,65 @@ def _look(
     return dataclasses.replace(sight, holes=holes) if holes else sight
 
 
+def _passed(
+    hexmap: HexMap, rules: Rules, layers: Layers, low: int, ids: Ints, levels: NDArray[Any]
+) -> list[Passed | None]:
+    """None for NOWHERE."""
+    hindrance = hexmap.hindrance[ids] * bool(rules.hindrance_limit)
+    runs, crests = hexmap.grid.distance(np.array(low), ids), hexmap.crest[ids].astype(np.int64)
+    columns = (
+        values.tolist() for values in (ids, runs, levels, crests, hexmap.obstacle[ids], hindrance)
+    )
+    units = dict.fromkeys(layers.friendly, "friendly") | dict.fromkeys(layers.enemy, "enemy")
+    line: list[Passed | None] = []
+    for label, i, run, level, crest, obstacle, points in zip(
+        hexmap.labels.many(ids), *columns, strict=True
+    ):
+        obstacle, ground = max(obstacle, layers.obstacles.get(i, 0)), level + crest
+        cover, soft = crest + (0 if points else obstacle), []
+        if points or i in layers.smoke:
+            both = (obstacle, points), layers.smoke.get(i, (0, 0))
+            soft = [(ground + height, worth) for height, worth in both if worth]
+        facts = (
+            label,
+            i,
+            run,
+            level,
+            cover,
+            ground + obstacle,
+            soft,
+            i in layers.opaque,
+            units.get(i),
+        )
+        line.append(None if i == NOWHERE else Passed._make(facts))
+    return line
+
+
 def holes_between(hexmap: HexMap, a: int, b: int) -> list[int]:
     """The holes on the line between two centres. One beside a hex, along a side, is not."""
     if hexmap.hex_count == hexmap.grid.size:
         return []
-    grid, holes = hexmap.grid, []
-    (aq, ar), (bq, br) = grid.axial(a), grid.axial(b)
-    for step in line_steps(bq - aq, br - ar):
-        ids = [i for q, r in step if (i := grid.id_at_axial(aq + q, ar + r)) != NOWHERE]
-        if not any(hexmap.present[i] for i in ids):
-            holes += ids
-    return holes
+    ids, cuts = _positions_along(hexmap, a, b)
+    present = hexmap.present[ids] & (ids != NOWHERE)
+    if present.all():
+        return []
+    return [i for cut in cuts if not present[cut].any() for i in ids[cut].tolist() if i != NOWHERE]
 
 
-def _ids_along(hexmap: HexMap, a: int, b: int, corners: bool = False) -> Iterator[list[int]]:
+def _positions_along(
+    hexmap: HexMap, a: int, b: int, corners: bool = False
+) -> tuple[Ints, list[slice]]:
+    """`line_offsets` as ids, with NOWHERE for a position off the map."""
+    (aq, ar), (bq, br) = hexmap.grid.axial(a), hexmap.grid.axial(b)
+    q, r, cuts = line_offsets(bq - aq, br - ar, corners)
+    return hexmap.grid.id_at_axial(aq + q, ar + r), cuts
+
+
+def _ids_along(hexmap: HexMap, a: int, b: int) -> list[list[int]]:
     """`line_steps` as ids, with NOWHERE for a hole or a hex off the map."""
-    grid = hexmap.grid
-    (aq, ar), (bq, br) = grid.axial(a), grid.axial(b)
-    for step in line_steps(bq - aq, br - ar, corners):
-        ids = (grid.id_at_axial(aq + q, ar + r) for q, r in step)
-        yield [i if i != NOWHERE and hexmap.present[i] else NOWHERE for i in ids]
+    ids, cuts = _positions_along(hexmap, a, b)
+    hexes = np.where(hexmap.present[ids], ids, NOWHERE).tolist()
+    return [hexes[cut] for cut in cuts]
 
 
 def _crossings(hexmap: HexMap, low: int, high: int) -> Iterator[Crossing]:

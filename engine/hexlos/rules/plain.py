@@ -8,7 +8,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from hexlos.rules.options import Rules
-from hexlos.rules.sets import CLOSE_RANGE
+from hexlos.rules.sets import CLOSE_RANGE, RuleSet
 from hexlos.rules.sight import LineHex, LineWall, Sight
 from hexlos.rules.tables import SlopeTable
 
@@ -62,7 +62,16 @@ class Judge:
         line: list[LineHex] = []
         blockers: dict[str, str] = {}
         sides: tuple[list[Passed], list[Passed]] = [], []
+        far = self.span > CLOSE_RANGE and not self._close
         for number, step in enumerate(steps):
+            if len(step) == 1 and far:  # nearly every step, and much the simplest
+                if passed := step[0]:
+                    if why := self._fails(passed, ()):
+                        blockers.setdefault(why, passed.label)
+                    for side in sides if passed.soft else ():
+                        side.append(passed)
+                    line.append(self._shown(passed, None, why))
+                continue
             fails = {hex_.id: self._fails(hex_, steps[number + 1 :]) for hex_ in _hexes(step)}
             if counted := self._blocker(step, fails):
                 blockers.setdefault(*counted)
@@ -73,7 +82,8 @@ class Judge:
                 if 1 < self.span <= CLOSE_RANGE and _unit_blocks(passed, step):
                     fails[passed.id] = fails[passed.id] or "overlay"
                     blockers.setdefault("overlay", passed.label)
-                line.append(self._shown(passed, step, fails[passed.id]))
+                beside = next((other.label for other in _hexes(step) if other is not passed), None)
+                line.append(self._shown(passed, beside, fails[passed.id]))
 
         totals = ({hex_.label: self._points(hex_) for hex_ in side if hex_.soft} for side in sides)
         points = (min if self._both else max)(totals, key=lambda side: sum(side.values()))
@@ -113,9 +123,13 @@ class Judge:
     def _both(self) -> bool:
         return self.rules.hexside == "both"
 
-    @property
+    @cached_property
     def _close(self) -> bool:
         return self.span <= self.rules.rule_set.close_range
+
+    @cached_property
+    def _rule_set(self) -> RuleSet:
+        return self.rules.rule_set
 
     @cached_property
     def _overall_slope(self) -> int | Fraction:
@@ -123,7 +137,7 @@ class Judge:
 
     def _in_the_way(self, top: int, run: int) -> str | None:
         """The first step that a top fails. At close range, whatever stands on the line fails."""
-        rule_set, rise = self.rules.rule_set, top - self.lower.height
+        rule_set, rise = self._rule_set, top - self.lower.height
         if self._close:
             return "close-range"
         if rule_set.clearance:
@@ -169,12 +183,14 @@ class Judge:
         firsts = [next((wall for wall in way if wall.blocks), None) for way in ways]
         return None if self._both and None in firsts else next(filter(None, firsts), None)
 
-    def _shown(self, passed: Passed, step: Step, blocks: str | None) -> LineHex:
-        top = passed.top if blocks in (None, "overlay") else passed.solid_top
-        beside = next((other.label for other in _hexes(step) if other is not passed), None)
-        facts = (passed.label, passed.id, passed.run, passed.level, top)
-        slope = self._described(top, passed.run)
-        return LineHex(*facts, *slope, blocks, beside, self._points(passed))
+    def _shown(self, passed: Passed, beside: str | None, blocks: str | None) -> LineHex:
+        label, hex_id, run, level, cover, top, soft, _, _ = passed
+        top = top if blocks in (None, "overlay") else level + cover
+        slope, degrees, percent = self._described(top, run)
+        points = self._points(passed) if soft else 0
+        return LineHex(
+            label, hex_id, run, level, top, slope, degrees, percent, blocks, beside, points
+        )
 
     def _described(self, top: int, run: int) -> tuple[float, float, float]:
         rise = top - self.lower.height if run else 0  # two units in one hex have no slope

@@ -7,6 +7,7 @@ That least rise is `need[run, s]`. Everything else works from it, in integers.
 """
 
 import math
+from bisect import bisect_right
 from decimal import Decimal, localcontext
 from fractions import Fraction
 from functools import cache
@@ -31,14 +32,15 @@ class SlopeTable:
     """The slope of any rise over runs up to the length of `need`. `exact` has no thresholds."""
 
     def __init__(self, need: NDArray[np.int16] | None) -> None:
-        self.need = need
+        # Aligned and native, for `slope` to search its memory.
+        self.need = None if need is None else np.require(need, np.int16, ["C", "A"])
 
     def slope(self, rise: int, run: int) -> Slope:
         if rise <= 0:
             return 0 if self.need is not None else Fraction(0)
         if self.need is None:
             return Fraction(rise, run)
-        return int(self.need[run].searchsorted(rise, side="right")) - 1
+        return bisect_right(self.need[run].data, rise) - 1
 
     def describe(self, slope: Slope, gradient: float) -> tuple[float, float, float]:
         """A slope as a plain number, in degrees and in percent, for people to read.
@@ -47,8 +49,13 @@ class SlopeTable:
         """
         if self.need is None:
             return float(slope), math.degrees(math.atan(slope * gradient)), 100 * slope * gradient
-        # The steepest value stands for everything from 89 5/6 degrees up, and has no tangent.
-        return int(slope), slope / 3 + 0.0, 100 * math.tan(math.radians(min(slope, 269.5) / 3))
+        return _described(slope)
+
+
+@cache
+def _described(slope: int) -> tuple[float, float, float]:
+    # The steepest value stands for everything from 89 5/6 degrees up, and has no tangent.
+    return slope, slope / 3, 100 * math.tan(math.radians(min(slope, 269.5) / 3))
 
 
 def chart_rises(run: NDArray[np.int64], _levels_a_hex: float) -> NDArray[np.int16]:
