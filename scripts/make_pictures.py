@@ -1,4 +1,4 @@
-"""Draws the pictures that the README and the docs show. The viewer's needs Chromium on PATH.
+"""Draws the pictures that the README and the docs show. Screenshots need Chromium on PATH.
 
 python scripts/make_pictures.py
 """
@@ -9,10 +9,12 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from PIL import Image, ImageOps
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Page, sync_playwright
 
 import hexlos
 
@@ -32,21 +34,47 @@ def line() -> hexlos.Picture:
         return hexlos.render(los, observers="24.17", target="42.19")
 
 
+@contextmanager
+def browsing(view: str, height: int, *command: str | Path) -> Iterator[Page]:
+    """The page that a hexlos command serves, at this view."""
+    program = [sys.executable, "-m", "hexlos", *command, "--port", "0", "--json"]
+    with (
+        sync_playwright() as playwright,
+        subprocess.Popen(program, stdout=subprocess.PIPE) as server,
+    ):
+        try:
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            page = browser.new_page(viewport={"width": 1360, "height": height})
+            page.goto(f"{json.loads(server.stdout.readline())['url']}#{view}")
+            page.wait_for_selector("#map[aria-busy=false]", timeout=120_000)
+            yield page
+        finally:
+            server.terminate()
+
+
+def screenshot(page: Page) -> Image.Image:
+    page.wait_for_function("!document.querySelector('[aria-busy=true]')")
+    return Image.open(io.BytesIO(page.screenshot())).convert("RGB")
+
+
 def viewer() -> Image.Image:
-    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        path = Path(folder) / "ridge.h5"
-        hexlos.build(hexlos.load(ROOT / "maps" / "ridge.csv"), path).close()
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1360, "height": 950})
-        command = [sys.executable, "-m", "hexlos", "serve", str(path), "--port", "0", "--json"]
-        with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
-            try:
-                url = json.loads(server.stdout.readline())["url"]
-                page.goto(f"{url}#from=20.18&to=44.12&smoke=26.15&at=27,16.5,28")
-                page.wait_for_selector("#map[aria-busy=false]", timeout=120_000)
-                return Image.open(io.BytesIO(page.screenshot())).convert("RGB")
-            finally:
-                server.terminate()
+    with tempfile.TemporaryDirectory() as folder:
+        hexlos.build(
+            hexlos.load(ROOT / "maps" / "ridge.csv"), path := Path(folder, "ridge.h5")
+        ).close()
+        with browsing("from=20.18&to=44.12&smoke=26.15&at=27,16.5,28", 950, "serve", path) as page:
+            return screenshot(page)
+
+
+def editor() -> Image.Image:
+    view = "from=20.18&to=30.16&at=21,16.5,48"
+    with browsing(view, 760, "edit", ROOT / "maps" / "ridge.csv", "--no-browser") as page:
+        page.check("[value=terrain][name=tool]")
+        page.mouse.move(630, 250)
+        page.mouse.down()
+        page.mouse.move(670, 390)
+        page.mouse.up()
+        return screenshot(page)
 
 
 def printed() -> Image.Image:
@@ -80,3 +108,4 @@ if __name__ == "__main__":
     save_small(line().image, "line.png")
     save_small(printed(), "print.png")
     save_small(viewer(), "viewer.png")
+    save_small(editor(), "editor.png")

@@ -81,7 +81,7 @@ class Draft:
 
     def _show(self, steps: list[HexMap], at: int) -> None:
         """Raises, and changes nothing, if the rules cannot take that map."""
-        hexmap, built = steps[at], []
+        hexmap, built = steps[at], list[LineOfSight]()
         contents = Plan.for_map(hexmap, self._rules_over(hexmap.rules)).contents
 
         def in_full(deadline: Deadline) -> LineOfSight:

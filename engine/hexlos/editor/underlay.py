@@ -3,7 +3,7 @@
 import io
 import warnings
 
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from hexlos.errors import FileError, reason
 
@@ -16,7 +16,7 @@ def read_underlay(name: str) -> bytes:
         with warnings.catch_warnings(action="ignore"), Image.open(name) as image:
             image.thumbnail((MOST_PIXELS_A_SIDE, MOST_PIXELS_A_SIDE))
             scan = ImageOps.exif_transpose(image)
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise FileError(f"{name} is not a picture; save the scan as PNG, JPEG or TIFF") from None
     except (OSError, ValueError, Image.DecompressionBombError) as error:
         raise FileError(f"{name} cannot be read: {reason(error)}") from None

@@ -8,7 +8,7 @@ from hexlos.checks import shown, unknown
 from hexlos.errors import MapError
 from hexlos.sources import values
 from hexlos.sources.remarks import naming
-from hexlos.sources.zones import positions_named, names_many, position
+from hexlos.sources.zones import names_many, position, positions_named
 from hexlos.terrain import HexMap
 from hexlos.terrain.edits import edited
 from hexlos.terrain.fields import FIELDS, LEVEL, OPTIONAL_FIELDS, PRESENT

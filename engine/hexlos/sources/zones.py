@@ -37,7 +37,7 @@ def zone_key(name: str) -> str:
 def runs(hexmap: HexMap, ids: Ints) -> list[str]:
     """Sorted ids as labels, and as "A..B" where three or more follow each other in a row."""
     breaks = (np.diff(ids) != 1) | (ids[1:] % hexmap.grid.cols == 0)
-    label, names = hexmap.labels.label, []
+    label, names = hexmap.labels.label, list[str]()
     for run in map(np.ndarray.tolist, np.split(ids, np.flatnonzero(breaks) + 1)):
         names += [f"{label(run[0])}..{label(run[-1])}"] if len(run) > 2 else map(label, run)
     return names
@@ -48,7 +48,7 @@ def names_many(hexmap: HexMap, text: str) -> bool:
 
 
 def positions_named(hexmap: HexMap, text: str) -> Ints:
-    """A label's hex or hole; or the hexes of "@zone", or of the rectangle between corners "A..B"."""
+    """A label's hex or hole; or the hexes of "@zone", or the rectangle between corners "A..B"."""
     if not names_many(hexmap, text):
         return np.array([position(hexmap, text)])
     if ".." not in text:

@@ -50,7 +50,8 @@ class Records:
 
     def _read(self, line: int) -> tuple[list[str], int]:
         """A record's cells as they were typed, and where it ends."""
-        cells, end = [], self._starts[line] - 1
+        cells: list[str] = []
+        end = self._starts[line] - 1
         while not cells or self._text[end : end + 1] not in ("\n", ""):
             cell = self._cell.match(self._text, end + 1)
             assert cell is not None
