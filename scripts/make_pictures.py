@@ -53,7 +53,7 @@ def browsing(view: str, height: int, *command: str | Path) -> Iterator[Page]:
 
 
 def screenshot(page: Page) -> Image.Image:
-    page.wait_for_function("!document.querySelector('[aria-busy=true]')")
+    page.wait_for_selector("body:not(:has([aria-busy=true]))")
     return Image.open(io.BytesIO(page.screenshot())).convert("RGB")
 
 
