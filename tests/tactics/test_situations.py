@@ -90,7 +90,8 @@ def test_the_json_fields(cli):
     phase = answer("charge-flank")
     assert " ".join(phase) == "outcomes events units"
     assert " ".join(phase["outcomes"][0]["charge"]) == (
-        "legal start target view zones tied face allowance cost steps contact final violations"
+        "legal start target view zones tied face allowance cost steps contact final violations "
+        "closed_up"
     )
     both = answer("melee-elite", "--compare", "--seed", "1")
     assert (both["best_unit"]["column"], both["proportional"]["column"]) == ("3:1", "1:1")

@@ -1,12 +1,13 @@
 """Does this charge reach, and on which face?"""
 
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 
 import numpy as np
 
 from hexlos.tactics import dice
 from hexlos.tactics.charges import zones
 from hexlos.tactics.charges.approach import best_path
+from hexlos.tactics.charges.closing import close_up
 from hexlos.tactics.charges.zones import Face
 from hexlos.tactics.records import TacticsError, checked, refuse
 from hexlos.tactics.tabletop import outlines
@@ -33,11 +34,12 @@ class View:
 class Charge:
     """The verdict on one charge.
 
-    zones    the charger's models wholly in each zone that it stands in
-    tied     the faces that tied for the most models, if any did
-    view     None without a battlefield, or when the target is outside the front arc
-    steps    the best path, even if it is too long; `cost` is None when there is none
-    final    the charger in contact, or where it stood if the charge fails
+    zones      the charger's models wholly in each zone that it stands in
+    tied       the faces that tied for the most models, if any did
+    view       None without a battlefield, or when the target is outside the front arc
+    steps      the best path, even if it is too long; `cost` is None when there is none
+    final      the charger in contact, or where it stood if the charge fails
+    closed_up  the charger after that, square to the face; None without contact, or without room
     """
 
     legal: bool
@@ -53,6 +55,8 @@ class Charge:
     contact: tuple[float, float] | None
     final: Unit
     violations: tuple[Violation, ...]
+    _: KW_ONLY
+    closed_up: Unit | None = None
 
     @property
     def visible(self) -> bool:
@@ -108,7 +112,9 @@ def charge(
 def measure(table: Table, declared: Charge, *, may_wheel: bool = True) -> Charge:
     """Find the path to the declared face, on the table as it now stands."""
     unit, target, face = declared.start, declared.target, declared.face
-    failed = replace(declared, legal=False, cost=None, steps=(), contact=None, final=unit)
+    failed = replace(
+        declared, legal=False, cost=None, steps=(), contact=None, final=unit, closed_up=None
+    )
     edge = zones.face_edge(target, face)
     what = f"the {face}{' flank' if face in ('left', 'right') else ''} of {target.name}"
 
@@ -132,7 +138,14 @@ def measure(table: Table, declared: Charge, *, may_wheel: bool = True) -> Charge
         message = f"reaching {what} takes {cm(cost)}, so the charge is {cm(excess)} short"
         return replace(measured, violations=(Violation("reach", message, excess, "cm"),))
     contact = outlines.nearest_point(edge, final.corners[:2])
-    return replace(measured, legal=True, contact=contact, final=final)
+    return closed(table, replace(measured, legal=True, contact=contact, final=final))
+
+
+def closed(table: Table, verdict: Charge) -> Charge:
+    """A charge that makes contact, with `closed_up` as this table has room for it."""
+    assert verdict.contact is not None
+    unit = close_up(table, verdict.final, verdict.target, verdict.face, verdict.contact)
+    return replace(verdict, closed_up=unit)
 
 
 def _settle(fullest: tuple[Face, ...], choice: Face | None, seed: int) -> Face:

@@ -1,12 +1,12 @@
 """The charge phase, stage by stage."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hexlos.checks import choice
-from hexlos.tactics.charges.charging import Charge, charge, measure
+from hexlos.tactics.charges.charging import Charge, charge, closed, measure
 from hexlos.tactics.charges.phase_values import (
     Decisions,
     Declaration,
@@ -108,7 +108,8 @@ class _Referee:
             self.note_reach(redirected)
             self.take_tests(redirected)
             self.compulsory_moves()
-        outcomes = tuple(self.move_charger(attempt) for attempt in attempts)
+        moved = [self.move_charger(attempt) for attempt in attempts]
+        outcomes = tuple(_closed_in_turn(self.table, moved))
         return Phase(outcomes, tuple(self.events), self.table.units, self.table)
 
     def note(self, stage: Stage, unit: str, message: str) -> None:
@@ -264,6 +265,17 @@ class _Referee:
         self.table = self.table.with_unit(unit)
         status, redirected = attempt.status, attempt.redirected
         return Outcome(unit.name, attempt.target, status, redirected, attempt.charge, unit)
+
+
+def _closed_in_turn(table: Table, outcomes: Sequence[Outcome]) -> Iterator[Outcome]:
+    """Chargers close up once all have moved, so that closing takes no other's path."""
+    for outcome in outcomes:
+        if outcome.status == "contact":
+            verdict = closed(table, outcome.charge)
+            table = table.with_unit(verdict.closed_up or verdict.final)
+        else:
+            verdict = replace(outcome.charge, closed_up=None)
+        yield replace(outcome, charge=verdict)
 
 
 def _facing_away(unit: Unit, threat: Unit) -> Unit:

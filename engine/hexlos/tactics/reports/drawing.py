@@ -10,7 +10,7 @@ from hexlos.tactics.charges import zones
 from hexlos.tactics.charges.charging import Charge
 from hexlos.tactics.charges.phase_values import Outcome, Phase
 from hexlos.tactics.reports.canvas import INK, PAPER, Canvas, Colour
-from hexlos.tactics.reports.text import headline
+from hexlos.tactics.reports.text import forced_moves, headline
 from hexlos.tactics.tabletop import outlines
 from hexlos.tactics.tabletop.battlefield import Battlefield
 from hexlos.tactics.tabletop.manoeuvre import Move, Step
@@ -32,13 +32,17 @@ def draw(table: Table, verdict: Move | Charge | Phase) -> Image.Image:
     captions = []
     for item, part in zip(outcomes, parts, strict=True):
         captions += [headline(item), *(f"    {v.rule}: {v.message}" for v in part.violations)]
+    if isinstance(verdict, Phase):
+        captions += [words for _, words in forced_moves(verdict)]
+    charges = [part for part in parts if isinstance(part, Charge)]
+    closed = {charge.start.name: charge.closed_up for charge in charges if charge.closed_up}
     finals = verdict.units if isinstance(verdict, Phase) else [verdict.final]
-    moved = [unit for unit in finals if not _same_place(unit, table.unit(unit.name))]
+    lasts = [closed.get(unit.name, unit) for unit in finals]
+    moved = [unit for unit in lasts if not unit.stands_as(table.unit(unit.name))]
     shapes = [unit.corners for unit in (*table.units, *moved)]
     canvas = Canvas(np.vstack(shapes + [step.swept for part in parts for step in part.steps]))
     sides = dict.fromkeys(unit.side for unit in table.units)
     colours = {side: _SIDES[number % len(_SIDES)] for number, side in enumerate(sides)}
-    charges = [part for part in parts if isinstance(part, Charge)]
 
     _ground(canvas, table)
     for charge in {(c.target, c.face): c for c in charges if c.visible}.values():
@@ -48,9 +52,14 @@ def draw(table: Table, verdict: Move | Charge | Phase) -> Image.Image:
     for unit in table.units:
         left = any(unit.name == other.name for other in moved)
         _unit(canvas, unit, colours[unit.side], ghost=left)
+    for unit in finals:
+        if not unit.stands_as(closed.get(unit.name, unit)):
+            _unit(canvas, unit, colours[unit.side], ghost=True)
     for unit in moved:
         illegal = isinstance(verdict, Move) and not verdict.legal
         _unit(canvas, unit, _ALARM if illegal else colours[unit.side], ghost=illegal)
+    if isinstance(verdict, Move):
+        _collisions(canvas, table, verdict)
     for part in parts:
         _path(canvas, part.start, part.steps)
     for charge in charges:
@@ -58,10 +67,6 @@ def draw(table: Table, verdict: Move | Charge | Phase) -> Image.Image:
     for unit in {unit.name: unit for unit in (*table.units, *moved)}.values():
         canvas.text(unit.centre, unit.name)
     return canvas.finished(captions)
-
-
-def _same_place(first: Unit, second: Unit) -> bool:
-    return bool(np.allclose(first.corners, second.corners, rtol=0, atol=1e-6))
 
 
 def _ground(canvas: Canvas, table: Table) -> None:
@@ -109,6 +114,17 @@ def _swept(canvas: Canvas, steps: Sequence[Step], colour: Colour) -> None:
         outline = outlines.joined([step.swept for step in steps])
         canvas.fill(outline, colour, 0.16)
         canvas.outline(outline, colour)
+
+
+def _collisions(canvas: Canvas, table: Table, move: Move) -> None:
+    """The ground that the mover would take from others, drawn over them."""
+    numbers = {broken.step for broken in move.violations if broken.rule == "collision"}
+    for number, step in enumerate(move.steps, 1):
+        if number in numbers:
+            solid, _ = table.around(step.after, float(np.ptp(step.swept, axis=0).max()))
+            for patch in outlines.shared(step.swept, step.after.to_table(solid.corners)):
+                canvas.fill(patch, _ALARM)
+                canvas.outline(patch, INK, 2)
 
 
 def _unit(canvas: Canvas, unit: Unit, colour: Colour, *, ghost: bool) -> None:

@@ -39,7 +39,10 @@ def describe(verdict: Verdict) -> str:
     if isinstance(verdict, Charge):
         return _section(headline(verdict), _charge(verdict))
     if isinstance(verdict, Phase):
-        return "\n\n".join(map(_outcome, verdict.outcomes)) or "No unit charges."
+        sections = [*map(_outcome, verdict.outcomes)] or ["No unit charges."]
+        for unit, words in forced_moves(verdict):
+            sections.append(_section(words, [("ends", _position(unit))]))
+        return "\n\n".join(sections)
     if isinstance(verdict, Comparison):
         return _melees(verdict.best_unit, verdict.proportional)
     return _melees(verdict)
@@ -54,6 +57,15 @@ def headline(verdict: Move | Charge | Outcome) -> str:
         return f"{verdict.start.name} against {verdict.target.name}: {status}"
     ending = verdict.status.replace("-", " ") + (", redirected" if verdict.redirected else "")
     return f"{verdict.charger} against {verdict.target}: {ending}"
+
+
+def forced_moves(phase: Phase) -> list[tuple[Unit, str]]:
+    """Each unit that fled or had to move, where it ended, and a headline that says so."""
+    return [
+        (phase.table.unit(event.unit), f"{event.unit} {event.message}")
+        for event in phase.events
+        if event.stage == "compulsory-moves"
+    ]
 
 
 def describe_events(phase: Phase) -> str:
@@ -95,6 +107,10 @@ def _charge(charge: Charge, *, moves: bool = True) -> _Rows:
         rows.append(("cost", f"{figure(charge.cost)} of {cm(charge.allowance)}"))
     if charge.contact and moves:
         rows += [("contact", f"at {_point(charge.contact)}"), ("ends", _position(charge.final))]
+        if charge.closed_up is None:
+            rows.append(("closes up", "no: there is no room to stand square to the face"))
+        elif not charge.closed_up.stands_as(charge.final):
+            rows.append(("closes up", _position(charge.closed_up)))
     return rows + _violations(charge.violations)
 
 

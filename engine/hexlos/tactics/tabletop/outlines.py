@@ -75,6 +75,14 @@ def joined(outlines: Sequence[Floats]) -> Floats:
     return np.array(whole.simplify(1e-6).exterior.coords)[:-1]
 
 
+def shared(outline: Floats, pieces: Floats) -> list[Floats]:
+    """The outline of each patch that an outline has in common with some convex pieces."""
+    shapely = _shapely()
+    whole = shapely.union_all([_shape(piece).buffer(1e-7, join_style="bevel") for piece in pieces])
+    parts = shapely.get_parts(shapely.make_valid(_shape(outline)) & whole)
+    return [np.array(part.exterior.coords)[:-1] for part in parts if part.area > 1e-4]
+
+
 def _shape(points: Floats) -> Any:
     return _shapely().LineString(points) if len(points) == 2 else _shapely().Polygon(points)
 

@@ -113,6 +113,10 @@ class Unit(Record):
         """The room that one model takes, across the front and from front to rear."""
         return self.base[::-1] if self.turned % 180 else self.base
 
+    def stands_as(self, other: "Unit") -> bool:
+        """Whether the two cover the same ground, and face the same way."""
+        return bool(np.allclose(self.corners, other.corners, rtol=0, atol=1e-3))
+
     def to_table(self, points: ArrayLike) -> Floats:
         """Points in the unit's own frame, as points on the table."""
         on_table: Floats = np.asarray(points, np.float64) @ _axes(self.facing) + np.array(self.at)
