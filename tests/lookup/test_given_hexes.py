@@ -61,7 +61,15 @@ def test_forms_that_are_meant(los, given):
     ids=lambda given: type(given).__name__,
 )
 def test_forms_that_would_be_misread(los, given, cause):
-    for ask in (los.seen_by, los.matrix, lambda hexes: los.overlay(opaque=hexes)):
+    for ask in (
+        los.seen_by,
+        los.matrix,
+        lambda hexes: los.overlay(opaque=hexes),
+        lambda hexes: los.sees_many(0, hexes),
+        lambda hexes: los.sees_many(hexes, hexes),
+        lambda hexes: los.hindrance(hexes, np.array(HEXES)[:, None, None]),
+        lambda hexes: los.map.distance(0, hexes),
+    ):
         with pytest.raises(QueryError, match=cause):
             ask(given)
 
@@ -76,7 +84,33 @@ def test_an_array_of_ids_may_have_any_shape(los):
     ids = np.array([[8, 14], [27, 0]])
     assert los.sees_many(ids, 3).tolist() == [[los.sees(a, 3) for a in row] for row in ids]
     hexes = np.flatnonzero(los.map.present)
-    assert los.sees_many(np.zeros(30, int), np.resize(hexes, 30)).shape == (30,)
+    others = np.resize(hexes, 30)
+    for a, b in (np.zeros(30, int), others), (others, MASK * 1), (np.zeros(30, int), MASK * 1):
+        assert los.sees_many(a, b).tolist() == list(map(los.sees, a, b))
+
+
+def test_masked_values_are_refused(los):
+    game, values = los.live(), np.ma.masked_equal([1, 2, 3], 2)
+    for ask in (
+        lambda given: los.sees_many(HEXES, 0, heights=(given, 0)),
+        lambda given: los.matrix(HEXES, heights=given),
+        lambda given: los.seen_by(HEXES, max_range=given),
+        lambda given: los.seen_by(HEXES, facing=given, arc=60),
+        lambda given: game.set(HEXES, obstacle=given),
+    ):
+        with pytest.raises(QueryError, match="masked out"):
+            ask(values)
+        assert np.array_equal(ask(np.ma.array(values.data)), ask(values.data))
+
+
+def test_heights_among_units_mean_one_for_each_however_many_there_are():
+    los = hexlos.build(HexMap.from_arrays([[0, 0, 3, 0, 0]], layout="odd-r"))
+    three = los.matrix([0, 4, 3], heights=(10, 0, 0))
+    assert three[0, 1]
+    assert (los.matrix([0, 4], heights=(10, 0)) == three[:2, :2]).all()
+    for units, heights in ([0, 4, 3], (10, 0)), ([0], (10, 0)), ([0, 4], ([10, 10], [0, 0])):
+        with pytest.raises(QueryError, match="one for each unit"):
+            los.matrix(units, heights=heights)
 
 
 def test_an_open_file_stands_for_its_path(los, tmp_path):

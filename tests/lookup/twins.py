@@ -30,8 +30,9 @@ def assert_queries_equal_twin(random, view, hexmap, rules, heights, **layers):
     ends = at(0, units), heights[1]
     assert_same(view.seen_by(units, heights=ends), sees[units].any(axis=0))
     assert_same(view.count_seen_by(units, heights=ends), sees[units].sum(axis=0))
-    square = view.matrix(units, heights=(own[units], far[units]))
-    assert_same(square, sees[np.ix_(units, units)])
+    among_units = np.array(units)[:, None], units
+    each = view.sees_many(*among_units, heights=(own[among_units[0]], own[units]))
+    assert_same(view.matrix(units, heights=own[units]), each)
     for a in units[:4]:
         assert_same(view.viewshed(a, heights=(at(0, a), heights[1])), sees[a])
         for b in telling_targets(random, hexmap, a, points[a]):

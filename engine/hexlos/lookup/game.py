@@ -20,6 +20,7 @@ from hexlos.rules import Sight
 from hexlos.store import Contents
 from hexlos.terrain import Hex, Hexes, HexMap
 from hexlos.terrain.fields import CREST, FIELDS, PRESENT, Field, numeric
+from hexlos.terrain.given import refuse_masked
 
 if TYPE_CHECKING:
     from hexlos.lookup.scene import Scene
@@ -154,6 +155,7 @@ class Game(Layered):
 
 
 def _checked(field: Field, given: Any, count: int) -> Ints:
+    refuse_masked(given, field.name)
     try:
         values = numeric(given, field.name)
         if values.ndim and values.size != count:

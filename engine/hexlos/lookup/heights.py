@@ -8,6 +8,7 @@ from hexlos.checks import whole, wrong
 from hexlos.errors import QueryError
 from hexlos.limits import MAX_HEIGHT
 from hexlos.rules import Rules
+from hexlos.terrain.given import refuse_masked
 
 Heights = tuple[Any, Any]
 """From and to. Once checked, each is an int or an array of int64."""
@@ -17,7 +18,7 @@ ON_THE_GROUND: Heights = (0, 0)
 def checked_heights(heights: object) -> Heights:
     if heights is ON_THE_GROUND:
         return ON_THE_GROUND
-    if not is_pair(heights):
+    if not _is_pair(heights):
         raise wrong("`heights`", heights, "give one for each end, as in (10, 0)", QueryError)
     first, second = cast(Heights, heights)
     return checked_height(first), checked_height(second)
@@ -38,12 +39,13 @@ def are_stored(heights: Heights, rules: Rules) -> bool:
     )
 
 
-def is_pair(heights: object) -> bool:
+def _is_pair(heights: object) -> bool:
     has_items = isinstance(heights, tuple | list) or np.ndim(heights) > 0  # type: ignore[arg-type]
     return has_items and len(heights) == 2  # type: ignore[arg-type]
 
 
 def checked_height(given: Any) -> Any:
+    refuse_masked(given, "heights")
     try:
         values = np.asarray(given if type(given) is not int else None)
     except ValueError:

@@ -13,7 +13,13 @@ from hexlos.errors import FileError
 from hexlos.grid import Ints
 from hexlos.lookup.explaining import explain_line
 from hexlos.lookup.game import Game
-from hexlos.lookup.heights import ON_THE_GROUND, Heights, checked_heights, single_heights
+from hexlos.lookup.heights import (
+    ON_THE_GROUND,
+    Heights,
+    are_stored,
+    checked_heights,
+    single_heights,
+)
 from hexlos.lookup.overlay import Layered
 from hexlos.lookup.queries import Answer, Units, deliver
 from hexlos.lookup.sectors import words_within
@@ -147,17 +153,12 @@ class LineOfSight(Layered):
         return Game(self, self._scene.copy(logged=True))
 
     def _pairs(self, a: Ints, b: Ints, heights: Heights) -> Mask:
-        layers = self._layers_of(heights)
-        if layers is None and all(np.isin(height, self.rules.heights).all() for height in heights):
-            own, far = (
-                np.searchsorted(self.rules.heights, end).astype(np.int32) for end in heights
-            )
-            return self._read(self._matrix.pairs, a, b, (own, far))
-        return (
-            self._read(self._matrix.pairs, a, b, layers)
-            if layers
-            else super()._pairs(a, b, heights)
+        if not are_stored(heights, self.rules):
+            return super()._pairs(a, b, heights)
+        layers = self._layers_of(heights) or tuple(
+            np.searchsorted(self.rules.heights, end).astype(np.int32) for end in heights
         )
+        return self._read(self._matrix.pairs, a, b, layers)
 
     def _one_against(self, hex_id: int, others: Ints) -> Mask:
         matrix = self._matrix

@@ -13,9 +13,9 @@ from hexlos.grid import Ints
 from hexlos.lookup.heights import (
     ON_THE_GROUND,
     Heights,
+    checked_height,
     checked_heights,
     for_each,
-    is_pair,
     pick,
     single_heights,
 )
@@ -24,6 +24,7 @@ from hexlos.matrix import Mask, Matrix, Tiling, Words
 from hexlos.rules import Rules, Sight
 from hexlos.store import Contents
 from hexlos.terrain import Hex, Hexes, HexMap
+from hexlos.terrain.given import refuse_mask_of_numbers
 
 if TYPE_CHECKING:
     from hexlos.lookup.scene import Scene
@@ -105,7 +106,10 @@ class Queries(ABC):
         if heights is ON_THE_GROUND and isinstance(b, _ONE_HEX) and not isinstance(a, _ONE_HEX):
             a, b = b, a
         if heights is ON_THE_GROUND and isinstance(a, _ONE_HEX):
-            return deliver(self._one_against(self._names.id(a), self._names.ids(b)), out)
+            hexmap = self._names
+            hex_id, others = hexmap.id(a), hexmap.ids(b)
+            refuse_mask_of_numbers(others, hexmap.present)
+            return deliver(self._one_against(hex_id, others), out)
         shape, *lines = self._lines(a, b, heights)
         return deliver(self._pairs(*lines).reshape(shape), out)
 
@@ -254,8 +258,8 @@ class Queries(ABC):
     ) -> Mask:
         """Who sees whom among `units`, as a square; by default, among all ids of a small map.
 
-        `heights` is one for all, or one for each unit. Unless there are just two units, it may
-        also be (from, to): the height of the rows' units, and that of the columns'.
+        Among `units`, `heights` is one for all or one for each, since each unit is at both ends.
+        For the whole map, it is one for all, or (from, to): the rows' and the columns'.
         """
         hexmap = self._names
         count = hexmap.grid.size if units is None else (ids := hexmap.members(units)).size
@@ -264,9 +268,10 @@ class Queries(ABC):
                 f"a dense matrix of {count:,} hexes would take {count * count / 1e9:,.1f} GB; "
                 f"the limit is {MAX_MATRIX_SIDE:,} hexes, so pass the ones that you need"
             )
-        each_end = is_pair(heights) and (count != 2 or np.ndim(heights[0]) or np.ndim(heights[1]))
-        ends = checked_heights(heights if each_end else (heights, heights))
-        own, far = (for_each(height, count, "units") for height in ends)
+        if units is None and not np.isscalar(heights):
+            own, far = (for_each(height, count, "ids") for height in checked_heights(heights))
+        else:
+            own = far = for_each(checked_height(heights), count, "units: give one for each unit")
         at_once = max(1, (1 << 22) // max(count, 1))
         in_bulk = units is None and type(own) is type(far) is int
         if in_bulk and hexmap.hex_count == count <= at_once:

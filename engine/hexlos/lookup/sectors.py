@@ -14,6 +14,7 @@ from hexlos.grid.layout import from_axial, to_axial
 from hexlos.limits import MAX_NUMBER
 from hexlos.matrix import Mask, Tiling, Words
 from hexlos.matrix.tiling import PLACES, SIDE
+from hexlos.terrain.given import refuse_masked
 
 _EDGE = 1e-7
 """In degrees: less than lies between the directions of any two hexes."""
@@ -124,6 +125,7 @@ def _disc(layout: str, reach: int) -> tuple[NDArray[np.int32], NDArray[np.int32]
 
 
 def _for_each(given: Any, name: str, count: int) -> NDArray[Any]:
+    refuse_masked(given, name)
     try:
         values = np.asarray(given)
     except ValueError:

@@ -65,7 +65,7 @@ def _lines(request: Fields) -> tuple[Ints, Ints, Heights]:
             "give lists of one length, or a list and a single hex"
         )
     count = len(a) if request.is_list("from") else len(b) if request.is_list("to") else None
-    return a, b, request.heights(count, count)
+    return *request.los.map.pairs(a, b), request.heights(count, count)
 
 
 def _explain(request: Fields, _: Deadline) -> Answer:

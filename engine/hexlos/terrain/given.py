@@ -11,6 +11,8 @@ from hexlos.terrain.fields import is_masked
 
 _ID_TYPES = {int, np.int64, np.int32}
 _FLAG_TYPES = {bool, np.bool_}
+_FEW_IDS = 16
+"""On a map this small, real ids may well look like a mask."""
 _BY_NUMBERS = "turn each into an id with `hexmap.id(col=, row=)`, or give ids as a NumPy array"
 
 
@@ -25,17 +27,40 @@ def as_array(hexes: object, present: NDArray[np.bool_], shape: tuple[int, int]) 
                 f"{present.size:,} ids; this has shape {given.shape}"
             )
         return np.flatnonzero(given.ravel() & present)
-    if covers_map and given.dtype.itemsize == 1:
-        refuse_flags(given)
+    if covers_map and given.size > 2 and given.dtype.itemsize == 1 and _are_flags(given):
+        raise _not_ids(given)
     return given
 
 
-def refuse_flags(given: NDArray[Any]) -> None:
-    """For an array with an item for each id."""
-    if given.size > 2 and np.isin(given, (0, 1, 255)).all():
-        raise QueryError(
-            f"this {given.dtype} array looks like a mask, not like ids: give it as `mask != 0`"
-        )
+def refuse_mask_of_numbers(
+    ids: NDArray[Any], present: NDArray[np.bool_], partners: NDArray[Any] | None = None
+) -> None:
+    """A 0 or a 1 for every id is a mask, unless each of them has a partner of its own.
+
+    So `np.full(size, 0)` may still be paired with every id.
+    """
+    if ids.size != present.size or ids.size <= _FEW_IDS or not _are_flags(ids):
+        return
+    if partners is None or np.broadcast_shapes(ids.shape, partners.shape) != partners.shape:
+        raise _not_ids(ids)
+    if _are_flags(partners) and np.ptp(ids) and np.ptp(partners):  # two masks
+        raise _not_ids(ids)
+
+
+def refuse_masked(values: object, name: str) -> None:
+    """NumPy would hand over whatever lies under the mask."""
+    if is_masked(values) and np.ma.is_masked(values):
+        raise QueryError(f"some values of {name} are masked out: fill them in with `.filled(...)`")
+
+
+def _are_flags(given: NDArray[Any]) -> bool:
+    return bool(np.isin(given, (0, 1, 255)).all())
+
+
+def _not_ids(given: NDArray[Any]) -> QueryError:
+    return QueryError(
+        f"this {given.dtype} array looks like a mask, not like ids: give it as `mask != 0`"
+    )
 
 
 def _converted(hexes: Any) -> NDArray[Any]:

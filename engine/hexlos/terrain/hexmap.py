@@ -18,7 +18,7 @@ from hexlos.limits import MAX_HEIGHT
 from hexlos.rules import Rules
 from hexlos.terrain.fields import FIELDS, PRESENT, by_id, frozen, is_masked, numeric
 from hexlos.terrain.fine import FineGround
-from hexlos.terrain.given import as_array, refuse_flags
+from hexlos.terrain.given import as_array, refuse_mask_of_numbers
 from hexlos.terrain.names import TerrainNames
 from hexlos.terrain.placement import Placement
 from hexlos.terrain.walls import Walls
@@ -305,8 +305,7 @@ class HexMap:
     def members(self, hexes: Hexes) -> Ints:
         """`ids`, flat, for a set of hexes. Among those, only 0s and 1s for every id are a mask."""
         ids = self.ids(hexes).ravel()
-        if len(ids) == len(self.present) > 16:
-            refuse_flags(ids)
+        refuse_mask_of_numbers(ids, self.present)
         return ids
 
     def label(self, hex_id: Hex) -> str:
@@ -366,6 +365,8 @@ class HexMap:
             raise QueryError(
                 f"hexes of shape {first.shape} cannot be paired with hexes of shape {second.shape}"
             ) from None
+        refuse_mask_of_numbers(first, self.present, second)
+        refuse_mask_of_numbers(second, self.present, first)
         return first, second
 
     def neighbours(self, a: Hex) -> Ints:
