@@ -133,6 +133,8 @@ FILES = {
     "holes.csv": lambda _: "hex,elevation_m,crest,hindrance\n01.01,5,x,\n03.03,20,,2\n02.02,7",
     "ridge.csv": lambda maps: (maps / "ridge.csv").read_text(),
     "summer.toml": lambda _: SCENARIO,
+    "inline.toml": lambda _: 'edits = { "1.1" = { level = 2 } }\nmap.source = "field.csv"',
+    "tables.toml": lambda _: '[map]\nsource = "field.csv"\n[Edits."1.1..3.1"]\nlevel = 2\n',
     "raster.toml": lambda maps: f"[map]\nsource = '{maps}/jacksboro.tif'\nhex_size = '3km'",
 }
 

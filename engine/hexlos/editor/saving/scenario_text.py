@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+from uuid import uuid4
 
 import numpy as np
 import tomlkit
 from tomlkit import TOMLDocument
+from tomlkit.items import InlineTable, Table
 
 from hexlos.editor.changes import Changes
 from hexlos.files.toml import mended, parse_toml
@@ -31,16 +33,42 @@ class ScenarioText:
         document = tomlkit.parse(mended(self.text))
         if changes.zones:
             _set_zones(_table(document, "zones"), changes.zones, self.map)
-        if changes.hexes:
-            _set_edits(_table(document, "edits"), changes.hexes, self.map)
+        edits = (
+            _set_edits(_table(document, "edits"), changes.hexes, self.map) if changes.hexes else []
+        )
         if changes.walls:
             _set_walls(_table(document, "walls"), changes.walls, self.map)
-        return tomlkit.dumps(document)
+        return _with_edits_added(document, edits) if edits else tomlkit.dumps(document)
+
+
+class _Edit(NamedTuple):
+    """As they are written."""
+
+    key: str
+    values: list[str]
+    comment: str
+
+
+def _with_edits_added(document: TOMLDocument, edits: list[_Edit]) -> str:
+    """As text, since tomlkit would take quadratic time over thousands."""
+    table, place = _table(document, "edits"), f"k{uuid4().hex}"
+    if any(isinstance(entry, Table) for entry in table.values()):  # no plain line can follow one
+        name = _spelt(_typed(document, "edits"))
+        parts = (
+            f"\n[{name}.{key}]{comment}\n" + "\n".join(values) for key, values, comment in edits
+        )
+        return "\n".join([tomlkit.dumps(document).rstrip("\n"), *parts, ""])
+    table[place], between = 0, ", " if isinstance(table, InlineTable) else "\n"
+    lines = (f"{key} = {{ {', '.join(values)} }}{comment}" for key, values, comment in edits)
+    return tomlkit.dumps(document).replace(f"{place} = 0", between.join(lines))
 
 
 def _table(document: TOMLDocument, name: str) -> Any:
-    typed = next((key for key in document if key.strip().lower() == name), name)
-    return document.setdefault(typed, tomlkit.table())
+    return document.setdefault(_typed(document, name), tomlkit.table())
+
+
+def _typed(document: TOMLDocument, name: str) -> str:
+    return next((key for key in document if key.strip().lower() == name), name)
 
 
 def _set_zones(table: Any, zones: dict[str, Ints], hexmap: HexMap) -> None:
@@ -59,13 +87,16 @@ def _set_zones(table: Any, zones: dict[str, Ints], hexmap: HexMap) -> None:
         table[typed.get(name, name)] = listed
 
 
-def _set_edits(table: Any, hexes: dict[int, dict[str, Any]], hexmap: HexMap) -> None:
-    """A hex keeps its line. Edits are made in order, so the line moves below any of many hexes."""
+def _set_edits(table: Any, hexes: dict[int, dict[str, Any]], hexmap: HexMap) -> list[_Edit]:
+    """Gives those that are still to be added, at the table's end.
+
+    A hex keeps its line. Edits are made in order, so the line moves below any of many hexes.
+    """
     keys = list(table)
     many = [number for number, key in enumerate(keys) if names_many(hexmap, key)]
-    last = set(keys[many[-1] :] if many else keys)
+    staying = set(keys[many[-1] + 1 :] if many else keys)
     typed = {hexmap.labels.find(key): key for key in keys}
-    named, alike = [], defaultdict(list)
+    named, alike, lines = [], defaultdict(list), []
     for hex_id, edit in hexes.items():
         if hex_id in typed or not hexmap.present[hex_id]:  # a run would leave out a hole
             named.append((typed.get(hex_id, hexmap.labels.label(hex_id)), edit))
@@ -74,14 +105,23 @@ def _set_edits(table: Any, hexes: dict[int, dict[str, Any]], hexmap: HexMap) -> 
     for items, ids in alike.items():
         named += [(key, dict(items)) for key in runs(hexmap, np.array(ids))]
     for key, edit in named:
-        if key not in last or names_many(hexmap, key):
-            entry = table.item(key) if key in table else tomlkit.inline_table()
-            table.pop(key, None)
-            table[key] = entry
-        outdated = list(table[key]) if "hole" in edit else ["hole"]
+        entry, comment = table.get(key, {}), ""
+        outdated = list(entry) if "hole" in edit else ["hole"]
         for name in outdated + [field.name for field in OPTIONAL_FIELDS if "terrain" in edit]:
-            table[key].pop(name, None)
-        table[key].update({name: "clear" if new == "" else new for name, new in edit.items()})
+            entry.pop(name, None)
+        entry.update({name: "clear" if new == "" else new for name, new in edit.items()})
+        if key in staying:
+            continue
+        if key in table:
+            comment = entry.trivia.comment_ws + entry.trivia.comment
+            del table[key]
+        values = [f"{name} = {_spelt(value)}" for name, value in entry.items()]
+        lines.append(_Edit(_spelt(key), values, comment))
+    return lines
+
+
+def _spelt(value: object) -> str:
+    return tomlkit.item(value).as_string()
 
 
 def _set_walls(table: Any, walls: dict[Side, int], hexmap: HexMap) -> None:
