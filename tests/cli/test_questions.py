@@ -99,3 +99,15 @@ def test_a_bad_question_is_named(cli, lane, tmp_path, monkeypatch, words, status
     result = cli(command, lane, *rest)
     assert (result.exit_code, list(tmp_path.iterdir())) == (status, [])
     assert message in result.stderr
+
+
+def test_render_takes_a_zone_of_one_hex(cli, lane, tmp_path):
+    words = "render", lane, "-o", tmp_path / "x.png", "--from", "07.00"
+    assert cli(*words, "--to", "@top", "--around", "@top").stdout.startswith("07.00 to 03.00")
+    assert "@east has 4 hexes" in cli(*words, "--around", "@east").stderr
+
+
+@pytest.mark.parametrize("name", ["x.png", "x.pdf"])
+def test_a_title_may_have_bytes_that_are_not_utf8(cli, lane, tmp_path, name):
+    result = cli("render", lane, "-o", tmp_path / name, "--title", "caf\udce9")
+    assert result.exit_code == 0 and result.stdout.startswith("caf\N{REPLACEMENT CHARACTER}. ")

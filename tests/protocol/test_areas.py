@@ -76,9 +76,21 @@ def test_a_zone_stands_for_its_hexes(ask, zoned):
     assert "ford" in ask({"op": "seen_by", "from": "@fort"}, zoned)["error"]["message"]
 
 
-def test_a_zone_counts_against_the_limit(ask, zoned, monkeypatch):
+@pytest.mark.parametrize("asked", [{}, {"hidden": True}, {"hidden": True, "max_range": 4}])
+def test_a_zone_counts_as_one_against_the_limit(ask, zoned, monkeypatch, asked):
     monkeypatch.setattr(limits, "OBSERVERS", 2)
-    assert ask({"op": "seen_by", "from": "@ford"}, zoned)["error"]["code"] == "too-large"
+    found = ask({"op": "seen_by", "from": ["@wood", "@ford"], **asked}, zoned)["hexes"]
+    expected = hexlos.Watch(zoned, ["@wood", "@ford"], **asked).mask
+    assert zoned.map.ids(found).tolist() == np.flatnonzero(expected).tolist() != []
+    assert ask({"op": "seen_by", "from": ["@ford"] * 3}, zoned)["error"]["code"] == "too-large"
+
+
+def test_a_large_question_is_counted_in_one_pass(ask, zoned, monkeypatch):
+    expected = hexlos.Watch(zoned, max_range=5).commanding(1)
+    for viewsheds in ("count_seen_by", "visible_ids"):
+        monkeypatch.setattr(hexlos.LineOfSight, viewsheds, None)
+    answer = ask({"op": "commanding", "max_range": 5, "most": 1}, zoned)
+    assert [(*answer["ids"], *answer["counts"])] == expected
 
 
 def test_the_map_lists_its_zones(ask, zoned):

@@ -66,3 +66,10 @@ def test_the_most_commanding_hexes_are_named_and_can_be_looked_from(view, ridge)
     ]
     viewer.page.locator("#commanding button").nth(1).click()
     assert viewer.address["from"] == [ridge.map.label(best[1])]
+
+
+def test_a_zone_of_more_than_a_thousand_hexes_can_look(view):
+    hexmap = hills(shape=(60, 40))
+    north = np.flatnonzero(hexmap.present)[:1001]
+    viewer = view(dataclasses.replace(hexmap, zones={"north": north})).open(**{"from": "@north"})
+    assert viewer.text("#seen").startswith(f"{viewer.los.seen_by(north).sum():,} of ")

@@ -86,3 +86,9 @@ def test_a_grid_that_may_be_misread_gives_a_warning(load, content, doubt):
 )
 def test_a_faulty_grid_is_refused(write, refusal, content, named):
     assert named in refusal(write(content))
+
+
+@pytest.mark.parametrize("title", ["", ";;Map\n"])
+def test_a_lettered_grid_may_have_a_margin(load, title):
+    hexmap = load(f"{title};;A;B;C\n;1;0;0;0\n;2;1;1;5\n")
+    assert (hexmap.shape, hexmap.level[hexmap.id("C2")]) == ((2, 3), 5)

@@ -8,11 +8,13 @@ import click
 import hexlos
 from hexlos.checks import counted
 from hexlos.cli.height_options import height_facts, height_options
+from hexlos.cli.hexes import one_hex
 from hexlos.cli.map_options import map_options
 from hexlos.cli.output import any_given, flag_for, json_option, report
 from hexlos.cli.watch_options import watch_options
 from hexlos.files.built import is_hexlos_file
 from hexlos.files.writing import refuse_input
+from hexlos.terrain import HexMap
 
 
 @click.command("render")
@@ -67,14 +69,15 @@ def command(
         if any_given(options):
             raise click.UsageError("a built file has its own map, so it takes no map flags")
         with hexlos.open(source) as los:
-            picture = hexlos.render(los, output, force=force, **wanted)
+            picture = hexlos.render(los, output, force=force, **_with_ids(wanted, los.map))
     elif asks_sight:
         raise hexlos.QueryError(
             f"{source} is not a built file, which --from, --exposure and --cards need; "
             "run `hexlos build` on it first"
         )
     else:
-        picture = hexlos.render(hexlos.load(sources, **options), output, force=force, **wanted)
+        hexmap = hexlos.load(sources, **options)
+        picture = hexlos.render(hexmap, output, force=force, **_with_ids(wanted, hexmap))
 
     facts = {name: getattr(picture, name) for name in ("shows", "title", "caption", "labelled")}
     if picture.pages:
@@ -90,6 +93,11 @@ def command(
     if picture.shows == "map" and not picture.labelled and not as_json:
         fix = "make them larger with --hex-mm" if is_pdf else "look closer with --around HEX"
         click.echo(f"The hexes are too small to label; {fix}.", err=True)
+
+
+def _with_ids(wanted: dict[str, Any], hexmap: HexMap) -> dict[str, Any]:
+    typed = (name for name in ("target", "around") if wanted[name] is not None)
+    return wanted | {name: one_hex(hexmap, wanted[name]) for name in typed}
 
 
 def _check_usage(wanted: dict[str, Any], watching: dict[str, Any], asks_sight: bool) -> None:

@@ -1,6 +1,6 @@
 """Reads all of a file's sight at one pair of stored heights, in pieces of bounded size."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,14 @@ from hexlos.matrix.unpacking import transpose, unpack
 
 _PAIRS_AT_ONCE = 1 << 14
 _PLACES = np.arange(PLACES, dtype=np.uint64)[:, None]
+
+
+Steps = Callable[[int], Iterable[slice]]
+"""Cuts so many items into slices. It may wait or raise between two, as a server's clock does."""
+
+
+def at_once(count: int) -> list[slice]:
+    return [slice(0, count)]
 
 
 class Blocks(NamedTuple):
@@ -33,15 +41,19 @@ class Blocks(NamedTuple):
         np.add.at(counts.reshape(-1), places.ravel(), seen.ravel())
 
 
-def all_blocks(los: LineOfSight, heights: tuple[int, int]) -> Iterator[Blocks]:
+def all_blocks(
+    los: LineOfSight, heights: tuple[int, int], steps: Steps = at_once
+) -> Iterator[Blocks]:
     """Each pair of tiles with any sight, once each way.
 
     For maps of one shape, a pair of tiles falls in the same piece, whatever the file's format.
     """
     layers, count = los._layers_of(heights), Tiling(*los.map.shape).count
     run = 1 + _PAIRS_AT_ONCE // count
-    for first in range(0, count, run):
-        yield los._read(_blocks, los._matrix, range(first, min(first + run, count)), layers)
+    runs = [range(first, min(first + run, count)) for first in range(0, count, run)]
+    for some in steps(len(runs)):
+        for tiles in runs[some]:
+            yield los._read(_blocks, los._matrix, tiles, layers)
 
 
 def _blocks(matrix: Matrix, tiles: range, layers: Layers) -> Blocks:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from hexlos.grid import Ints
-from hexlos.lookup.blocks import Blocks, all_blocks
+from hexlos.lookup.blocks import Blocks, Steps, all_blocks
 from hexlos.lookup.line_of_sight import LineOfSight
 from hexlos.lookup.sectors import Sectors
 from hexlos.lookup.stencil import Stencil
@@ -11,13 +11,15 @@ from hexlos.matrix import Mask, Tiling
 from hexlos.matrix.tiling import PLACES
 
 
-def census(los: LineOfSight, area: Mask, heights: tuple[int, int], sector: Sectors | None) -> Ints:
+def census(
+    los: LineOfSight, area: Mask, heights: tuple[int, int], sector: Sectors | None, steps: Steps
+) -> Ints:
     """By id, not counting the hex itself. The heights are stored, and one sector serves for all."""
     grid, tiling = los.map.grid, Tiling(*los.map.shape)
     wanted, counts = tiling.pack(area), np.zeros((tiling.count, PLACES), np.int64)
     reach = los.rules.max_range or grid.diameter
     held = None if sector is None else Stencil(grid, sector, reach).blocks()
-    for own, other, words in all_blocks(los, heights):
+    for own, other, words in all_blocks(los, heights, steps):
         words &= wanted[other]
         if held is not None:
             apart = np.subtract(np.divmod(other, tiling.across), np.divmod(own, tiling.across))

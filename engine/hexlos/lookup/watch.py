@@ -1,6 +1,6 @@
 """Watch: who looks, and at what. Commands, exports, pictures and the viewer all ask through it."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -11,6 +11,7 @@ from hexlos.checks import counted, switch, whole, wrong
 from hexlos.errors import QueryError
 from hexlos.grid import Ints
 from hexlos.limits import MAX_NUMBER
+from hexlos.lookup.blocks import Steps, at_once
 from hexlos.lookup.census import census
 from hexlos.lookup.heights import ON_THE_GROUND, Heights, are_stored, single_heights
 from hexlos.lookup.line_of_sight import LineOfSight
@@ -35,6 +36,7 @@ class Watch:
     max_range, facing, arc  as for `viewshed`, with one value for all observers
     within                  only these hexes or "@zones" are asked about
     hidden                  ask for dead ground: what is asked about, and seen by none
+    steps                   cuts a count into slices, between which a server can stop long work
 
     >>> los = hexlos.build(hexlos.HexMap.from_arrays([[0, 0, 5, 0, 0, 0]], layout="odd-r"))
     >>> dead = hexlos.Watch(los, "00.00", max_range=4, hidden=True)
@@ -51,6 +53,7 @@ class Watch:
     arc: float | None = None
     within: Hexes | None = None
     hidden: bool = False
+    steps: Steps = field(default=at_once, repr=False)
 
     def __post_init__(self) -> None:
         for name in ("max_range", "facing", "arc"):
@@ -73,7 +76,10 @@ class Watch:
         sectors, grid = Sectors.checked(1, self.max_range, self.facing, self.arc), self.los.map.grid
         if sectors is None:
             return self._within
-        return self._within & Stencil(grid, sectors, grid.diameter).cover(self.ids)
+        stencil, covered = Stencil(grid, sectors, grid.diameter), np.zeros_like(self._within)
+        for some in self.steps(len(self.ids)):
+            covered |= stencil.cover(self.ids[some])
+        return self._within & covered
 
     @cached_property
     def counts(self) -> NDArray[np.int32]:
@@ -165,11 +171,16 @@ class Watch:
         among[units] = True
         if stored and min(len(units), len(targets)) > max(_FEW, los.map.hex_count // 16):
             heights, *sector = back.values()
-            return (census(stored, among, heights, Sectors.checked(1, *sector)) + among)[targets]
-        if len(units) <= len(targets):
-            return los.count_seen_by(units, **asked)[targets]
-        seen = (among[los.visible_ids(target, **back)].sum() for target in targets.tolist())
-        return np.fromiter(seen, np.int32)
+            others = census(stored, among, heights, Sectors.checked(1, *sector), self.steps)
+            return (others + among)[targets]
+        counts = np.zeros(len(targets), np.int32)
+        for some in self.steps(min(len(units), len(targets))):
+            if len(units) <= len(targets):
+                counts += los.count_seen_by(units[some], **asked)[targets]
+            else:
+                looking = targets[some].tolist()
+                counts[some] = [among[los.visible_ids(one, **back)].sum() for one in looking]
+        return counts
 
     def _asked(self, turned: bool) -> dict[str, Any]:
         """The arguments of a query, as put by the observers or, if `turned`, by their targets."""

@@ -21,7 +21,8 @@ _STAND_IN = "\N{REPLACEMENT CHARACTER}"
 
 def printable(text: str, most: int = 24) -> str:
     """A user's text on one line, with its accents joined to their letters, and cut to length."""
-    letters = unicodedata.normalize("NFC", text)
+    # Python keeps bytes that are not UTF-8, in an argument or a file's name, as surrogates.
+    letters = unicodedata.normalize("NFC", re.sub("[\ud800-\udfff]", _STAND_IN, text))
     plain = "".join(" " if unicodedata.category(c) in ("Cc", "Zl", "Zp") else c for c in letters)
     return plain if len(plain) <= most else plain[: most - 1] + "…"
 

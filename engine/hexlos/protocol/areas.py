@@ -1,11 +1,9 @@
 """The ops that ask about many hexes at once: what is seen, what is hidden, and from where."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hexlos.grid import Ints
 from hexlos.lookup import Watch
@@ -13,6 +11,7 @@ from hexlos.protocol import answers, limits
 from hexlos.protocol.answers import Answer
 from hexlos.protocol.deadline import Deadline, part
 from hexlos.protocol.fields import Fields, whole, with_id_keys
+from hexlos.protocol.refusals import require_at_most
 
 _COMMANDING_HEXES = 10
 
@@ -26,12 +25,14 @@ def viewshed(request: Fields, deadline: Deadline) -> Answer:
 
 
 def seen_by(request: Fields, deadline: Deadline) -> Answer:
-    observers = request.ids("from", limits.OBSERVERS)
+    for key in filter(request.has, with_id_keys("from")):
+        request.each(key, None, _require_few)
+    observers = request.ids("from", limits.LIST_ITEMS)
     heights, sector = request.heights(len(observers)), request.sector(len(observers))
     if _asks_for_an_area(request):
         return _watched(request, deadline, observers)
     view, seen = request.ready_view(deadline, heights), np.zeros_like(request.los.map.present)
-    at_once = request.is_stored(heights) and not sector
+    at_once = request.is_stored(heights) and not sector and len(observers) <= limits.OBSERVERS
     for some in [slice(None)] if at_once else deadline.steps(len(observers)):
         own = {key: part(value, some) for key, value in sector.items()}
         seen |= view.seen_by(observers[some], heights=(part(heights[0], some), heights[1]), **own)
@@ -43,7 +44,7 @@ def exposure(request: Fields, deadline: Deadline) -> Answer:
     if request.is_stored(heights):
         counts = view.exposure(heights=heights)
     else:
-        watch = _TimedWatch(view, heights=heights, deadline=deadline)
+        watch = Watch(view, heights=heights, steps=deadline.steps)
         counts = watch.counts - request.los.map.present
     return {"exposure": answers.numbers(request, counts, np.int32)}
 
@@ -56,16 +57,18 @@ def commanding(request: Fields, deadline: Deadline) -> Answer:
     among, within = _area(request, "from"), _area(request, "within")
     view = request.ready_view(deadline, heights)
     asked: dict[str, Any] = {"heights": heights, "hidden": hidden, "within": within, **sector}
-    if request.is_stored(heights) and within is None and not sector:
-        watch = Watch(view, among, **asked)  # it reads the stored exposure
-    else:
-        watch = _TimedWatch(view, among, deadline=deadline, **asked)
-    best = watch.commanding(most)
+    best = Watch(view, among, steps=deadline.steps, **asked).commanding(most)
     return {
         "hexes": [request.los.map.label(hex_id) for hex_id, _ in best],
         "ids": [hex_id for hex_id, _ in best],
         "counts": [count for _, count in best],
     }
+
+
+def _require_few(observers: object, key: str) -> None:
+    """A zone counts as one, however large."""
+    if isinstance(observers, list):
+        require_at_most(len(observers), limits.OBSERVERS, f"hexes in {key}")
 
 
 def _asks_for_an_area(request: Fields) -> bool:
@@ -82,34 +85,17 @@ def _area(request: Fields, name: str) -> Ints | None:
 def _watched(request: Fields, deadline: Deadline, observers: Ints) -> Answer:
     """A Watch has one height, range and facing, so observers who differ get one each."""
     heights, sector = request.heights(len(observers)), request.sector(len(observers))
-    alike = defaultdict(set)
-    for observer, *values in np.broadcast(observers, heights[0], *sector.values()):
-        alike[tuple(value.item() for value in values)].add(observer)
+    alike, each = defaultdict(list), np.broadcast(heights[0], *sector.values())
+    for units, values in zip(np.split(observers, each.size or 1), each, strict=False):
+        alike[tuple(value.item() for value in values)].append(units)
     view, within = request.ready_view(deadline, heights), _area(request, "within")
     # With no observer, there is an area only if no range or arc cuts it down.
     nobody = Watch(view, [], within=within, max_range=0 if sector else None)
     seen, area = nobody.mask.copy(), nobody.area.copy()
-    for (height, *values), units in alike.items():
-        asked, ids = dict(zip(sector, values, strict=True)), np.array([*units])
-        for some in deadline.steps(len(ids)):
-            watch = Watch(view, ids[some], heights=(height, heights[1]), within=within, **asked)
-            seen |= watch.mask
-            area |= watch.area
+    for (height, *limited), parts in alike.items():
+        asked = dict(zip(sector, limited, strict=True), heights=(height, heights[1]), within=within)
+        watch = Watch(view, np.unique(np.hstack(parts)), steps=deadline.steps, **asked)
+        seen |= watch.mask
+        area |= watch.area
     found = area & ~seen if request.flag("hidden") else seen
     return {"area": int(np.count_nonzero(area)), **answers.hexes(request, found)}
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class _TimedWatch(Watch):
-    """Counts in steps, which the deadline can stop."""
-
-    deadline: Deadline
-
-    def _tally(self, units: Ints, targets: Ints, turned: bool) -> NDArray[np.int32]:
-        counts = np.zeros(len(targets), np.int32)
-        for some in self.deadline.steps(min(len(units), len(targets))):
-            if len(units) <= len(targets):
-                counts += super()._tally(units[some], targets, turned)
-            else:
-                counts[some] = super()._tally(units, targets[some], turned)
-        return counts

@@ -1,11 +1,12 @@
 // The requests that follow from a view. Each is null where there is nothing to ask.
 
-import { NUMBERS, lineEnds, observersOf } from "./view.js";
+import { NUMBERS, lineEnds } from "./view.js";
 
 export function requestsFor(view, map, { rules, built }) {
   const heights = { from_height: view.fromHeight, to_height: view.toHeight };
   const common = { ...heights, overlay: overlay(view, rules) };
-  const [observers, ends] = [observersOf(view, map), lineEnds(view)];
+  const observers = [...view.observers.map((id) => map.label(id)), ...view.zones.map((name) => `@${name}`)];
+  const ends = lineEnds(view);
   const within = view.within && `@${view.within}`;
   const sector = view.facing !== null && { facing: view.facing, arc: view.arc ?? NUMBERS.arc.usual };
   const limits = { max_range: view.range, ...sector, hidden: view.dead, within };
@@ -13,7 +14,7 @@ export function requestsFor(view, map, { rules, built }) {
   const stored = built && Object.values(heights).every((height) => rules.heights.includes(height ?? 0));
   return {
     viewshed: observers.length
-      ? { op: "seen_by", from_id: observers, ...common, ...limits, packed: true }
+      ? { op: "seen_by", from: observers, ...common, ...limits, packed: true }
       : null,
     line: ends && { op: "explain", from_id: ends[0], to_id: ends[1], ...common },
     exposure:

@@ -133,11 +133,13 @@ def _table(text: str, separator: str, remarks: Remarks) -> list[Row]:
 def _numbered(table: list[Row], options: MapOptions) -> tuple[list[Row], _Axis, _Axis, int] | None:
     """The rows inside a numbered top and left edge, if there is one; the numbers; the margin."""
     filled = [(line, cells) for line, cells in table if cells]
-    while filled and is_title(filled[0][1], options) and not _axis(filled[0][1][1:], options):
+    while len(filled) > 1 and is_title(top := filled[0][1], options):
+        if _axis(top[_indent(filled[1][1]) + 1 :], options):  # letters over the columns
+            break
         del filled[0]
     if len(filled) < 2:
         return None
-    indent = min(next(i for i, cell in enumerate(cells) if cell) for _, cells in filled)
+    indent = min(_indent(cells) for _, cells in filled)
     (top_line, top), *body = [(line, cells[indent:]) for line, cells in filled]
     across = _axis(top[1:], options) if _CORNER.fullmatch(top[0]) else None
     down = _axis([cells[0] for _, cells in body], options)
@@ -150,6 +152,10 @@ def _numbered(table: list[Row], options: MapOptions) -> tuple[list[Row], _Axis, 
                 "numbers; number the column, or delete the cell"
             )
     return [(line, cells[1:]) for line, cells in body], across, down, indent + 1
+
+
+def _indent(cells: list[str]) -> int:
+    return next(index for index, cell in enumerate(cells) if cell)
 
 
 def _axis(cells: list[str], options: MapOptions) -> _Axis | None:
