@@ -112,3 +112,27 @@ def test_a_raw_file_with_a_header_is_read_by_it(raster, ground):
     values = hills(30, 50).astype(np.float32)
     with_header = hexlos.load(raster(values, "a.raw", driver="ENVI"), **SCALE)
     assert ground(with_header) == ground(hexlos.load(raster(values), **SCALE))
+
+
+@pytest.mark.parametrize("border", [1, 2])
+def test_a_web_tile_with_a_border_lies_where_the_bare_one_does(write, ground, border):
+    bands = colours(hills(256 + 2 * border, 256 + 2 * border), "mapbox")
+    bare = write(png(bands[:, border:-border, border:-border]), "bare/12-2126-1459.png")
+    options = {"rgb": "mapbox", "bounds": (764e3, 5754e3, 767e3, 5757e3), "level_height": 1}
+    bordered = hexlos.load(write(png(bands), "12-2126-1459.png"), **options)
+    assert ground(bordered) == ground(hexlos.load(bare, **options))
+
+
+def test_webp_loads_only_if_it_is_lossless(tmp_path, load, ground, refusal):
+    bands, path = colours(hills(30, 40), "mapbox"), tmp_path / "a.webp"
+    options = {"rgb": "mapbox", "cell_size": 10, **SCALE}
+    Image.fromarray(np.dstack(bands)).save(path, lossless=True)
+    assert ground(hexlos.load(path, **options)) == ground(load(png(bands), "a.png", **options))
+    Image.fromarray(np.dstack(bands)).save(path, quality=100)
+    assert "lossy WebP" in refusal(path, **options)
+
+
+@pytest.mark.parametrize("dtype", ["u1", "<f4"])
+def test_a_raw_square_of_another_depth_says_so(write, refusal, dtype):
+    path = write((hills(32, 32) / 4).astype(dtype).tobytes(), "a.raw")
+    assert "8 or 32 bits" in refusal(path, byte_order="little", **RAW)

@@ -180,6 +180,13 @@ def test_other_numbers_move_no_hex(tiled, refusal, axis):
     ("more", "doubt"),
     [
         ({"tilesets": [tileset([{}, *TILES[1:]])]}, "no level is given at 00.00, 01.01"),
+        (
+            {
+                "tilesets": [tileset([*TILES, {}])],
+                "layers": [layer(), *(layer([[4]], name) for name in ("Level 2 copy", "Forest"))],
+            },
+            "add only hexes: 'Level 2 copy', 'Forest'",
+        ),
         ({"layers": [layer(**props(height=1))]}, "'height' is ignored"),
         ({"layers": [layer(), {"type": "objectgroup", "objects": [{"gid": 2}]}]}, "objects"),
     ],
@@ -236,3 +243,8 @@ def test_a_tileset_is_only_ever_a_plain_path(tiled, refusal, source):
 )
 def test_other_documents_are_refused(write, refusal, text, message):
     assert message in refusal(write(text, "a.tmx"))
+
+
+def test_a_layer_of_an_unknown_type_is_not_passed_over(write, refusal):
+    text = json.dumps(document(layer(), layer(type="tiles")))
+    assert "its type is 'tiles'" in refusal(write(text, "m.tmj"))

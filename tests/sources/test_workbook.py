@@ -230,3 +230,16 @@ def test_a_damaged_or_swelling_workbook_is_refused(book, refusal, change, messag
 @pytest.mark.parametrize("name", ["a.xls", "a.ods", "a.xlsb", "a.numbers", "locked.xlsx"])
 def test_other_workbooks_say_how_to_save_them(write, refusal, name):
     assert "as .xlsx" in refusal(write(b"\xd0\xcf\x11\xe0", name))
+
+
+@pytest.mark.parametrize("number_format", ['0 "ft"', r"#,##0.0\ \f\t", '0" Feet"'])
+def test_a_unit_that_only_the_format_shows_counts(book, refusal, number_format):
+    def heights(title):
+        def show(sheet):
+            sheet["B2"].number_format = number_format
+
+        return book([["hex", title], ["0101", 100]], show)
+
+    assert hexlos.load(heights("elevation_ft")).level.tolist() == [5]
+    for title in ("elevation", "elevation_m"):
+        assert "'100 f" in refusal(heights(title))

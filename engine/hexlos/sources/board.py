@@ -32,8 +32,8 @@ _STANDING = {
 }
 _DENSITIES = {"1": 1, "2": 2, "3": 3}
 """The points of light, heavy and ultra-heavy foliage."""
-_MEASURE = re.compile(r".*_(elev|cf|class|armor|magn|basement_type|base_collapsed)")
-"""Entries that only measure another, such as a building's height."""
+_NOT_TERRAIN = re.compile(r"|none|.*_(elev|cf|class|armor|magn|basement(_type)?|base_collapsed)")
+"""MegaMek's word for a type that it does not know, and entries that only measure another."""
 
 
 class _Thing(NamedTuple):
@@ -115,5 +115,5 @@ def _terrain(text: str) -> tuple[_Thing, ...]:
                 usual = max(usual, points)  # ultra-heavy foliage is a level taller
             height = values.of_field(OBSTACLE, entries.get(height_entry, usual), height_entry)
             standing.append(_Thing(name, height, points))
-    flat = (name for name in entries if name not in _STANDING and not _MEASURE.fullmatch(name))
-    return (*standing, *(_Thing(name) for name in sorted(flat) if name))
+    flat = (name for name in entries if name not in _STANDING and not _NOT_TERRAIN.fullmatch(name))
+    return (*standing, *(_Thing(name) for name in sorted(flat)))

@@ -88,6 +88,8 @@ def _size(values: Values, given: tuple[int, int] | None, remarks: Remarks) -> tu
     if not cols:
         shape = "{}x{}".format(*given) if given else "a square"
         fix = f"it looks like {hint}" if hint else "give its columns and rows with `raw_size`"
+        if not given and math.isqrt(2 * count) ** 2 == 2 * count:
+            fix = f"if it is a square of 8 or 32 bits, export it with 16, and if not, {fix}"
         raise MapError(f"the file has {count:,} values of 16 bits, which is not {shape}; {fix}")
     if hint and rough[best] < 0.6 * rough.get(cols, 0):
         remarks.doubts.append(f"rows of {cols} cells do not line up; it looks like {hint}")

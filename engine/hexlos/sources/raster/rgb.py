@@ -21,6 +21,8 @@ from hexlos.sources.remarks import Remarks
 _ENCODINGS = {"mapbox": (0.1, -10_000.0), "terrarium": (1 / 256, -32_768.0)}
 """The scale and offset that turn a colour, as a 24-bit number, into metres."""
 _PLACE = re.compile(r"(?<![0-9])([0-9]{1,2})([/_-])([0-9]{1,9})\2([0-9]{1,9})(?:@[0-9]x)?\.\w+$")
+_BORDERS = {258: 1, 260: 2, 514: 1, 516: 2}
+"""By a tile's width, the cells on each side that repeat its neighbours'."""
 _WEB_MERCATOR, _EQUATOR = 3857, 2 * math.pi * 6_378_137
 
 
@@ -33,11 +35,11 @@ class RgbBand(HeightBand):
         coloured = dataset.count >= 3 or dataset.colorinterp[0] == ColorInterp.palette
         if not coloured or set(dataset.dtypes) != {"uint8"}:
             raise MapError("`rgb` needs red, green and blue of 8 bits each; leave it out")
-        if "JPEG" in (
-            dataset.driver,
-            dataset.tags(ns="IMAGE_STRUCTURE").get("COMPRESSION", "")[-4:],
-        ):
-            raise MapError("JPEG changes colours, and so spoils the heights; use the PNG original")
+        stored = [dataset.driver, *dataset.tags(ns="IMAGE_STRUCTURE").values()]
+        if any(word.endswith(("JPEG", "LOSSY")) for word in stored):
+            raise MapError(
+                "JPEG and lossy WebP change colours, and so spoil the heights; use the original"
+            )
         remarks.notes.append(f"heights in metres, from {options.rgb} colours")
         scale, offset = _ENCODINGS[str(options.rgb)]
         return cls(dataset, 1, scale, offset, None, True, False)
@@ -81,7 +83,9 @@ def web_tile_frame(
         return None
     options.refuse(("crs",), "a web map's tile")
     side = _EQUATOR / count
-    west, north, cell = x * side - _EQUATOR / 2, _EQUATOR / 2 - y * side, side / dataset.width
+    border = _BORDERS.get(dataset.width, 0)
+    cell = side / (dataset.width - 2 * border)
+    west, north = x * side - _EQUATOR / 2 - border * cell, _EQUATOR / 2 - y * side + border * cell
     remarks.notes.append("placed in Web Mercator by the zoom, x and y in the file's path")
     wkt = CRS.from_epsg(_WEB_MERCATOR).to_wkt(version="WKT2_2019")
     return Frame(Affine(cell, 0, west, 0, -cell, north), wkt, 1.0)

@@ -41,6 +41,12 @@ def read_tiled(name: str, options: MapOptions, remarks: Remarks) -> HexMap:
     if not any(meaning for layer in layers for meaning in layer.meanings):
         raise MapError(f"no tile or layer has a level or a terrain; {_GIVE_LEVELS}")
 
+    if mute := [shown(layer.name) for layer in layers if not any(layer.meanings)]:
+        remarks.doubts.append(
+            f"layers with no level and no terrain add only hexes: {listed(mute)}; give each such a "
+            'property, a name like "Level 2", or its name a height with `terrain`'
+        )
+
     page = _page(document, infinite, layers)
     grid = _numbered(page, options)
     options = replace(options, layout=grid.layout, size=(grid.cols, grid.rows))

@@ -21,6 +21,7 @@ from hexlos.terrain.names import CREST, HARMLESS, MAX_KINDS, TERRAIN_HEIGHTS, sp
 
 MAX_LAYERS = 1024
 MAX_DEPTH = 32
+_KINDS = ("tilelayer", "group", "objectgroup", "imagelayer")
 _LEVEL_NAMES = ("level", "elevation")
 _LEVEL_LAYER = re.compile(r"(?:level|elevation|height)[ _=:]*(-?[0-9]{1,9})")
 _FLAGS = {"true": True, "1": True, "false": False, "0": False}
@@ -33,6 +34,7 @@ Meaning = dict[str, Any]
 class Layer:
     """Entry `i` is a tile at `x[i]`, `y[i]`, which means `meanings[codes[i]]`."""
 
+    name: str
     x: NDArray[np.int32]
     y: NDArray[np.int32]
     codes: NDArray[np.intp]
@@ -62,7 +64,7 @@ def read_layers(
                 raise MapError(f"the limit is {MAX_KINDS:,} different tiles")
             meanings = [_of_tile(each, shared, tilesets, remarks) for each in used.tolist()]
         if meanings:
-            layers.append(Layer(x, y, np.searchsorted(used, gid), meanings))
+            layers.append(Layer(node.get("name", ""), x, y, np.searchsorted(used, gid), meanings))
     return layers
 
 
@@ -73,8 +75,9 @@ def _tile_layers(
     if depth > MAX_DEPTH:
         raise MapError(f"groups are nested too deeply; the limit is {MAX_DEPTH}")
     for node in children(group, "layers"):
-        place, kind = _place(node), member(node, "type", "")
+        place = _place(node)
         with naming(place):
+            kind = values.choice(member(node, "type", ""), "its type", _KINDS)
             own = _named(member(node, "name", ""), known) | _meaning(properties(node), remarks)
             objects = children(node, "objects")
         if kind in ("group", "tilelayer") and node.get("visible") in (False, "0"):

@@ -56,7 +56,8 @@ def read_cells(sheet: Any, calculated: bool) -> Cells:
         texts: list[str] = []
         for cell in (cell for cell in row if cell.value is not None):
             if cell.data_type == "n":
-                text, label = as_value(cell.value), as_label(cell.value, cell.number_format)
+                value, look = cell.value, cell.number_format
+                text, label = as_value(value, look), as_label(value, look)
                 if label != text:
                     cells.labels[number, cell.column] = label
             else:  # on one line, so that a message's line is the sheet's row

@@ -5,13 +5,16 @@ from functools import lru_cache
 from itertools import takewhile
 
 _TOKEN = re.compile(r'"([^"]*)"|\\(.)|[_*].|\[[^]]*]|(.)')
+_UNIT = re.compile(r"m|met(?:er|re)s|ft|feet")
 _READS_AS_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
 
-def as_value(number: float) -> str:
-    """To Excel's 15 digits. 1.234 gains a zero, so that no decimal comma makes it 1234."""
+def as_value(number: float, number_format: str) -> str:
+    """To Excel's 15 digits, with any unit that a format such as 0 "ft" shows."""
     text = f"{number:.15g}"
-    return f"{text}0" if _READS_AS_THOUSANDS.fullmatch(text) else text
+    if _READS_AS_THOUSANDS.fullmatch(text):
+        text += "0"  # so that no decimal comma makes 1.234 into 1234
+    return text + _unit(number_format)
 
 
 def as_label(number: float, number_format: str) -> str:
@@ -29,6 +32,13 @@ def as_label(number: float, number_format: str) -> str:
     text = prefix + "".join(digits) + text.removeprefix(prefix)
     fraction = fraction.ljust(after.count("0"), "0")
     return "-" * (number < 0) + text + f".{fraction}" * bool(fraction)
+
+
+@lru_cache(maxsize=256)
+def _unit(number_format: str) -> str:
+    before, after = _places(number_format)
+    words = "".join(token[1:] for token in (*before, *after)).strip().lower()
+    return f" {words}" if _UNIT.fullmatch(words) else ""
 
 
 @lru_cache(maxsize=256)
