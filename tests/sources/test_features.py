@@ -221,3 +221,10 @@ def test_features_never_use_the_network(flat, write, refusal, monkeypatch):
     assert "local file" in refusal(flat, features="http://127.0.0.1:9/f.geojson")
     monkeypatch.setenv("PROJ_NETWORK", "ON")
     assert "allow_remote" in refusal(flat, features=write(lone(LINE), "f.geojson"))
+
+
+def test_a_group_that_draws_nothing_warns(flat, write):
+    parts = [{"type": "Point", "coordinates": [9, 60]}, {"type": "Polygon", "coordinates": []}]
+    file = write(lone({"type": "GeometryCollection", "geometries": parts}), "f.geojson")
+    with pytest.warns(hexlos.MapWarning, match="do nothing: woods"):
+        hexlos.load(flat, features=file)

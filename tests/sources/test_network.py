@@ -54,6 +54,17 @@ def vrt(source, relative=1, band=""):
       </SimpleSource></VRTRasterBand></VRTDataset>"""
 
 
+def warp(source="dem.tif", crs="EPSG:32632", attribute=""):
+    return f"""<VRTDataset rasterXSize="20" rasterYSize="20" subClass="VRTWarpedDataset">
+      <SRS>EPSG:32632</SRS><GeoTransform>500000, 10, 0, 6650000, 0, -10</GeoTransform>
+      <VRTRasterBand dataType="Int16" band="1" subClass="VRTWarpedRasterBand"/>
+      <GDALWarpOptions {attribute}><SourceDataset relativeToVRT="1">{source}</SourceDataset>
+        <Transformer><GenImgProjTransformer><ReprojectTransformer><ReprojectionTransformer>
+          <SourceSRS>{crs}</SourceSRS><TargetSRS>EPSG:32632</TargetSRS>
+        </ReprojectionTransformer></ReprojectTransformer></GenImgProjTransformer></Transformer>
+      </GDALWarpOptions></VRTDataset>"""
+
+
 def strangers(url):
     """Sets of files, of which the first is the one to load."""
     remote = vrt(f"/vsicurl/{url}/dem.tif", 0)
@@ -74,6 +85,11 @@ def strangers(url):
         },
         {"a.vrt": vrt("dem.tif").replace("EPSG:32632", f"{url}/crs")},
         {"a.vrt": vrt("dem.tif", band='subClass="VRTDerivedRasterBand"')},
+        {"a.vrt": warp(f"{url}/dem.tif")},
+        {"a.vrt": warp("wms.xml"), "wms.xml": wms},
+        {"a.vrt": warp(crs=f"{url}/crs")},
+        {"a.vrt": warp(crs=f"+proj=merc +nadgrids={url}/g")},
+        {"a.vrt": warp(attribute=f'DestinationDataset="{url}/dem.tif"')},
         {"named_as.tif": remote},
         {"a.vrt": vrt("inner.tif"), "inner.tif": remote},
         {"a.vrt": vrt("wms.xml"), "wms.xml": wms},
@@ -157,3 +173,9 @@ def test_proj_fetches_datum_grids_only_if_remote_data_is_allowed(server, raster,
         del settings["PROJ_NETWORK"]
     command = [sys.executable, "-c", LOAD_WITH_PROJ_ONLINE]
     subprocess.run(command, cwd=tmp_path, env=settings, check=True)
+
+
+def test_a_warp_is_refused_while_proj_may_fetch_grids(server, write, refusal, monkeypatch):
+    monkeypatch.setenv("PROJ_NETWORK_ENDPOINT", server[0])
+    monkeypatch.setenv("PROJ_NETWORK", "ON")
+    assert "PROJ_NETWORK=OFF" in refusal(write(warp(), "a.vrt"))

@@ -3,8 +3,10 @@
 import numpy as np
 import pytest
 import rasterio
+import rasterio.shutil
 from rasterio.crs import CRS
 from rasterio.enums import ColorInterp
+from rasterio.vrt import WarpedVRT
 
 import hexlos
 from hexlos.sources.raster import text_grid
@@ -106,6 +108,40 @@ def test_a_mosaic_keeps_ground_that_is_at_0_m(raster, load):
     assert load(mosaic("dem.tif"), "a.vrt", **SCALE).present.all()
 
 
-def test_a_mosaic_of_text_grids_with_marks_is_refused(write, refusal):
+@pytest.mark.parametrize("allow_remote", [None, True])
+def test_a_mosaic_of_text_grids_with_marks_is_refused(write, refusal, allow_remote):
     write(ARCGIS + values("*"), "a.asc")
-    assert "name the tiles" in refusal(write(mosaic("a.asc"), "a.vrt"))
+    assert "name the tiles" in refusal(write(mosaic("a.asc"), "a.vrt"), allow_remote=allow_remote)
+    write(GRASS + values("*"), "a.asc")
+    assert "name the tiles" in refusal(write(mosaic("a.asc"), "a.vrt"), allow_remote=allow_remote)
+
+
+def warped(source, name, driver="VRT", **options):
+    """The source in another zone of UTM, where it lies askew."""
+    with rasterio.open(source) as file, WarpedVRT(file, crs="EPSG:32635", **options) as warp:
+        rasterio.shutil.copy(warp, source.with_name(name), driver=driver)
+    return source.with_name(name)
+
+
+@pytest.mark.parametrize("allow_remote", [None, True])
+def test_whatever_a_warp_does_not_cover(raster, write, ground, twin, allow_remote):
+    whole = raster(HEIGHTS.astype("float32"))
+    raster(HEIGHTS[:, 5:].astype("int16"), "east.tif")
+    gap, voids = write(mosaic("east.tif", 5, 7), "gap.vrt"), whole.with_name("twin.tif")
+    for source, alike, options in (
+        (whole, whole, {}),
+        (whole, whole, {"add_alpha": True}),
+        (voids, voids, {}),
+        (gap, voids, {}),
+    ):
+        right = hexlos.load(warped(alike, "right.tif", "GTiff", nodata=-9999), **SCALE)
+        hexmap = hexlos.load(warped(source, "a.vrt", **options), allow_remote=allow_remote, **SCALE)
+        assert ground(hexmap) == ground(right), source
+        assert not right.present.all()
+
+
+def test_the_gaps_of_a_computed_band(raster, load, ground, twin):
+    raster(HEIGHTS[:, 5:].astype("int16"), "east.tif")
+    text = mosaic("east.tif", 5, 7, band="<PixelFunctionType>real</PixelFunctionType>")
+    text = text.replace('band="1"', 'band="1" subClass="VRTDerivedRasterBand"')
+    assert ground(load(text, "a.vrt", allow_remote=True, **SCALE)) == twin

@@ -14,7 +14,8 @@ from hexlos.grid import Ints
 from hexlos.grid.layout import Floats
 from hexlos.sources.features.geojson import Shape
 from hexlos.sources.options import MapOptions
-from hexlos.sources.raster.lonlat import WGS84, refuse_online_shift
+from hexlos.sources.raster.lonlat import WGS84
+from hexlos.sources.raster.network import refuse_online_shift
 from hexlos.sources.remarks import Remarks
 from hexlos.terrain import HexMap
 from hexlos.terrain.placement import reproject, wrapped
@@ -43,10 +44,10 @@ def on_page(
             )
         remarks.notes.append("the heights have no CRS, so features are taken in their coordinates")
     else:
-        refuse_online_shift(options)
+        refuse_online_shift(options.allow_remote)
         crs = crs or WGS84
     in_degrees = crs is not None and _in_degrees(crs)
-    if in_degrees and (np.abs(shapely.total_bounds(shapes)) > (360, 90, 360, 90)).any():
+    if in_degrees and (np.abs(shapely.get_coordinates(shapes)) > (360, 90)).any():
         raise MapError(
             "its coordinates are not longitude and latitude; save it in WGS 84, or name its crs"
         )

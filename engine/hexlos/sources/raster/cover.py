@@ -12,7 +12,7 @@ from hexlos.sources.raster import cells
 from hexlos.sources.raster.fitting import Fit
 from hexlos.sources.raster.frame import Frame, checked_crs, place_of
 from hexlos.sources.raster.locating import CellLocator
-from hexlos.sources.raster.lonlat import refuse_online_shift
+from hexlos.sources.raster.network import refuse_online_shift
 from hexlos.sources.raster.opening import Dataset, open_raster
 from hexlos.sources.raster.swelling import refuse_many_cells
 from hexlos.sources.remarks import Remarks, naming
@@ -60,7 +60,7 @@ def _locator(dataset: Dataset, fit: Fit, options: MapOptions, remarks: Remarks) 
         remarks.notes.append("the cover has no CRS, and is taken to share that of the heights")
     differs = crs is not None and CRS.from_wkt(crs) != CRS.from_wkt(placement.crs)
     if differs:
-        refuse_online_shift(options)
+        refuse_online_shift(options.allow_remote)
     return CellLocator.of(grid, cells.extent(dataset), frame, placement, differs)
 
 

@@ -1,15 +1,12 @@
 """A raster's own coordinates: its CRS and transform, with what the options add."""
 
 import math
-import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from affine import Affine
-from rasterio._env import get_proj_data_search_paths  # it has no public name
 from rasterio.crs import CRS
 
 from hexlos.checks import wrong
@@ -19,6 +16,7 @@ from hexlos.grid.layout import LINE_SPACING, Floats
 from hexlos.limits import MAX_SIDE
 from hexlos.sources.options import MapOptions
 from hexlos.sources.raster.netcdf import read_axes
+from hexlos.sources.raster.network import proj_is_online
 from hexlos.sources.raster.opening import Dataset
 from hexlos.sources.remarks import Remarks
 
@@ -72,16 +70,6 @@ def _checked(transform: Affine) -> Affine:
     if not all(abs(term) < 1e15 for term in transform) or abs(transform.determinant) < 1e-30:
         raise MapError("the raster's transform gives its cells no size; georeference it again")
     return transform
-
-
-def proj_is_online() -> bool:
-    """Whether PROJ is set to fetch datum grids, which rasterio cannot turn off."""
-    settings = [os.environ.get("PROJ_NETWORK", "")]
-    for folder in () if settings[0] else get_proj_data_search_paths():
-        with suppress(OSError):
-            text = Path(folder, "proj.ini").read_text(errors="replace")
-            settings += re.findall(r"^\s*network\s*=\s*(\w+)", text, re.MULTILINE)
-    return any(setting.upper() in ("ON", "YES", "TRUE", "1") for setting in settings)
 
 
 def checked_crs(crs: CRS | None, allow_remote: bool) -> str | None:

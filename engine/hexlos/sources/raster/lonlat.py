@@ -5,24 +5,16 @@ from dataclasses import replace
 import numpy as np
 
 from hexlos.errors import MapError
-from hexlos.files.text import REMOTE_FIX
 from hexlos.grid.layout import Floats
 from hexlos.sources.options import MapOptions
 from hexlos.sources.raster.cells import Area
-from hexlos.sources.raster.frame import Frame, proj_is_online
+from hexlos.sources.raster.frame import Frame
+from hexlos.sources.raster.network import refuse_online_shift
 from hexlos.sources.values import Anchor
 from hexlos.terrain.placement import reproject
 
 WGS84 = "EPSG:4326"
 _MESH = 33
-
-
-def refuse_online_shift(options: MapOptions) -> None:
-    if proj_is_online() and not options.allow_remote:
-        raise MapError(
-            "PROJ's network is on, by PROJ_NETWORK or proj.ini, so a change of CRS may fetch "
-            f"grids.\nSet PROJ_NETWORK=OFF, or {REMOTE_FIX}"
-        )
 
 
 def without_lonlat(options: MapOptions, frame: Frame, area: Area) -> MapOptions:
@@ -34,7 +26,7 @@ def without_lonlat(options: MapOptions, frame: Frame, area: Area) -> MapOptions:
         raise MapError("`lonlat` needs a raster that is placed on the Earth; give its `crs`")
     if frame.unit is None:
         return options
-    refuse_online_shift(options)
+    refuse_online_shift(options.allow_remote)
 
     def projected(name: str, lon: Floats, lat: Floats) -> tuple[Floats, Floats]:
         if np.abs(lon).max() > 360 or np.abs(lat).max() > 90:

@@ -1,6 +1,5 @@
 """A VRT's gaps. GDAL fills what no source covers with 0, unless the VRT names a no-data value."""
 
-from collections.abc import Callable
 from contextlib import ExitStack
 from copy import deepcopy
 from pathlib import Path
@@ -9,23 +8,18 @@ from xml.etree.ElementTree import Element, SubElement
 
 from rasterio.io import DatasetReader, MemoryFile
 
+from hexlos.checks import shown
 from hexlos.errors import MapError
 from hexlos.files.text import is_remote
-
-MAX_DEPTH = 8
-
-
-def source_path(vrt: Path, name: str, relative: bool) -> Path:
-    # GDAL follows a link to the VRT, but leaves the links among its folders as they are.
-    folder = vrt.resolve().parent if vrt.is_symlink() else vrt.parent
-    return folder / name if relative else Path(name).absolute()
+from hexlos.sources.raster.text_grid import needs_cleaning
+from hexlos.sources.raster.vrt import MAX_DEPTH, is_vrt, source_path
 
 
 class Masker:
     """Copies VRTs into memory, with a mask that is set only where a source has data."""
 
-    def __init__(self, stack: ExitStack, is_vrt: Callable[[Path], bool]) -> None:
-        self._stack, self._is_vrt = stack, is_vrt
+    def __init__(self, stack: ExitStack) -> None:
+        self._stack = stack
         self._copies: dict[Path, str] = {}
 
     def masked(self, path: Path, depth: int = 0) -> str:
@@ -39,14 +33,14 @@ class Masker:
                 root = ElementTree.fromstring(text)
             except ElementTree.ParseError:
                 raise MapError("this VRT holds text that is not valid XML") from None
-            bands = root.findall("VRTRasterBand")
-            if any(each.get("subClass") for each in (root, *bands)):
-                return str(path)
-            for name in root.iter("SourceFilename"):
+            for name in (*root.iter("SourceFilename"), *root.iter("SourceDataset")):
                 self._point_at_source(name, path, depth)
-            for band in bands:
-                if root.find("MaskBand") is None and band.find("MaskBand") is None:
-                    _add_mask(band)
+            if (warp := root.find("GDALWarpOptions")) is not None:
+                _add_alpha(root, warp)
+            elif root.get("subClass"):
+                return str(path)
+            elif root.find("MaskBand") is None:
+                _add_masks(root)
             copy = MemoryFile(ElementTree.tostring(root, "utf-8"), ext=".vrt")
             self._copies[path] = self._stack.enter_context(copy).name
         return self._copies[path]
@@ -54,13 +48,35 @@ class Masker:
     def _point_at_source(self, name: Element, vrt: Path, depth: int) -> None:
         if name.text and not is_remote(name.text):
             source = source_path(vrt, name.text, name.get("relativeToVRT") == "1")
-            name.text = self.masked(source, depth + 1) if self._is_vrt(source) else str(source)
+            if source.is_file() and needs_cleaning(source):
+                raise MapError(
+                    f"a VRT would misread the text grid {shown(source.name)}; "
+                    "name the tiles in place of the VRT"
+                )
+            name.text = self.masked(source, depth + 1) if is_vrt(source) else str(source)
             name.set("relativeToVRT", "0")
 
 
-def _add_mask(band: Element) -> None:
+def _add_alpha(root: Element, warp: Element) -> None:
+    """A warp sets its alpha band wherever it has put data."""
+    if warp.find("DstAlphaBand") is None:
+        number = str(len(root.findall("VRTRasterBand")) + 1)
+        kind = {"dataType": "Byte", "band": number, "subClass": "VRTWarpedRasterBand"}
+        SubElement(SubElement(root, "VRTRasterBand", kind), "ColorInterp").text = "Alpha"
+        SubElement(warp, "DstAlphaBand").text = number
+
+
+def _add_masks(root: Element) -> None:
+    bands = root.findall("VRTRasterBand")
+    for band in bands:
+        if band.find("MaskBand") is None and band.get("subClass") != "VRTRawRasterBand":
+            # A warp of this VRT heeds only a mask that is the whole dataset's.
+            _add_mask(band, root if len(bands) == 1 else band)
+
+
+def _add_mask(band: Element, owner: Element) -> None:
     sources = [each for each in band if each.tag.endswith("Source")]
-    mask = SubElement(SubElement(band, "MaskBand"), "VRTRasterBand", dataType="Byte")
+    mask = SubElement(SubElement(owner, "MaskBand"), "VRTRasterBand", dataType="Byte")
     for source in sources:
         own = SubElement(mask, "ComplexSource")
         kept = ("SourceFilename", "SrcRect", "DstRect")

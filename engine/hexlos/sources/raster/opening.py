@@ -11,7 +11,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
-from xml.etree import ElementTree
 
 import rasterio
 from rasterio._err import CPLE_BaseError  # GDAL's own errors have no public name
@@ -21,12 +20,14 @@ from rasterio.io import DatasetReader
 
 from hexlos.checks import listed, one_line, shown
 from hexlos.errors import MapError
-from hexlos.files.text import REMOTE_FIX, is_remote, read_start, refuse_remote
+from hexlos.files.text import is_remote, read_start, refuse_remote
 from hexlos.sources.looks import is_table, known_kind, table_of_heights
-from hexlos.sources.raster.mosaic import MAX_DEPTH, Masker, source_path
+from hexlos.sources.raster.mosaic import Masker
 from hexlos.sources.raster.netcdf import read_axes
+from hexlos.sources.raster.network import could_be_remote
 from hexlos.sources.raster.swelling import refuse_large_block
-from hexlos.sources.raster.text_grid import cleaned, needs_cleaning
+from hexlos.sources.raster.text_grid import cleaned
+from hexlos.sources.raster.vrt import MAX_DEPTH, is_vrt, local_sources
 from hexlos.sources.remarks import naming
 
 Dataset = Any
@@ -46,16 +47,6 @@ _DESCRIPTION = re.compile(
     rb"<(?:VRTDataset|GDAL|WCS_|WMT_|WMS_|(?:wmts:)?Capabilities|TileMap|Services|kml)|stac_version",
     re.IGNORECASE,
 )
-_VRT_ELEMENTS = {
-    *("vrtdataset", "srs", "geotransform", "metadata", "mdi", "vrtrasterband", "description"),
-    *("nodatavalue", "hidenodatavalue", "colorinterp", "unittype", "offset", "scale", "nodata"),
-    *("simplesource", "complexsource", "averagedsource", "sourcefilename", "sourceband"),
-    *("sourceproperties", "srcrect", "dstrect", "scaleoffset", "scaleratio", "usemaskband"),
-    *("colortable", "entry", "categorynames", "category", "overviewlist", "maskband", "lut"),
-    *("histograms", "histitem", "histmin", "histmax", "bucketcount", "includeoutofrange"),
-    *("approximate", "histcounts"),
-}
-_MAX_VRT_BYTES = 1 << 24
 # In case a check misses something: GDAL may fetch only the URL "none", and run no Python.
 _OFFLINE = {"CPL_VSIL_CURL_ALLOWED_FILENAME": "none", "GDAL_VRT_ENABLE_PYTHON": "NO"}
 _CACHE_BYTES = 96 << 20
@@ -92,10 +83,10 @@ def _open_checked(name: str, allow_remote: bool, stack: ExitStack) -> Dataset:
         drivers = ("XYZ",) if path.suffix.lower() == ".xyz" else _DRIVERS
         if _ReferenceChecker().check(path, drivers):
             drivers = ("VRT",)
-    if _is_vrt(path):
+    if is_vrt(path):
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", NotGeoreferencedWarning)
-            return _opened(Masker(stack, _is_vrt).masked(path), ("VRT",))
+            return _opened(Masker(stack).masked(path), ("VRT",))
     return _opened(path, drivers)
 
 
@@ -118,6 +109,11 @@ def _opened(path: Path | str, drivers: tuple[str, ...] | None) -> Dataset:
 def _unknown(path: Path | str, drivers: tuple[str, ...] | None) -> MapError:
     unknown = "this is not a raster that hexlos knows"
     if isinstance(path, Path) and path.is_file():
+        if drivers == _INNER_DRIVERS:
+            return MapError(
+                "it is damaged, or in a format that is not read through another file; "
+                "name the tiles in place of a VRT, or save them as GeoTIFFs"
+            )
         if kind := known_kind(path) or table_of_heights(path):
             return MapError(f"{unknown}.\nIt looks like {kind}")
         driver = raster_driver_extensions().get(path.suffix[1:].lower())
@@ -159,24 +155,22 @@ class _ReferenceChecker:
         """Whether the file is a VRT."""
         if depth > MAX_DEPTH:
             raise MapError("its files refer to each other in a circle, or too deeply")
-        is_vrt = _is_description(path)
-        if depth and needs_cleaning(path):
-            raise MapError("a VRT would misread this text grid; name the tiles in place of the VRT")
+        described = _is_description(path)
         if "<" in str(path) or ".gti." in path.name.lower():
-            raise _refusal("GDAL may take its name for a description or a tile index")
+            raise could_be_remote("GDAL may take its name for a description or a tile index")
         for notes in self._sidecars(path, f"{path.name}.aux", f"{path.stem}.aux"):
             if notes.is_file() and notes.stat().st_size and _is_description(notes):
-                raise _refusal(f"{shown(notes.name)} describes data that is kept elsewhere")
-        inner = _vrt_sources(path) if is_vrt else []
+                raise could_be_remote(f"{shown(notes.name)} describes data that is kept elsewhere")
+        inner = local_sources(path) if described else []
         for other in (*inner, *self._sidecars(path, f"{path.name}.msk", f"{path.name}.ovr")):
             if other not in self._checked:
                 with naming(other.name):
                     self.check(other, _INNER_DRIVERS, depth + 1)
                 self._checked.add(other)
-        with _opened(path, ("VRT",) if is_vrt else drivers) as dataset:
+        with _opened(path, ("VRT",) if described else drivers) as dataset:
             if dataset.tags(ns="OVERVIEWS"):
-                raise _refusal("its metadata names a file of overviews")
-        return is_vrt
+                raise could_be_remote("its metadata names a file of overviews")
+        return described
 
     def _sidecars(self, path: Path, *names: str) -> list[Path]:
         """The files beside `path` with these names, which GDAL finds in any letter case."""
@@ -186,7 +180,7 @@ class _ReferenceChecker:
                 for file in path.parent.iterdir():
                     files.setdefault(file.name.lower(), []).append(file)
             except OSError as error:
-                raise _refusal("its folder cannot be listed") from error
+                raise could_be_remote("its folder cannot be listed") from error
         files = self._folders[path.parent]
         return [file for name in names for file in files.get(name.lower(), [])]
 
@@ -197,59 +191,3 @@ def _is_description(path: Path) -> bool:
     start = read_start(header if os.path.exists(header) else path, 1 << 14)  # noqa: PTH110
     # GDAL reads a description only as far as the first NUL, and a TIFF has one at once.
     return bool(_DESCRIPTION.search(start.partition(b"\0")[0]))
-
-
-def _is_vrt(path: Path) -> bool:
-    return path.is_file() and b"<VRTDataset" in read_start(path, 1024).partition(b"\0")[0]
-
-
-def _vrt_sources(path: Path) -> list[Path]:
-    """The files of a plain mosaic. Anything that GDAL might parse differently is refused."""
-    data = read_start(path, _MAX_VRT_BYTES)
-    try:
-        text = re.sub(r"^\s*<\?xml[^<>]*\?>", "", data.decode("utf-8-sig"))
-        odd = re.search(r"<[!?]|xmlns|&#", text)
-        root = None if odd else ElementTree.fromstring(text)
-    except (UnicodeError, ElementTree.ParseError) as error:
-        if _is_vrt(path):
-            raise MapError(f"this VRT is not valid XML in UTF-8: {one_line(str(error))}") from None
-        odd = root = None
-    if odd and _is_vrt(path):
-        raise MapError(
-            "this VRT has a comment, entity or namespace, which could hide a source; remove it"
-        )
-    if root is None or root.tag != "VRTDataset":
-        if b"<kml" in data and b"NetworkLink" not in data:
-            raise _unknown(path, None)
-        raise _refusal("it describes data that is kept elsewhere")
-    sources = []
-    for element in root.iter():
-        tag, content = element.tag.lower(), element.text or ""
-        settings = {key.lower(): value for key, value in element.attrib.items()}
-        plain = settings.get("subclass", "VRTSourcedRasterBand") == "VRTSourcedRasterBand"
-        # GDAL takes an attribute in place of an element.
-        hidden = len(settings) < len(element.attrib) or any(
-            key.startswith(("source", "open", "srs")) for key in settings
-        )
-        if tag not in _VRT_ELEMENTS or hidden or not plain:
-            raise MapError(
-                f"it is a VRT with more than a plain mosaic, at <{one_line(tag)}>, so its sources "
-                "cannot be checked.\nSave it as a GeoTIFF with gdal_translate, or if you trust it, "
-                "use `allow_remote`"
-            )
-        if tag in ("srs", "sourcefilename") and is_remote(content) and content[:5] != "EPSG:":
-            raise _refusal(f"it refers to {shown(content)}")
-        if tag == "sourcefilename":
-            sources.append(_source(path, content, settings.get("relativetovrt", "0")))
-    return sources
-
-
-def _source(vrt: Path, name: str, relative: str) -> Path:
-    odd = name != name.strip() or re.search(r"[<>\r\n]|..:|^\\", name) or relative not in ("0", "1")
-    if odd or is_remote(name):
-        raise _refusal(f"it refers to {shown(name)}")
-    return source_path(vrt, name, relative == "1")
-
-
-def _refusal(cause: str) -> MapError:
-    return MapError(f"{cause}, so reading it could reach the network; {REMOTE_FIX}")
