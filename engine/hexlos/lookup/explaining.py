@@ -1,9 +1,9 @@
 """Walks one line across a map, and hands what it passes to the plain test."""
 
 import dataclasses
-from collections.abc import Iterator
-from itertools import pairwise
-from typing import Any
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, permutations
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ from hexlos.grid import NOWHERE, Ints, line_offsets
 from hexlos.limits import MAX_HEIGHT
 from hexlos.lookup.layers import Layers
 from hexlos.rules import LineWall, Rules, Sight
-from hexlos.rules.plain import Crossing, End, Judge, Passed
+from hexlos.rules.plain import Crossing, End, Judge, Passed, Step
 from hexlos.store import Contents
 from hexlos.terrain import NO_GROUND, FineGround, HexMap
 
@@ -22,6 +22,34 @@ def explain_line(
     contents: Contents, layers: Layers, a: int, b: int, heights: tuple[int, int]
 ) -> Sight:
     """Works the rule for two checked ids. It reads nothing from the matrix."""
+    hexmap, looks = contents.hexmap, _looks(contents, layers, a, b, heights)
+    look = next(looks)
+    sight = look.judge.look(look.steps, look.crossings)
+    if sight.clear and (other := next(looks, None)):
+        back = other.judge.look(other.steps, other.crossings)
+        if not back.clear or back.hindrance > sight.hindrance:
+            look, sight = other, back
+    holes = tuple(map(hexmap.labels.label, holes_between(hexmap, *look.ends)))
+    return dataclasses.replace(sight, holes=holes) if holes else sight
+
+
+def line_is_clear(contents: Contents, a: int, b: int, heights: tuple[int, int]) -> bool:
+    """`explain_line(...).clear` on the bare map, without the cost of showing the working."""
+    looks = _looks(contents, Layers(), a, b, heights)
+    return all(look.judge.is_clear(look.steps, look.crossings) for look in looks)
+
+
+class _Look(NamedTuple):
+    judge: Judge
+    ends: tuple[int, int]
+    steps: Sequence[Step]
+    crossings: Sequence[Crossing]
+
+
+def _looks(
+    contents: Contents, layers: Layers, a: int, b: int, heights: tuple[int, int]
+) -> Iterator[_Look]:
+    """The line from its lower end; between level ends, from each."""
     hexmap, rules = contents.hexmap, contents.rules
     if layers.max_range is not None:
         shortest = min(layers.max_range, rules.max_range or layers.max_range)
@@ -30,43 +58,26 @@ def explain_line(
         (i, End(hexmap.labels.label(i), hexmap.ground.item(i) + rules.eye + height, height))
         for i, height in zip((a, b), heights, strict=True)
     ]
-    low, high = sorted(ends, key=lambda end: end[1].height)
-    if high[1].height > MAX_HEIGHT:
+    if max(end.height for _, end in ends) > MAX_HEIGHT:
         raise QueryError(f"those heights put an end above the limit, {MAX_HEIGHT:,} levels")
-    sight = _look(contents, rules, layers, low, high)
-    if sight.clear and low[1].height == high[1].height:
-        back = _look(contents, rules, layers, high, low)
-        if not back.clear or back.hindrance > sight.hindrance:
-            return back
-    return sight
+    gradient, span = hexmap.level_height / hexmap.hex_size, hexmap.grid.distance(a, b)
+    for (low, lower), (high, higher) in permutations(ends):
+        if lower.height <= higher.height:
+            judge = Judge(rules, contents.table, gradient, lower, higher, span)
+            crossings = list(_crossings(hexmap, low, high)) if hexmap.walls else []
+            yield _Look(judge, (low, high), _steps(hexmap, rules, layers, low, high), crossings)
 
 
-def _look(
-    contents: Contents,
-    rules: Rules,
-    layers: Layers,
-    lower: tuple[int, End],
-    higher: tuple[int, End],
-) -> Sight:
-    """Each end comes with its id."""
-    hexmap, low, high = contents.hexmap, lower[0], higher[0]
-    grid = hexmap.grid
-    steps: list[list[Passed | None]]
+def _steps(hexmap: HexMap, rules: Rules, layers: Layers, low: int, high: int) -> Sequence[Step]:
     if rules.sightline == "peak":
         assert hexmap.fine is not None, "a file built for peaks keeps its fine ground"
         highest = _highest_cells(hexmap, hexmap.fine, low, high)
         ids, levels = np.array([[*highest], [*highest.values()]], np.int64)
-        steps = [[passed] for passed in _passed(hexmap, rules, layers, low, ids, levels)]
-    else:
-        ids, cuts = _positions_along(hexmap, low, high, rules.rule_set.corners)
-        ids = np.where(hexmap.present[ids], ids, NOWHERE)
-        line = _passed(hexmap, rules, layers, low, ids, hexmap.level[ids])
-        steps = [line[cut] for cut in cuts]
-    gradient = hexmap.level_height / hexmap.hex_size
-    judge = Judge(rules, contents.table, gradient, lower[1], higher[1], grid.distance(low, high))
-    sight = judge.look(steps, list(_crossings(hexmap, low, high)) if hexmap.walls else [])
-    holes = tuple(map(hexmap.labels.label, holes_between(hexmap, low, high)))
-    return dataclasses.replace(sight, holes=holes) if holes else sight
+        return [[passed] for passed in _passed(hexmap, rules, layers, low, ids, levels)]
+    ids, cuts = _positions_along(hexmap, low, high, rules.rule_set.corners)
+    ids = np.where(hexmap.present[ids], ids, NOWHERE)
+    line = _passed(hexmap, rules, layers, low, ids, hexmap.level[ids])
+    return [line[cut] for cut in cuts]
 
 
 def _passed(

@@ -8,6 +8,7 @@ import numpy as np
 
 from hexlos.checks import listed
 from hexlos.errors import MapError, StaleFile
+from hexlos.lookup.explaining import line_is_clear
 from hexlos.lookup.line_of_sight import LineOfSight
 from hexlos.store import StoredFile
 from hexlos.store.header import damaged
@@ -60,7 +61,11 @@ def _work_sample(los: LineOfSight, name: str) -> int:
             for pool in (hexes, np.flatnonzero(seen)):
                 targets = random.choice(pool, min(_TARGETS_EACH, len(pool)), replace=False)
                 for target in targets.tolist():
-                    los.explain(observer, target, (own, far))  # raises if the stored bit differs
+                    # The stored bit is read both alone and as part of the viewshed.
+                    clear = line_is_clear(los.contents, observer, target, (own, far))
+                    if not clear == seen[target] == los.sees(observer, target, (own, far)):
+                        pair = f"{los.map.label(observer)} to {los.map.label(target)}"
+                        raise damaged(name, f"its answer for {pair} is not the rule's")
                     pairs += 1
     return pairs
 

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
+import numpy as np
+
 from hexlos import checks
 from hexlos.errors import RulesError
 from hexlos.limits import MAX_HEIGHT, MAX_NUMBER, MAX_STORED_HEIGHTS
@@ -90,6 +92,8 @@ class Rules:
 
 def _stored_heights(given: object) -> tuple[int, ...]:
     """In rising order, from numbers, or from text such as "0,1,10"."""
+    if isinstance(given, np.ndarray):
+        given = given.tolist()  # one with no axes claims to be iterable, and is not
     items: Iterable[object] = given if isinstance(given, Iterable) else [given]
     if isinstance(given, str):
         words = re.findall(r"[^\s,;\[\]()]+", given)

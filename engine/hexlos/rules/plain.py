@@ -46,6 +46,18 @@ Crossing = Sequence[Sequence[LineWall]]
 """The walls met on each way past one place: there is one way, or two round a hexside."""
 
 
+class _Findings(NamedTuple):
+    reason: str
+    blocker: str | None
+    fails: dict[int, str]
+    """By id, the step that a hex fails."""
+    points: dict[str, int]
+    """By label, the hindrance that counts."""
+    at_limit: str | None
+    crossings: Sequence[Crossing]
+    wall: LineWall | None
+
+
 @dataclass(frozen=True)
 class Judge:
     """One line, from its lower end. Between level ends, the caller looks from both."""
@@ -58,66 +70,57 @@ class Judge:
     higher: End
     span: int
 
-    def look(self, steps: Sequence[Step], crossings: Sequence[Crossing]) -> Sight:
-        line: list[LineHex] = []
-        blockers: dict[str, str] = {}
-        sides: tuple[list[Passed], list[Passed]] = [], []
-        far = self.span > CLOSE_RANGE and not self._close
-        for number, step in enumerate(steps):
-            if len(step) == 1 and far:  # nearly every step, and much the simplest
-                if passed := step[0]:
-                    if why := self._fails(passed, ()):
-                        blockers.setdefault(why, passed.label)
-                    for side in sides if passed.soft else ():
-                        side.append(passed)
-                    line.append(self._shown(passed, None, why))
-                continue
-            fails = {hex_.id: self._fails(hex_, steps[number + 1 :]) for hex_ in _hexes(step)}
-            if counted := self._blocker(step, fails):
-                blockers.setdefault(*counted)
-            for side, own in zip(sides, (step[0], step[-1]), strict=True):
-                # Beside a hole, or a hex that is solidly in the way, a hex counts on both sides.
-                side += [own] if own and not fails[own.id] else _hexes(step)
-            for passed in _hexes(step):
-                if 1 < self.span <= CLOSE_RANGE and _unit_blocks(passed, step):
-                    fails[passed.id] = fails[passed.id] or "overlay"
-                    blockers.setdefault("overlay", passed.label)
-                beside = next((other.label for other in _hexes(step) if other is not passed), None)
-                line.append(self._shown(passed, beside, fails[passed.id]))
+    def is_clear(self, steps: Sequence[Step], crossings: Sequence[Crossing]) -> bool:
+        """The answer of `look`, without the working."""
+        return self._work(steps, crossings).reason == "clear"
 
-        totals = ({hex_.label: self._points(hex_) for hex_ in side if hex_.soft} for side in sides)
-        points = (min if self._both else max)(totals, key=lambda side: sum(side.values()))
-        line = [replace(hex_, counted=True) if points.get(hex_.label) else hex_ for hex_ in line]
+    def look(self, steps: Sequence[Step], crossings: Sequence[Crossing]) -> Sight:
+        found, lower, higher = self._work(steps, crossings), self.lower, self.higher
+        return Sight(
+            found.reason == "clear",
+            found.reason,
+            self.span,
+            *(lower.label, higher.label, lower.height, higher.height),
+            *self._described(higher.height, self.span),
+            found.blocker,
+            tuple([self._shown(hex_, step, found) for step in steps for hex_ in step if hex_]),
+            lower_unit_height=lower.unit_height,
+            higher_unit_height=higher.unit_height,
+            hindrance=sum(found.points.values()),
+            wall=found.wall if found.reason == "wall" else None,
+            walls=tuple(met for ways in found.crossings for way in ways for met in way),
+            rules=self.rules,
+        )
+
+    def _work(self, steps: Sequence[Step], crossings: Sequence[Crossing]) -> _Findings:
+        fails: dict[int, str] = {}
+        units: dict[int, str] = {}
+        blockers: dict[str, str] = {}
+        units_block = 1 < self.span <= CLOSE_RANGE
+        for number, step in enumerate(steps):
+            failed = False
+            for passed in step:
+                if passed and (why := self._fails(passed, steps, number)):
+                    fails[passed.id], failed = why, True
+            if failed and (counted := self._blocker(step, fails)):
+                blockers.setdefault(*counted)
+            for unit in _blocking_units(step) if units_block else ():
+                units[unit.id] = "overlay"
+                blockers.setdefault("overlay", unit.label)
+
+        points = self._counted_points(steps, fails)
         if last := self._reaches_limit(points):
             blockers["hindrance"] = last
-            line = [
-                replace(hex_, blocks=hex_.blocks or "hindrance") if hex_.label == last else hex_
-                for hex_ in line
-            ]
+        fails = units | fails
         crossings = [[list(map(self._judged, way)) for way in ways] for ways in crossings]
         if wall := next(filter(None, map(self._blocking_wall, crossings)), None):
             blockers["wall"] = wall.near
 
-        in_order = ("close-range", self.rules.rule_set.step, "overtop", "wall", "overlay")
+        in_order = ("close-range", self._rule_set.step, "overtop", "wall", "overlay")
         reason = next((step for step in (*in_order, "hindrance") if step in blockers), "clear")
         if self.rules.max_range is not None and self.span > self.rules.max_range:
             reason = "out-of-range"
-        lower, higher = self.lower, self.higher
-        return Sight(
-            reason == "clear",
-            reason,
-            self.span,
-            *(lower.label, higher.label, lower.height, higher.height),
-            *self._described(higher.height, self.span),
-            blockers.get(reason),
-            tuple(line),
-            lower_unit_height=lower.unit_height,
-            higher_unit_height=higher.unit_height,
-            hindrance=sum(points.values()),
-            wall=wall if reason == "wall" else None,
-            walls=tuple(met for ways in crossings for way in ways for met in way),
-            rules=self.rules,
-        )
+        return _Findings(reason, blockers.get(reason), fails, points, last, crossings, wall)
 
     @property
     def _both(self) -> bool:
@@ -147,25 +150,39 @@ class Judge:
             return rule_set.step
         return "overtop" if self.rules.overtop and top > self.higher.height else None
 
-    def _fails(self, passed: Passed, later: Sequence[Step]) -> str | None:
+    def _fails(self, passed: Passed, steps: Sequence[Step], number: int) -> str | None:
         """The first step of the rule that what is solid in this hex fails."""
         if self.span <= 1:
             return None
         if self._close and not passed.cover:
-            apart = passed.level > max(self.lower.height, self._lowest_after(later))
+            apart = passed.level > max(self.lower.height, self._lowest_after(steps[number + 1 :]))
             why = "close-range" if apart else None
         else:
             why = self._in_the_way(passed.solid_top, passed.run)
         return why or ("overlay" if passed.opaque else None)
 
-    def _blocker(self, step: Step, fails: dict[int, str | None]) -> tuple[str, str] | None:
-        """If the step blocks: why, and the hex that counts, a pair's taller or its lower."""
-        failed = [(passed, why) for passed in _hexes(step) if (why := fails[passed.id])]
-        if not failed or (self._both and len(failed) < len(fails)):
+    def _blocker(self, step: Step, fails: dict[int, str]) -> tuple[str, str] | None:
+        """If a step with a failed hex blocks: why, and which, a pair's taller or its lower."""
+        if len(step) == 1 and step[0]:
+            return fails[step[0].id], step[0].label
+        failed = [(passed, fails[passed.id]) for passed in _hexes(step) if passed.id in fails]
+        if self._both and len(failed) < len(_hexes(step)):
             return None
         choose = min if self._both else max
         passed, why = choose(failed, key=lambda hex_: (hex_[0].opaque, hex_[0].solid_top))
         return why, passed.label
+
+    def _counted_points(self, steps: Sequence[Step], fails: dict[int, str]) -> dict[str, int]:
+        """Each soft hex's points, on the side of the line that counts."""
+        if not self.rules.hindrance_limit:
+            return {}
+        sides: tuple[list[Passed], list[Passed]] = [], []
+        for step in steps:
+            for side, own in zip(sides, (step[0], step[-1]), strict=True):
+                # Beside a hole, or a hex that is solidly in the way, a hex counts on both sides.
+                side += [own] if own and own.id not in fails else _hexes(step)
+        totals = ({hex_.label: self._points(hex_) for hex_ in side if hex_.soft} for side in sides)
+        return (min if self._both else max)(totals, key=lambda side: sum(side.values()))
 
     def _points(self, passed: Passed) -> int:
         return sum(points for top, points in passed.soft if self._in_the_way(top, passed.run))
@@ -183,13 +200,18 @@ class Judge:
         firsts = [next((wall for wall in way if wall.blocks), None) for way in ways]
         return None if self._both and None in firsts else next(filter(None, firsts), None)
 
-    def _shown(self, passed: Passed, beside: str | None, blocks: str | None) -> LineHex:
+    def _shown(self, passed: Passed, step: Step, found: _Findings) -> LineHex:
         label, hex_id, run, level, cover, top, soft, _, _ = passed
+        blocks = found.fails.get(hex_id)
         top = top if blocks in (None, "overlay") else level + cover
         slope, degrees, percent = self._described(top, run)
-        points = self._points(passed) if soft else 0
+        blocks = blocks or ("hindrance" if label == found.at_limit else None)
+        other = step[1] if len(step) == 2 and step[0] is passed else step[0]
+        beside = other.label if other and other is not passed else None
+        points, counted = (self._points(passed), found.points.get(label, 0)) if soft else (0, 0)
         return LineHex(
-            label, hex_id, run, level, top, slope, degrees, percent, blocks, beside, points
+            *(label, hex_id, run, level, top, slope, degrees, percent, blocks, beside, points),
+            counted > 0,
         )
 
     def _described(self, top: int, run: int) -> tuple[float, float, float]:
@@ -207,5 +229,6 @@ def _hexes(step: Step) -> list[Passed]:
     return [passed for passed in step if passed]
 
 
-def _unit_blocks(passed: Passed, step: Step) -> bool:
-    return passed.unit == "enemy" or all(other and other.unit == "friendly" for other in step)
+def _blocking_units(step: Step) -> list[Passed]:
+    all_friendly = all(passed and passed.unit == "friendly" for passed in step)
+    return [passed for passed in _hexes(step) if all_friendly or passed.unit == "enemy"]

@@ -184,7 +184,7 @@ _WORDS = {
         "reaches the limit",
         "the hindrance, {sight._sum}, reaches the limit of {sight.rules.hindrance_limit}",
     ),
-    "overlay": ("smoke or a unit", "the overlay hides the line there"),
+    "overlay": ("smoke or a unit", "something put there, such as smoke or a unit, hides the line"),
 }
 """For each reason that a hex can block: `LineHex.fault`, and the end of `Sight.verdict`."""
 
