@@ -1,15 +1,12 @@
-"""Runs the manual's examples: `python` blocks, and the `$ hexlos` lines of `console` blocks."""
+"""The manual's examples run, and its links lead somewhere."""
 
 import re
-import shlex
-import shutil
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parents[2]
+from tests.docs.blocks import BLOCK, ROOT, copy_samples, run_blocks
+
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("[em]*/README.md")]
-BLOCK = re.compile(r"^```(python|console)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 RUNNABLE = [page for page in PAGES if BLOCK.search(page.read_text(encoding="utf-8"))]
 
 
@@ -17,27 +14,11 @@ def name(page):
     return page.relative_to(ROOT).as_posix()
 
 
-def steady_lines(text):
-    return [line.rstrip() for line in text.strip().splitlines() if not line.startswith("Time ")]
-
-
 @pytest.mark.parametrize("page", RUNNABLE, ids=name)
 def test_examples_run_and_print_what_the_page_shows(page, cli, tmp_path, monkeypatch):
-    for folder in ("maps", "examples"):
-        shutil.copytree(ROOT / folder, tmp_path / folder)
+    copy_samples(tmp_path)
     monkeypatch.chdir(tmp_path)
-    namespace = {"__name__": "example"}
-    for language, code in BLOCK.findall(page.read_text(encoding="utf-8")):
-        if language == "python":
-            exec(compile(code, name(page), "exec"), namespace)
-            continue
-        for command, shown in re.findall(
-            r"^\$ hexlos (.*)\n((?:(?!\$ ).*\n)*)", code, re.MULTILINE
-        ):
-            result = cli(*shlex.split(command, comments=True))
-            assert result.exit_code == 0, f"hexlos {command}: {result.stderr}"
-            if shown.strip():
-                assert steady_lines(result.stdout) == steady_lines(shown), command
+    run_blocks(page.read_text(encoding="utf-8"), name(page), cli)
 
 
 def anchors(page):

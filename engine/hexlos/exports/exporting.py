@@ -16,6 +16,7 @@ from hexlos.files.writing import refuse_existing, refuse_input, replacing
 from hexlos.lengths import format_bytes
 from hexlos.lookup import Queries, Watch
 from hexlos.lookup.heights import ON_THE_GROUND, Heights
+from hexlos.lookup.watch import given_observers
 from hexlos.terrain import Hexes
 
 MAX_EXPORT_BYTES = 10**9
@@ -57,7 +58,7 @@ def export(
     los: Queries,
     path: str | os.PathLike[str],
     *,
-    observers: Hexes | None = None,
+    observers: Hexes | None = (),
     exposure: bool = False,
     heights: Heights = ON_THE_GROUND,
     max_range: int | None = None,
@@ -101,6 +102,7 @@ def export(
     if not force:
         refuse_existing(path)
 
+    observers = given_observers(observers)
     if exposure and observers is not None:
         if los.map.members(observers).size:
             raise QueryError("ask for what observers see or for exposure, not both")

@@ -199,3 +199,8 @@ class Watch:
         if 0 < len(ids) <= _MOST_NAMED:
             return ", ".join(map(self.los.map.label, ids.tolist()))
         return counted(len(ids), "hex")
+
+
+def given_observers(observers: Hexes | None) -> Hexes | None:
+    """None for `()`, the default of `render` and `export`. Any other empty list is nobody."""
+    return None if isinstance(observers, tuple) and not observers else observers

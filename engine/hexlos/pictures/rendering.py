@@ -17,7 +17,7 @@ from hexlos.grid.layout import Floats
 from hexlos.limits import MAX_NUMBER
 from hexlos.lookup import Queries
 from hexlos.lookup.heights import ON_THE_GROUND, Heights, single_heights
-from hexlos.lookup.watch import Watch
+from hexlos.lookup.watch import Watch, given_observers
 from hexlos.pictures import captions, colours, scenes
 from hexlos.pictures.image_pen import ImagePen
 from hexlos.pictures.lettering import Font, printable
@@ -76,7 +76,7 @@ def render(
     source: HexMap | Queries,
     path: str | os.PathLike[str] | None = None,
     *,
-    observers: Hexes | None = None,
+    observers: Hexes | None = (),
     target: Hex | None = None,
     exposure: bool = False,
     heights: Heights = ON_THE_GROUND,
@@ -138,6 +138,7 @@ def render(
     given |= {"facing": facing, "arc": arc}
     narrowing: dict[str, Any] = {name: v for name, v in given.items() if v is not None}
 
+    observers = given_observers(observers)
     document: Document | None = None
     if cards is not None:
         if exposure or any(other is not None for other in (observers, target, around, radius)):

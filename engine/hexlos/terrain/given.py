@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hexlos.errors import QueryError
+from hexlos.errors import QueryError, UnknownHex
 from hexlos.terrain.fields import is_masked
 
 _ID_TYPES = {int, np.int64, np.int32}
@@ -22,7 +22,7 @@ def as_array(hexes: object, present: NDArray[np.bool_], shape: tuple[int, int]) 
     covers_map = given.size == present.size and given.shape in (shape, present.shape)
     if given.dtype == np.bool_ and given.ndim:
         if not covers_map:
-            raise QueryError(
+            raise UnknownHex(
                 f"a mask of hexes must have the map's shape, {shape}, or one item for each of its "
                 f"{present.size:,} ids; this has shape {given.shape}"
             )
