@@ -42,6 +42,26 @@ ford = ["01.01"]  # wet
 [rules]
 eye = 1
 """
+DOTTED = """\
+[map]
+source = "field.csv"
+
+[edits]
+"1.1".level = 3
+"1.1".terrain = "town"
+"1.1..3.1".level = "+1"
+
+# Places
+[zones]
+ford = [
+    "1.1",  # the mill
+    "2.1",  # the weir
+]
+
+# How we play
+[rules]
+eye = 1
+"""
 
 
 def assert_same(one, other):
@@ -130,11 +150,14 @@ FILES = {
     "bare.txt": lambda _: "0 1  2\n\t1 1 0 \n3 3 3",
     "margin.csv": lambda _: "A title\n;;1;2;3\n;1;0;0;0\n;2;;;\n;3;1;1;1\n",
     "letters.csv": lambda _: ",A,B,C\n1,0,,0\n2,1,1,1\n",
+    "lettered.csv": lambda _: "hex,level\nA1,0\nC1,0\nB2,1\nC3,2\n",
+    "short.csv": lambda _: "hex,level\n1.1,0\n3.1,0\n2.2,1\n3.3,2\n",
     "holes.csv": lambda _: "hex,elevation_m,crest,hindrance\n01.01,5,x,\n03.03,20,,2\n02.02,7",
     "ridge.csv": lambda maps: (maps / "ridge.csv").read_text(),
     "summer.toml": lambda _: SCENARIO,
     "inline.toml": lambda _: 'edits = { "1.1" = { level = 2 } }\nmap.source = "field.csv"',
     "tables.toml": lambda _: '[map]\nsource = "field.csv"\n[Edits."1.1..3.1"]\nlevel = 2\n',
+    "dotted.toml": lambda _: DOTTED,
     "raster.toml": lambda maps: f"[map]\nsource = '{maps}/jacksboro.tif'\nhex_size = '3km'",
 }
 
@@ -174,6 +197,15 @@ def test_a_file_that_has_changed_is_refused_and_can_be_merged(editing):
     assert edit.saved().splitlines()[2:] == ["1,9,1 Woods+Crest,2", "2,0,,6"]
 
 
+def test_a_merge_keeps_their_part_of_a_zone_and_their_holes(editing):
+    edit = editing("grid.csv", f"# zones.a = 1.1 2.1\n{GRID}").paint("zone", "a", "01.02", "03.02")
+    edit.paint("unzone", "a", "01.01").paint("terrain", "town", "03.02")
+    edit.paint("wall", 1, "03.01", "03.02")
+    edit.path.write_text(f"# zones.a = 1.1 2.1 3.1\n{(theirs := GRID.replace(',,1', ',,'))}")
+    edit.draft.merge()
+    assert edit.saved().replace("# zones.a = 02.01 03.01 01.02\n", "") == theirs
+
+
 def test_so_is_a_scenario_whose_source_has_changed(editing, tmp_path):
     (tmp_path / "field.csv").write_text(GRID)
     edit = editing("summer.toml", SCENARIO).paint("level", 9, "01.02")
@@ -204,3 +236,58 @@ def test_it_writes_through_a_link_and_keeps_the_mode(tmp_path, sample_maps):
 def test_a_raster_is_told_of_scenarios(cli, sample_maps):
     result = cli("edit", sample_maps / "jacksboro.tif")
     assert result.exit_code == 1 and "source = 'jacksboro.tif'" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "label"),
+    [
+        (",A,B,C\n1,0,,0\n", "B1"),
+        ("hex,level\nA1,0\nC1,0\n", "B1"),
+        ("hex,level\n0101,0\n0301,0\n", "0201"),
+        ("hex,level\n1.1,0\n3.1,0\n", "2.1"),
+        ("hex,col,row,level\nmill,1,1,0\nford,3,1,0\n", "02.01"),
+    ],
+)
+def test_a_new_hex_is_labelled_like_the_others(editing, text, label):
+    edit = editing("map.csv", text).paint("level", 4, "02.01").paint("zone", "new", "02.01")
+    assert f"# zones.new = {label}\n" in edit.saved()
+    assert edit.draft.map.label(1) == hexlos.load(edit.path).label(1) == label
+    assert not edit.draft.unsaved
+
+
+def test_comments_stay_with_what_they_describe(editing, tmp_path):
+    (tmp_path / "field.csv").write_text(GRID)
+    edit = editing("dotted.toml", DOTTED).paint("level", 9, "01.01").paint("zone", "b", "03.01")
+    text = edit.paint("zone", "ford", "01.02").paint("unzone", "ford", "02.01").saved()
+    for words in ('"1.1",  # the mill', "\n# Places\n[zones]", "\n# How we play\n[rules]"):
+        assert words in text
+    assert_same(hexlos.load(edit.path), edit.draft.map)
+
+
+def test_a_name_that_a_grid_cannot_hold_is_pointed_out(editing):
+    edit = editing("grid.csv", GRID).paint("terrain", "2nd growth", "03.02")
+    with pytest.raises(hexlos.MapError, match=r"'2nd growth' .* paint 03\.02 with another name"):
+        edit.draft.save()
+
+
+def test_a_save_during_a_stroke_does_not_repeat_it(editing):
+    draft = editing("grid.csv", GRID).draft
+    draft.paint("one", "raise", 1, [0])
+    draft.save()
+    draft.paint("one", "raise", 1, [0, 1])
+    assert draft.map.level[:2].tolist() == [1, 2] and draft.unsaved
+
+
+def test_finer_ground_is_shown_as_it_is_saved(editing, tmp_path):
+    heights = np.random.default_rng(0).integers(100, 200, (40, 40))
+    header = "ncols 40\nnrows 40\nxllcorner 0\nyllcorner 0\ncellsize 20"
+    np.savetxt(tmp_path / "hills.asc", heights, "%d", header=header, comments="")
+    place = 'source = "hills.asc"\nanchor = ["0.0", 60, 740]\nsize = "14x6"'
+    edit = editing("peaks.toml", f'[map]\n{place}\n[rules]\nsightline = "peak"\n')
+    draft = edit.draft
+    for rise in (1, -1):
+        draft.paint(None, "raise", rise, np.flatnonzero(draft.map.present).tolist())
+    draft.save()
+    assert np.array_equal(draft.map.fine.level, hexlos.load(edit.path).fine.level)
+    with pytest.raises(hexlos.HexlosError, match="off the raster"):
+        draft.paint(None, "level", 5, np.flatnonzero(~draft.map.present).tolist())

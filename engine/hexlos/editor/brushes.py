@@ -14,6 +14,7 @@ from hexlos.limits import MAX_HEIGHT
 from hexlos.sources.values import MAX_NAME_LENGTH
 from hexlos.sources.zones import zone_key
 from hexlos.terrain import HexMap
+from hexlos.terrain.edits import edited
 from hexlos.terrain.names import CREST, split_names
 
 
@@ -30,7 +31,9 @@ def _level(hexmap: HexMap, value: Any, ids: Ints) -> HexMap:
     """It makes a hex of a hole."""
     level, present = hexmap.level.copy(), hexmap.present.copy()
     level[ids], present[ids] = whole(value, "the level", -MAX_HEIGHT, MAX_HEIGHT, MapError), True
-    return hexmap.replace(level=level, present=present)
+    new, added = hexmap.replace(level=level, present=present), ids[~hexmap.present[ids]].tolist()
+    # As in a scenario, a hex off the raster is the end of its finer ground.
+    return edited(new, {"level": dict.fromkeys(added, value)}, {}) if added else new
 
 
 def _raise(hexmap: HexMap, value: Any, ids: Ints) -> HexMap:

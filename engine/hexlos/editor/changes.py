@@ -51,13 +51,21 @@ class Changes:
             {n: ids for n, ids in zones.items() if not np.array_equal(ids, old.zones.get(n, ()))},
         )
 
-    def made_to(self, hexmap: HexMap) -> HexMap:
-        by_key: dict[str, Any] = {"present": {}}
-        for hex_id, edit in self.hexes.items():
-            by_key["present"][hex_id] = "hole" not in edit
-            for key in edit.keys() - {"hole"}:
-                by_key.setdefault(key, {})[hex_id] = edit[key]
-        return with_zones(hexmap.replace(**by_key, walls=self.walls), self.zones)
+
+def merged(old: HexMap, mine: HexMap, theirs: HexMap) -> HexMap:
+    """`theirs`, with what I changed in `old`. A hex that they removed needs a level to return."""
+    changes, present, by_key = Changes.between(old, mine), theirs.present.copy(), dict[str, Any]()
+    for hex_id, edit in changes.hexes.items():
+        present[hex_id] = "hole" not in edit and (present[hex_id] or LEVEL.name in edit)
+        for key in edit if present[hex_id] else ():
+            by_key.setdefault(key, {})[hex_id] = edit[key]
+    walls = {side: levels for side, levels in changes.walls.items() if present[[*side]].all()}
+    zones = {}
+    for name, ids in changes.zones.items():
+        before, after = (hexmap.zones.get(name, NO_HEXES) for hexmap in (old, theirs))
+        both = np.union1d(np.setdiff1d(ids, before), np.setdiff1d(after, np.setdiff1d(before, ids)))
+        zones[name] = both[present[both]]
+    return with_zones(theirs.replace(**by_key, present=present, walls=walls), zones)
 
 
 def with_zones(hexmap: HexMap, zones: dict[str, Ints]) -> HexMap:

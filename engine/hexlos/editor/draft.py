@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from hexlos.editor.brushes import painted
-from hexlos.editor.changes import Changes
+from hexlos.editor.changes import Changes, merged
 from hexlos.editor.map_file import MapFile
 from hexlos.errors import MapError
 from hexlos.lookup import LineOfSight, Sketch
@@ -14,6 +14,7 @@ from hexlos.precompute.plan import Plan
 from hexlos.protocol.deadline import Deadline
 from hexlos.rules import Rules
 from hexlos.server.latest import Build
+from hexlos.store import Contents
 from hexlos.terrain import HexMap
 
 MOST_STEPS = 200
@@ -67,22 +68,29 @@ class Draft:
         self._show(self._steps, self._at + self.can_redo)
 
     def save(self) -> None:
-        self.file.save(self.map)
-        self._stroke = None
+        """The file may label a new hex, or shape a raster's finer ground, in its own way."""
+        loaded = self.file.save(self.map)
+        if self._contents(loaded).fingerprint != self._shown.los.contents.fingerprint:
+            self._show([*self._steps[: self._at], loaded, *self._steps[self._at + 1 :]], self._at)
+            self.file.saved = loaded
 
     def merge(self) -> None:
         """Reads the file again, and makes the unsaved changes to what it now holds."""
         file = self.file.reopened()
         if file.saved.grid != self.map.grid:
             raise MapError("the file now has other columns or rows, so your changes do not fit it")
-        changes = Changes.between(self.file.saved, self.map)
-        self._show([file.saved] + [changes.made_to(file.saved)] * bool(changes), bool(changes))
+        both = merged(self.file.saved, self.map, file.saved)
+        steps = [file.saved, both] if Changes.between(file.saved, both) else [file.saved]
+        self._show(steps, len(steps) - 1)
         self.file = file
+
+    def _contents(self, hexmap: HexMap) -> Contents:
+        return Plan.for_map(hexmap, self._rules_over(hexmap.rules)).contents
 
     def _show(self, steps: list[HexMap], at: int) -> None:
         """Raises, and changes nothing, if the rules cannot take that map."""
         hexmap, built = steps[at], list[LineOfSight]()
-        contents = Plan.for_map(hexmap, self._rules_over(hexmap.rules)).contents
+        contents = self._contents(hexmap)
 
         def in_full(deadline: Deadline) -> LineOfSight:
             if not built:
@@ -92,4 +100,4 @@ class Draft:
             return built[0]
 
         self._shown = Build(Sketch(contents, self.file.path), secrets.token_hex(8), in_full)
-        self._steps, self._at, self._stroke = steps, int(at), None
+        self._steps, self._at, self._stroke = steps, at, None

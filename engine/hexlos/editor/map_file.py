@@ -46,8 +46,8 @@ class MapFile:
     def reopened(self) -> "MapFile":
         return MapFile(str(self.path), self._given)
 
-    def save(self, hexmap: HexMap) -> None:
-        """Writes nothing unless the new text loads as `hexmap`."""
+    def save(self, hexmap: HexMap) -> HexMap:
+        """Gives the map that the new text loads as. Writes nothing unless that is `hexmap`."""
         self._require_unchanged()
         text = self._kind(self.path, read_text(self.path, [], self._encoding), self._options)
         if text.map.grid != self.saved.grid or Changes.between(text.map, self.saved):
@@ -57,18 +57,20 @@ class MapFile:
         if not os.access(self.path, os.W_OK):
             raise FileError(f"{self.path.name} is read-only")
         with naming(f"{self.path.name} cannot hold these changes"):
-            data = saved_like(self._bytes, self._rewritten(text, hexmap), self._encoding)
+            text = self._rewritten(text, hexmap)
+            data = saved_like(self._bytes, text.text, self._encoding)
         with replacing(self.path) as partial:
             partial.write_bytes(data)
             self._require_unchanged()
         self._bytes, self.saved = data, hexmap
+        return text.map
 
-    def _rewritten(self, text: CsvText | ScenarioText, hexmap: HexMap) -> str:
+    def _rewritten(self, text: CsvText | ScenarioText, hexmap: HexMap) -> CsvText | ScenarioText:
         for _ in range(_MOST_PASSES):
             if text.map.grid != hexmap.grid:
                 raise MapError("the map would have other columns or rows")
             if not (changes := Changes.between(text.map, hexmap)):
-                return text.text
+                return text
             text = self._kind(self.path, text.with_changes(changes), self._options)
         places = [*changes.hexes, *(hex_id for hex_id, _ in changes.walls)]
         first = [*map(hexmap.labels.label, places[:1]), *(f"@{name}" for name in changes.zones)][0]

@@ -93,8 +93,9 @@ def _watched(request: Fields, deadline: Deadline, observers: Ints) -> Answer:
     nobody = Watch(view, [], within=within, max_range=0 if sector else None)
     seen, area = nobody.mask.copy(), nobody.area.copy()
     for (height, *limited), parts in alike.items():
-        asked = dict(zip(sector, limited, strict=True), heights=(height, heights[1]), within=within)
-        watch = Watch(view, np.unique(np.hstack(parts)), steps=deadline.steps, **asked)
+        asked = dict(zip(sector, limited, strict=True)) | {"heights": (height, heights[1])}
+        ids = np.unique(np.hstack(parts))
+        watch = Watch(view, ids, within=within, steps=deadline.steps, **asked)
         seen |= watch.mask
         area |= watch.area
     found = area & ~seen if request.flag("hidden") else seen

@@ -1,12 +1,16 @@
 """Changes, written into a CSV map in list form or grid form."""
 
 import math
+import re
 from collections import defaultdict
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from hexlos.checks import shown
 from hexlos.editor.changes import Changes
 from hexlos.editor.saving.records import Records
+from hexlos.errors import MapError
 from hexlos.exports.map_csv import as_text
 from hexlos.lengths import FOOT
 from hexlos.sources.csv import read_table
@@ -14,6 +18,7 @@ from hexlos.sources.csv.grid_form import GridCells, split_cell
 from hexlos.sources.csv.header import Header
 from hexlos.sources.csv.option_lines import zone_lines, zone_of_line
 from hexlos.sources.options import MapOptions
+from hexlos.sources.printed import labels_like, letter_style
 from hexlos.sources.remarks import Remarks
 from hexlos.sources.walls import side_towards, with_wall
 from hexlos.terrain.fields import OPTIONAL_FIELDS
@@ -42,6 +47,11 @@ class CsvText:
 
     def _edit_grid(self, records: Records, form: GridCells, edits: Edits) -> None:
         for hex_id, edit in edits.items():
+            if (name := edit.get("terrain")) and split_cell(f"0 {name}") != ("0", name, ""):
+                raise MapError(
+                    f"in a grid, the terrain {shown(name)} would be read as a height or a wall; "
+                    f"paint {self.map.labels.label(hex_id)} with another name"
+                )
             col, row = self.map.grid.numbers(hex_id)
             place = form.lines[row], form.margin + col - self.map.first_col
             level, terrain, walls = split_cell(records.get(*place)) or ("", "", "")
@@ -96,16 +106,33 @@ class CsvText:
         grid = self.map.grid
         numbers = (*grid.numbers(hex_id), *grid.axial(hex_id), hex_id)
         cells = dict(zip(("col", "row", "q", "r", "id"), map(str, numbers), strict=True))
-        return cells | {"hex": as_text(self.map.labels.label(hex_id))}
+        label = self._labels[hex_id] if self._labels else self.map.labels.label(hex_id)
+        return cells | {"hex": as_text(label)}
+
+    @cached_property
+    def _labels(self) -> list[str] | None:
+        """For holes too, in the file's style. None where CC.RR will do."""
+        grid, typed = self.map.grid, [*filter(None, self.map.labels.typed or ())]
+        if not typed:
+            return None
+        prefixes = {re.sub("[^A-Z]", "", label.upper()) for label in typed}
+        try:
+            like = labels_like(
+                typed[0], grid, self._table.options.letters or letter_style(prefixes)
+            )
+        except MapError:  # they are names, and other columns place the hexes
+            return None
+        width = min(len(label.rpartition(".")[2]) for label in typed)
+        return like or [f"{c}.{r:0{width}d}" for c, r in map(grid.numbers, range(grid.size))]
 
     def _with_zones(self, text: str, changes: Changes) -> str:
-        """A zone's lines go under the comments at the top."""
+        """They go under the comments at the top. A new hex has no label until the next pass."""
         lines = [line for line in text.split("\n") if zone_of_line(line) not in changes.zones]
         top = next(n for n, line in enumerate(lines) if not line.startswith(("# ", '"#', "sep=")))
         lines[top:top] = [
             f"# {key} = {value}"
             for name, ids in changes.zones.items()
-            for key, value in zone_lines(self.map, name, ids)
+            for key, value in zone_lines(self.map, name, ids[self.map.present[ids]])
         ]
         return "\n".join(lines)
 

@@ -8,7 +8,7 @@ from uuid import uuid4
 import numpy as np
 import tomlkit
 from tomlkit import TOMLDocument
-from tomlkit.items import InlineTable, Table
+from tomlkit.items import Array, InlineTable, Item, Table
 
 from hexlos.editor.changes import Changes
 from hexlos.files.toml import mended, parse_toml
@@ -17,7 +17,7 @@ from hexlos.sources.options import MapOptions
 from hexlos.sources.remarks import Remarks
 from hexlos.sources.scenario import scenario_map
 from hexlos.sources.walls import side_named
-from hexlos.sources.zones import names_many, runs, zone_key
+from hexlos.sources.zones import names_many, positions_named, runs, zone_key
 from hexlos.terrain import HexMap
 from hexlos.terrain.fields import OPTIONAL_FIELDS
 from hexlos.terrain.walls import Side
@@ -58,9 +58,19 @@ def _with_edits_added(document: TOMLDocument, edits: list[_Edit]) -> str:
             f"\n[{name}.{key}]{comment}\n" + "\n".join(values) for key, values, comment in edits
         )
         return "\n".join([tomlkit.dumps(document).rstrip("\n"), *parts, ""])
-    table[place], between = 0, ", " if isinstance(table, InlineTable) else "\n"
+    _put(table, place, 0)
+    between = ", " if isinstance(table, InlineTable) else "\n"
     lines = (f"{key} = {{ {', '.join(values)} }}{comment}" for key, values, comment in edits)
     return tomlkit.dumps(document).replace(f"{place} = 0", between.join(lines))
+
+
+def _put(table: Any, key: str, value: object) -> None:
+    """A new key goes above the comments that end a table, since they belong to the next."""
+    body, ending = table.value.body if isinstance(table, Table) else [], []
+    while body and body[-1][0] is None:
+        ending.append(body.pop())
+    table[key] = value
+    body += reversed(ending)
 
 
 def _table(document: TOMLDocument, name: str) -> Any:
@@ -74,17 +84,36 @@ def _typed(document: TOMLDocument, name: str) -> str:
 def _set_zones(table: Any, zones: dict[str, Ints], hexmap: HexMap) -> None:
     typed = {zone_key(name): name for name in table}
     for name, ids in zones.items():
+        key = typed.get(name, name)
         if not len(ids):
-            table.pop(typed.get(name, name), None)
-            continue
-        items, listed = runs(hexmap, ids), tomlkit.array()
-        if len(items) <= _ITEMS_A_LINE:
-            listed.extend(items)
+            table.pop(key, None)
+        elif isinstance(listed := table.get(key), Array) and "#" in listed.as_string():
+            _amend(listed, ids, hexmap)
         else:
-            for start in range(0, len(items), _ITEMS_A_LINE):
-                listed.add_line(*items[start : start + _ITEMS_A_LINE])
-            listed.add_line(indent="")
-        table[typed.get(name, name)] = listed
+            _put(table, key, _array(runs(hexmap, ids)))
+
+
+def _amend(listed: Array, ids: Ints, hexmap: HexMap) -> None:
+    """The items that still hold stay, with their comments."""
+    missing = ids
+    for index in reversed(range(len(listed))):
+        named = positions_named(hexmap, str(listed[index]))
+        if np.isin(named, ids).all():
+            missing = np.setdiff1d(missing, named)
+        else:
+            del listed[index]
+    listed.extend(runs(hexmap, missing))
+
+
+def _array(items: list[str]) -> Array:
+    listed = tomlkit.array()
+    if len(items) <= _ITEMS_A_LINE:
+        listed.extend(items)
+    else:
+        for start in range(0, len(items), _ITEMS_A_LINE):
+            listed.add_line(*items[start : start + _ITEMS_A_LINE])
+        listed.add_line(indent="")
+    return listed
 
 
 def _set_edits(table: Any, hexes: dict[int, dict[str, Any]], hexmap: HexMap) -> list[_Edit]:
@@ -112,10 +141,10 @@ def _set_edits(table: Any, hexes: dict[int, dict[str, Any]], hexmap: HexMap) -> 
         entry.update({name: "clear" if new == "" else new for name, new in edit.items()})
         if key in staying:
             continue
-        if key in table:
+        if isinstance(entry, Item):  # dotted keys on several lines are not one item
             comment = entry.trivia.comment_ws + entry.trivia.comment
-            del table[key]
         values = [f"{name} = {_spelt(value)}" for name, value in entry.items()]
+        table.pop(key, None)
         lines.append(_Edit(_spelt(key), values, comment))
     return lines
 
@@ -132,6 +161,6 @@ def _set_walls(table: Any, walls: dict[Side, int], hexmap: HexMap) -> None:
     for side, levels in walls.items():
         for key in typed[side] or ["/".join(map(hexmap.labels.label, side))]:
             if levels or key not in table:
-                table[key] = levels
+                _put(table, key, levels)
             else:
                 del table[key]

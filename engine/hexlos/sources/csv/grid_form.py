@@ -77,9 +77,10 @@ def read_grid(
 
 
 def split_cell(cell: str) -> tuple[str, str, str] | None:
-    """The level, terrain and walls of "3 woods NE=1"; None unless it starts with a number."""
+    """The level, terrain and walls of "3 woods NE=1"; None unless it starts with a level."""
     match = _CELL.fullmatch(cell)
-    return (match[1], *split_off_walls(match[2] or "")) if match else None
+    parts = match and (match[1], *split_off_walls(match[2] or ""))
+    return parts if parts and parts[1] not in ("m", "ft") else None
 
 
 def _separator(text: str) -> str:
@@ -242,7 +243,7 @@ def _hexes(
     levels, terrain, walls = [], [], []
     for code, cell in enumerate(column.texts):
         parts = split_cell(cell)
-        if not parts or parts[1] in ("m", "ft"):
+        if not parts:
             hint = "" if margin else f"\nIf this is not a grid: {EXPECTED}"
             raise column.fault(code, f"is not a level; write 3, or 3 woods+crest{hint}")
         levels.append(parts[0])
