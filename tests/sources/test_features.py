@@ -163,7 +163,7 @@ def test_a_scenario_chooses_properties_and_features_add_to_cover(flat, raster, w
         (shapely.box(1, 1, 5, 5), {"terrain": "town"}, "do nothing: town"),
         (shapely.box(0, 0, 90, 90), {"natural": "wood"}, r"adds no height: wood \(woods\?\)"),
         ("LINESTRING (0 0, 300 200)", {"barrier": "fence"}, "make no walls: fence"),
-        ("LINESTRING (0 0, 300 200)", {"highway": "path"}, "1 features are left out.* highway"),
+        ("LINESTRING (0 0, 300 200)", {"highway": "path"}, "left out: 1 feature, .* highway"),
     ],
 )
 def test_a_feature_that_does_nothing_warns(drawn, shape, properties, doubt):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import shapely
 
-from hexlos.checks import listed, one_line
+from hexlos.checks import counted, listed, one_line
 from hexlos.errors import MapError
 from hexlos.sources.features.geojson import Feature, Shape
 from hexlos.sources.remarks import Remarks
@@ -27,7 +27,7 @@ def named_shapes(
     if not drawn:
         raise MapError("it has no polygon or line; points make no terrain")
     if skipped := len(features) - len(drawn):
-        remarks.notes.append(f"{skipped:,} features are points or empty, and are left out")
+        remarks.notes.append(f"left out as points, or empty: {counted(skipped, 'feature')}")
     found = [list(_named(feature, keys, usual=not chosen)) for feature in drawn]
     if unnamed := [feature for feature, named in zip(drawn, found, strict=True) if not named]:
         others = Counter(one_line(key) for feature in unnamed for key in feature.properties)
@@ -37,7 +37,7 @@ def named_shapes(
         )
         if len(unnamed) == len(drawn):
             raise MapError(f"its features have {lack}")
-        remarks.doubts.append(f"{len(unnamed):,} features are left out, with {lack}")
+        remarks.doubts.append(f"left out: {counted(len(unnamed), 'feature')}, with {lack}")
     pairs = [pair for named in found for pair in named]
     return [name for name, _ in pairs], [shape for _, shape in pairs]
 
