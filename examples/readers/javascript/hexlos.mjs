@@ -160,12 +160,23 @@ export class LineOfSight {
   }
 
   /**
-   * Whether the line from one hex to the other is clear. In every query, a height that is not one
-   * of `heights` is a RangeError.
+   * Whether the line from one hex to the other is clear, at height 0.
    * @param {Hex} from
    * @param {Hex} to
    */
-  sees(from, to, fromHeight = 0, toHeight = 0) {
+  sees(from, to) {
+    refuseHeight(arguments[3], "seesAtHeights");
+    return this.seesAtHeights(from, to, 0, 0);
+  }
+
+  /**
+   * The same with unit heights. In every query, one that is not in `heights` is a RangeError.
+   * @param {Hex} from
+   * @param {Hex} to
+   * @param {number} fromHeight
+   * @param {number} toHeight
+   */
+  seesAtHeights(from, to, fromHeight, toHeight) {
     const a = this.id(from);
     const b = this.id(to);
     const ya = (a / this.cols) | 0;
@@ -189,16 +200,35 @@ export class LineOfSight {
    * A byte for each id: 1 if the hex sees it, or else 0.
    * @param {Hex} from
    */
-  viewshed(from, fromHeight = 0, toHeight = 0) {
-    return this.seenBy([from], [fromHeight], toHeight);
+  viewshed(from) {
+    refuseHeight(arguments[2], "viewshedAtHeights");
+    return this.viewshedAtHeights(from, 0, 0);
+  }
+
+  /**
+   * @param {Hex} from
+   * @param {number} fromHeight
+   * @param {number} toHeight
+   */
+  viewshedAtHeights(from, fromHeight, toHeight) {
+    return this.seenByAtHeights([from], [fromHeight], toHeight);
   }
 
   /**
    * A byte for each id: 1 if at least one of the units sees it, or else 0.
    * @param {Iterable<Hex>} units
-   * @param {number | ArrayLike<number>} fromHeights One for all, or one for each unit.
    */
-  seenBy(units, fromHeights = 0, toHeight = 0) {
+  seenBy(units) {
+    refuseHeight(arguments[2], "seenByAtHeights");
+    return this.seenByAtHeights(units, 0, 0);
+  }
+
+  /**
+   * @param {Iterable<Hex>} units
+   * @param {number | ArrayLike<number>} fromHeights One for all, or one for each unit.
+   * @param {number} toHeight
+   */
+  seenByAtHeights(units, fromHeights, toHeight) {
     if (typeof units === "string" || units instanceof Uint8Array) {
       throw new TypeError("the units must be a list of hexes, not a label or a byte for each id");
     }
@@ -396,6 +426,11 @@ export class LineOfSight {
       }
     }
   }
+}
+
+/** Heights have methods of their own, since `ids.map(los.viewshed, los)` passes an index too. */
+function refuseHeight(toHeight, method) {
+  if (typeof toHeight === "number") throw new TypeError(`for unit heights, call ${method}`);
 }
 
 /** Whether bit n is set, counting from the byte at an offset. */

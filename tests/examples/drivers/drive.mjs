@@ -16,7 +16,8 @@ function pairs(los, from, to) {
   const verdicts = [];
   for (let a = 0; a < los.size; a++) {
     for (let b = 0; b < los.size; b++) {
-      verdicts.push(los.has(a) && los.has(b) ? Number(los.sees(a, b, from, to)) : "-");
+      const areHexes = los.has(a) && los.has(b);
+      verdicts.push(areHexes ? Number(los.seesAtHeights(a, b, from, to)) : "-");
     }
   }
   return verdicts.join("");
@@ -43,11 +44,12 @@ export async function answerAll(requests, openers) {
       distance: () => los.distance(...n),
       pairs: () => pairs(los, ...n),
       sees: () => Number(los.sees(...n)),
-      sees_at: () => Number(los.sees(...n)),
+      sees_at: () => Number(los.seesAtHeights(...n)),
       viewshed: () => los.viewshed(...n).join(""),
-      viewshed_at: () => los.viewshed(...n).join(""),
+      viewshed_at: () => los.viewshedAtHeights(...n).join(""),
       seen_by: () => los.seenBy(n).join(""),
-      seen_by_at: () => los.seenBy(n.slice(0, count), n.slice(count, -1), n.at(-1)).join(""),
+      seen_by_at: () =>
+        los.seenByAtHeights(n.slice(0, count), n.slice(count, -1), n.at(-1)).join(""),
     }[op]();
   }
 
