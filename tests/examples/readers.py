@@ -18,6 +18,7 @@ The drivers only make the calls: what to ask, and what is right, is in Python, o
     seen_by_at A... FROM... TO
 """
 
+import base64
 import json
 import os
 import shutil
@@ -37,6 +38,7 @@ NO_SUCH_HEIGHT = "the file does not store that height"
 DAMAGED = "the file is damaged"
 
 SANITIZERS = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")
+BRIEF_JVM = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")  # less CPU for a short run
 ORIGIN = "http://localhost"  # the page's requests are answered by Playwright; none is sent
 
 
@@ -79,8 +81,9 @@ def compile_sanitized(source, folder, *flags):
 
 def compile_java(source, folder):
     sources = READERS / "java" / "LineOfSight.java", source
-    run(tool("javac"), "--release", "8", "-Xlint:all,-options", "-Werror", "-d", folder, *sources)
-    return [tool("java"), "-cp", folder, source.stem]
+    strict = "--release", "8", "-Xlint:all,-options", "-Werror"
+    run(tool("javac"), *(f"-J{flag}" for flag in BRIEF_JVM), *strict, "-d", folder, *sources)
+    return [tool("java"), *BRIEF_JVM, "-cp", folder, source.stem]
 
 
 def compile_csharp(source, folder):
@@ -102,7 +105,7 @@ def through_pipe(*command):
 
 
 def digits(mask):
-    return "".join(np.where(mask, "1", "0"))
+    return np.where(mask, b"1", b"0").tobytes().decode()
 
 
 def check(ask, path, expected, opener="open"):
@@ -128,13 +131,21 @@ def serve_checkout(page):
 
 
 def through_page(page):
-    # One string each way, since Playwright is slow to carry a long list.
-    script = """async (requests) => {
+    # One string each way, with the files in it: Playwright is slow at lists and at serving.
+    script = """async (message) => {
         const { answerAll, LineOfSight } = await import("/tests/examples/drivers/drive.mjs");
-        const load = async (path) => {
-            const response = await fetch("/file?" + encodeURIComponent(path));
-            return LineOfSight.fromBytes(await response.arrayBuffer());
+        const [requests, files] = JSON.parse(message);
+        const load = (path) => {
+            const text = atob(files[path]), bytes = new Uint8Array(text.length);
+            for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+            return LineOfSight.fromBytes(bytes.buffer);
         };
-        return JSON.stringify(await answerAll(JSON.parse(requests), { open: load, load }));
+        return JSON.stringify(await answerAll(requests, { open: load, load }));
     }"""
-    return lambda requests: json.loads(page.evaluate(script, json.dumps(requests)))
+
+    def ask(requests):
+        paths = {request[5:] for request in requests if request.startswith(("open ", "load "))}
+        files = {path: base64.b64encode(Path(path).read_bytes()).decode() for path in paths}
+        return json.loads(page.evaluate(script, json.dumps([requests, files])))
+
+    return ask

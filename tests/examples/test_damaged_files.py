@@ -140,12 +140,17 @@ def test_an_empty_index_is_refused(ask, wholes, version, tmp_path):
     assert ask([f"open {file.sealed().save(tmp_path / 'map.h5')}"]) == [DAMAGED]
 
 
-@pytest.mark.parametrize("block", ["one too many", 2**23, 2**31, U32])
-def test_a_bad_block_number_fails_only_its_own_lookups(ask, wholes, tmp_path, block):
+def assert_only_the_first_tile_fails(ask, paths):
+    lookups = "sees 0 0", "viewshed 0", f"sees {LAST} {LAST}"
+    answers = ask([request for path in paths for request in (f"open {path}", *lookups)])
+    assert answers == [f"{ROWS} {COLS}", DAMAGED, DAMAGED, "1"] * len(paths)
+
+
+def test_a_bad_block_number_fails_only_its_own_lookups(ask, wholes, tmp_path):
     file = Forgery(wholes[1])
-    file.u32(file.get(INDEX), file.get(BLOCKS + SIZE) // 512 if block == "one too many" else block)
-    requests = ["sees 0 0", "viewshed 0", f"sees {LAST} {LAST}"]
-    assert ask([f"open {file.save(tmp_path / 'map.h5')}", *requests])[1:] == [DAMAGED, DAMAGED, "1"]
+    blocks = file.get(BLOCKS + SIZE) // 512, 2**23, 2**31, U32  # the first is one too many
+    paths = [file.u32(file.get(INDEX), block).save(tmp_path / str(block)) for block in blocks]
+    assert_only_the_first_tile_fails(ask, paths)
 
 
 def ending_in_a_block(file, kept):
@@ -176,12 +181,8 @@ BAD_INDEXES = {
 
 
 def test_a_bad_group_or_entry_fails_only_its_own_lookups(ask, wholes, tmp_path):
-    requests, expected = [], []
-    for name, harm in BAD_INDEXES.items():
-        path = harm(Forgery(wholes[2])).sealed().save(tmp_path / name)
-        requests += [f"open {path}", "sees 0 0", "viewshed 0", f"sees {LAST} {LAST}"]
-        expected += [f"{ROWS} {COLS}", DAMAGED, DAMAGED, "1"]
-    assert ask(requests) == expected
+    files = {name: harm(Forgery(wholes[2])).sealed() for name, harm in BAD_INDEXES.items()}
+    assert_only_the_first_tile_fails(ask, [f.save(tmp_path / name) for name, f in files.items()])
 
 
 def test_a_block_that_runs_past_the_end_is_never_read_there(ask, hills, tmp_path):

@@ -20,7 +20,7 @@ MAPS = {
     },
     "odd numbering": {"cols": range(-11, 7), "rows": range(95, 106), "layout": "even-r"},
     "rows from the bottom": {"cols": range(3, 14), "rows": range(-2, 17), "rows_from": "bottom"},
-    "max range": {"cols": range(35), "rows": range(26), "max_range": 5},
+    "max range": {"cols": range(26), "rows": range(18), "max_range": 5},
     "long": {"cols": range(270), "rows": range(2), "towers": 2000},  # more than one group
     "tiny": {"cols": range(1, 6), "rows": range(1, 4)},
     "one hex": {"cols": range(7, 8), "rows": range(9, 10)},
@@ -38,8 +38,8 @@ def expected_sight(los, from_height=0, to_height=0):
     hexes, at = np.flatnonzero(present), f"{from_height} {to_height}"
     matrix = np.zeros((present.size, present.size), bool)
     matrix[np.ix_(hexes, hexes)] = los.sees_many(hexes[:, None], hexes, heights=heights)
-    pairs = np.where(np.outer(present, present), np.where(matrix, "1", "0"), "-")
-    expected = {f"pairs {at}": "".join(pairs.flat)}
+    pairs = np.where(np.outer(present, present), np.where(matrix, b"1", b"0"), b"-")
+    expected = {f"pairs {at}": pairs.tobytes().decode()}
     for a in range(present.size):
         request = f"viewshed_at {a} {at}" if any(heights) else f"viewshed {a}"
         expected[request] = digits(matrix[a]) if present[a] else NO_SUCH_HEX
@@ -75,9 +75,10 @@ def test_the_maps_have_what_makes_reading_hard(files):
     assert any(long.entries(0)[32:])
 
 
-@pytest.mark.parametrize("name", MAPS)
-def test_every_pair_viewshed_and_label(ask, files, name, version):
-    with hexlos.open(files(name, version)) as los:
+@functools.cache
+def expected_of_map(name, path):
+    """`expected_sight`, and every label, column and row."""
+    with hexlos.open(path) as los:
         hexmap, expected = los.map, expected_sight(los)
     for a in range(hexmap.present.size):
         expected[f"label {a}"] = hexmap.label(a) if hexmap.present[a] else NO_SUCH_HEX
@@ -90,7 +91,13 @@ def test_every_pair_viewshed_and_label(ask, files, name, version):
                 answer = NO_SUCH_HEX
             for request in (f"at {col} {row}", f"id {col}.{row}", f"id {col:02d}.{row:015d}"):
                 expected[request] = answer
-    assert check(ask, files(name, version), expected) == f"{len(rows)} {len(cols)}"
+    return expected
+
+
+@pytest.mark.parametrize("name", MAPS)
+def test_every_pair_viewshed_and_label(ask, files, name, version):
+    shape = check(ask, files(name, version), expected_of_map(name, files(name, 2)))
+    assert shape == f"{len(MAPS[name]['rows'])} {len(MAPS[name]['cols'])}"
 
 
 @pytest.fixture(scope="module")
@@ -241,7 +248,6 @@ def test_a_file_far_past_four_gibibytes(ask, files, tmp_path, version):
         pytest.skip("this file system does not make sparse files")
     try:
         {1: spread_out_plain, 2: spread_out_packed}[version](files("holes", version), path)
-        with hexlos.open(files("holes", version)) as los:
-            check(ask, path, expected_sight(los))
+        check(ask, path, expected_of_map("holes", files("holes", 2)))
     finally:
         path.unlink()

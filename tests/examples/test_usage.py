@@ -48,16 +48,16 @@ def lines(ridge_file):
 
 
 @pytest.mark.parametrize("language", PROGRAMS)
-def test_the_usage_program(language, ridge_files, version, lines, tmp_path):
-    ridge_file = ridge_files[version]
+def test_the_usage_program(language, ridge_files, lines, tmp_path):
     program = PROGRAMS[language](tmp_path)
-    with hexlos.open(ridge_file) as los:
-        count = los.exposure()[los.map.id("22.15")]
-    for verdict, end in lines.items():
-        expected = f"22.15 to {end}: {verdict}\n22.15 sees {count} other hexes\n"
-        assert run(*program, ridge_file, "22.15", end) == expected
+    for ridge_file in ridge_files.values():
+        with hexlos.open(ridge_file) as los:
+            count = los.exposure()[los.map.id("22.15")]
+        for verdict, end in lines.items():
+            expected = f"22.15 to {end}: {verdict}\n22.15 sees {count} other hexes\n"
+            assert run(*program, ridge_file, "22.15", end) == expected
     for path, end, complaint in (
-        (ridge_file, "99.99", "no such hex"),
+        (ridge_files[2], "99.99", "no such hex"),
         (ROOT / "maps" / "ridge.csv", "01.01", "not a hexlos file"),
         (tmp_path / "absent.h5", "01.01", "no such file|cannot open|Could not find"),
     ):
@@ -113,7 +113,7 @@ def test_a_bundle_for_a_browser(browser_page, ridge_file, lines, kind):
     assert answers == [True, False, "`open` needs Node; in a browser, use `fromBytes`"]
 
 
-def test_javascript_bundled_for_node_opens_a_file_and_misreads_no_list(ridge_file, tmp_path):
+def test_javascript_bundled_for_node_opens_a_file_and_misreads_no_argument(ridge_file, tmp_path):
     (tmp_path / "hexlos.mjs").write_text(bundle("--format=esm", "--platform=node"))
     (tmp_path / "game.mjs").write_text("""
         import assert from "node:assert/strict";
@@ -121,8 +121,17 @@ def test_javascript_bundled_for_node_opens_a_file_and_misreads_no_list(ridge_fil
         const los = await LineOfSight.open(process.argv[2]);
         assert.throws(() => los.seenBy("22.15"), TypeError);
         assert.throws(() => los.seenBy(los.viewshed("22.15")), TypeError);
-        assert.throws(() => los.seenBy([0, 1], [0]), /one height/);
-        assert.throws(() => los.seenBy([0, 1], 7), /height: 7; it has 0/);
+        assert.throws(() => los.seenByAtHeights([0, 1], [0], 0), /one height/);
+        assert.throws(() => los.seenByAtHeights([0, 1], 7, 0), /height: 7; it has 0/);
+        assert.throws(() => los.sees(0, 1, 0, 0), /call seesAtHeights/);
+        assert.throws(() => los.viewshed(0, 0, 0), /call viewshedAtHeights/);
+        assert.throws(() => los.seenBy([0], [0], 0), /call seenByAtHeights/);
+        const ids = [0, 500, 1107];
+        for (const method of [los.has, los.label, los.viewshed, los.sees.bind(los, 984)]) {
+            const answers = ids.map((id) => method.call(los, id));
+            assert.deepEqual(ids.map(method, los), answers);
+            assert.deepEqual(Array.from(ids, method, los), answers);
+        }
         console.log(los.seenBy(new Set(["22.15", 0])).join(""));
     """)
     with hexlos.open(ridge_file) as los:
@@ -131,22 +140,21 @@ def test_javascript_bundled_for_node_opens_a_file_and_misreads_no_list(ridge_fil
 
 
 @pytest.mark.parametrize("language", ["c", "csharp", "js", "java"])
-def test_the_manuals_example(language, ridge_files, version, tmp_path):
-    ridge_file = ridge_files[version]
+def test_the_manuals_example(language, ridge_files, tmp_path):
     page = (ROOT / "docs" / "readers.md").read_text(encoding="utf-8")
     [code] = re.findall(rf"^```{language}\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
     source = tmp_path / f"Example.{SUFFIXES.get(language, language)}"
     source.write_text(code, encoding="utf-8")
-    shutil.copy(ridge_file, tmp_path)
     shutil.copy(READERS / "javascript" / "hexlos.mjs", tmp_path)
     if language == "js":
         program = [tool("node"), source]
     else:
         compilers = {"c": compile_c, "csharp": compile_csharp, "java": compile_java}
         program = compilers[language](source, tmp_path)
-    with hexlos.open(ridge_file) as los:
-        verdict = "clear" if los.sees("22.15", "25.12") else "blocked"
-    assert run(*program, cwd=tmp_path) == f"{verdict}\n"
+    for ridge_file in ridge_files.values():
+        with hexlos.open(ridge_file) as los:
+            verdict = "clear" if los.sees("22.15", "25.12") else "blocked"
+        assert run(*program, cwd=ridge_file.parent) == f"{verdict}\n"
 
 
 @pytest.mark.parametrize(
