@@ -16,6 +16,7 @@ def prepare(*extras: str) -> None:
     """Installs the project and these extras, unless that is done already."""
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("hexlos needs Python 3.11 or later")
+    sys.stdout.reconfigure(errors="backslashreplace")  # a folder's name outside the code page
     # The install points at this folder, so a moved checkout needs it again.
     wanted = (ROOT / "pyproject.toml").read_bytes() + os.fsencode(ROOT) + " ".join(extras).encode()
     done = VENV / f"installed-{hashlib.sha256(wanted).hexdigest()[:16]}"

@@ -1,6 +1,7 @@
 """Builds a few maps, and prints their fingerprints and a hash of each dataset, for platforms.py."""
 
 import hashlib
+import json
 import tempfile
 from pathlib import Path
 
@@ -45,10 +46,13 @@ def cases() -> dict[str, tuple[hexlos.HexMap, Rules]]:
 
 def print_hashes(case: str, path: Path) -> None:
     def show(name: str, node: h5py.HLObject) -> None:
-        if isinstance(node, h5py.Dataset):
-            data = np.asarray(node)
-            content = repr(data.tolist()).encode() if data.dtype.hasobject else data.tobytes()
-            print(case, name, data.dtype.str, data.shape, hashlib.sha256(content).hexdigest()[:32])
+        if name == "meta":  # the last digits of a place on the earth differ between processors
+            fields = json.loads(node[()], parse_float=lambda text: round(float(text), 6) + 0)
+            for field, value in fields.items():
+                print(case, name, field, json.dumps(value))
+        elif isinstance(node, h5py.Dataset):
+            digest = hashlib.sha256(np.asarray(node).tobytes()).hexdigest()[:32]
+            print(case, name, node.dtype.str, node.shape, digest)
 
     with h5py.File(path) as file:
         file.visititems(show)

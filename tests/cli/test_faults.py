@@ -177,3 +177,15 @@ def test_a_built_file_is_known_by_its_contents(cli, ridge_file, tmp_path, monkey
     for line in ("info @", "render @ -o x.png --from 38.07 --around 38.07", "convert @ x.csv"):
         assert cli(*line.replace("@", name).split()).exit_code == 0, line
     assert "this is a built file, not a map" in cli("build", name, "-o", "x.h5").stderr
+
+
+@pytest.mark.parametrize("command", ["viewshed {} 38.07", "query {}"])
+def test_a_reader_that_has_left_on_any_platform(ridge_file, command):
+    reading, writing = os.pipe()
+    os.close(reading)
+    words = [word.format(ridge_file) for word in command.split()]
+    with os.fdopen(writing, "wb") as unread:
+        done = subprocess.run(
+            [*HEXLOS, *words], input=b'{"op": "info"}\n', stdout=unread, stderr=subprocess.PIPE
+        )
+    assert (done.returncode, done.stderr) == (1, b"")

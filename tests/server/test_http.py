@@ -121,6 +121,12 @@ def test_cors_allows_the_named_origins_only(ridge):
         assert server.get("/api/info", Origin="http://localhost:3001").status == 403
 
 
+def test_a_star_for_cors_allows_any_origin(ridge):
+    with serving(ridge.path, "--cors", "*") as server:
+        got = server.post({"op": "info"}, Origin=GAME)
+    assert (got.status, got.headers["Access-Control-Allow-Origin"]) == (200, "*")
+
+
 def test_a_slow_query_does_not_stall_the_others(ridge):
     with serving(ridge.path) as server, server.connect() as waiting:
         waiting.request("POST", "/api/query", SLOW)
