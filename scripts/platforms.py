@@ -6,6 +6,8 @@ once, under out/platforms; delete its folder to set it up again.
     python scripts/platforms.py                    # everything: this takes hours
     python scripts/platforms.py windows tests/cli  # one platform; further arguments go to pytest
     python scripts/platforms.py maps               # the same maps everywhere, compared
+
+To keep a log, pipe it through tee: under Wine, Python does not start if its output is a file.
 """
 
 import os
