@@ -13,15 +13,16 @@ function refusal(error) {
 }
 
 function pairs(los, from, to) {
-  const verdicts = [];
-  for (let a = 0; a < los.size; a++) {
-    for (let b = 0; b < los.size; b++) {
-      const areHexes = los.has(a) && los.has(b);
-      verdicts.push(areHexes ? Number(los.seesAtHeights(a, b, from, to)) : "-");
-    }
+  const hexes = Array.from({ length: los.size }, (_, id) => id).filter(los.has, los);
+  const verdicts = new Uint8Array(los.size ** 2).fill("-".charCodeAt(0));
+  for (const a of hexes) {
+    for (const b of hexes) verdicts[a * los.size + b] = ZERO + los.seesAtHeights(a, b, from, to);
   }
-  return verdicts.join("");
+  return decoder.decode(verdicts);
 }
+
+const [ZERO, decoder] = ["0".charCodeAt(0), new TextDecoder()];
+const digits = (seen) => decoder.decode(seen.map((byte) => ZERO + byte));
 
 /** `openers` has a function for each of the requests `open` and `load`. */
 export async function answerAll(requests, openers) {
@@ -45,11 +46,11 @@ export async function answerAll(requests, openers) {
       pairs: () => pairs(los, ...n),
       sees: () => Number(los.sees(...n)),
       sees_at: () => Number(los.seesAtHeights(...n)),
-      viewshed: () => los.viewshed(...n).join(""),
-      viewshed_at: () => los.viewshedAtHeights(...n).join(""),
-      seen_by: () => los.seenBy(n).join(""),
+      viewshed: () => digits(los.viewshed(...n)),
+      viewshed_at: () => digits(los.viewshedAtHeights(...n)),
+      seen_by: () => digits(los.seenBy(n)),
       seen_by_at: () =>
-        los.seenByAtHeights(n.slice(0, count), n.slice(count, -1), n.at(-1)).join(""),
+        digits(los.seenByAtHeights(n.slice(0, count), n.slice(count, -1), n.at(-1))),
     }[op]();
   }
 
