@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import hexlos
+from hexlos.pictures.covers import Covers
 from tests.server.browsing import PHONE
 
 LINE = {"from": "20.18", "to": "44.12"}
@@ -38,6 +39,13 @@ def test_every_terrain_has_its_own_key_and_symbol(view, tmp_path):
         drawn = viewer.colours(np.arange(7), aside=0.4)[:, :3]
         hues = drawn / drawn.sum(axis=1, keepdims=True) - keyed / keyed.sum()
         assert names[np.abs(hues).sum(axis=1).argmin()] == name
+
+
+def test_terrain_has_the_colour_that_pictures_give_it(view, tmp_path):
+    viewer = view(strip(tmp_path, *(names := ["town", "water", "road", "woods"]))).open(60)
+    printed = np.array([kind[0].colour for kind in Covers(viewer.los.map, tuple).kinds[1:5]])
+    drawn = viewer.colours(np.arange(len(names)), aside=0.4)[:, :3]
+    assert np.abs(drawn - printed).max() < 20
 
 
 def test_no_mark_hides_a_level(view):

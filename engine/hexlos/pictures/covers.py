@@ -11,30 +11,11 @@ import numpy as np
 
 from hexlos.grid import Ints
 from hexlos.pictures.pen import Colour
+from hexlos.symbols import BARE_OBSTACLE, LOOKS, OPEN
 from hexlos.terrain import HexMap, TerrainNames
 
-_LOOKS: dict[tuple[str, ...], tuple[str, Colour]] = {
-    ("woods", "forest", "jungle"): ("trees", (126, 182, 136)),
-    ("orchard",): ("rings", (190, 216, 138)),
-    ("town", "building", "village"): ("houses", (204, 158, 180)),
-    ("bridge",): ("bridge", (176, 164, 150)),
-    ("water", "river", "stream", "sea", "lake", "creek", "pond"): ("wave", (138, 192, 234)),
-    ("railroad", "railway"): ("sleepers", (170, 170, 182)),
-    ("road", "track", "trail", "ford"): ("lanes", (196, 190, 186)),
-    ("marsh", "swamp"): ("reeds", (160, 206, 200)),
-    ("rubble",): ("stones", (214, 168, 146)),
-    ("rough",): ("crosses", (190, 184, 132)),
-    ("mud",): ("puddles", (184, 156, 120)),
-    ("sand",): ("grains", (248, 230, 176)),
-    ("field", "fields", "planted_fields"): ("furrows", (240, 220, 130)),
-    ("pavement",): ("slabs", (220, 220, 222)),
-    ("obstacle",): ("obstacle", (180, 176, 214)),
-}
-"""Among terrains of one height in a hex, the first here gives the hex its colour."""
-_KNOWN = {name: look for names, look in _LOOKS.items() for name in names}
+_KNOWN = {name: look for names, look in LOOKS.items() for name in names}
 _RANKS = {name: rank for rank, name in enumerate(_KNOWN)}
-_OPEN = ("", "clear", "none", "open")
-_BARE_OBSTACLE = "obstacle"
 _GOLDEN = 0.381966
 """Of a turn: steps of this size keep any number of hues apart."""
 
@@ -52,7 +33,7 @@ class Covers:
 
     def __init__(self, hexmap: HexMap, washed: Callable[[Colour], Colour]) -> None:
         terrain = hexmap.terrain or TerrainNames(("",), np.zeros(hexmap.grid.size, np.uint16))
-        kinds = [*(_names(kind, terrain) for kind in terrain.kinds), [_BARE_OBSTACLE], []]
+        kinds = [*(_names(kind, terrain) for kind in terrain.kinds), [BARE_OBSTACLE], []]
         self.codes = terrain.codes.astype(np.int32)
         """By id, an index into `kinds`."""
         unnamed = np.array([not names for names in kinds])[self.codes]
@@ -76,7 +57,7 @@ class Covers:
 
 def _names(kind: str, terrain: TerrainNames) -> list[str]:
     """The tallest first."""
-    names = {name for name in kind.split("+") if name not in _OPEN}
+    names = {name for name in kind.split("+") if name not in OPEN}
     return sorted(names, key=lambda n: (-terrain.height(n), _RANKS.get(n, len(_RANKS)), n))
 
 

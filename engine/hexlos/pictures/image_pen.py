@@ -10,8 +10,9 @@ from PIL import Image, ImageDraw, ImageFont
 
 from hexlos.grid.layout import Floats
 from hexlos.pictures.lettering import Face, Font
-from hexlos.pictures.pen import PAPER, Colour, Pen, Shades, Shape, circle
+from hexlos.pictures.pen import PAPER, Colour, Pen, Shades, Shape
 from hexlos.pictures.view import View
+from hexlos.symbols import circle
 
 _FINE, _FINE_FOR_HEXES = 3, 2
 """The samples along each side of a pixel."""

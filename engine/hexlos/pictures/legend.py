@@ -11,8 +11,9 @@ from hexlos.lengths import FOOT, format_length
 from hexlos.pictures.colours import Ramp, inks
 from hexlos.pictures.lettering import Font, printable
 from hexlos.pictures.marks import round_number
-from hexlos.pictures.pen import FAINT_INK, INK, PAPER, Colour, Pen, circle
+from hexlos.pictures.pen import FAINT_INK, INK, PAPER, Colour, Pen
 from hexlos.pictures.symbols import draw_symbol
+from hexlos.symbols import circle
 from hexlos.terrain import HexMap
 
 TEXT, TITLE = 15, 24

@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike
 
 from hexlos.pictures.colours import BLOCKED, CLEAR
 from hexlos.pictures.lettering import printable
-from hexlos.pictures.pen import FAINT_INK, INK, PAPER, Colour, Pen, circle
+from hexlos.pictures.pen import FAINT_INK, INK, PAPER, Colour, Pen
 from hexlos.pictures.view import View
 from hexlos.rules import Sight
+from hexlos.symbols import circle
 from hexlos.terrain import HexMap
 
 _MOST_TAGS = 12

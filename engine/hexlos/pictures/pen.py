@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from hexlos.grid.layout import Floats
 from hexlos.pictures.lettering import Face, Font
 from hexlos.pictures.view import View
+from hexlos.symbols import circle
 
 Colour = tuple[int, int, int]
 Shades = NDArray[np.float32]
@@ -149,9 +150,3 @@ class Pen(ABC):
     def _hexes(
         self, view: View, shades: Shades, present: NDArray[np.bool_], edge: float
     ) -> None: ...
-
-
-def circle(corners: int) -> Floats:
-    """The corners of a regular polygon of radius 1, the first to the right."""
-    angles = np.arange(corners) * 2 * np.pi / corners
-    return np.stack([np.cos(angles), np.sin(angles)], axis=1)

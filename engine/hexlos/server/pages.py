@@ -5,10 +5,13 @@ from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import PurePath
 
+import numpy as np
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from hexlos import symbols
+from hexlos.terrain import TERRAIN_HEIGHTS
 from hexlos.viridis import VIRIDIS
 
 VIEWER = files("hexlos.server") / "viewer"
@@ -28,12 +31,26 @@ _HEADERS = {
 
 
 def viewer_routes() -> list[Route]:
-    viridis = f"export const VIRIDIS = {json.dumps(VIRIDIS)};".encode()
     return [
         file_route("/", (VIEWER / "index.html").read_bytes()),
-        file_route("/viewer/viridis.js", viridis),
+        file_route("/viewer/tables.js", _tables()),
         *folder_routes("viewer", VIEWER),
     ]
+
+
+def _tables() -> bytes:
+    """A script with the colours and shapes that pictures use."""
+    looks = [
+        {"names": names, "glyph": shape, "rgb": rgb, "tall": any(map(TERRAIN_HEIGHTS.get, names))}
+        for names, (shape, rgb) in symbols.LOOKS.items()
+    ]
+    tables = {
+        name: getattr(symbols, name) for name in ("OPEN", "BARE_OBSTACLE", "FILLED", "STROKED")
+    }
+    return "\n".join(
+        f"export const {name} = {json.dumps(table, default=np.ndarray.tolist)};"
+        for name, table in (tables | {"LOOKS": looks, "VIRIDIS": VIRIDIS}).items()
+    ).encode()
 
 
 def folder_routes(name: str, folder: Traversable) -> list[Route]:

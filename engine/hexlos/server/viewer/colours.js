@@ -2,7 +2,7 @@
 // so that it reads with any kind of colour vision.
 
 import { LANE_SPACING } from "./hexmap.js";
-import { VIRIDIS } from "./viridis.js"; // made by the server, from the table that pictures use
+import { VIRIDIS } from "./tables.js"; // made by the server
 
 export const LEVEL_RAMP = [
   [198, 217, 184],

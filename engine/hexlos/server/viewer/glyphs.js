@@ -1,5 +1,7 @@
 // Small shapes, added to a context's path or drawn around the screen point (x, y).
 
+import { FILLED, STROKED } from "./tables.js"; // made by the server
+
 export const CLEAR = "#0b5fa5";
 export const BLOCKED = "#d55e00";
 export const WALL = "#70285c";
@@ -7,26 +9,9 @@ export const INK = "#1d2433";
 export const CREST = { glyph: "crest", tall: true };
 const POINTS = "#144a30";
 
-const GLYPHS = {
-  tree: new Path2D("M0 -1 .85 .7H-.85z"),
-  house: new Path2D("M0 -.95 .75 -.2V.7H-.75V-.2z"),
-  diamond: new Path2D("M0 -.85 .7 0 0 .85 -.7 0z"),
-  crest: new Path2D("M-1.2 .5 0 -.5 1.2 .5H.7L0 -.05 -.7 .5z"),
-  dots: new Path2D("M-.85 .1h.6v.6h-.6z M.25 .1h.6v.6h-.6z M-.3 -.8h.6v.6h-.6z"),
-};
-/** Flat terrain is drawn in thin lines, so that obstacles stand out. */
-const LINE_GLYPHS = {
-  arch: new Path2D("M-1 -.5H1 M-.7 .6A.7 .8 0 0 1 .7 .6"),
-  lanes: new Path2D("M-.9 -.35H.9 M-.9 .35H.9"),
-  wave: new Path2D("M-1 0Q-.5 -.7 0 0T1 0"),
-  reeds: new Path2D("M-.9 .6H.9 M0 .6V-.7 M-.3 .6 -.7 -.3 M.3 .6 .7 -.3"),
-  stones: new Path2D("M-.9 .1h.6v.6h-.6z M.15 -.3 .55 -.7 .95 -.3 .55 .1z"),
-  zigzag: new Path2D("M-1 .35 -.5 -.35 0 .35 .5 -.35 1 .35"),
-  puddle: new Path2D("M-.85 0A.85 .42 0 1 0 .85 0 .85 .42 0 1 0 -.85 0"),
-  grains: new Path2D("M-.7 .4h.1 M.6 .4h.1 M-.05 -.5h.1 M-.05 .15h.1"),
-  furrows: new Path2D("M-.8 .5 -.4 -.5 M-.2 .5 .2 -.5 M.4 .5 .8 -.5"),
-  slab: new Path2D("M-.55 -.55h1.1v1.1h-1.1z"),
-};
+const paths = (shapes) =>
+  new Map(Object.entries(shapes).map(([name, parts]) => [name, new Path2D(`M${parts.join("M")}`)]));
+const [FILLS, STROKES] = [paths(FILLED), paths(STROKED)];
 
 export function tracePolygon(context, points, x, y, size) {
   context.moveTo(x + points[0][0] * size, y + points[0][1] * size);
@@ -35,10 +20,10 @@ export function tracePolygon(context, points, x, y, size) {
   context.closePath();
 }
 
-/** A terrain's glyph or letters. */
+/** A terrain's glyph or letters, up to three times `size` wide. */
 export function drawSymbol(context, { glyph, letters, tall }, x, y, size) {
   context.save();
-  context.fillStyle = context.strokeStyle = tall || glyph in GLYPHS ? "#14201a80" : "#14201a58";
+  context.fillStyle = context.strokeStyle = tall ? "#14201a90" : "#14201a68";
   if (letters) {
     Object.assign(context, { textAlign: "center", textBaseline: "middle", fillStyle: "#14201a99" });
     context.font = `600 ${2.1 * size}px system-ui, sans-serif`;
@@ -46,8 +31,8 @@ export function drawSymbol(context, { glyph, letters, tall }, x, y, size) {
   } else {
     context.transform(size, 0, 0, size, x, y);
     Object.assign(context, { lineWidth: 0.24, lineCap: "round", lineJoin: "round" });
-    if (glyph in GLYPHS) context.fill(GLYPHS[glyph]);
-    else context.stroke(LINE_GLYPHS[glyph]);
+    if (FILLS.has(glyph)) context.fill(FILLS.get(glyph));
+    else context.stroke(STROKES.get(glyph));
   }
   context.restore();
 }

@@ -122,9 +122,9 @@ export class Ground {
       const symbols = styles.slice(0, labelled ? MOST_SYMBOLS_A_HEX : 1);
       if (map.crest[id]) symbols.push(CREST);
       const [room, middle] = labelled && points ? [0.26, x - 0.11 * pitch] : [0.36, x];
-      const size = pitch * Math.min(labelled ? 0.12 : 0.2, room / (1.15 * symbols.length));
+      const size = pitch * Math.min(labelled ? 0.12 : 0.18, room / (1.55 * symbols.length));
       symbols.forEach((style, i) => {
-        drawSymbol(context, style, middle + (i - (symbols.length - 1) / 2) * 2.3 * size, y, size);
+        drawSymbol(context, style, middle + (i - (symbols.length - 1) / 2) * 3.1 * size, y, size);
       });
     }
     if (points && labelled) drawPoints(context, x + 0.32 * pitch, y, 0.125 * pitch, points);

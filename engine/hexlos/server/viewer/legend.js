@@ -11,7 +11,7 @@ import {
   drawSymbol,
   drawWalls,
 } from "./glyphs.js";
-import { VIRIDIS } from "./viridis.js";
+import { VIRIDIS } from "./tables.js";
 
 const OPEN_GROUND = LEVEL_RAMP[1];
 const MOST_TERRAINS = 200;

@@ -1,32 +1,17 @@
 // How terrain is drawn. Every name on a map has its own symbol, and its own key in the legend.
 
-const OPEN = ["", "clear", "none", "open"];
-const look = (names, glyph, rgb, share, tall = false) => ({ names, glyph, rgb, share, tall });
+import { BARE_OBSTACLE, LOOKS, OPEN } from "./tables.js"; // made by the server
 
-/** A hex with several names takes the colour of the first here. */
-const LOOKS = [
-  look(["woods", "forest", "jungle"], "tree", [84, 150, 98], 0.62, true),
-  look(["town", "building", "village"], "house", [168, 140, 150], 0.7, true),
-  look(["orchard"], "dots", [140, 190, 110], 0.55, true),
-  look(["bridge", "ford"], "arch", [150, 120, 100], 0.7),
-  look(["road", "railroad", "track", "trail"], "lanes", [190, 140, 96], 0.7),
-  look(["water", "sea", "lake", "pond", "river", "stream", "creek"], "wave", [120, 180, 228], 0.8),
-  look(["swamp", "marsh"], "reeds", [116, 190, 180], 0.65),
-  look(["rubble"], "stones", [176, 150, 128], 0.6),
-  look(["rough"], "zigzag", [186, 176, 116], 0.6),
-  look(["mud"], "puddle", [160, 126, 84], 0.5),
-  look(["sand"], "grains", [250, 214, 150], 0.7),
-  look(["field", "fields", "planted_fields"], "furrows", [226, 214, 120], 0.4),
-  look(["pavement"], "slab", [190, 192, 198], 0.7),
-];
+/** How much of a hex's colour is its terrain's. The rest shows its level. */
+const SHARE = 0.8;
 const SPARE_COLOURS = [
   [176, 168, 218],
   [232, 160, 140],
   [150, 178, 196],
   [228, 176, 212],
 ];
-/** For an obstacle that none of its hex's names accounts for. */
-const OTHER_OBSTACLE = { name: "obstacle", glyph: "diamond", rgb: [140, 150, 140], share: 0.5 };
+const lookOf = (name) => LOOKS.find((look) => look.names.includes(name));
+const OTHER_OBSTACLE = { ...lookOf(BARE_OBSTACLE), name: BARE_OBSTACLE, share: SHARE };
 
 /** A style is `{ name, rgb, share }`, with a `glyph` or `letters`. */
 export class Terrains {
@@ -64,18 +49,18 @@ export class Terrains {
 function styled(names, flat) {
   const styles = [];
   const spare = new Set([...names].sort());
-  for (const { names: alike, tall, ...drawn } of LOOKS) {
+  for (const { names: alike, tall, ...drawn } of LOOKS.filter((look) => look !== lookOf(BARE_OBSTACLE))) {
     const name = alike.find((name) => spare.has(name));
-    if (spare.delete(name)) styles.push({ ...drawn, name, tall: tall || !flat.has(name) });
+    if (spare.delete(name)) styles.push({ ...drawn, name, share: SHARE, tall: tall || !flat.has(name) });
   }
   const taken = new Set();
   for (const name of spare) {
     const [first, ...rest] = [...name.toUpperCase().replaceAll(" ", "")];
     const choices = [first, ...rest.map((letter) => first + letter.toLowerCase())];
     const letters = choices.find((choice) => !taken.has(choice)) ?? `#${taken.size}`;
-    const alike = LOOKS.find((look) => look.names.includes(name));
-    const { rgb, share } = alike ?? { rgb: SPARE_COLOURS[taken.size % 4], share: 0.55 };
-    styles.push({ name, letters, rgb, share, tall: alike?.tall || !flat.has(name) });
+    const alike = lookOf(name);
+    const rgb = alike?.rgb ?? SPARE_COLOURS[taken.size % 4];
+    styles.push({ name, letters, rgb, share: SHARE, tall: alike?.tall || !flat.has(name) });
     taken.add(letters);
   }
   return styles.sort((a, b) => b.tall - a.tall);
