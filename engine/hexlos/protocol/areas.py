@@ -93,7 +93,8 @@ def _watched(request: Fields, deadline: Deadline, observers: Ints) -> Answer:
     nobody = Watch(view, [], within=within, max_range=0 if sector else None)
     seen, area = nobody.mask.copy(), nobody.area.copy()
     for (height, *limited), parts in alike.items():
-        asked = dict(zip(sector, limited, strict=True)) | {"heights": (height, heights[1])}
+        asked: dict[str, Any] = dict(zip(sector, limited, strict=True))
+        asked["heights"] = height, heights[1]
         ids = np.unique(np.hstack(parts))
         watch = Watch(view, ids, within=within, steps=deadline.steps, **asked)
         seen |= watch.mask
