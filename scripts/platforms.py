@@ -1,7 +1,7 @@
 """Runs hexlos on Windows Python (under Wine) and on AArch64 (under QEMU), from x86-64 Linux.
 
 It needs micromamba, and Debian's wine, wine64 and qemu-user-static. Each platform is set up
-once, under out/platforms; delete its folder to set it up again.
+under out/platforms, and again whenever pyproject.toml changes.
 
     python scripts/platforms.py                    # everything: this takes hours
     python scripts/platforms.py windows tests/cli  # one platform; further arguments go to pytest
@@ -41,7 +41,8 @@ class Platform:
 
     def set_up(self) -> None:
         done, prefix = self.folder / "done", self.folder / "python"
-        if done.exists():
+        wanted = (ROOT / "pyproject.toml").read_bytes()
+        if done.exists() and done.read_bytes() == wanted:
             return
         create = ["micromamba", "create", "--yes", "--quiet", "--prefix", str(prefix)]
         self.run(*create, "--channel=conda-forge", "python=3.11", *self.conda, check=True)
@@ -53,7 +54,7 @@ class Platform:
         self.run(*install, ".[test]", "colorama", "tzdata", check=True)
         for command in self.first:
             self.run(*command, check=True)
-        done.touch()
+        done.write_bytes(wanted)
 
     def passes(self, *arguments: str) -> bool:
         return not self.run(*self.python, "-m", "pytest", *(arguments or self.tests)).returncode
