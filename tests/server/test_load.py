@@ -19,11 +19,11 @@ ENDLESS = json.dumps([{"op": "commanding", "overlay": SMOKE, "from_height": 40}]
 BRIEF = {"op": "sees", "from": "20.18", "to": "25.16", "overlay": SMOKE}
 
 
-def crowd(stack, server, count):
+def crowd(stack, server, count, body=ENDLESS):
     """Clients that each wait for hours of work."""
     clients = [stack.enter_context(server.connect()) for _ in range(count)]
     for client in clients:
-        client.request("POST", "/api/query", ENDLESS)
+        client.request("POST", "/api/query", body)
     return clients
 
 
@@ -51,6 +51,14 @@ def test_a_full_queue_refuses_and_empties_when_its_clients_leave(ridge):
                     return
             time.sleep(0.1)
         pytest.fail("the work of clients that had left went on")
+
+
+def test_requests_that_give_way_inside_a_watch_do_not_lock_each_other_out(ridge):
+    counting = json.dumps([{"op": "exposure", "from_height": 40, "packed": True}] * 1000)
+    with serving(ridge.path, SECONDS=10**6) as server, ExitStack() as stack:
+        crowd(stack, server, 2, counting)
+        for _ in range(5):
+            assert server.post(BRIEF).body == {"clear": False}
 
 
 @pytest.fixture(scope="module")

@@ -1,8 +1,10 @@
 """Watch: who looks, and at what. Commands, exports, pictures and the viewer all ask through it."""
 
+from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +26,16 @@ from hexlos.terrain import Hexes
 _MOST_NAMED = 4
 _FEW = 16
 """So many viewsheds, or those of a sixteenth of the map, cost less than a `census`."""
+
+Value = TypeVar("Value")
+
+
+def _kept(work: Callable[[Any], Value]) -> "cached_property[Value]":
+    """For work that goes by `steps`. In Python 3.11, a cached property has one lock for all
+    instances, so a Watch that waits between two steps would hold up every other."""
+    kept = cached_property(work)
+    vars(kept)["lock"] = nullcontext()
+    return kept
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +82,7 @@ class Watch:
         """The observers, each once, in the order given."""
         return self._distinct(self.observers)
 
-    @cached_property
+    @_kept
     def area(self) -> Mask:
         """By id, what is asked about: the hexes of `within` in some observer's range and arc."""
         sectors, grid = Sectors.checked(1, self.max_range, self.facing, self.arc), self.los.map.grid
@@ -81,7 +93,7 @@ class Watch:
             covered |= stencil.cover(self.ids[some])
         return self._within & covered
 
-    @cached_property
+    @_kept
     def counts(self) -> NDArray[np.int32]:
         """By id: how many observers see each hex of the area, and 0 outside it."""
         counts = np.zeros(len(self._within), np.int32)
@@ -89,7 +101,7 @@ class Watch:
         counts[targets] = self._tally(self.ids, targets, turned=False)
         return counts
 
-    @cached_property
+    @_kept
     def mask(self) -> Mask:
         """By id, the answer: the hexes of the area that are seen or, if `hidden`, are not."""
         return self.area & (self.counts == 0) if self.hidden else self.counts > 0

@@ -19,7 +19,8 @@ class Lane:
     event loop of Python's lock. The loop hands out the turns, so its own work comes first.
 
     A thread cannot be cancelled, so work gives up between two steps once its client has left or
-    `stopping` is true.
+    `stopping` is true. Between steps it must hold no lock that other requests take: the next to
+    wait for that would keep the turn for ever.
     """
 
     def __init__(self, what: str, most: int, stopping: Callable[[], bool]) -> None:
@@ -32,7 +33,6 @@ class Lane:
         if self._held >= self._most:
             raise Refusal("busy", f"{self._most:,} {self._what} are waiting; try again shortly")
         loop, hung_up = asyncio.get_running_loop(), asyncio.ensure_future(_hang_up(receive))
-
         turn_began = 0.0
 
         def require_wanted() -> None:
@@ -54,7 +54,7 @@ class Lane:
         try:
             await self._turn.acquire()
             try:
-                if hung_up.done():
+                if hung_up.done():  # a server that is stopping still answers what takes one step
                     require_wanted()
                 if not threaded:
                     await asyncio.sleep(0)  # plain lookups that have arrived go first
