@@ -9,12 +9,12 @@ from typing import Any
 import click
 
 import hexlos
+from hexlos.checks import counted
 from hexlos.cli.file_facts import (
     estimate_text,
     file_fact_lines,
     file_facts,
     lines_over_holes,
-    threads_text,
 )
 from hexlos.cli.map_options import map_options
 from hexlos.cli.output import fact_table, format_seconds, json_option, report
@@ -97,6 +97,7 @@ def command(
         facts = file_facts(los, output)
         if doubt := lines_over_holes(los):
             warnings.warn(doubt, hexlos.MapWarning, stacklevel=1)
-        where = f"the cluster at {scheduler}" if scheduler else threads_text(thread_count(threads))
+        here = counted(thread_count(threads), "thread")
+        where = f"the cluster at {scheduler}" if scheduler else here
         lines = [*file_fact_lines(los, facts), ("time", f"{format_seconds(seconds)} on {where}")]
     report(as_json, {**facts, "seconds": seconds}, *fact_table(lines))

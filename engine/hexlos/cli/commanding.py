@@ -9,6 +9,7 @@ from hexlos.cli.height_options import height_facts, height_options
 from hexlos.cli.output import aligned_rows, json_option, report
 from hexlos.cli.watch_options import watch_options
 from hexlos.limits import MAX_NUMBER
+from hexlos.terrain.names import name_at
 
 
 @click.command("commanding")
@@ -45,7 +46,7 @@ def command(
                 "id": hex_id,
                 "sees": seen,
                 "level": hexmap.level.item(hex_id),
-                "terrain": hexmap.terrain.name(hex_id) if hexmap.terrain else "",
+                "terrain": name_at(hexmap.terrain, hex_id),
             }
             for hex_id, seen in watch.commanding(top)
         ]

@@ -7,10 +7,9 @@ import click
 
 import hexlos
 from hexlos.cli.map_facts import map_facts
-from hexlos.cli.map_options import map_options
-from hexlos.cli.output import any_given, json_option, report
+from hexlos.cli.map_options import is_built, map_options
+from hexlos.cli.output import json_option, report
 from hexlos.exports.map_csv import check_target, write_list
-from hexlos.files.built import is_hexlos_file
 from hexlos.terrain import HexMap
 
 
@@ -43,9 +42,7 @@ def command(
 
 
 def _map_in(sources: tuple[str, ...], options: dict[str, Any]) -> HexMap:
-    if len(sources) > 1 or not is_hexlos_file(sources[0]):
+    if not is_built(sources, options):
         return hexlos.load(sources, **options)
-    if any_given(options):
-        raise click.UsageError("a built file has its own map; drop the map's flags")
     with hexlos.open(sources[0]) as los:
         return los.map

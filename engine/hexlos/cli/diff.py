@@ -39,10 +39,11 @@ def command(
       hexlos diff before.h5 after.h5 -o changes.png
     """
     if output:
-        from hexlos.pictures.difference import draw_difference, require_room
+        from hexlos.files.png import require_room_for_png
+        from hexlos.pictures.difference import draw_difference
 
         refuse_input(output, old, new)
-        require_room(output, force)
+        require_room_for_png(output, force)
     with hexlos.open(old) as before, hexlos.open(new) as after:
         found = hexlos.diff(before, after, heights=heights)
     if output:

@@ -11,6 +11,7 @@ from hexlos.cli.output import aligned_rows, json_option, report
 from hexlos.protocol.ops import sight_answer
 from hexlos.rules import LineHex, LineWall, Rules, Sight
 from hexlos.terrain import HexMap
+from hexlos.terrain.names import name_at
 
 
 @click.command("explain")
@@ -86,7 +87,7 @@ def _wall_row(sight: Sight, wall: LineWall) -> tuple[str, ...]:
 def _row(sight: Sight, hexmap: HexMap, passed: LineHex) -> tuple[str, ...]:
     notes = []
     if obstacle := hexmap.obstacle[passed.id]:
-        name = hexmap.terrain.name(passed.id) if hexmap.terrain else ""
+        name = name_at(hexmap.terrain, passed.id)
         notes.append(f"{name or 'obstacle'} +{obstacle}")
     notes += ["crest +1"] * int(hexmap.crest[passed.id])
     if passed.points:

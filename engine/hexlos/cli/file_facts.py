@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from hexlos.checks import counted
 from hexlos.cli.map_facts import map_fact_lines, map_facts
 from hexlos.cli.output import format_seconds
 from hexlos.lengths import format_bytes
@@ -84,12 +85,9 @@ def lines_over_holes(los: LineOfSight) -> str | None:
     )
 
 
-def threads_text(threads: int) -> str:
-    return "1 thread" if threads == 1 else f"{threads} threads"
-
-
 def estimate_text(estimate: "Estimate") -> str:
+    threads = counted(estimate.threads, "thread")
     return (
-        f"about {format_seconds(estimate.seconds)} on {threads_text(estimate.threads)}, for a file "
+        f"about {format_seconds(estimate.seconds)} on {threads}, for a file "
         f"of {format_bytes(estimate.file_bytes)}; up to {format_bytes(estimate.disk_bytes)} of disk"
     )

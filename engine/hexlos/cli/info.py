@@ -8,11 +8,10 @@ import click
 import hexlos
 from hexlos.cli.file_facts import estimate_text, file_fact_lines, file_facts
 from hexlos.cli.map_facts import map_fact_lines, map_facts
-from hexlos.cli.map_options import map_options
-from hexlos.cli.output import any_given, fact_table, json_option, report
+from hexlos.cli.map_options import is_built, map_options
+from hexlos.cli.output import fact_table, json_option, report
 from hexlos.cli.progress import announcing_compilation
 from hexlos.cli.rule_options import rule_options, take_rule_flags, threads_option
-from hexlos.files.built import is_hexlos_file
 
 
 @click.command("info")
@@ -33,9 +32,7 @@ def command(
       hexlos info ridge.tif --hex-size 100m --max-range 40
     """
     source = sources[0]
-    if len(sources) == 1 and is_hexlos_file(source):
-        if any_given(options):
-            raise click.UsageError("a built file has its own map and rules; drop those flags")
+    if is_built(sources, options):
         with hexlos.open(source) as los:
             facts = file_facts(los, source)
             lines = file_fact_lines(los, facts)

@@ -1,11 +1,12 @@
 """The flags that every command which loads a map shares, made from the table of map options."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 import click
 
-from hexlos.cli.output import flag_for
+from hexlos.cli.output import any_given, flag_for
+from hexlos.files.built import is_hexlos_file
 from hexlos.sources.options import CSV, OPTIONS, RASTER
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -51,3 +52,11 @@ def _table(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dic
 def map_options(command: Command) -> Command:
     """Adds every map flag. The command takes them as `**options`, for `hexlos.load`."""
     return map_flags(*OPTIONS)(command)
+
+
+def is_built(sources: Sequence[str], options: Iterable[str]) -> bool:
+    """For a command that takes either a map or a built file. The second takes no `options`."""
+    built = len(sources) == 1 and is_hexlos_file(sources[0])
+    if built and any_given(options):
+        raise click.UsageError("a built file has its own map and rules; drop their flags")
+    return built

@@ -26,7 +26,10 @@ def echo_json(value: object) -> None:
 
 def report(as_json: bool, facts: object, *lines: str) -> None:
     """Prints a command's result: the facts as JSON, or the lines of text."""
-    click.echo(json.dumps(facts, allow_nan=False) if as_json else "\n".join(lines))
+    if as_json:
+        echo_json(facts)
+    else:
+        click.echo("\n".join(lines))
 
 
 def any_given(options: Iterable[str]) -> bool:

@@ -9,10 +9,9 @@ import hexlos
 from hexlos.checks import counted
 from hexlos.cli.height_options import height_facts, height_options
 from hexlos.cli.hexes import one_hex
-from hexlos.cli.map_options import map_options
-from hexlos.cli.output import any_given, flag_for, json_option, report
+from hexlos.cli.map_options import is_built, map_options
+from hexlos.cli.output import flag_for, json_option, report
 from hexlos.cli.watch_options import watch_options
-from hexlos.files.built import is_hexlos_file
 from hexlos.files.writing import refuse_input
 from hexlos.terrain import HexMap
 
@@ -65,9 +64,7 @@ def command(
         wanted["title"] = Path(sources[0]).stem
     refuse_input(Path(output), *sources, options["cover"], options["features"])
     source = sources[0]
-    if len(sources) == 1 and is_hexlos_file(source):
-        if any_given(options):
-            raise click.UsageError("a built file has its own map, so it takes no map flags")
+    if is_built(sources, options):
         with hexlos.open(source) as los:
             picture = hexlos.render(los, output, force=force, **_with_ids(wanted, los.map))
     elif asks_sight:

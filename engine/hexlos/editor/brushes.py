@@ -12,10 +12,10 @@ from hexlos.errors import MapError
 from hexlos.grid import Ints
 from hexlos.limits import MAX_HEIGHT
 from hexlos.sources.values import MAX_NAME_LENGTH
-from hexlos.sources.zones import zone_key
 from hexlos.terrain import HexMap
 from hexlos.terrain.edits import edited
 from hexlos.terrain.names import CREST, split_names
+from hexlos.terrain.zones import zone_key
 
 
 def painted(hexmap: HexMap, brush: Any, value: Any, hexes: Any) -> HexMap:

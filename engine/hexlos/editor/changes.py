@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from hexlos.grid import Ints
 from hexlos.terrain import HexMap
+from hexlos.terrain.compare import different_walls
 from hexlos.terrain.fields import CREST, LEVEL, OPTIONAL_FIELDS
 from hexlos.terrain.names import CREST as CREST_NAME
 from hexlos.terrain.walls import Side
@@ -43,11 +44,10 @@ class Changes:
         for key, (differs, values) in differing.items():
             for hex_id in np.flatnonzero(differs).tolist():
                 hexes.setdefault(hex_id, {})[key] = values.item(hex_id)
-        sides = sorted({side for side, _ in old.walls.items() ^ new.walls.items()})
         zones = {name: new.zones.get(name, NO_HEXES) for name in (*old.zones, *new.zones)}
         return cls(
             dict(sorted(hexes.items())),
-            {side: new.walls.between(*side) for side in sides},
+            {side: new.walls.between(*side) for side in different_walls(old, new)},
             {n: ids for n, ids in zones.items() if not np.array_equal(ids, old.zones.get(n, ()))},
         )
 

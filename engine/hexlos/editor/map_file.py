@@ -11,7 +11,7 @@ from hexlos.errors import FileError, HexlosError, MapError
 from hexlos.files.text import MAX_TEXT_BYTES, is_remote, read_start, read_text, saved_like
 from hexlos.files.writing import replacing
 from hexlos.sources import load
-from hexlos.sources.importers import is_csv
+from hexlos.sources.importers import is_csv, is_scenario
 from hexlos.sources.options import MapOptions
 from hexlos.sources.remarks import naming
 from hexlos.terrain import HexMap
@@ -33,14 +33,13 @@ class MapFile:
             if is_remote(name):
                 raise MapError("only a local file can be edited")
             self._bytes = read_start(self.path, MAX_TEXT_BYTES)
-            is_scenario = self.path.suffix.lower() == ".toml"
-            if not (is_scenario or is_csv(self.path)):
+            if not (is_scenario(name) or is_csv(self.path)):
                 raise MapError(
                     "only a CSV file or a scenario can be saved to. Edit a file that ends in .toml "
                     f"and holds these two lines:\n[map]\nsource = '{self.path.name}'"
                 )
-        self._kind = ScenarioText if is_scenario else CsvText
-        self._encoding = None if is_scenario else self._options.encoding
+        self._kind = ScenarioText if is_scenario(name) else CsvText
+        self._encoding = None if is_scenario(name) else self._options.encoding
         self.saved = load(name, **options)
 
     def reopened(self) -> "MapFile":

@@ -11,14 +11,13 @@ from hexlos.files.text import GDAL_NAME_FIX, is_unicode
 from hexlos.grid import Ints
 from hexlos.grid.layout import Floats
 from hexlos.terrain import HexMap, Placement
-from hexlos.terrain.placement import reproject, wrapped
+from hexlos.terrain.placement import WGS84, reproject, wrapped
 
 NO_DATA = -32768
 _CELLS_A_HEX = 4
 _TILE = 256
 _STRIDE = 4
 """Reprojecting is slow and, over one hex, as good as linear: only every fourth cell is exact."""
-_LONGITUDE_LATITUDE = "EPSG:4326"
 _FEATURE = (
     '{"type":"Feature","properties":%s,"geometry":{"type":"Polygon","coordinates":[['
     + ",".join(["[%.8f,%.8f]"] * 7)
@@ -123,7 +122,7 @@ def _rings(hexmap: HexMap, placement: Placement, ids: Ints) -> Floats:
     corners, which = np.unique(page.round(7) @ (1, 1j), return_inverse=True)
     x, y = placement.to_source(corners.real, corners.imag)
     if placement.crs is not None:
-        x, y = reproject(placement.crs, _LONGITUDE_LATITUDE, x, y)
+        x, y = reproject(placement.crs, WGS84, x, y)
         x = wrapped(x, 0)
     if not np.isfinite([x, y]).all():
         raise MapError("this map's CRS gives no longitude and latitude; export a .tif instead")

@@ -21,7 +21,7 @@ from hexlos.sources.values import traits_of
 from hexlos.sources.walls import written_cells
 from hexlos.terrain import TERRAIN_HEIGHTS, HexMap, TerrainNames
 from hexlos.terrain.fields import OBSTACLE, OPTIONAL_FIELDS
-from hexlos.terrain.names import CREST
+from hexlos.terrain.names import CREST, or_blank
 
 
 def check_target(path: Path, force: bool) -> None:
@@ -34,7 +34,7 @@ def check_target(path: Path, force: bool) -> None:
 
 def write_list(hexmap: HexMap, path: Path) -> None:
     """A hex a line. A hex with a second label, as on a seam, has a second line."""
-    terrain = hexmap.terrain or TerrainNames(("",), np.zeros(hexmap.grid.size, np.uint16))
+    terrain = or_blank(hexmap.terrain, hexmap.grid.size)
     texts = [*terrain.kinds, *(f"{kind}+{CREST}" if kind else CREST for kind in terrain.kinds)]
     codes = terrain.codes + hexmap.crest * len(terrain.kinds)
     _, implied = TerrainNames.parse(texts, codes, terrain.heights, terrain.points)

@@ -14,6 +14,7 @@ from hexlos.lookup.heights import ON_THE_GROUND, Heights
 from hexlos.sources.walls import written_cells
 from hexlos.terrain import HexMap
 from hexlos.terrain.fields import LEVEL, PRESENT, fields_in_use
+from hexlos.terrain.names import name_at
 
 _HEXES_AT_ONCE = 1 << 14
 
@@ -57,7 +58,7 @@ class Layer:
             "col": col.tolist(),
             "row": row.tolist(),
             "level": hexmap.level[ids].tolist(),
-            "terrain": [hexmap.terrain.name(i) if hexmap.terrain else "" for i in hex_ids],
+            "terrain": [name_at(hexmap.terrain, i) for i in hex_ids],
             **{name: getattr(hexmap, name)[ids].astype(int).tolist() for name in others},
             **({"walls": [self._walls.get(i, "") for i in hex_ids]} if hexmap.walls else {}),
             self.name: self.values[ids].tolist(),

@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from hexlos.exports.map_csv import as_text
 from hexlos.exports.plan import Layer, Plan
-from hexlos.grid import NOWHERE, Ints, hex_distance
+from hexlos.grid import Ints
 from hexlos.lookup import Queries
 from hexlos.lookup.heights import Heights, are_stored
+from hexlos.lookup.sectors import within
 from hexlos.terrain import HexMap
 
 _PAIRS_AT_ONCE = 1 << 16
@@ -89,16 +90,12 @@ def _pairs_in_reach(
     los: Queries, ids: Ints, reach: int, heights: Heights
 ) -> Iterator[tuple[Ints, Ints]]:
     """On a large map with a short range, a whole viewshed for each hex would be mostly waste."""
-    grid = los.map.grid
-    dq, dr = np.indices((2 * reach + 1, 2 * reach + 1)).reshape(2, -1) - reach
-    near = hex_distance(dq, dr) <= reach
-    at_once = max(1, _PAIRS_AT_ONCE // int(near.sum()))
+    at_once = 1 + _PAIRS_AT_ONCE // (1 + 3 * reach * (reach + 1))
     for start in range(0, len(ids), at_once):
-        some = ids[start : start + at_once, None]
-        q, r = grid.axial(some)
-        others = np.sort(grid.id_at_axial(q + dq[near], r + dr[near]))
-        wanted = (others != NOWHERE) & _listed(some, others, heights) & los.map.present[others]
-        a, b = np.broadcast_to(some, others.shape)[wanted], others[wanted]
+        numbers, others = within(los.map.grid, ids[start : start + at_once], reach)
+        some = ids[start + numbers]
+        wanted = _listed(some, others, heights) & los.map.present[others]
+        a, b = some[wanted], others[wanted]
         seen = los.sees_many(a, b, heights=heights)
         yield a[seen], b[seen]
 

@@ -13,8 +13,9 @@ from hexlos.lookup.line_of_sight import LineOfSight
 from hexlos.matrix import Tiling, Words
 from hexlos.matrix.tiling import PLACES
 from hexlos.terrain import HexMap
-from hexlos.terrain.compare import different_frame, different_hexes, same_place
+from hexlos.terrain.compare import different_frame, different_hexes, different_walls, same_place
 from hexlos.terrain.fields import FIELDS
+from hexlos.terrain.names import name_at
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +50,7 @@ class Difference:
 
         def values(hexmap: HexMap) -> dict[str, Any]:
             fields = {field.name: getattr(hexmap, field.name).item(hex_id) for field in FIELDS}
-            return fields | {"terrain": hexmap.terrain.name(hex_id) if hexmap.terrain else ""}
+            return fields | {"terrain": name_at(hexmap.terrain, hex_id)}
 
         return _changed(values(self.old), values(self.new))
 
@@ -80,7 +81,7 @@ def diff(old: LineOfSight, new: LineOfSight, *, heights: Heights = ON_THE_GROUND
     before, after = old.map, new.map
     if mismatch := _mismatch(before, after):
         raise MapError(f"these maps cannot be compared hex by hex: {mismatch}")
-    sides = sorted({side for side, _ in before.walls.items() ^ after.walls.items()})
+    sides = different_walls(before, after)
     return Difference(
         before,
         after,

@@ -12,21 +12,23 @@ from hexlos.grid import Ints
 from hexlos.limits import MAX_HEIGHT
 from hexlos.lookup.explaining import explain_line
 from hexlos.lookup.heights import ON_THE_GROUND, Heights, single_heights
-from hexlos.lookup.layers import Layers, checked_smoke
+from hexlos.lookup.layers import HEX_SETS, Layers, checked_smoke
 from hexlos.lookup.overlay import Layered
 from hexlos.lookup.queries import Answer
 from hexlos.matrix import Matrix
 from hexlos.rules import Sight
 from hexlos.store import Contents
 from hexlos.terrain import Hex, Hexes, HexMap
-from hexlos.terrain.fields import CREST, FIELDS, PRESENT, Field, numeric
+from hexlos.terrain.fields import CREST, HINDRANCE, LEVEL, OBSTACLE, Field, numeric
 from hexlos.terrain.given import refuse_masked
 
 if TYPE_CHECKING:
     from hexlos.lookup.scene import Scene
 
-_MAP_FIELDS = {field.name: field for field in FIELDS if field is not PRESENT}
-_FLAGS = {name: Field(name, CREST.dtype, 0, 1, "") for name in ("opaque", "enemy", "friendly")}
+LIVE_FIELDS = (LEVEL, OBSTACLE, CREST, HINDRANCE)
+"""Those that the compiled walk holds, and so a game can change. Any other stays as it was built."""
+_MAP_FIELDS = {field.name: field for field in LIVE_FIELDS}
+_FLAGS = {name: Field(name, CREST.dtype, 0, 1, "") for name in HEX_SETS}
 
 
 class Game(Layered):

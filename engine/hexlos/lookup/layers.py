@@ -7,6 +7,9 @@ from hexlos.errors import QueryError
 from hexlos.limits import MAX_HEIGHT, MAX_POINTS
 from hexlos.rules import Rules
 
+HEX_SETS = ("opaque", "enemy", "friendly")
+"""The additions that a hex simply has, or has not."""
+
 
 @dataclass(frozen=True)
 class Layers:

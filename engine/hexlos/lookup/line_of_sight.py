@@ -27,7 +27,7 @@ from hexlos.matrix import Mask, Matrix
 from hexlos.matrix.interface import QuickTables
 from hexlos.rules import Sight
 from hexlos.store import Contents, StoredFile
-from hexlos.store.header import damaged, missing_block
+from hexlos.store.header import missing_block, wrong_answer
 from hexlos.terrain import Hex
 
 if TYPE_CHECKING:
@@ -134,8 +134,7 @@ class LineOfSight(Layered):
         sight = explain_line(self.contents, self._layers, first, second, heights)
         matrix, layers = self._matrix, self._layers_of(heights)
         if layers and sight.clear != self._read(matrix.pair, first, second, layers):
-            pair = f"{self.map.label(first)} to {self.map.label(second)}"
-            raise damaged(self._name, f"its answer for {pair} is not the rule's")
+            raise wrong_answer(self._name, self.map.label(first), self.map.label(second))
         return sight
 
     def live(self) -> Game:

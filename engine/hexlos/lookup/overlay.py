@@ -12,7 +12,7 @@ from hexlos.errors import QueryError
 from hexlos.limits import MAX_HEIGHT, MAX_NUMBER
 from hexlos.lookup.explaining import explain_line
 from hexlos.lookup.heights import ON_THE_GROUND, Heights, single_heights
-from hexlos.lookup.layers import Layers, checked_smoke
+from hexlos.lookup.layers import HEX_SETS, Layers, checked_smoke
 from hexlos.lookup.queries import Answer, Queries
 from hexlos.matrix import Matrix
 from hexlos.rules import Sight
@@ -22,7 +22,6 @@ from hexlos.terrain import Hex, Hexes, HexMap
 if TYPE_CHECKING:
     from hexlos.lookup.scene import Scene
 
-_SETS = ("opaque", "enemy", "friendly")
 _OWN_REASONS = ("clear", "out-of-range", "hindrance")
 
 
@@ -118,7 +117,7 @@ class Overlay(Layered):
 
     def _shown(self) -> Layers:
         own, under = self._layers, self.base._shown()
-        sets = {name: getattr(own, name) | getattr(under, name) for name in _SETS}
+        sets = {name: getattr(own, name) | getattr(under, name) for name in HEX_SETS}
         return replace(own, **sets, smoke={**under.smoke, **own.smoke})
 
     def _beneath(self) -> Layered:
@@ -137,7 +136,7 @@ class Overlay(Layered):
         scene.set(raised, obstacle=np.maximum(heights, scene.get("obstacle", raised)))
         levels, points = np.array([*layers.smoke.values()], np.int64).reshape(-1, 2).T
         scene.set(smoky, smoke_levels=levels, smoke_points=points)
-        for name in _SETS:
+        for name in HEX_SETS:
             scene.set(np.fromiter(getattr(layers, name), np.int64), **{name: 1})
         return scene
 

@@ -11,7 +11,7 @@ from hexlos.errors import MapError, StaleFile
 from hexlos.lookup.explaining import line_is_clear
 from hexlos.lookup.line_of_sight import LineOfSight
 from hexlos.store import StoredFile
-from hexlos.store.header import damaged
+from hexlos.store.header import damaged, wrong_answer
 from hexlos.terrain import HexMap
 from hexlos.terrain.compare import different_frame, different_hexes
 
@@ -64,8 +64,7 @@ def _work_sample(los: LineOfSight, name: str) -> int:
                     # The stored bit is read both alone and as part of the viewshed.
                     clear = line_is_clear(los.contents, observer, target, (own, far))
                     if not clear == seen[target] == los.sees(observer, target, (own, far)):
-                        pair = f"{los.map.label(observer)} to {los.map.label(target)}"
-                        raise damaged(name, f"its answer for {pair} is not the rule's")
+                        raise wrong_answer(name, los.map.label(observer), los.map.label(target))
                     pairs += 1
     return pairs
 

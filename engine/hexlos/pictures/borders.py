@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hexlos.grid import NOWHERE, Ints
-from hexlos.grid.layout import Floats
+from hexlos.grid import NEIGHBOURS, NOWHERE, Ints
+from hexlos.grid.layout import CORNER_RADIUS, Floats
 from hexlos.pictures.legend import Entry, icon
 from hexlos.pictures.pen import Colour, Pen
 from hexlos.pictures.view import View, Window
@@ -16,8 +16,8 @@ from hexlos.terrain import HexMap
 CONTOUR: Colour = (104, 62, 24)
 LEAST_PITCH_FOR_CONTOURS = 2.5
 SIDES_ICON = np.array([(-12, 5), (-4, -5), (12, -5)])
-_HALF_A_SIDE = 0.5 / 3**0.5
-_ONE_WAY = ((1, 0), (0, 1), (-1, 1))
+_HALF_A_SIDE = CORNER_RADIUS / 2
+_ONE_WAY = NEIGHBOURS[:3]
 """Half of the axial steps to a hex's neighbours, so that each side is met once."""
 _MOST_SIDES = 0.6
 """The share of hexsides that may be contours. With more, they could not be followed."""

@@ -13,6 +13,7 @@ from hexlos.grid import Ints
 from hexlos.pictures.pen import Colour
 from hexlos.symbols import BARE_OBSTACLE, LOOKS, OPEN
 from hexlos.terrain import HexMap, TerrainNames
+from hexlos.terrain.names import or_blank
 
 _KNOWN = {name: look for names, look in LOOKS.items() for name in names}
 _RANKS = {name: rank for rank, name in enumerate(_KNOWN)}
@@ -32,7 +33,7 @@ class Covers:
     """The look of each terrain on a map. It is the same whichever part of the map is drawn."""
 
     def __init__(self, hexmap: HexMap, washed: Callable[[Colour], Colour]) -> None:
-        terrain = hexmap.terrain or TerrainNames(("",), np.zeros(hexmap.grid.size, np.uint16))
+        terrain = or_blank(hexmap.terrain, hexmap.grid.size)
         kinds = [*(_names(kind, terrain) for kind in terrain.kinds), [BARE_OBSTACLE], []]
         self.codes = terrain.codes.astype(np.int32)
         """By id, an index into `kinds`."""

@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hexlos.checks import counted
-from hexlos.errors import FileError
-from hexlos.files.png import png_bytes, require_room_for_png
+from hexlos.files.png import png_bytes
 from hexlos.files.writing import replacing
 from hexlos.grid import Ints
 from hexlos.lookup import Difference
@@ -95,12 +94,6 @@ class DifferenceScene(MapScene):
 def _draw_walls(pen: Pen, ends: NDArray[Any], width: float) -> None:
     pen.lines(ends, PAPER, max(width, 3) + 2.5)
     pen.lines(ends, _WALL, max(width, 3))
-
-
-def require_room(path: Path, force: bool) -> None:
-    if path.suffix.lower() != ".png":
-        raise FileError(f"{path}: the picture's name must end in .png")
-    require_room_for_png(path, force)
 
 
 def draw_difference(found: Difference, title: str, path: Path) -> None:

@@ -16,7 +16,7 @@ from hexlos.pictures.symbols import draw_symbol
 from hexlos.pictures.view import View
 from hexlos.terrain import HexMap
 
-LEAST_LABEL_SIZE, LEAST_PITCH_FOR_SYMBOLS = 9, 14
+LEAST_LABEL_SIZE = 9
 _LABEL_ROOM, _LEVEL_ROOM, _CROWDED_LEVEL_ROOM, _SYMBOL_ROOM = 0.72, 0.8, 0.48, 0.66
 """The share of the pitch that each may span."""
 _LABEL_AT, _LEVEL_AT, _SYMBOLS_AT = -0.26, 0.02, 0.29

@@ -5,20 +5,22 @@ from typing import Any
 
 from hexlos import checks
 from hexlos.limits import MAX_HEIGHT
+from hexlos.lookup.game import LIVE_FIELDS
+from hexlos.lookup.layers import HEX_SETS
 from hexlos.protocol import limits
 from hexlos.protocol.answers import Answer, Op
 from hexlos.protocol.deadline import Deadline
-from hexlos.protocol.fields import OVERLAY_LISTS, Fields, whole, with_id_keys
+from hexlos.protocol.fields import Fields, whole, with_id_keys
 from hexlos.protocol.play import Play
 from hexlos.protocol.refusals import Refusal, bad_request
-from hexlos.terrain.fields import CREST, FIELDS, PRESENT
+from hexlos.terrain.fields import CREST
 
 _DONE = {"ok": True}
 _CHECKS: dict[str, Callable[[Any, str], Any]] = {
-    **{f.name: whole(f.least, f.most) for f in FIELDS if f is not PRESENT},
+    **{f.name: whole(f.least, f.most) for f in LIVE_FIELDS},
     # The map op lists crests as 1 and 0, and the hex op as true and false.
     CREST.name: lambda value, name: value if type(value) is bool else whole(0, 1)(value, name),
-    **dict.fromkeys(OVERLAY_LISTS, lambda value, name: checks.switch(value, name, bad_request)),
+    **dict.fromkeys(HEX_SETS, lambda value, name: checks.switch(value, name, bad_request)),
 }
 _SETTINGS = (*_CHECKS, "smoke")
 

@@ -4,16 +4,13 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
-from weakref import WeakSet
 
 import numpy as np
 
-from hexlos.lookup import LineOfSight, Sketch
 from hexlos.protocol import limits
 from hexlos.protocol.refusals import Refusal
 
 _STEP_SECONDS = 0.004
-_ready_to_walk: WeakSet[LineOfSight | Sketch] = WeakSet()
 
 
 class Deadline:
@@ -49,16 +46,6 @@ class Deadline:
             yield
         finally:
             self._end += time.monotonic() - started
-
-    def load_walk(self, los: LineOfSight | Sketch) -> None:
-        """Loads or compiles the code that walks lines, off the clock: it is no request's fault."""
-        if los in _ready_to_walk:
-            return
-        with self.stopped():
-            view, hex_id = los.overlay(max_range=1), int(los.map.present.argmax())
-            view.sees(hex_id, hex_id)
-            view.viewshed(hex_id)
-        _ready_to_walk.add(los)
 
 
 def part(values: Any, step: slice) -> Any:

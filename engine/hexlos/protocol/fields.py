@@ -2,20 +2,22 @@
 
 from collections.abc import Callable, Collection
 from typing import Any
+from weakref import WeakSet
 
 import numpy as np
 
 from hexlos import checks
-from hexlos.grid import NOWHERE, Ints
+from hexlos.grid import Ints
 from hexlos.limits import MAX_HEIGHT, MAX_NUMBER
 from hexlos.lookup import Game, LineOfSight, Queries, Sketch
 from hexlos.lookup.heights import ON_THE_GROUND, Heights, are_stored
-from hexlos.lookup.layers import checked_smoke
+from hexlos.lookup.layers import HEX_SETS, checked_smoke
 from hexlos.protocol import limits
 from hexlos.protocol.deadline import Deadline
 from hexlos.protocol.play import Play
 from hexlos.protocol.refusals import Refusal, bad_request, require_at_most
 from hexlos.terrain.fields import OBSTACLE
+from hexlos.terrain.zones import names_a_zone
 
 _KINDS = {
     dict: "an object",
@@ -26,9 +28,9 @@ _KINDS = {
     bool: "true or false",
     type(None): "null",
 }
-OVERLAY_LISTS = ("opaque", "enemy", "friendly")
 HEIGHTS = ("from_height", "to_height")
 SECTOR = ("max_range", "facing", "arc")
+_ready_to_walk: WeakSet[LineOfSight | Sketch] = WeakSet()
 
 
 def with_id_keys(*names: str) -> tuple[str, ...]:
@@ -76,12 +78,7 @@ class Fields:
     def is_list(self, name: str) -> bool:
         """A zone counts as a list of its hexes."""
         given = self._given[self._key(name)]
-        return isinstance(given, list) or self._is_zone(given)
-
-    def _is_zone(self, given: object) -> bool:
-        return (
-            type(given) is str and given[:1] == "@" and self.los.map.labels.find(given) == NOWHERE
-        )
+        return isinstance(given, list) or names_a_zone(given, self.los.map.labels)
 
     def ids(self, name: str, limit: int) -> Ints:
         """The checked ids of one hex, a zone, or a list of them."""
@@ -102,7 +99,7 @@ class Fields:
     def _named(self, hex_: str | int) -> list[int] | Ints:
         """The ids of one hex or a zone."""
         hexmap = self.los.map
-        return hexmap.ids(hex_) if self._is_zone(hex_) else [hexmap.id(hex_)]
+        return hexmap.ids(hex_) if names_a_zone(hex_, hexmap.labels) else [hexmap.id(hex_)]
 
     def each(self, key: str, count: int | None, check: Callable[[Any, str], Any]) -> Any:
         """One checked value or, where there is a count, an array from a list of that many."""
@@ -135,7 +132,7 @@ class Fields:
         """The map under the request's overlay, if it has one."""
         if not self.has("overlay"):
             return self.board
-        known = (*with_id_keys("obstacles", "smoke", *OVERLAY_LISTS), "max_range")
+        known = (*with_id_keys("obstacles", "smoke", *HEX_SETS), "max_range")
         return Fields(self.los, self._given["overlay"], known, "overlay", self.play)._as_overlay()
 
     def is_stored(self, heights: Heights) -> bool:
@@ -146,11 +143,21 @@ class Fields:
         """`view`, with the code loaded that it needs for these heights."""
         view = self.view()
         if not self.is_stored(heights):
-            deadline.load_walk(self.los)
+            self.load_walk(deadline)
         return view
 
+    def load_walk(self, deadline: Deadline) -> None:
+        """Loads or compiles the code that walks lines, off the clock: it is no request's fault."""
+        if self.los in _ready_to_walk:
+            return
+        with deadline.stopped():
+            view, hex_id = self.los.overlay(max_range=1), int(self.los.map.present.argmax())
+            view.sees(hex_id, hex_id)
+            view.viewshed(hex_id)
+        _ready_to_walk.add(self.los)
+
     def _as_overlay(self) -> Queries:
-        named = (name for name in OVERLAY_LISTS if self.has(*with_id_keys(name)))
+        named = (name for name in HEX_SETS if self.has(*with_id_keys(name)))
         layers: dict[str, Any] = {name: self.ids(name, limits.OVERLAY_HEXES) for name in named}
         if self.has(*with_id_keys("obstacles")):
             layers["obstacles"] = self._obstacles()

@@ -16,7 +16,8 @@ from hexlos.protocol.deadline import Deadline, part
 from hexlos.protocol.fields import HEIGHTS, SECTOR, Fields, with_id_keys
 from hexlos.protocol.refusals import bad_request
 from hexlos.rules import Sight
-from hexlos.terrain.fields import FIELDS, PRESENT, fields_in_use
+from hexlos.terrain.fields import VALUE_FIELDS, fields_in_use
+from hexlos.terrain.names import name_at
 from hexlos.version import VERSION
 
 PROTOCOL_VERSION = 1
@@ -47,7 +48,7 @@ def _for_each_line(
     a, b, heights = _lines(request)
     view, found = request.ready_view(deadline, heights), []
     if walks:
-        deadline.load_walk(request.los)
+        request.load_walk(deadline)
     elif request.is_stored(heights):
         return list(query(view, a, b, heights=heights).tolist())
     a, b = np.broadcast_arrays(a, b)
@@ -85,7 +86,7 @@ def _hex(request: Fields, _: Deadline) -> Answer:
     hexmap = request.board.map
     hex_id = hexmap.id(request.hex("hex"))
     col, row = hexmap.grid.numbers(hex_id)
-    values = {f: getattr(hexmap, f.name).item(hex_id) for f in FIELDS if f is not PRESENT}
+    values = {f: getattr(hexmap, f.name).item(hex_id) for f in VALUE_FIELDS}
     beside = hexmap.neighbours(hex_id) if hexmap.walls else ()
     walls = {hexmap.label(i): h for i in beside if (h := hexmap.walls.between(hex_id, int(i)))}
     return {
@@ -94,7 +95,7 @@ def _hex(request: Fields, _: Deadline) -> Answer:
         "col": int(col),
         "row": int(row),
         **{f.name: value for f, value in values.items() if value or not f.rare},
-        "terrain": hexmap.terrain.name(hex_id) if hexmap.terrain else "",
+        "terrain": name_at(hexmap.terrain, hex_id),
         **({"walls": walls} if walls else {}),
     }
 

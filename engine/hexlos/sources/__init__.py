@@ -4,11 +4,10 @@ import dataclasses
 import os
 import warnings
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from hexlos.errors import MapWarning
-from hexlos.sources.importers import file_names, map_name, read_files
+from hexlos.sources.importers import file_names, is_scenario, map_name, read_files
 from hexlos.sources.options import OPTIONS, MapOptions
 from hexlos.sources.remarks import Remarks, naming
 from hexlos.sources.review import review
@@ -80,7 +79,7 @@ def load(
     given, remarks = MapOptions.checked(options), Remarks()
     remarks.named_terrain = {name for name, _ in given.terrain or ()}
     with naming(name):
-        if len(names) == 1 and Path(name).suffix.lower() == ".toml":
+        if len(names) == 1 and is_scenario(name):
             hexmap = read_scenario(name, given, remarks)
         else:
             hexmap = read_files(names, given, remarks)

@@ -11,11 +11,10 @@ from hexlos.sources.remarks import naming
 from hexlos.sources.zones import names_many, position, positions_named
 from hexlos.terrain import HexMap
 from hexlos.terrain.edits import edited
-from hexlos.terrain.fields import FIELDS, LEVEL, OPTIONAL_FIELDS, PRESENT
+from hexlos.terrain.fields import LEVEL, OPTIONAL_FIELDS, VALUE_FIELDS
 
-_FIELDS = [field for field in FIELDS if field is not PRESENT]
 _RELATIVE = re.compile(r"[-+][0-9]{1,6}")
-_KEYS = (*(field.name for field in _FIELDS), "terrain", "hole")
+_KEYS = (*(field.name for field in VALUE_FIELDS), "terrain", "hole")
 
 
 def apply_edits(hexmap: HexMap, edits: Mapping[str, object]) -> HexMap:
@@ -41,7 +40,7 @@ def apply_edits(hexmap: HexMap, edits: Mapping[str, object]) -> HexMap:
                 raise MapError("this is a hole in the map; give it a level of its own too")
             changes["present"] |= dict.fromkeys(ids, not is_hole)
             if is_hole or "terrain" in edit:  # undoes what an edit of a zone has set here
-                replaced = _FIELDS if is_hole else OPTIONAL_FIELDS
+                replaced = VALUE_FIELDS if is_hole else OPTIONAL_FIELDS
                 for hex_id in ids:
                     terrain.pop(hex_id, None)
                     for field in replaced:
@@ -50,7 +49,7 @@ def apply_edits(hexmap: HexMap, edits: Mapping[str, object]) -> HexMap:
                 terrain |= dict.fromkeys(
                     ids, "clear" if names == "" else values.text(names, "terrain")
                 )
-            for field in (field for field in _FIELDS if field.name in edit):
+            for field in (field for field in VALUE_FIELDS if field.name in edit):
                 value, table = edit[field.name], changes[field.name]
                 if field is LEVEL and rise is not None:
                     table |= {i: table.get(i, hexmap.level.item(i)) + rise for i in ids}

@@ -75,7 +75,7 @@ def read_files(names: Sequence[str], options: MapOptions, remarks: Remarks) -> H
     for name in names:
         with naming(name):
             refuse_remote(name, options.allow_remote)
-            if name.lower().endswith(".toml") or _importer(Path(name)) is not _RASTERS:
+            if is_scenario(name) or _importer(Path(name)) is not _RASTERS:
                 raise MapError(
                     "only rasters join into one map; for others, see a scenario's [sheets]"
                 )
@@ -99,8 +99,12 @@ def read_map(name: str, options: MapOptions, remarks: Remarks) -> HexMap:
     return hexmap
 
 
+def is_scenario(name: str) -> bool:
+    return name.lower().endswith(".toml")
+
+
 def is_csv(path: Path) -> bool:
-    return _importer(path) is IMPORTERS[0]
+    return _importer(path) is _CSV
 
 
 def _importer(path: Path) -> Importer:

@@ -11,7 +11,7 @@ from hexlos.files.text import REMOTE_FIX, is_remote, refuse_remote
 from hexlos.files.toml import read_toml
 from hexlos.sources import values
 from hexlos.sources.edits import apply_edits, settled_fields
-from hexlos.sources.importers import file_names, map_name, read_files
+from hexlos.sources.importers import file_names, is_scenario, map_name, read_files
 from hexlos.sources.options import OPTIONS, MapOptions, changed_rules
 from hexlos.sources.printed import SheetChoice
 from hexlos.sources.remarks import Remarks, naming
@@ -126,7 +126,7 @@ def _source(source: object, scenario: Path, options: MapOptions, remarks: Remark
     listed = source if isinstance(source, list) and source else [source]
     names = file_names([_beside(scenario, each, "source", options) for each in listed])
     name = map_name(names)
-    if name.lower().endswith(".toml"):
+    if is_scenario(name):
         raise MapError("source is another scenario; name a map, such as a CSV file or a raster")
     doubts_before = len(remarks.doubts)
     with naming(name):

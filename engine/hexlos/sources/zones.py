@@ -10,6 +10,7 @@ from hexlos.errors import MapError
 from hexlos.grid import NOWHERE, Ints
 from hexlos.sources.remarks import naming
 from hexlos.terrain import HexMap
+from hexlos.terrain.zones import zone_key
 
 _FORM = 'list its hexes in quotes, as in ford = ["12.34", "14.30..16.33"]'
 
@@ -28,10 +29,6 @@ def apply_zones(hexmap: HexMap, table: Mapping[str, object]) -> HexMap:
             ids = np.hstack([positions_named(hexmap, str(item)) for item in items])
             hexmap = replace(hexmap, zones={**hexmap.zones, key: ids})
     return hexmap
-
-
-def zone_key(name: str) -> str:
-    return name.strip().removeprefix("@").casefold()
 
 
 def runs(hexmap: HexMap, ids: Ints) -> list[str]:

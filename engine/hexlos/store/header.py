@@ -113,6 +113,10 @@ def newer(name: object, unknown: str) -> FileError:
     return FileError(f"{name} is from a newer hexlos: it uses {unknown}. Upgrade hexlos")
 
 
+def wrong_answer(name: object, a: str, b: str) -> FileError:
+    return damaged(name, f"its answer for {a} to {b} is not the rule's")
+
+
 def missing_block(name: object) -> FileError:
     return damaged(name, "its index names a block that it does not have")
 

@@ -11,6 +11,7 @@ from hexlos.rules import Rules
 from hexlos.terrain.fields import FIELDS, HINDRANCE
 from hexlos.terrain.hexmap import HexMap
 from hexlos.terrain.placement import Placement
+from hexlos.terrain.walls import Side
 
 _NUMBER = re.compile(r"-?\d+\.?\d*(?:e[-+]?\d+)?")
 
@@ -33,7 +34,7 @@ def different_hexes(old: HexMap, new: HexMap, rules: Rules) -> Ints:
     for field in FIELDS:
         if field is not HINDRANCE or rules.hindrance_limit:
             differs |= getattr(old, field.name) != getattr(new, field.name)
-    for side, _ in old.walls.items() ^ new.walls.items():
+    for side in different_walls(old, new):
         differs[list(side)] = True
     if old.fine is not None:
         if new.fine is None or not np.array_equal(old.fine.owner, new.fine.owner):
@@ -42,6 +43,11 @@ def different_hexes(old: HexMap, new: HexMap, rules: Rules) -> Ints:
         differs[owners[owners != NOWHERE]] = True
         differs |= old.fine.peak != new.fine.peak
     return np.flatnonzero(differs)
+
+
+def different_walls(old: HexMap, new: HexMap) -> list[Side]:
+    """In order, the sides whose wall came, went or changed."""
+    return sorted({side for side, _ in old.walls.items() ^ new.walls.items()})
 
 
 def same_place(old: Placement | None, new: Placement | None) -> bool:

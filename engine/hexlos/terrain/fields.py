@@ -52,7 +52,9 @@ PRESENT = Field("present", np.bool_, 0, 1, "0 at holes.")
 CREST = Field("crest", np.bool_, 0, 1, "1 where a hex has a crest.")
 HINDRANCE = Field("hindrance", np.uint8, 0, MAX_POINTS, "Each hex's hindrance, in points.", True)
 FIELDS = (LEVEL, OBSTACLE, CREST, PRESENT, HINDRANCE)
-OPTIONAL_FIELDS = tuple(field for field in FIELDS if field not in (LEVEL, PRESENT))
+VALUE_FIELDS = tuple(field for field in FIELDS if field is not PRESENT)
+"""Those that a hex has, once it is there."""
+OPTIONAL_FIELDS = tuple(field for field in VALUE_FIELDS if field is not LEVEL)
 """Those that are 0 unless a hex's terrain, a CSV column or an edit says otherwise."""
 
 

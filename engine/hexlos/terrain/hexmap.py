@@ -19,9 +19,10 @@ from hexlos.rules import Rules
 from hexlos.terrain.fields import FIELDS, PRESENT, by_id, frozen, is_masked, numeric
 from hexlos.terrain.fine import FineGround
 from hexlos.terrain.given import as_array, refuse_mask_of_numbers
-from hexlos.terrain.names import TerrainNames
+from hexlos.terrain.names import TerrainNames, or_blank
 from hexlos.terrain.placement import Placement
 from hexlos.terrain.walls import Walls
+from hexlos.terrain.zones import names_a_zone, zone_key
 
 Hex = str | int | np.integer[Any]
 """A label or an id."""
@@ -166,7 +167,7 @@ class HexMap:
     def _with_terrain(self, edits: Mapping[Any, str], allowed: NDArray[Any]) -> "HexMap":
         if not isinstance(edits, Mapping) or not all(isinstance(n, str) for n in edits.values()):
             raise wrong("terrain", edits, 'give names as in {"12.34": "woods"}', MapError)
-        old = self.terrain or TerrainNames(("",), np.zeros(self.grid.size, np.uint16))
+        old = or_blank(self.terrain, self.grid.size)
         codes, texts = old.codes.astype(np.int32), list(dict.fromkeys(edits.values()))
         numbers = {text: len(old.kinds) + number for number, text in enumerate(texts)}
         for hex_, text in edits.items():
@@ -395,9 +396,9 @@ class HexMap:
         return self._placed().to_source(*self.grid.centres(self.ids(ids)))
 
     def _id_or_zone(self, item: Any) -> int | Ints:
-        if not (isinstance(item, str) and item[:1] == "@" and self.labels.find(item) == NOWHERE):
+        if not names_a_zone(item, self.labels):
             return self.id(item)
-        name = item[1:].strip().casefold()
+        name = zone_key(item)
         if not self.zones:
             raise UnknownHex(f"there is no zone {shown(name)}; name some in a scenario's [zones]")
         if name not in self.zones:

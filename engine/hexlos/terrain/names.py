@@ -108,3 +108,12 @@ class TerrainNames:
     def _effect(self, kind: str) -> tuple[int, int]:
         names = kind.split("+")
         return combined((self.heights.get(name, 0), self.points.get(name, 0)) for name in names)
+
+
+def name_at(terrain: TerrainNames | None, hex_id: int) -> str:
+    """Blank on a map that has no names."""
+    return terrain.name(hex_id) if terrain else ""
+
+
+def or_blank(terrain: TerrainNames | None, size: int) -> TerrainNames:
+    return terrain or TerrainNames(("",), np.zeros(size, np.uint16))

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from hexlos.errors import MapError
 from hexlos.grid.layout import Floats
 
+WGS84 = "EPSG:4326"
 _MOST_TRIES = 200
 
 

@@ -17,10 +17,11 @@ from hexlos.sources.options import MapOptions
 from hexlos.sources.remarks import Remarks
 from hexlos.sources.scenario import scenario_map
 from hexlos.sources.walls import side_named
-from hexlos.sources.zones import names_many, positions_named, runs, zone_key
+from hexlos.sources.zones import names_many, positions_named, runs
 from hexlos.terrain import HexMap
 from hexlos.terrain.fields import OPTIONAL_FIELDS
 from hexlos.terrain.walls import Side
+from hexlos.terrain.zones import zone_key
 
 _ITEMS_A_LINE = 6
 

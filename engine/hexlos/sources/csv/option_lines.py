@@ -11,8 +11,9 @@ from hexlos.grid import Ints
 from hexlos.rules import Rules
 from hexlos.sources.options import OPTIONS, MapOptions, changed_rules
 from hexlos.sources.remarks import Remarks, naming
-from hexlos.sources.zones import runs, zone_key
+from hexlos.sources.zones import runs
 from hexlos.terrain import HexMap
+from hexlos.terrain.zones import zone_key
 
 _KEYS = [name for name, option in OPTIONS.items() if option.line and not option.table]
 _TABLES = {option.table: name for name, option in OPTIONS.items() if option.line and option.table}

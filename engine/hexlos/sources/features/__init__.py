@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hexlos.checks import listed, one_line
+from hexlos.checks import listed
 from hexlos.errors import MissingExtra
 from hexlos.grid import Ints
 from hexlos.sources.options import MapOptions
@@ -42,7 +42,7 @@ def with_features(hexmap: HexMap, file: str, options: MapOptions, remarks: Remar
             (areas if is_area else lines)[name] = found
     if nowhere := sorted(set(names) - {*areas, *lines}):
         remarks.doubts.append(
-            f"features that are off the map, or too small for a hex, do nothing: {_listed(nowhere)}"
+            f"features that are off the map, or too small for a hex, do nothing: {listed(nowhere)}"
         )
     hexmap = _with_walls(_with_terrain(hexmap, areas), lines, remarks)
     covered = np.unique(np.concatenate([[], *areas.values()])).size
@@ -78,11 +78,7 @@ def _with_walls(hexmap: HexMap, lines: Mapping[str, Ints], remarks: Remarks) -> 
     remarks.wall_names |= names
     if flat := sorted(names - {*terrain.heights}):
         remarks.doubts.append(
-            f"lines with no height make no walls: {_listed(flat)}; "
+            f"lines with no height make no walls: {listed(flat)}; "
             "set heights, or 0, with `terrain` or a scenario's [terrain]"
         )
     return replace(hexmap, walls=Walls(heights))
-
-
-def _listed(names: list[str]) -> str:
-    return listed([one_line(name) for name in names])

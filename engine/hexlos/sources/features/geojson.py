@@ -15,6 +15,7 @@ from hexlos.errors import MapError
 from hexlos.files.text import is_remote, read_text
 from hexlos.sources.options import MapOptions
 from hexlos.sources.remarks import Remarks
+from hexlos.terrain.placement import WGS84
 
 MAX_GEOJSON_BYTES = 1 << 28
 
@@ -99,4 +100,4 @@ def _crs(member: object) -> str | None:
     match = _CRS_NAME.fullmatch(name[:200].strip()) if isinstance(name, str) else None
     if not match:
         raise MapError(f"its crs is {shown(name)}; save it with an EPSG code, or in WGS 84")
-    return f"{match[1].upper()}:{match[2]}" if match[1] else "EPSG:4326"
+    return f"{match[1].upper()}:{match[2]}" if match[1] else WGS84

@@ -14,11 +14,10 @@ from hexlos.grid import Ints
 from hexlos.grid.layout import Floats
 from hexlos.sources.features.geojson import Shape
 from hexlos.sources.options import MapOptions
-from hexlos.sources.raster.lonlat import WGS84
 from hexlos.sources.raster.network import refuse_online_shift
 from hexlos.sources.remarks import Remarks
 from hexlos.terrain import HexMap
-from hexlos.terrain.placement import reproject, wrapped
+from hexlos.terrain.placement import WGS84, reproject, wrapped
 
 MAX_OUTLINE = 1 << 23
 """The longest that all lines and outlines on the map may be together, in hexes."""

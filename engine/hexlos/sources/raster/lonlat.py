@@ -11,9 +11,8 @@ from hexlos.sources.raster.cells import Area
 from hexlos.sources.raster.frame import Frame
 from hexlos.sources.raster.network import refuse_online_shift
 from hexlos.sources.values import Anchor
-from hexlos.terrain.placement import reproject
+from hexlos.terrain.placement import WGS84, reproject
 
-WGS84 = "EPSG:4326"
 _MESH = 33
 
 

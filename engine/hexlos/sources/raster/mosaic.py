@@ -12,7 +12,7 @@ from hexlos.checks import shown
 from hexlos.errors import MapError
 from hexlos.files.text import is_remote
 from hexlos.sources.raster.text_grid import needs_cleaning
-from hexlos.sources.raster.vrt import MAX_DEPTH, is_vrt, source_path
+from hexlos.sources.raster.vrt import is_vrt, refuse_depth, source_path
 
 
 class Masker:
@@ -24,8 +24,7 @@ class Masker:
 
     def masked(self, path: Path, depth: int = 0) -> str:
         """The name to open in place of this VRT."""
-        if depth > MAX_DEPTH:
-            raise MapError("its files refer to each other in a circle, or too deeply")
+        refuse_depth(depth)
         if path not in self._copies:
             with DatasetReader(str(path), driver=["VRT"]) as dataset:
                 text = dataset.tags(ns="xml:VRT").get("xml:VRT", "")

@@ -97,8 +97,7 @@ def _spacing(axis: _Axis) -> tuple[float, float]:
 
 
 def _axis(path: str, name: str) -> _Axis | None:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", NotGeoreferencedWarning)
+    with warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning):
         try:
             line = DatasetReader(f'NETCDF:"{path}":{name}', driver=["netCDF"])
         except RasterioError:  # a dimension need not have coordinates

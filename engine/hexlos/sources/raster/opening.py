@@ -27,7 +27,7 @@ from hexlos.sources.raster.netcdf import read_axes
 from hexlos.sources.raster.network import could_be_remote
 from hexlos.sources.raster.swelling import refuse_large_block
 from hexlos.sources.raster.text_grid import cleaned
-from hexlos.sources.raster.vrt import MAX_DEPTH, is_vrt, local_sources
+from hexlos.sources.raster.vrt import is_vrt, local_sources, refuse_depth
 from hexlos.sources.remarks import naming
 
 Dataset = Any
@@ -84,15 +84,13 @@ def _open_checked(name: str, allow_remote: bool, stack: ExitStack) -> Dataset:
         if _ReferenceChecker().check(path, drivers):
             drivers = ("VRT",)
     if is_vrt(path):
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", NotGeoreferencedWarning)
+        with warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning):
             return _opened(Masker(stack).masked(path), ("VRT",))
     return _opened(path, drivers)
 
 
 def _opened(path: Path | str, drivers: tuple[str, ...] | None) -> Dataset:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", NotGeoreferencedWarning)
+    with warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning):
         try:
             # rasterio.open takes only one driver.
             dataset = DatasetReader(str(path), driver=drivers and list(drivers))
@@ -124,7 +122,7 @@ def _unknown(path: Path | str, drivers: tuple[str, ...] | None) -> MapError:
             )
         if is_table(path):
             return MapError(f"{unknown}.\nIt looks like text; for hexes, give it the ending .csv")
-    return MapError(f"{unknown}, nor a .csv, .board or .toml file; save it as a GeoTIFF")
+    return MapError(f"{unknown}, nor by its ending another kind of map; save it as a GeoTIFF")
 
 
 @contextmanager
@@ -153,8 +151,7 @@ class _ReferenceChecker:
 
     def check(self, path: Path, drivers: tuple[str, ...], depth: int = 0) -> bool:
         """Whether the file is a VRT."""
-        if depth > MAX_DEPTH:
-            raise MapError("its files refer to each other in a circle, or too deeply")
+        refuse_depth(depth)
         described = _is_description(path)
         if "<" in str(path) or ".gti." in path.name.lower():
             raise could_be_remote("GDAL may take its name for a description or a tile index")

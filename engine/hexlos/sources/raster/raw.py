@@ -47,8 +47,7 @@ def open_raw(name: str, options: MapOptions, remarks: Remarks) -> Iterator[Datas
         )
     remarks.notes.append(f"{cols}x{rows} cells of 16 bits, {options.byte_order or 'little'}-endian")
     with MemoryFile() as memory:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", NotGeoreferencedWarning)
+        with warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning):
             with memory.open("GTiff", cols, rows, 1, dtype="uint16") as picture:
                 picture.write(values.reshape(1, rows, cols))
             dataset = memory.open()

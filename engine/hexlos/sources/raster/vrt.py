@@ -42,6 +42,11 @@ def is_vrt(path: Path) -> bool:
     return path.is_file() and b"<VRTDataset" in read_start(path, 1024).partition(b"\0")[0]
 
 
+def refuse_depth(depth: int) -> None:
+    if depth > MAX_DEPTH:
+        raise MapError("its files refer to each other in a circle, or too deeply")
+
+
 def source_path(vrt: Path, name: str, relative: bool) -> Path:
     # GDAL follows a link to the VRT, but leaves the links among its folders as they are.
     folder = vrt.resolve().parent if vrt.is_symlink() else vrt.parent
