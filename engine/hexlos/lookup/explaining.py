@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from hexlos.errors import QueryError
 from hexlos.grid import NOWHERE, Ints, line_offsets
 from hexlos.limits import MAX_HEIGHT
-from hexlos.lookup.layers import Layers
+from hexlos.lookup.additions import Additions
 from hexlos.rules import LineWall, Rules, Sight
 from hexlos.rules.plain import Crossing, End, Judge, Passed, Step
 from hexlos.store import Contents
@@ -19,10 +19,10 @@ from hexlos.terrain import NO_GROUND, FineGround, HexMap
 
 
 def explain_line(
-    contents: Contents, layers: Layers, a: int, b: int, heights: tuple[int, int]
+    contents: Contents, added: Additions, a: int, b: int, heights: tuple[int, int]
 ) -> Sight:
     """Works the rule for two checked ids. It reads nothing from the matrix."""
-    hexmap, looks = contents.hexmap, _looks(contents, layers, a, b, heights)
+    hexmap, looks = contents.hexmap, _looks(contents, added, a, b, heights)
     look = next(looks)
     sight = look.judge.look(look.steps, look.crossings)
     if sight.clear and (other := next(looks, None)):
@@ -35,7 +35,7 @@ def explain_line(
 
 def line_is_clear(contents: Contents, a: int, b: int, heights: tuple[int, int]) -> bool:
     """`explain_line(...).clear` on the bare map, without the cost of showing the working."""
-    looks = _looks(contents, Layers(), a, b, heights)
+    looks = _looks(contents, Additions(), a, b, heights)
     return all(look.judge.is_clear(look.steps, look.crossings) for look in looks)
 
 
@@ -47,12 +47,12 @@ class _Look(NamedTuple):
 
 
 def _looks(
-    contents: Contents, layers: Layers, a: int, b: int, heights: tuple[int, int]
+    contents: Contents, added: Additions, a: int, b: int, heights: tuple[int, int]
 ) -> Iterator[_Look]:
     """The line from its lower end; between level ends, from each."""
     hexmap, rules = contents.hexmap, contents.rules
-    if layers.max_range is not None:
-        shortest = min(layers.max_range, rules.max_range or layers.max_range)
+    if added.max_range is not None:
+        shortest = min(added.max_range, rules.max_range or added.max_range)
         rules = dataclasses.replace(rules, max_range=shortest)
     ends = [
         (i, End(hexmap.labels.label(i), hexmap.ground.item(i) + rules.eye + height, height))
@@ -65,23 +65,23 @@ def _looks(
         if lower.height <= higher.height:
             judge = Judge(rules, contents.table, gradient, lower, higher, span)
             crossings = list(_crossings(hexmap, low, high)) if hexmap.walls else []
-            yield _Look(judge, (low, high), _steps(hexmap, rules, layers, low, high), crossings)
+            yield _Look(judge, (low, high), _steps(hexmap, rules, added, low, high), crossings)
 
 
-def _steps(hexmap: HexMap, rules: Rules, layers: Layers, low: int, high: int) -> Sequence[Step]:
+def _steps(hexmap: HexMap, rules: Rules, added: Additions, low: int, high: int) -> Sequence[Step]:
     if rules.sightline == "peak":
         assert hexmap.fine is not None, "a file built for peaks keeps its fine ground"
         highest = _highest_cells(hexmap, hexmap.fine, low, high)
         ids, levels = np.array([[*highest], [*highest.values()]], np.int64)
-        return [[passed] for passed in _passed(hexmap, rules, layers, low, ids, levels)]
+        return [[passed] for passed in _passed(hexmap, rules, added, low, ids, levels)]
     ids, cuts = _positions_along(hexmap, low, high, rules.rule_set.corners)
     ids = np.where(hexmap.present[ids], ids, NOWHERE)
-    line = _passed(hexmap, rules, layers, low, ids, hexmap.level[ids])
+    line = _passed(hexmap, rules, added, low, ids, hexmap.level[ids])
     return [line[cut] for cut in cuts]
 
 
 def _passed(
-    hexmap: HexMap, rules: Rules, layers: Layers, low: int, ids: Ints, levels: NDArray[Any]
+    hexmap: HexMap, rules: Rules, added: Additions, low: int, ids: Ints, levels: NDArray[Any]
 ) -> list[Passed | None]:
     """None for NOWHERE."""
     hindrance = hexmap.hindrance[ids] * bool(rules.hindrance_limit)
@@ -89,15 +89,15 @@ def _passed(
     columns = (
         values.tolist() for values in (ids, runs, levels, crests, hexmap.obstacle[ids], hindrance)
     )
-    units = dict.fromkeys(layers.friendly, "friendly") | dict.fromkeys(layers.enemy, "enemy")
+    units = dict.fromkeys(added.friendly, "friendly") | dict.fromkeys(added.enemy, "enemy")
     line: list[Passed | None] = []
     for label, i, run, level, crest, obstacle, points in zip(
         hexmap.labels.many(ids), *columns, strict=True
     ):
-        obstacle, ground = max(obstacle, layers.obstacles.get(i, 0)), level + crest
+        obstacle, ground = max(obstacle, added.obstacles.get(i, 0)), level + crest
         cover, soft = crest + (0 if points else obstacle), []
-        if points or i in layers.smoke:
-            both = (obstacle, points), layers.smoke.get(i, (0, 0))
+        if points or i in added.smoke:
+            both = (obstacle, points), added.smoke.get(i, (0, 0))
             soft = [(ground + height, worth) for height, worth in both if worth]
         facts = (
             label,
@@ -107,7 +107,7 @@ def _passed(
             cover,
             ground + obstacle,
             soft,
-            i in layers.opaque,
+            i in added.opaque,
             units.get(i),
         )
         line.append(None if i == NOWHERE else Passed._make(facts))

@@ -10,10 +10,10 @@ from hexlos.checks import whole
 from hexlos.errors import MapError, QueryError
 from hexlos.grid import Ints
 from hexlos.limits import MAX_HEIGHT
+from hexlos.lookup.additions import HEX_SETS, Additions, checked_smoke
 from hexlos.lookup.explaining import explain_line
 from hexlos.lookup.heights import ON_THE_GROUND, Heights, single_heights
-from hexlos.lookup.layers import HEX_SETS, Layers, checked_smoke
-from hexlos.lookup.overlay import Layered
+from hexlos.lookup.overlay import Overlayable
 from hexlos.lookup.queries import Answer
 from hexlos.matrix import Matrix
 from hexlos.rules import Sight
@@ -31,13 +31,13 @@ _MAP_FIELDS = {field.name: field for field in LIVE_FIELDS}
 _FLAGS = {name: Field(name, CREST.dtype, 0, 1, "") for name in HEX_SETS}
 
 
-class Game(Layered):
+class Game(Overlayable):
     """What `los.live()` returns. Its answers are always those of a rebuild.
 
     One game belongs to one thread; `copy` makes another.
     """
 
-    def __init__(self, base: Layered, scene: "Scene") -> None:
+    def __init__(self, base: Overlayable, scene: "Scene") -> None:
         self._base, self.rules, self.path, self._state = base, base.rules, base.path, scene
         self._contents = 0, base.contents
 
@@ -118,14 +118,14 @@ class Game(Layered):
         ends = self._names.id(a), self._names.id(b)
         return explain_line(self.contents, self._shown(), *ends, single_heights(heights))
 
-    def _shown(self) -> Layers:
+    def _shown(self) -> Additions:
         get = self._state.get
         opaque, enemy, friendly = (frozenset(np.flatnonzero(get(name)).tolist()) for name in _FLAGS)
         levels, points = get("smoke_levels"), get("smoke_points")
         smoke = {i: (levels.item(i), points.item(i)) for i in np.flatnonzero(points).tolist()}
-        return Layers({}, opaque, None, enemy, friendly, smoke)
+        return Additions({}, opaque, None, enemy, friendly, smoke)
 
-    def _beneath(self) -> Layered:
+    def _beneath(self) -> Overlayable:
         return self.copy()
 
     @property
@@ -167,7 +167,7 @@ def _checked(field: Field, given: Any, count: int) -> Ints:
         raise QueryError(str(error)) from None
 
 
-def _restore(base: Layered, differences: Ints) -> Game:
+def _restore(base: Overlayable, differences: Ints) -> Game:
     """A pickled game keeps its changes, but not its marks."""
     scene = base._scene.copy(logged=True)
     scene.change(differences)

@@ -20,7 +20,7 @@ from hexlos.lookup.heights import (
     checked_heights,
     single_heights,
 )
-from hexlos.lookup.overlay import Layered
+from hexlos.lookup.overlay import Overlayable
 from hexlos.lookup.queries import Answer, Units, deliver
 from hexlos.lookup.sectors import words_within
 from hexlos.matrix import Mask, Matrix
@@ -44,7 +44,7 @@ def open(path: str | os.PathLike[str]) -> "LineOfSight":
     return LineOfSight(file, file.matrix)
 
 
-class LineOfSight(Layered):
+class LineOfSight(Overlayable):
     """What `hexlos.open` and `hexlos.build` return. Safe across threads and fork.
 
     It goes on answering from the file that it opened, even after a rebuild has replaced it.
@@ -131,7 +131,7 @@ class LineOfSight(Layered):
 
     def explain(self, a: Hex, b: Hex, heights: Heights = ON_THE_GROUND) -> Sight:
         first, second, heights = self.map.id(a), self.map.id(b), single_heights(heights)
-        sight = explain_line(self.contents, self._layers, first, second, heights)
+        sight = explain_line(self.contents, self._added, first, second, heights)
         matrix, layers = self._matrix, self._layers_of(heights)
         if layers and sight.clear != self._read(matrix.pair, first, second, layers):
             raise wrong_answer(self._name, self.map.label(first), self.map.label(second))

@@ -10,9 +10,9 @@ import numpy as np
 from hexlos.checks import whole
 from hexlos.errors import QueryError
 from hexlos.limits import MAX_HEIGHT, MAX_NUMBER
+from hexlos.lookup.additions import HEX_SETS, Additions, checked_smoke
 from hexlos.lookup.explaining import explain_line
 from hexlos.lookup.heights import ON_THE_GROUND, Heights, single_heights
-from hexlos.lookup.layers import HEX_SETS, Layers, checked_smoke
 from hexlos.lookup.queries import Answer, Queries
 from hexlos.matrix import Matrix
 from hexlos.rules import Sight
@@ -25,10 +25,10 @@ if TYPE_CHECKING:
 _OWN_REASONS = ("clear", "out-of-range", "hindrance")
 
 
-class Layered(Queries):
+class Overlayable(Queries):
     """Queries that an overlay can be laid on."""
 
-    _layers = Layers()
+    _added = Additions()
 
     def overlay(
         self,
@@ -52,7 +52,7 @@ class Layered(Queries):
         >>> los.overlay(obstacles={"39.07": 3}).sees("38.07", "40.06")
         False
         """
-        hexmap, old = self._names, self._layers
+        hexmap, old = self._names, self._added
         if obstacles is not None and not isinstance(obstacles, Mapping):
             raise QueryError('obstacles must map hexes to heights, as in {"12.34": 3}')
         raised = dict(old.obstacles)
@@ -78,30 +78,30 @@ class Layered(Queries):
             return frozenset(() if hexes is None else hexmap.members(hexes).tolist())
 
         units = old.enemy | ids(enemy), old.friendly | ids(friendly)
-        layers = Layers(raised, old.opaque | ids(opaque), reach, *units, clouds)
-        return Overlay(self._beneath(), layers)
+        added = Additions(raised, old.opaque | ids(opaque), reach, *units, clouds)
+        return Overlay(self._beneath(), added)
 
     def _room(self, hex_id: int) -> int:
         """The most levels that may stand on a hex."""
         return MAX_HEIGHT - self.map.ground.item(hex_id)
 
-    def _shown(self) -> Layers:
+    def _shown(self) -> Additions:
         """All that `explain` must know of, beyond the map."""
-        return self._layers
+        return self._added
 
-    def _beneath(self) -> "Layered":
+    def _beneath(self) -> "Overlayable":
         """What a new overlay lies on. It must never change."""
         return self
 
 
-class Overlay(Layered):
+class Overlay(Overlayable):
     """What `los.overlay(...)` returns. It is immutable, and `overlay` on it adds to a copy.
 
     It is a game that cannot change, and its first query imports Numba.
     """
 
-    def __init__(self, base: Layered, layers: Layers) -> None:
-        self.base, self.rules, self.path, self._layers = base, base.rules, base.path, layers
+    def __init__(self, base: Overlayable, added: Additions) -> None:
+        self.base, self.rules, self.path, self._added = base, base.rules, base.path, added
 
     @property
     def contents(self) -> Contents:
@@ -115,12 +115,12 @@ class Overlay(Layered):
         sight = explain_line(self.contents, self._shown(), *ends, single_heights(heights))
         return sight if sight.reason in _OWN_REASONS else replace(sight, reason="overlay")
 
-    def _shown(self) -> Layers:
-        own, under = self._layers, self.base._shown()
+    def _shown(self) -> Additions:
+        own, under = self._added, self.base._shown()
         sets = {name: getattr(own, name) | getattr(under, name) for name in HEX_SETS}
         return replace(own, **sets, smoke={**under.smoke, **own.smoke})
 
-    def _beneath(self) -> Layered:
+    def _beneath(self) -> Overlayable:
         return self.base
 
     @property
@@ -129,15 +129,15 @@ class Overlay(Layered):
 
     @cached_property
     def _scene(self) -> "Scene":
-        layers = self._layers
-        scene = self.base._scene.copy(logged=False, reach=layers.max_range)
-        raised, smoky = np.fromiter(layers.obstacles, np.int64), np.fromiter(layers.smoke, np.int64)
-        heights = np.fromiter(layers.obstacles.values(), np.int64)
+        added = self._added
+        scene = self.base._scene.copy(logged=False, reach=added.max_range)
+        raised, smoky = np.fromiter(added.obstacles, np.int64), np.fromiter(added.smoke, np.int64)
+        heights = np.fromiter(added.obstacles.values(), np.int64)
         scene.set(raised, obstacle=np.maximum(heights, scene.get("obstacle", raised)))
-        levels, points = np.array([*layers.smoke.values()], np.int64).reshape(-1, 2).T
+        levels, points = np.array([*added.smoke.values()], np.int64).reshape(-1, 2).T
         scene.set(smoky, smoke_levels=levels, smoke_points=points)
         for name in HEX_SETS:
-            scene.set(np.fromiter(getattr(layers, name), np.int64), **{name: 1})
+            scene.set(np.fromiter(getattr(added, name), np.int64), **{name: 1})
         return scene
 
     def _layers_of(self, heights: Heights) -> tuple[int, int] | None:
@@ -151,4 +151,4 @@ class Overlay(Layered):
         return self.base._read(method, *arguments)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Overlay, (self.base, self._layers)
+        return Overlay, (self.base, self._added)

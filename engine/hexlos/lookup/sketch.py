@@ -9,7 +9,7 @@ import numpy as np
 
 from hexlos.lookup.explaining import explain_line
 from hexlos.lookup.heights import ON_THE_GROUND, Heights, single_heights
-from hexlos.lookup.overlay import Layered
+from hexlos.lookup.overlay import Overlayable
 from hexlos.lookup.queries import Answer
 from hexlos.matrix import Matrix, Tiling
 from hexlos.matrix.interface import TILE_RECORD
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from hexlos.lookup.scene import Scene
 
 
-class Sketch(Layered):
+class Sketch(Overlayable):
     """It walks every line that it is asked about, so it suits a few viewsheds and not exposure."""
 
     def __init__(self, contents: Contents, path: Path) -> None:
@@ -39,7 +39,7 @@ class Sketch(Layered):
 
     def explain(self, a: Hex, b: Hex, heights: Heights = ON_THE_GROUND) -> Sight:
         ends = self.map.id(a), self.map.id(b)
-        return explain_line(self.contents, self._layers, *ends, single_heights(heights))
+        return explain_line(self.contents, self._added, *ends, single_heights(heights))
 
     def _layers_of(self, heights: Heights) -> None:
         return None

@@ -4,22 +4,22 @@ from collections.abc import Collection
 
 from hexlos.checks import counted
 from hexlos.lookup import Queries
+from hexlos.lookup.additions import Additions
 from hexlos.lookup.heights import Heights
-from hexlos.lookup.layers import Layers
-from hexlos.lookup.overlay import Layered
+from hexlos.lookup.overlay import Overlayable
 from hexlos.pictures.lettering import printable
 from hexlos.terrain import HexMap
 
 _MOST_NAMED = 3
 
 
-def layers_of(source: HexMap | Queries) -> Layers:
-    return source._shown() if isinstance(source, Layered) else Layers()
+def additions_of(source: HexMap | Queries) -> Additions:
+    return source._shown() if isinstance(source, Overlayable) else Additions()
 
 
 def reach_of(los: Queries, asked: int | None = None) -> int | None:
     """The shortest of the limits on range: the rules', an overlay's and the question's."""
-    limits = (los.rules.max_range, layers_of(los).max_range, asked)
+    limits = (los.rules.max_range, additions_of(los).max_range, asked)
     return min((limit for limit in limits if limit is not None), default=None)
 
 
@@ -40,27 +40,27 @@ def on_the_map(source: HexMap | Queries) -> str:
     """Smoke, units and the rest of an overlay or a game."""
     if isinstance(source, HexMap):
         return ""
-    layers, sentences = layers_of(source), []
+    added, sentences = additions_of(source), []
 
     def places(ids: Collection[int]) -> str:
         if len(ids) > _MOST_NAMED:
             return counted(len(ids), "hex")
         return ", ".join(printable(source.map.label(hex_id)) for hex_id in sorted(ids))
 
-    if smoke := smoke_of(layers):
+    if smoke := smoke_of(added):
         levels, points = zip(*smoke.values(), strict=True)
         amounts = f"{_span(levels, 'level')} high, {_span(points, 'point')}"
         sentences.append(f"Smoke in {places(smoke)}: {amounts}.")
-    if layers.obstacles:
-        heights = _span(layers.obstacles.values(), "level")
-        sentences.append(f"Obstacles raised to {heights} in {places(layers.obstacles)}.")
-    sets = {"Opaque": layers.opaque, "Enemy": layers.enemy, "Friendly": layers.friendly}
+    if added.obstacles:
+        heights = _span(added.obstacles.values(), "level")
+        sentences.append(f"Obstacles raised to {heights} in {places(added.obstacles)}.")
+    sets = {"Opaque": added.opaque, "Enemy": added.enemy, "Friendly": added.friendly}
     return " ".join([*sentences, *(f"{name}: {places(ids)}." for name, ids in sets.items() if ids)])
 
 
-def smoke_of(layers: Layers) -> dict[int, tuple[int, int]]:
+def smoke_of(added: Additions) -> dict[int, tuple[int, int]]:
     """Without clouds that hinder nothing."""
-    return {hex_id: cloud for hex_id, cloud in layers.smoke.items() if cloud[1]}
+    return {hex_id: cloud for hex_id, cloud in added.smoke.items() if cloud[1]}
 
 
 def _span(values: Collection[int], thing: str) -> str:

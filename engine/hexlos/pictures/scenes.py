@@ -43,7 +43,7 @@ class MapScene:
 
     def __init__(self, source: HexMap | Queries) -> None:
         hexmap = source if isinstance(source, HexMap) else source.map
-        self.map, grid, self._layers = hexmap, hexmap.grid, captions.layers_of(source)
+        self.map, grid, self._added = hexmap, hexmap.grid, captions.additions_of(source)
         self.shows_hindrance = isinstance(source, HexMap) or bool(source.rules.hindrance_limit)
         """Not under rules that ignore it."""
         self.marked: dict[int, Colour] = {}
@@ -62,22 +62,22 @@ class MapScene:
     def obstacles(self) -> NDArray[Any]:
         """By id, with those that an overlay raises."""
         obstacles = self.map.obstacle.copy()
-        for hex_id, height in self._layers.obstacles.items():
+        for hex_id, height in self._added.obstacles.items():
             obstacles[hex_id] = max(height, obstacles[hex_id])
         return obstacles
 
     @cached_property
     def extras(self) -> list[Extra]:
-        layers = self._layers
-        added = (
-            ("smoke", "smoke", captions.smoke_of(layers)),
-            ("raised obstacle", "raised", layers.obstacles),
-            ("opaque", "opaque", layers.opaque),
-            ("enemy", "enemy", layers.enemy),
-            ("friendly", "friendly", layers.friendly),
+        added = self._added
+        kinds = (
+            ("smoke", "smoke", captions.smoke_of(added)),
+            ("raised obstacle", "raised", added.obstacles),
+            ("opaque", "opaque", added.opaque),
+            ("enemy", "enemy", added.enemy),
+            ("friendly", "friendly", added.friendly),
         )
         crests = Extra("crest", "crest", np.flatnonzero(self.map.crest & self.map.present))
-        return [crests, *(Extra(n, symbol, np.fromiter(ids, np.int64)) for n, symbol, ids in added)]
+        return [crests, *(Extra(n, symbol, np.fromiter(ids, np.int64)) for n, symbol, ids in kinds)]
 
     def window(self) -> Window:
         return Window.whole(self.map.grid)

@@ -5,8 +5,8 @@ from typing import Any
 
 from hexlos import checks
 from hexlos.limits import MAX_HEIGHT
+from hexlos.lookup.additions import HEX_SETS
 from hexlos.lookup.game import LIVE_FIELDS
-from hexlos.lookup.layers import HEX_SETS
 from hexlos.protocol import limits
 from hexlos.protocol.answers import Answer, Op
 from hexlos.protocol.deadline import Deadline

@@ -10,8 +10,8 @@ from hexlos import checks
 from hexlos.grid import Ints
 from hexlos.limits import MAX_HEIGHT, MAX_NUMBER
 from hexlos.lookup import Game, LineOfSight, Queries, Sketch
+from hexlos.lookup.additions import HEX_SETS, checked_smoke
 from hexlos.lookup.heights import ON_THE_GROUND, Heights, are_stored
-from hexlos.lookup.layers import HEX_SETS, checked_smoke
 from hexlos.protocol import limits
 from hexlos.protocol.deadline import Deadline
 from hexlos.protocol.play import Play
@@ -158,13 +158,13 @@ class Fields:
 
     def _as_overlay(self) -> Queries:
         named = (name for name in HEX_SETS if self.has(*with_id_keys(name)))
-        layers: dict[str, Any] = {name: self.ids(name, limits.OVERLAY_HEXES) for name in named}
+        added: dict[str, Any] = {name: self.ids(name, limits.OVERLAY_HEXES) for name in named}
         if self.has(*with_id_keys("obstacles")):
-            layers["obstacles"] = self._obstacles()
+            added["obstacles"] = self._obstacles()
         if self.has(*with_id_keys("smoke")):
-            layers["smoke"] = self._smoke()
-        require_at_most(sum(map(len, layers.values())), limits.OVERLAY_HEXES, "hexes in overlay")
-        return self.board.overlay(**layers, max_range=self._given.get("max_range"))
+            added["smoke"] = self._smoke()
+        require_at_most(sum(map(len, added.values())), limits.OVERLAY_HEXES, "hexes in overlay")
+        return self.board.overlay(**added, max_range=self._given.get("max_range"))
 
     def _obstacles(self) -> dict[int, int]:
         heights: dict[int, int] = {}

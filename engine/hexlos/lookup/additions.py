@@ -12,7 +12,7 @@ HEX_SETS = ("opaque", "enemy", "friendly")
 
 
 @dataclass(frozen=True)
-class Layers:
+class Additions:
     """Hexes are checked ids."""
 
     obstacles: dict[int, int] = field(default_factory=dict)
