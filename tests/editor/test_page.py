@@ -175,7 +175,8 @@ def test_unsaved_work_warns_survives_a_reload_and_meets_a_changed_file(edit, fie
     assert "has changed since it was read" in page.text("#refusal")
     assert field.read_text() == theirs
     page.page.click("#merge")
-    page.settled().save()
+    page.page.keyboard.press("Control+s")
+    assert page.text("#save") == "Saved"
     assert field.read_text() == theirs.replace("2,0,0", "2,0,-1")
     page.page.reload()
     assert asked == ["beforeunload"]

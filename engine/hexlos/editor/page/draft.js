@@ -49,7 +49,7 @@ export class Draft {
       this.refusal = answer.error ?? null;
       if (answer.error) continue;
       this.state = answer;
-      if (!["state", "save"].includes(message.action)) await this.#viewer.mapChanged();
+      if (message.action !== "state") await this.#viewer.mapChanged();
       this.onChange();
     }
     this.#sending = null;

@@ -21,7 +21,7 @@ for (const kind of ["input", "change"]) document.addEventListener(kind, draft.on
 document.addEventListener("keydown", (event) => {
   const [key, command] = [event.key.toLowerCase(), event.ctrlKey || event.metaKey];
   const typing = event.target.matches("input:not([type])");
-  if (command && key === "s") byId("save").click();
+  if (command && key === "s") draft.unsaved && draft.ask("save");
   else if (typing) return;
   else if (command && (key === "z" || key === "y")) draft.ask(key === "y" || event.shiftKey ? "redo" : "undo");
   else if (key === "[" || key === "]") byId("level-value").stepUp(key === "]" ? 1 : -1);
