@@ -162,7 +162,7 @@ def test_a_clear_line_has_nothing_in_the_way(ridge):
     [
         (hexlos.Rules(max_range=3), {}, "range 4 is beyond the maximum"),
         (hexlos.Rules("lob"), {}, "at close range"),
-        (hexlos.Rules(), {"opaque": [3]}, "Blocked by 03.00: the overlay"),
+        (hexlos.Rules(), {"opaque": [3]}, "Blocked by 03.00: something put there"),
     ],
 )
 def test_the_caption_gives_the_reason(rules, overlay, words):
