@@ -201,7 +201,8 @@ def test_a_merge_keeps_their_part_of_a_zone_and_their_holes(editing):
     edit = editing("grid.csv", f"# zones.a = 1.1 2.1\n{GRID}").paint("zone", "a", "01.02", "03.02")
     edit.paint("unzone", "a", "01.01").paint("terrain", "town", "03.02")
     edit.paint("wall", 1, "03.01", "03.02")
-    edit.path.write_text(f"# zones.a = 1.1 2.1 3.1\n{(theirs := GRID.replace(',,1', ',,'))}")
+    theirs = GRID.replace(",,1", ",,")
+    edit.path.write_text(f"# zones.a = 1.1 2.1 3.1\n{theirs}", newline="")
     edit.draft.merge()
     assert edit.saved().replace("# zones.a = 02.01 03.01 01.02\n", "") == theirs
 
