@@ -26,7 +26,7 @@ from hexlos.kernel.live.stored import MISSING, stored_bit
 from hexlos.kernel.simd import signed
 from hexlos.kernel.walk import cells, landscape
 from hexlos.kernel.walk.sightline import BLOCKED
-from hexlos.limits import MAX_HEIGHT, MAX_POINTS
+from hexlos.limits import MAX_ABOVE_GROUND, MAX_HEIGHT, MAX_POINTS
 
 __all__ = [
     "distance",
@@ -74,7 +74,7 @@ def _ask(live: Live, a: int, b: int, from_height: int, to_height: int, counting:
         codes = live.matrix.codes
         bit = stored_bit(live.matrix, codes[uint64(a)], codes[uint64(b)])
         return DAMAGED if bit == MISSING else bit + BLOCKED
-    if uint64(from_height) > 2 * MAX_HEIGHT or uint64(to_height) > 2 * MAX_HEIGHT:
+    if uint64(from_height) > MAX_ABOVE_GROUND or uint64(to_height) > MAX_ABOVE_GROUND:
         return _BAD_HEIGHT
     return answer(live, signed(a), signed(b), from_height, to_height, counting)
 
@@ -143,7 +143,7 @@ def _require_game(live: Live) -> None:
 def _set(live: Live, hex_id: int, field: int, value: int, least: int) -> None:
     _require_game(live)
     _raising(_fault(live, hex_id, hex_id))
-    if not least <= signed(value | 0) <= 2 * MAX_HEIGHT:
+    if not least <= signed(value | 0) <= MAX_ABOVE_GROUND:
         _raising(_BAD_HEIGHT)
     if not set_field(live, hex_id, field, value):
         _raising(TOO_HIGH)

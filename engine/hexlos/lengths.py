@@ -8,6 +8,7 @@ from hexlos.checks import wrong
 from hexlos.errors import MapError
 
 FOOT = 0.3048
+USUAL_HEX_SIZE, USUAL_LEVEL_HEIGHT = "330ft", "20ft"
 
 _UNITS = {
     "1": ("m", "metre", "metres", "meter", "meters"),

@@ -6,6 +6,9 @@ MAX_SIDE = 4096
 MAX_HEIGHT = 16_000
 """End heights and obstacle tops lie within this many levels of 0, so that a rise fits in int16."""
 
+MAX_ABOVE_GROUND = 2 * MAX_HEIGHT
+"""The most levels of an obstacle, a wall, smoke or a unit: from the lowest ground to the limit."""
+
 MAX_STORED_HEIGHTS = 8
 """The most unit heights whose pairs a file holds."""
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
-from hexlos.limits import MAX_HEIGHT
+from hexlos.limits import MAX_ABOVE_GROUND
 from hexlos.lookup.heights import Heights
 
 _LEVELS: dict[str, Any] = {
-    "type": click.IntRange(0, 2 * MAX_HEIGHT),
+    "type": click.IntRange(0, MAX_ABOVE_GROUND),
     "default": 0,
     "metavar": "LEVELS",
 }

@@ -3,7 +3,7 @@
 import click
 
 from hexlos.cli.output import aligned_rows, json_option, report
-from hexlos.lengths import format_length, parse_length
+from hexlos.lengths import USUAL_HEX_SIZE, USUAL_LEVEL_HEIGHT, format_length, parse_length
 from hexlos.rules import RULE_SETS
 from hexlos.rules.sight import CLEAR_WORDS
 from hexlos.rules.tables import CHART_RISES, CHART_RUNS
@@ -17,8 +17,8 @@ _SIZE = click.IntRange(1, 1000)
     "--rules", "rule_set", type=click.Choice(list(RULE_SETS)), default="slope", show_default=True
 )
 @click.option("--as", "unit", type=click.Choice(_UNITS), default="slope", show_default=True)
-@click.option("--hex-size", metavar="LENGTH", default="330ft", show_default=True)
-@click.option("--level-height", metavar="LENGTH", default="20ft", show_default=True)
+@click.option("--hex-size", metavar="LENGTH", default=USUAL_HEX_SIZE, show_default=True)
+@click.option("--level-height", metavar="LENGTH", default=USUAL_LEVEL_HEIGHT, show_default=True)
 @click.option("--rises", type=_SIZE, default=CHART_RISES, show_default=True, help="The last row.")
 @click.option("--runs", type=_SIZE, default=CHART_RUNS, show_default=True, help="The last column.")
 @json_option

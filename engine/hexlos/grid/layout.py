@@ -46,6 +46,11 @@ def from_axial(layout: str, q: Whole, r: Whole) -> tuple[Whole, Whole]:
     return q + (r + even) // 2, r
 
 
+def spacings(layout: str) -> tuple[float, float]:
+    """From one column to the next and one row to the next, in hexes."""
+    return (LINE_SPACING, 1) if layout.endswith("q") else (1, LINE_SPACING)
+
+
 def hex_distance(dq: Whole, dr: Whole) -> Whole:
     """The number of steps in an axial offset."""
     return (abs(dq) + abs(dr) + abs(dq + dr)) // 2

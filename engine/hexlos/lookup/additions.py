@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from hexlos.checks import whole, wrong
 from hexlos.errors import QueryError
-from hexlos.limits import MAX_HEIGHT, MAX_POINTS
+from hexlos.limits import MAX_ABOVE_GROUND, MAX_POINTS
 from hexlos.rules import Rules
 
 HEX_SETS = ("opaque", "enemy", "friendly")
@@ -25,7 +25,7 @@ class Additions:
 
 
 def checked_smoke(
-    smoke: object, rules: Rules, where: str, most_levels: int = 2 * MAX_HEIGHT
+    smoke: object, rules: Rules, where: str, most_levels: int = MAX_ABOVE_GROUND
 ) -> tuple[int, int]:
     if not (isinstance(smoke, tuple | list) and len(smoke) == 2):
         raise wrong(f"the smoke{where}", smoke, "give (levels, points), as in (2, 1)", QueryError)

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hexlos.errors import QueryError
 from hexlos.grid import NOWHERE, Ints, line_offsets
 from hexlos.limits import MAX_HEIGHT
 from hexlos.lookup.additions import Additions
+from hexlos.lookup.heights import too_high
 from hexlos.rules import LineWall, Rules, Sight
 from hexlos.rules.plain import Crossing, End, Judge, Passed, Step
 from hexlos.store import Contents
@@ -59,7 +59,7 @@ def _looks(
         for i, height in zip((a, b), heights, strict=True)
     ]
     if max(end.height for _, end in ends) > MAX_HEIGHT:
-        raise QueryError(f"those heights put an end above the limit, {MAX_HEIGHT:,} levels")
+        raise too_high()
     gradient, span = hexmap.level_height / hexmap.hex_size, hexmap.grid.distance(a, b)
     for (low, lower), (high, higher) in permutations(ends):
         if lower.height <= higher.height:

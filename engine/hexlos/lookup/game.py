@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from hexlos.checks import whole
 from hexlos.errors import MapError, QueryError
 from hexlos.grid import Ints
-from hexlos.limits import MAX_HEIGHT
+from hexlos.limits import MAX_ABOVE_GROUND
 from hexlos.lookup.additions import HEX_SETS, Additions, checked_smoke
 from hexlos.lookup.explaining import explain_line
 from hexlos.lookup.heights import ON_THE_GROUND, Heights, single_heights
@@ -72,7 +72,7 @@ class Game(Overlayable):
     def set_wall(self, a: Hex, b: Hex, levels: int) -> None:
         """Puts a wall on the side between two hexes, or with 0 removes it."""
         first, second = self._names.id(a), self._names.id(b)
-        levels = whole(levels, "the wall's height", 0, 2 * MAX_HEIGHT, QueryError)
+        levels = whole(levels, "the wall's height", 0, MAX_ABOVE_GROUND, QueryError)
         if self._names.distance(first, second) != 1:
             raise QueryError(f"a wall cannot stand between {a} and {b}: those hexes do not touch")
         if levels and self.rules.sightline == "peak":

@@ -6,7 +6,7 @@ import numpy as np
 
 from hexlos.checks import whole, wrong
 from hexlos.errors import QueryError
-from hexlos.limits import MAX_HEIGHT
+from hexlos.limits import MAX_ABOVE_GROUND, MAX_HEIGHT
 from hexlos.rules import Rules
 from hexlos.terrain.given import refuse_masked
 
@@ -39,6 +39,10 @@ def are_stored(heights: Heights, rules: Rules) -> bool:
     )
 
 
+def too_high() -> QueryError:
+    return QueryError(f"those heights put an end above the limit, {MAX_HEIGHT:,} levels")
+
+
 def _is_pair(heights: object) -> bool:
     has_items = isinstance(heights, tuple | list) or np.ndim(heights) > 0  # type: ignore[arg-type]
     return has_items and len(heights) == 2  # type: ignore[arg-type]
@@ -55,7 +59,7 @@ def checked_height(given: Any) -> Any:
             given[()] if isinstance(given, np.ndarray) else given,
             "a unit height",
             0,
-            2 * MAX_HEIGHT,
+            MAX_ABOVE_GROUND,
             QueryError,
         )
     is_whole = values.dtype.kind in "iu"

@@ -25,7 +25,7 @@ from hexlos.kernel.live.handle import Handle
 from hexlos.kernel.walk import landscape
 from hexlos.kernel.walk.landscape import ADDRESS, make_landscape, wall_field
 from hexlos.limits import MAX_HEIGHT
-from hexlos.lookup.heights import Heights
+from hexlos.lookup.heights import Heights, too_high
 from hexlos.matrix import Matrix, Tiling, Words
 from hexlos.store import Contents
 from hexlos.terrain import HexMap
@@ -137,7 +137,7 @@ class Scene:
         if worst == DAMAGED:
             raise IndexError
         if worst == TOO_HIGH:
-            raise _too_high()
+            raise too_high()
         return points
 
     def union(self, ids: Ints, heights: tuple[int, int], layers: tuple[int, int]) -> Words:
@@ -149,7 +149,7 @@ class Scene:
             if not add_viewsheds(
                 self.live, units, heights, stored, self._ids, matrix.present, seen
             ):
-                raise _too_high()
+                raise too_high()
         return seen
 
     def _wall_field(self, a: int, b: int) -> tuple[int, int]:
@@ -170,7 +170,3 @@ class Scene:
         if refused >= 0:
             label = self._map.label(changes[refused, 0])
             raise QueryError(f"that puts a top in {label} above the limit, {MAX_HEIGHT:,} levels")
-
-
-def _too_high() -> QueryError:
-    return QueryError(f"those heights put an end above the limit, {MAX_HEIGHT:,} levels")

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hexlos.grid.layout import spacings
 from hexlos.pictures.colours import BLOCKED, CLEAR
 from hexlos.pictures.lettering import printable
 from hexlos.pictures.pen import FAINT_INK, INK, PAPER, Colour, Pen
@@ -111,10 +112,10 @@ def _tag(
 def number_edges(pen: Pen, view: View) -> None:
     """Column numbers above the map, and row numbers to its left."""
     grid, ids = view.window.grid, view.window.ids
-    spacings, (left, top) = view.window.spacings, view.bounds()[0]
+    apart, (left, top) = spacings(grid.layout), view.bounds()[0]
     for axis, edge in enumerate((ids[0], ids[:, 0])):
         numbers = grid.numbers(edge)[axis]
-        step = max(1, round_number(140 / (view.pitch * spacings[axis])))
+        step = max(1, round_number(140 / (view.pitch * apart[axis])))
         chosen = numbers % step == 0
         chosen[0] |= not chosen.any()
         for number, (x, y) in zip(numbers[chosen], view.centres(edge[chosen]), strict=True):

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hexlos.grid import NOWHERE, Grid, Ints
-from hexlos.grid.layout import LINE_SPACING, Floats
+from hexlos.grid.layout import LINE_SPACING, Floats, spacings
 
 
 @dataclass(frozen=True)
@@ -47,11 +47,6 @@ class Window:
         """Where ids that it holds are among its flat ids."""
         row, col = np.divmod(ids, self.grid.cols)
         return np.asarray((row - self.rows.start) * len(self.cols) + col - self.cols.start)
-
-    @property
-    def spacings(self) -> tuple[float, float]:
-        """From one column to the next and one row to the next, in hexes."""
-        return (LINE_SPACING, 1) if self.grid.flat_topped else (1, LINE_SPACING)
 
     @property
     def extent(self) -> Floats:
@@ -96,7 +91,7 @@ class View:
     def cropped(self, low: Floats, high: Floats) -> "View":
         """With only the columns and rows that may show between these corners."""
         window = self.window
-        steps = self.pitch * np.array(window.spacings)
+        steps = self.pitch * np.array(spacings(window.grid.layout))
         firsts, lasts = ((np.array([low, high]) - self.origin) // steps).astype(int).tolist()
         cols, rows = (
             range(max(first - 1, shown.start), min(last + 3, shown.stop))

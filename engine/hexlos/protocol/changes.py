@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from hexlos import checks
-from hexlos.limits import MAX_HEIGHT
+from hexlos.limits import MAX_ABOVE_GROUND
 from hexlos.lookup.additions import HEX_SETS
 from hexlos.lookup.game import LIVE_FIELDS
 from hexlos.protocol import limits
@@ -40,7 +40,7 @@ def _set_wall(request: Fields, play: Play) -> Answer:
     a, b = request.hex("from"), request.hex("to")
     if not request.has("levels"):
         raise bad_request("give levels: the wall's height, or 0 to remove it")
-    play.started().set_wall(a, b, request.each("levels", None, whole(0, 2 * MAX_HEIGHT)))
+    play.started().set_wall(a, b, request.each("levels", None, whole(0, MAX_ABOVE_GROUND)))
     return _DONE
 
 

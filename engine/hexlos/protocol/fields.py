@@ -8,7 +8,7 @@ import numpy as np
 
 from hexlos import checks
 from hexlos.grid import Ints
-from hexlos.limits import MAX_HEIGHT, MAX_NUMBER
+from hexlos.limits import MAX_ABOVE_GROUND, MAX_NUMBER
 from hexlos.lookup import Game, LineOfSight, Queries, Sketch
 from hexlos.lookup.additions import HEX_SETS, checked_smoke
 from hexlos.lookup.heights import ON_THE_GROUND, Heights, are_stored
@@ -126,7 +126,7 @@ class Fields:
         return self._height(HEIGHTS[0], from_count), self._height(HEIGHTS[1], to_count)
 
     def _height(self, key: str, count: int | None) -> int | Ints:
-        return self.each(key, count, whole(0, 2 * MAX_HEIGHT)) if self.has(key) else 0
+        return self.each(key, count, whole(0, MAX_ABOVE_GROUND)) if self.has(key) else 0
 
     def view(self) -> Queries:
         """The map under the request's overlay, if it has one."""

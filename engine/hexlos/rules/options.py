@@ -9,7 +9,7 @@ import numpy as np
 
 from hexlos import checks
 from hexlos.errors import RulesError
-from hexlos.limits import MAX_HEIGHT, MAX_NUMBER, MAX_STORED_HEIGHTS
+from hexlos.limits import MAX_ABOVE_GROUND, MAX_NUMBER, MAX_STORED_HEIGHTS
 from hexlos.rules.sets import RULE_SETS, RuleSet
 
 HEXSIDES = ("either", "both")
@@ -66,7 +66,7 @@ class Rules:
         # Kept as Python's own types, since NumPy's do not go into JSON.
         plain = vars(self)
         plain["overtop"] = checks.switch(self.overtop, "overtop", RulesError)
-        plain["eye"] = checks.whole(self.eye, "eye", 0, 2 * MAX_HEIGHT, RulesError)
+        plain["eye"] = checks.whole(self.eye, "eye", 0, MAX_ABOVE_GROUND, RulesError)
         plain["overtop"] |= self.rule_set.always_overtop
         plain["heights"] = _stored_heights(self.heights)
         if self.hindrance_limit is None:
@@ -98,7 +98,10 @@ def _stored_heights(given: object) -> tuple[int, ...]:
     if isinstance(given, str):
         words = re.findall(r"[^\s,;\[\]()]+", given)
         items = [int(word) if re.fullmatch(r"[-+]?[0-9]{1,9}", word) else word for word in words]
-    heights = {0, *(checks.whole(h, "a unit height", 0, 2 * MAX_HEIGHT, RulesError) for h in items)}
+    heights = {
+        0,
+        *(checks.whole(h, "a unit height", 0, MAX_ABOVE_GROUND, RulesError) for h in items),
+    }
     if len(heights) > MAX_STORED_HEIGHTS:
         raise RulesError(
             f"`heights` lists {len(heights):,} unit heights, with 0; the limit is "

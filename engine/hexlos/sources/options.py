@@ -8,7 +8,7 @@ from typing import Any
 from hexlos.checks import unknown
 from hexlos.errors import MapError
 from hexlos.grid import LAYOUTS, Grid
-from hexlos.lengths import FOOT, parse_length
+from hexlos.lengths import USUAL_HEX_SIZE, USUAL_LEVEL_HEIGHT, parse_length
 from hexlos.rules import Rules
 from hexlos.sources import values
 from hexlos.sources.printed import SheetChoice
@@ -69,10 +69,10 @@ class MapOptions:
         FITTING, "COLSxROWS", "The size of the hex grid, as in 62x34.", values.size
     )
     hex_size: float | None = _line_option(
-        ANY, "LENGTH", "From centre to centre, as in 100m. [330ft]", parse_length
+        ANY, "LENGTH", f"From centre to centre, as in 100m. [{USUAL_HEX_SIZE}]", parse_length
     )
     level_height: float | None = _line_option(
-        ANY, "LENGTH", "The height of one level. [20ft]", parse_length
+        ANY, "LENGTH", f"The height of one level. [{USUAL_LEVEL_HEIGHT}]", parse_length
     )
     base_height: float | str | None = _line_option(
         FITTING, "LENGTH", "The height at which level 0 starts, or lowest. [0]", values.base_height
@@ -180,11 +180,11 @@ class MapOptions:
 
     @property
     def metres_a_hex(self) -> float:
-        return self.hex_size or parse_length("330ft", "hex_size")
+        return self.hex_size or parse_length(USUAL_HEX_SIZE, "hex_size")
 
     @property
     def metres_a_level(self) -> float:
-        return self.level_height or 20 * FOOT
+        return self.level_height or parse_length(USUAL_LEVEL_HEIGHT, "level_height")
 
     @property
     def terrain_heights(self) -> dict[str, int]:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hexlos.errors import MapError
-from hexlos.limits import MAX_HEIGHT, MAX_POINTS
+from hexlos.limits import MAX_ABOVE_GROUND, MAX_HEIGHT, MAX_POINTS
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,9 @@ class Field:
 
 
 LEVEL = Field("level", np.int16, -MAX_HEIGHT, MAX_HEIGHT, "Each hex's level.")
-OBSTACLE = Field("obstacle", np.int16, 0, 2 * MAX_HEIGHT, "Each hex's obstacle height, in levels.")
+OBSTACLE = Field(
+    "obstacle", np.int16, 0, MAX_ABOVE_GROUND, "Each hex's obstacle height, in levels."
+)
 PRESENT = Field("present", np.bool_, 0, 1, "0 at holes.")
 CREST = Field("crest", np.bool_, 0, 1, "1 where a hex has a crest.")
 HINDRANCE = Field("hindrance", np.uint8, 0, MAX_POINTS, "Each hex's hindrance, in points.", True)

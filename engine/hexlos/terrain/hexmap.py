@@ -13,8 +13,8 @@ from hexlos.checks import shown, unknown, whole, wrong
 from hexlos.errors import MapError, QueryError, UnknownHex
 from hexlos.grid import NEIGHBOURS, NOWHERE, Grid, Ints, Labels, line_steps
 from hexlos.grid.layout import Floats
-from hexlos.lengths import format_length, parse_length
-from hexlos.limits import MAX_HEIGHT
+from hexlos.lengths import USUAL_HEX_SIZE, USUAL_LEVEL_HEIGHT, format_length, parse_length
+from hexlos.limits import MAX_ABOVE_GROUND, MAX_HEIGHT
 from hexlos.rules import Rules
 from hexlos.terrain.fields import FIELDS, PRESENT, by_id, frozen, is_masked, numeric
 from hexlos.terrain.fine import FineGround
@@ -105,8 +105,8 @@ class HexMap:
         present: ArrayLike | None = None,
         hindrance: ArrayLike | None = None,
         layout: str = "odd-q",
-        hex_size: str | float = "330ft",
-        level_height: str | float = "20ft",
+        hex_size: str | float = USUAL_HEX_SIZE,
+        level_height: str | float = USUAL_LEVEL_HEIGHT,
     ) -> "HexMap":
         """A map from 2-D arrays, rows by columns, numbered from 0. The arrays are copied.
 
@@ -200,7 +200,7 @@ class HexMap:
                 raise wrong("a wall's side", side, example, MapError)
             a, b = sorted(map(self._position, side))
             name = f"the wall between {self.labels.label(a)} and {self.labels.label(b)}"
-            heights[a, b] = whole(levels, name, 0, 2 * MAX_HEIGHT, MapError)
+            heights[a, b] = whole(levels, name, 0, MAX_ABOVE_GROUND, MapError)
             for hole in (hex_id for hex_id in (a, b) if levels and not allowed[hex_id]):
                 raise self._hole(hole)
         return Walls(heights)

@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 
 from hexlos.grid import NOWHERE, Ints
-from hexlos.grid.layout import LINE_SPACING, Floats
+from hexlos.grid.layout import LINE_SPACING, Floats, spacings
 from hexlos.sources.features.geojson import Shape
 from hexlos.terrain import HexMap
 
@@ -17,7 +17,7 @@ _NUDGE = np.array([np.pi, np.e]) * 1e-5
 def hexes_inside(polygons: Sequence[Shape], hexmap: HexMap) -> Ints:
     """The ids of the hexes whose centres lie in any of the polygons."""
     grid, found = hexmap.grid, []
-    spacing = np.tile((LINE_SPACING, 1) if grid.flat_topped else (1, LINE_SPACING), 2)
+    spacing = np.tile(spacings(grid.layout), 2)
     # One more each way, since every other line of hexes is shifted.
     boxes = np.floor(shapely.bounds(polygons) / spacing) + np.array([-1, -1, 2, 2])
     boxes = boxes.clip(0, (grid.cols, grid.rows) * 2).astype(np.int64)

@@ -7,7 +7,7 @@ import numpy as np
 
 from hexlos.errors import MapError
 from hexlos.grid import NOWHERE, Grid, Labels
-from hexlos.grid.layout import LINE_SPACING, Floats
+from hexlos.grid.layout import Floats, spacings
 from hexlos.lengths import format_length, parse_length
 from hexlos.limits import MAX_SIDE
 from hexlos.sources.options import MapOptions
@@ -71,7 +71,7 @@ def _covering(
     outline = plane.points(x, y)
     corner = complex(outline.real.min(), outline.imag.min())
     extent = complex(outline.real.max(), outline.imag.max()) - corner
-    across, down = _spacing(options)
+    across, down = spacings(options.layout or "odd-q")
     cols, rows = options.size or _within_limits(
         extent.real / size / across, extent.imag / size / down, size
     )
@@ -110,7 +110,7 @@ def _anchored(
     if options.size is None:
         # From the anchor to the raster's far edges, in hexes.
         reach = (plane.points(x, y) - points[0]) / step
-        across, down = _spacing(options)
+        across, down = spacings(grid.layout)
         below = (-reach if options.rows_from == "bottom" else reach).imag.max()
         cols, rows = _within_limits(
             printed.col[0] - grid.first_col + max(reach.real.max(), 0) / across + 0.5,
@@ -144,11 +144,6 @@ def _step(page: Points, points: Points, options: MapOptions, remarks: Remarks) -
 def _hex_size(step: complex) -> float:
     """Without the last digits of what anchors give, which differ between CPUs."""
     return float(f"{abs(step):.8g}") if isinstance(step, complex) else step
-
-
-def _spacing(options: MapOptions) -> tuple[float, float]:
-    """Between columns and between rows, in hexes."""
-    return (LINE_SPACING, 1) if (options.layout or "q").endswith("q") else (1, LINE_SPACING)
 
 
 def _within_limits(cols: float, rows: float, hex_size: float) -> tuple[int, int]:
