@@ -9,6 +9,7 @@ from typing import Any
 
 import rasterio
 
+import hexlos
 from benchmarks import peers
 from benchmarks.costs import Ratio
 from hexlos.lengths import format_bytes
@@ -31,7 +32,8 @@ def machine() -> dict[str, Any]:
         "cores": thread_count(None),
         "system": f"{platform.system()} {platform.machine()}",
         "python": platform.python_version(),
-        **{name: version(name) for name in ("hexlos", "numba", "numpy", "h5py")},
+        "hexlos": hexlos.__version__,
+        **{name: version(name) for name in ("numba", "numpy", "h5py")},
         "gdal": rasterio.__gdal_version__,
         "whitebox_tools": peers.whitebox_version(),
     }
