@@ -146,7 +146,8 @@ def update(turn: Turn) -> Figures:
 
 def first_compile(turn: Turn) -> Figures:
     run = partial(subprocess.run, check=True, stdout=subprocess.DEVNULL)
-    command = sys.executable, "-m", "hexlos", "build", grounds.MAPS / "ridge.csv", "-o", turn.path
+    hills = grounds.MAPS / "jacksboro.tif", "--hex-size", "1km"
+    command = sys.executable, "-m", "hexlos", "build", *hills, "-o", turn.path
     run(command)  # so that Python's own bytecode is cached
     with tempfile.TemporaryDirectory(dir=turn.folder) as empty:
         seconds, _ = timed(run, command, env={**os.environ, "NUMBA_CACHE_DIR": empty})

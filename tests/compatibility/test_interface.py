@@ -21,11 +21,11 @@ from tests.walled import RULES
 PINNED = Path(__file__).with_name("interface.txt")
 MODULES = ("hexlos", "hexlos.jit", "hexlos.pictures", "hexlos.tactics")
 QUERIES = "sees sees_many viewshed seen_by count_seen_by exposure matrix explain overlay map "
-QUERIES += "hindrance compiled rules path"
+QUERIES += "hindrance visible_ids viewsheds compiled rules path"
 DOCUMENTED_MEMBERS = {
     "HexMap": "from_arrays replace shape layout first_col first_row hex_count hex_size "
     "level_height level obstacle crest present ground top notes rules id ids label distance "
-    "neighbours line steps xy hindrance walls",
+    "neighbours line steps xy hindrance walls zones bearing centres neighbour_table",
     "LineOfSight": f"{QUERIES} live close fingerprint format_version",
     "Overlay": QUERIES,
     "Game": f"{QUERIES} set set_wall mark undo copy",

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from hexlos.precompute import Estimate
 
 
-_OBSERVERS_SAMPLED, _LINES_EACH, _SHARE_WORTH_A_WARNING = 50, 4, 0.01
+_OBSERVERS_SAMPLED, _TARGETS_EACH, _LINES_WALKED = 200, 2000, 200
+_SHARE_WORTH_A_WARNING = 0.01
 
 
 def file_facts(los: LineOfSight, name: str) -> dict[str, Any]:
@@ -66,17 +67,13 @@ def lines_over_holes(los: LineOfSight) -> str | None:
     hexmap, random = los.map, np.random.default_rng(0)
     if hexmap.hex_count == hexmap.grid.size:
         return None
-    seen_by = los.exposure()
-    if not seen_by.any():
-        return None
-    over = 0
-    for a in random.choice(len(seen_by), _OBSERVERS_SAMPLED, p=seen_by / seen_by.sum()).tolist():
-        seen = los.visible_ids(a)
-        over += sum(
-            bool(holes_between(hexmap, a, b))
-            for b in random.choice(seen[seen != a], _LINES_EACH).tolist()
-        )
-    share = over / (_OBSERVERS_SAMPLED * _LINES_EACH)
+    # A pair lies in the file with its first hex, so these map little of a large file into memory.
+    hexes = np.flatnonzero(hexmap.present)
+    a = random.choice(hexes, _OBSERVERS_SAMPLED).repeat(_TARGETS_EACH)
+    b = random.choice(hexes, len(a))
+    pairs = np.stack([a, b])[:, a < b]
+    clear = random.permutation(pairs[:, los.sees_many(*pairs)].T)[:_LINES_WALKED].tolist()
+    share = sum(bool(holes_between(hexmap, *pair)) for pair in clear) / max(1, len(clear))
     if share < _SHARE_WORTH_A_WARNING:
         return None
     return (

@@ -93,15 +93,17 @@ class LineOfSight(Overlayable):
                 return read(block, a, b) if block else False
         except (TypeError, IndexError):
             pass  # a hole, a bad id, or no tables yet
-        return self._sees_slowly(a, b, single_heights(heights))
+        return self._sees_slowly(a, b, heights)
 
     def _sees_slowly(self, a: int, b: int, heights: Heights) -> bool:
-        matrix, layers = self._matrix, self._layers_of(heights)
+        matrix = self._parts()[1]
+        layers = heights if heights is ON_THE_GROUND else self._layers_of(single_heights(heights))
         if layers is None:
             return super().sees(a, b, heights)
         if not (matrix.has_hex(a) and matrix.has_hex(b)):
             self.map.ids([a, b])  # names the culprit
-        if self._quick is _NO_TABLES and (tables := self._read(matrix.quick_tables)):
+        wants_tables = matrix.is_small and self._quick is _NO_TABLES
+        if wants_tables and (tables := self._read(matrix.quick_tables)):
             self._quick = tuple(tables)
             if self._open is None:  # another thread has closed the file meanwhile
                 self.close()

@@ -94,6 +94,11 @@ class Matrix(ABC):
         entries = None if self.packed else self.entries
         return type(self), (self.tiling, self.tiers, self.exposure, self.words, entries)
 
+    @property
+    def is_small(self) -> bool:
+        """Whether a busy reader may spread its index out."""
+        return len(self.tiers) <= MOST_TIERS_SPREAD
+
     @abstractmethod
     def pair(self, a: int, b: int, layers: Layers = (0, 0)) -> bool:
         """Whether one hex sees another."""
@@ -144,8 +149,7 @@ class Matrix(ABC):
         return QuickTables(self._spread.reshape(-1).data, row, tier, self._bit_reader(tier, places))
 
     def compiled(self) -> Compiled:
-        small = len(self.tiers) <= MOST_TIERS_SPREAD
-        spread = self._spread.reshape(-1) if small else np.empty(0, np.int32)
+        spread = self._spread.reshape(-1) if self.is_small else np.empty(0, np.int32)
         rectangles = np.stack(self._rectangles, axis=1, dtype=np.int64)
         return Compiled(
             self.codes, spread, rectangles, self.entries, self.words, self.layers, self.packed
@@ -176,7 +180,7 @@ class Matrix(ABC):
     def _busy(self, reads: int) -> bool:
         """Counts reads, and says whether there have been enough to pay for the spread index."""
         self._reads += reads
-        return self._reads > _READS_BEFORE_SPREADING and len(self.tiers) <= MOST_TIERS_SPREAD
+        return self._reads > _READS_BEFORE_SPREADING and self.is_small
 
     def _by_id(self, values: Iterable[int], which: Codes) -> Any:
         """A list of `values[which]`, with None at holes. Sharing the ints keeps it small."""
