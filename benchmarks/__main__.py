@@ -14,7 +14,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 @click.command()
-@click.option("--quick", is_flag=True, help="Smaller maps and samples: about two minutes.")
+@click.option("--quick", is_flag=True, help="Smaller maps and samples.")
 @click.option("--map", "maps", type=_FILE, multiple=True, help="Also build this map.")
 @click.option(
     "--synthetic",
@@ -38,7 +38,7 @@ def main(
     only: str | None,
     out: Path,
 ) -> None:
-    """Benchmark hexlos. The full run takes about 15 minutes, and 10 GB of disk under --out."""
+    """Benchmark hexlos. The full run takes about 15 minutes, and 1 GB of disk under --out."""
     out.mkdir(parents=True, exist_ok=True)
     machine = report.machine()
     click.echo(", ".join(f"{name} {value}" for name, value in machine.items() if value))
