@@ -67,7 +67,7 @@ def _one_round(case: Case, scratch: Path, quick: bool, with_whitebox: bool) -> R
     others: dict[str, tuple[float | None, bool]] = {}
     with hexlos.open(path) as los:
         visible, checked = int(los.exposure().sum(dtype=int)) // 2, check_against_twin(los)
-        if case.rules != "lob":  # the walk has no close-range rule
+        if case.rules != "lob" and not hexmap.walls:  # the walk has no close-range rule or walls
             others["compiled walk"] = walk.seconds_for_all_pairs(los, sample_seconds), True
     path.unlink()
     if case.with_peers:
