@@ -29,6 +29,8 @@ def explain_line(
         back = other.judge.look(other.steps, other.crossings)
         if not back.clear or back.hindrance > sight.hindrance:
             look, sight = other, back
+    if contents.rules.sightline != "peak" and all(map(all, look.steps)):
+        return sight  # the walk met no hole
     holes = tuple(map(hexmap.labels.label, holes_between(hexmap, *look.ends)))
     return dataclasses.replace(sight, holes=holes) if holes else sight
 
@@ -86,31 +88,25 @@ def _passed(
     """None for NOWHERE."""
     hindrance = hexmap.hindrance[ids] * bool(rules.hindrance_limit)
     runs, crests = hexmap.grid.distance(np.array(low), ids), hexmap.crest[ids].astype(np.int64)
-    columns = (
-        values.tolist() for values in (ids, runs, levels, crests, hexmap.obstacle[ids], hindrance)
-    )
+    cover = crests + hexmap.obstacle[ids]
+    columns = (values.tolist() for values in (ids, runs, levels, cover, levels + cover))
+    bare = list(map(Passed, hexmap.labels.many(ids), *columns))
+    line: list[Passed | None] = list(bare)
     units = dict.fromkeys(added.friendly, "friendly") | dict.fromkeys(added.enemy, "enemy")
-    line: list[Passed | None] = []
-    for label, i, run, level, crest, obstacle, points in zip(
-        hexmap.labels.many(ids), *columns, strict=True
-    ):
-        obstacle, ground = max(obstacle, added.obstacles.get(i, 0)), level + crest
-        cover, soft = crest + (0 if points else obstacle), []
-        if points or i in added.smoke:
-            both = (obstacle, points), added.smoke.get(i, (0, 0))
-            soft = [(ground + height, worth) for height, worth in both if worth]
-        facts = (
-            label,
-            i,
-            run,
-            level,
-            cover,
-            ground + obstacle,
-            soft,
-            i in added.opaque,
-            units.get(i),
+    marked = [*added.obstacles, *added.smoke, *added.opaque, *units]
+    for at in np.flatnonzero((hindrance > 0) | (np.isin(ids, marked) if marked else False)):
+        i, crest, points = bare[at].id, crests.item(at), hindrance.item(at)
+        obstacle = max(bare[at].cover - crest, added.obstacles.get(i, 0))
+        ground, both = bare[at].level + crest, ((obstacle, points), added.smoke.get(i, (0, 0)))
+        line[at] = bare[at]._replace(
+            cover=crest + (0 if points else obstacle),
+            top=ground + obstacle,
+            soft=[(ground + height, worth) for height, worth in both if worth],
+            opaque=i in added.opaque,
+            unit=units.get(i),
         )
-        line.append(None if i == NOWHERE else Passed._make(facts))
+    for at in np.flatnonzero(ids == NOWHERE):
+        line[at] = None
     return line
 
 

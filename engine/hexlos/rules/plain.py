@@ -209,10 +209,23 @@ class Judge:
         other = step[1] if len(step) == 2 and step[0] is passed else step[0]
         beside = other.label if other and other is not passed else None
         points, counted = (self._points(passed), found.points.get(label, 0)) if soft else (0, 0)
-        return LineHex(
-            *(label, hex_id, run, level, top, slope, degrees, percent, blocks, beside, points),
-            counted > 0,
+        # A frozen dataclass sets its fields one by one, which would take a fifth of `explain`.
+        shown = object.__new__(LineHex)
+        vars(shown).update(
+            label=label,
+            id=hex_id,
+            run=run,
+            level=level,
+            top=top,
+            slope=slope,
+            degrees=degrees,
+            percent=percent,
+            blocks=blocks,
+            beside=beside,
+            points=points,
+            counted=counted > 0,
         )
+        return shown
 
     def _described(self, top: int, run: int) -> tuple[float, float, float]:
         rise = top - self.lower.height if run else 0  # two units in one hex have no slope
