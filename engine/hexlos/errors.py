@@ -44,7 +44,7 @@ class MissingExtra(HexlosError, ImportError):
     def named(cls, extra: str, purpose: str) -> "MissingExtra":
         return cls(
             f"{purpose} needs the '{extra}' extra; "
-            f'in the hexlos folder, run: pip install ".[{extra}]"'
+            f'in the hexlos folder, run: pip install --prefer-binary ".[{extra}]"'
         )
 
 

@@ -145,7 +145,7 @@ def test_a_scheduler_with_no_workers(build_on):
 
 def test_a_missing_extra(build_on, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    assert 'pip install ".[cluster]"' in build_on("127.0.0.1:port")
+    assert 'pip install --prefer-binary ".[cluster]"' in build_on("127.0.0.1:port")
 
 
 def test_a_pool_of_threads_holds_few_batches_and_maps_at_once(tmp_path):

@@ -74,5 +74,5 @@ def test_serve_without_its_extra_has_help_and_says_how_to_install(ridge):
     assert b"Example" in run_without(["starlette", "uvicorn"], "serve", "--help").stdout
     done = run_without(["starlette", "uvicorn"], "serve", ridge.path)
     assert done.returncode == 1
-    assert b'pip install ".[serve]"' in done.stderr
+    assert b'pip install --prefer-binary ".[serve]"' in done.stderr
     assert b"Traceback" not in done.stderr

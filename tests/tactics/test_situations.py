@@ -199,7 +199,7 @@ def test_only_the_table_needs_shapely():
         return subprocess.run(command, capture_output=True, text=True, check=False)
 
     assert run("melee-elite").returncode == 0
-    assert 'pip install ".[tactics]"' in run("move-wheel").stderr
+    assert 'pip install --prefer-binary ".[tactics]"' in run("move-wheel").stderr
 
 
 def test_the_engine_and_the_help_do_not_load_tactics():
