@@ -90,23 +90,26 @@ def _passed(
     runs, crests = hexmap.grid.distance(np.array(low), ids), hexmap.crest[ids].astype(np.int64)
     cover = crests + hexmap.obstacle[ids]
     columns = (values.tolist() for values in (ids, runs, levels, cover, levels + cover))
-    bare = list(map(Passed, hexmap.labels.many(ids), *columns))
-    line: list[Passed | None] = list(bare)
+    bare = map(Passed, hexmap.labels.many(ids), *columns)
     units = dict.fromkeys(added.friendly, "friendly") | dict.fromkeys(added.enemy, "enemy")
-    marked = [*added.obstacles, *added.smoke, *added.opaque, *units]
-    for at in np.flatnonzero((hindrance > 0) | (np.isin(ids, marked) if marked else False)):
-        i, crest, points = bare[at].id, crests.item(at), hindrance.item(at)
-        obstacle = max(bare[at].cover - crest, added.obstacles.get(i, 0))
-        ground, both = bare[at].level + crest, ((obstacle, points), added.smoke.get(i, (0, 0)))
-        line[at] = bare[at]._replace(
-            cover=crest + (0 if points else obstacle),
-            top=ground + obstacle,
-            soft=[(ground + height, worth) for height, worth in both if worth],
-            opaque=i in added.opaque,
-            unit=units.get(i),
-        )
-    for at in np.flatnonzero(ids == NOWHERE):
-        line[at] = None
+    line: list[Passed | None] = []
+    for passed, crest, points in zip(bare, crests.tolist(), hindrance.tolist(), strict=True):
+        if (i := passed.id) == NOWHERE:
+            line.append(None)
+        elif points or i in added.obstacles or i in added.smoke or i in added.opaque or i in units:
+            obstacle = max(passed.cover - crest, added.obstacles.get(i, 0))
+            ground, both = passed.level + crest, ((obstacle, points), added.smoke.get(i, (0, 0)))
+            line.append(
+                passed._replace(
+                    cover=crest + (0 if points else obstacle),
+                    top=ground + obstacle,
+                    soft=[(ground + height, worth) for height, worth in both if worth],
+                    opaque=i in added.opaque,
+                    unit=units.get(i),
+                )
+            )
+        else:
+            line.append(passed)
     return line
 
 
