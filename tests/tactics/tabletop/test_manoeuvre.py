@@ -99,6 +99,11 @@ def test_changing_to_five_files(files, cost):
     assert (verdict.legal, verdict.cost, verdict.final.files) == (True, cost, 5)
 
 
+@pytest.mark.parametrize("facing", [270, -90, 360])
+def test_keeping_the_formation_is_free_however_the_facing_is_written(facing):
+    assert alone(ChangeFormation(5), facing=facing).cost == 0
+
+
 def test_a_change_of_more_than_ten_is_refused():
     (broken,) = alone(ChangeFormation(5), files=17).violations
     assert (broken.rule, broken.excess, broken.measure) == ("formation-change", 2, "models")

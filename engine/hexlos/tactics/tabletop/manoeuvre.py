@@ -183,7 +183,7 @@ def _change_formation(unit: Unit, order: ChangeFormation) -> _StepAndViolations:
     growth = formed.frontage - unit.frontage
     after = formed.placed(({"left": -growth, "both": 0, "right": growth}[order.flank] / 2, 0))
     change = abs(order.files - unit.abreast)
-    cost = 0 if after == unit else unit.move / 2 if change <= SMALL_CHANGE else unit.move
+    cost = 0 if formed == unit else unit.move / 2 if change <= SMALL_CHANGE else unit.move
     broken = []
     if (excess := change - LARGE_CHANGE) > 0:
         message = f"the front rank changes by {change} models, {excess} more than a change allows"
