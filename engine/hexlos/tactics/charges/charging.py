@@ -8,6 +8,7 @@ from hexlos.tactics import dice
 from hexlos.tactics.charges import zones
 from hexlos.tactics.charges.approach import best_path
 from hexlos.tactics.charges.closing import close_up
+from hexlos.tactics.charges.straight import charge_allowance
 from hexlos.tactics.charges.zones import Face
 from hexlos.tactics.records import TacticsError, checked, refuse
 from hexlos.tactics.tabletop import outlines
@@ -99,7 +100,7 @@ def charge(
         zones=counts,
         tied=fullest if len(fullest) > 1 else (),
         face=_settle(fullest, checked(choice, Face | None, "choice"), seed),
-        allowance=2 * unit.move,
+        allowance=charge_allowance(unit),
         cost=None,
         steps=(),
         contact=None,

@@ -16,7 +16,7 @@ from hexlos.tactics.charges.phase_values import (
     Stage,
     Status,
 )
-from hexlos.tactics.charges.straight import enemy_ahead, run_ahead
+from hexlos.tactics.charges.straight import charge_allowance, enemy_ahead, run_ahead
 from hexlos.tactics.dice import Seed
 from hexlos.tactics.records import TacticsError, checked, refuse, require_distinct
 from hexlos.tactics.tabletop import outlines
@@ -172,7 +172,7 @@ class _Referee:
         verdicts = (
             self.measured(Declaration(name, enemy.name))
             for enemy in self.table.enemies(unit)
-            if outlines.gap(unit.corners, enemy.corners) <= 2 * unit.move + 1
+            if outlines.gap(unit.corners, enemy.corners) <= charge_allowance(unit) + 1
         )
         legal = [verdict for verdict in verdicts if verdict.legal]
         return min(legal, key=lambda verdict: round(verdict.cost or 0, 3), default=None)
@@ -253,7 +253,7 @@ class _Referee:
         unit = self.table.unit(attempt.charger)
         if attempt.status == "stopped-short":
             gap = self.table.settings.stop_short
-            unit, gone = run_ahead(self.table, unit, 2 * unit.move, short_of_enemies=gap)
+            unit, gone = run_ahead(self.table, unit, charge_allowance(unit), short_of_enemies=gap)
             self.note("move-chargers", unit.name, f"moves {cm(gone)}, and stops short")
         elif attempt.status is None:
             if self.moved or any(event.stage == "move-chargers" for event in self.events):

@@ -9,6 +9,10 @@ from hexlos.tactics.tabletop.table import Table
 from hexlos.tactics.tabletop.units import Unit
 
 
+def charge_allowance(unit: Unit) -> float:
+    return 2 * unit.move
+
+
 def run_ahead(
     table: Table, unit: Unit, allowance: float, *, short_of_enemies: float = 0
 ) -> tuple[Unit, float]:
@@ -24,7 +28,7 @@ def run_ahead(
 
 def enemy_ahead(table: Table, unit: Unit) -> Unit | None:
     """What a straight charge would run into first, if that is an enemy."""
-    reach = _distance_for(table, unit, 2 * unit.move)
+    reach = _distance_for(table, unit, charge_allowance(unit))
     distance, name = min(_in_the_way(table, unit, reach + TOUCH), default=(math.inf, ""))
     met = (enemy for enemy in table.enemies(unit) if enemy.name == name)
     return next(met, None) if distance <= reach + TOUCH else None
