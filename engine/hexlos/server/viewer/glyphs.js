@@ -4,9 +4,9 @@ import { FILLED, STROKED } from "./tables.js"; // made by the server
 
 export const CLEAR = "#0b5fa5";
 export const BLOCKED = "#d55e00";
-export const WALL = "#70285c";
 export const INK = "#1d2433";
 export const CREST = { glyph: "crest", tall: true };
+const WALL = "#70285c";
 const POINTS = "#144a30";
 
 const paths = (shapes) =>

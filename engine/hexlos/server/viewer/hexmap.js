@@ -83,7 +83,7 @@ export class HexMap {
       const [x, y] = this.centre(id);
       return this.corners.flatMap(([ax, ay], corner) => {
         const [bx, by] = this.corners[(corner + 1) % 6];
-        const side = [[x + ax, y + ay], [x + bx, y + by]]; // prettier-ignore
+        const side = [[x + ax, y + ay], [x + bx, y + by]];
         return inside.has(this.idAt(x + ax + bx, y + ay + by)) ? [] : [side];
       });
     });

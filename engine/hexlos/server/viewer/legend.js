@@ -54,7 +54,7 @@ function showExposure(map, exposure, dead) {
 }
 
 function show(map, title, ramp, ticks, keys) {
-  const wall = (context) => drawWalls(context, [[[4, 14], [16, 6]]], 3); // prettier-ignore
+  const wall = (context) => drawWalls(context, [[[4, 14], [16, 6]]], 3);
   const points = (context) => drawPoints(context, 10, 10, 6.5, 1);
   byId("ramp-title").textContent = title;
   byId("ramp").style.background = `linear-gradient(to right, ${ramp.map(css)})`;

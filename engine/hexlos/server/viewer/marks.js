@@ -67,7 +67,7 @@ export function drawMarks(context, map, camera, { view, line, ranked }) {
       line.sight.line.map((hex) => hex.id),
       0,
     );
-    Object.assign(context, { strokeStyle: "#1d2433a0", lineWidth: 1 }).stroke();
+    Object.assign(context, { strokeStyle: `${INK}a0`, lineWidth: 1 }).stroke();
   }
   if (view.within) drawZone(context, map, camera, view.within, INK);
   for (const name of view.zones) drawZone(context, map, camera, name, CLEAR);

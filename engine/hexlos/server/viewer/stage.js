@@ -41,7 +41,7 @@ export class Stage {
     camera.resize(canvas.clientWidth, canvas.clientHeight);
     if (camera.fitted) return;
     const [[x0, y0], [x1, y1]] =
-      same === null ? [[0, 0], [0, 0]] : [old.centre(middle), map.centre(same)]; // prettier-ignore
+      same === null ? [[0, 0], [0, 0]] : [old.centre(middle), map.centre(same)];
     camera.moveTo(camera.x + x1 - x0, camera.y + y1 - y0);
   }
 

@@ -59,7 +59,7 @@ function styled(names, flat) {
     const choices = [first, ...rest.map((letter) => first + letter.toLowerCase())];
     const letters = choices.find((choice) => !taken.has(choice)) ?? `#${taken.size}`;
     const alike = lookOf(name);
-    const rgb = alike?.rgb ?? SPARE_COLOURS[taken.size % 4];
+    const rgb = alike?.rgb ?? SPARE_COLOURS[taken.size % SPARE_COLOURS.length];
     styles.push({ name, letters, rgb, share: SHARE, tall: alike?.tall || !flat.has(name) });
     taken.add(letters);
   }
