@@ -326,7 +326,7 @@ def transpose_bits(_: Any, block: Any) -> Any:
     """64 words, with bit j of word i moved to bit i of word j."""
 
     def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        words, constant = args[0], args[0].type
+        words = args[0]
         # Swap the off-diagonal quarters of the whole, then of each quarter, and so on down.
         for size in (32, 16, 8, 4, 2, 1):
             low = sum(1 << bit for bit in range(64) if not bit & size)
