@@ -22,6 +22,8 @@ LARGE = hills(side=130)
 
 
 def local_cluster(workers, processes):
+    if sys.platform == "win32" and "WINEPREFIX" in os.environ:
+        pytest.skip("Dask waits for ever for a coarse tick of the clock, which Wine does not give")
     distributed = pytest.importorskip("distributed", reason="the cluster extra is not installed")
     return distributed.LocalCluster(
         n_workers=workers,
