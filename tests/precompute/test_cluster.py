@@ -21,11 +21,14 @@ KILL = getattr(signal, "SIGKILL", signal.SIGTERM)
 LARGE = hills(side=130)
 
 
-def local_cluster(workers, processes):
+def dask_or_skip():
     if sys.platform == "win32" and "WINEPREFIX" in os.environ:
         pytest.skip("Dask waits for ever for a coarse tick of the clock, which Wine does not give")
-    distributed = pytest.importorskip("distributed", reason="the cluster extra is not installed")
-    return distributed.LocalCluster(
+    return pytest.importorskip("distributed", reason="the cluster extra is not installed")
+
+
+def local_cluster(workers, processes):
+    return dask_or_skip().LocalCluster(
         n_workers=workers,
         threads_per_worker=1,
         processes=processes,
@@ -132,7 +135,7 @@ def build_on(tmp_path, cli, sample_maps, monkeypatch):
 
 
 def test_an_unreachable_scheduler(build_on):
-    pytest.importorskip("distributed", reason="the cluster extra is not installed")
+    dask_or_skip()
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))  # ours, and not listening
         address = f"127.0.0.1:{closed.getsockname()[1]}"
