@@ -5,6 +5,7 @@ from pytest import approx
 
 from hexlos.tactics import Decisions, Declaration, Table, TacticsError, charge_phase
 from hexlos.tactics.charges.phase_values import Stage
+from hexlos.tactics.reports.text import forced_moves
 from tests.tactics.tables import blue, box, red, rules_of
 
 CHARGE = [Declaration("Blue", "Red")]
@@ -91,6 +92,15 @@ def test_a_charger_redirects_straight_ahead_while_movement_lasts():
     (outcome,) = phase.outcomes
     assert (outcome.target, outcome.status, outcome.redirected) == ("Third", "contact", True)
     assert outcome.final.at == approx((0, -19))
+
+
+def test_a_unit_that_had_to_advance_still_flees_from_a_redirected_charge():
+    second = Decisions("Second", compulsory=2, reaction="flee", flees=40)
+    decisions = [FLEES, second, Decisions("Blue", redirects=True)]
+    phase = charge_phase(screened(("Second", (0, -10))), CHARGE, decisions)
+    assert phase.table.unit("Second").at == approx((0, -50))
+    assert endings(phase) == [("Blue", "Second", "failed")]
+    assert forced_moves(phase)[1][1] == "Second moves 2 cm, then flees 40 cm"
 
 
 @pytest.mark.parametrize("at", [(0, -21), (7, -10)], ids=["too far", "needs a wheel"])

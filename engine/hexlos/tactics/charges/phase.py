@@ -87,7 +87,8 @@ class _Referee:
         self.decisions.update({item.unit: item for item in decisions})
         self.events: list[Event] = []
         self.reacted: set[str] = set()
-        self.moved: set[str] = set()
+        self.moved: set[tuple[str, bool]] = set()
+        """Each unit, and whether it fled: one that had to advance may still break afterwards."""
         self.threats: dict[str, Unit] = {}
         """Whom each unit runs from, if it broke in this phase."""
 
@@ -210,14 +211,14 @@ class _Referee:
         for unit in self.table.units:
             chosen, threat = self.decisions[unit.name], self.threats.get(unit.name)
             flees = threat is not None or (unit.fleeing and unit.side == self.side)
-            if unit.name in self.moved or not (flees or chosen.compulsory):
+            if (unit.name, flees) in self.moved or not (flees or chosen.compulsory):
                 continue
             distance = 2 * unit.move if chosen.flees is None else chosen.flees
             turned = _facing_away(unit, threat) if threat else unit
             after, gone = run_ahead(self.table, turned, distance if flees else chosen.compulsory)
             self.note("compulsory-moves", unit.name, f"{'flees' if flees else 'moves'} {cm(gone)}")
             self.table = self.table.with_unit(after)
-            self.moved.add(unit.name)
+            self.moved.add((unit.name, flees))
 
     def remeasure(self, attempt: _Attempt) -> None:
         """The face stays as declared, unless one of the two units has moved."""

@@ -61,11 +61,11 @@ def headline(verdict: Move | Charge | Outcome) -> str:
 
 def forced_moves(phase: Phase) -> list[tuple[Unit, str]]:
     """Each unit that fled or had to move, where it ended, and a headline that says so."""
-    return [
-        (phase.table.unit(event.unit), f"{event.unit} {event.message}")
-        for event in phase.events
-        if event.stage == "compulsory-moves"
-    ]
+    moves: dict[str, list[str]] = {}
+    for event in phase.events:
+        if event.stage == "compulsory-moves":
+            moves.setdefault(event.unit, []).append(event.message)
+    return [(phase.table.unit(name), f"{name} {', then '.join(moves[name])}") for name in moves]
 
 
 def describe_events(phase: Phase) -> str:
