@@ -3,7 +3,7 @@
 It needs micromamba, and Debian's wine, wine64 and qemu-user-static. Each platform is set up
 under out/platforms, and again whenever pyproject.toml changes.
 
-    python scripts/platforms.py                    # everything: this takes hours
+    python scripts/platforms.py                    # everything: this takes an hour or more
     python scripts/platforms.py windows tests/cli  # one platform; further arguments go to pytest
     python scripts/platforms.py maps               # the same maps everywhere, compared
 

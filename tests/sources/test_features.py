@@ -200,7 +200,7 @@ LINK = {"type": "link", "properties": {"href": "http://127.0.0.1:9/crs"}}
     ("text", "cause"),
     [
         ('{"features": [\n{]}', "line 2 is not valid JSON"),
-        ("[" * 10_000, "nested too deeply"),
+        ("[" * 100_000, "nested too deeply"),
         ('{"elements": []}', "Overpass"),
         ('{"type": "Topology"}', "not a Feature"),
         (lone({"type": "Point", "coordinates": [9, 60]}), "no polygon or line"),
