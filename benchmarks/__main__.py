@@ -26,7 +26,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option(
     "--peaks", type=_FILE, help="The raster for peak-to-peak lines.  [default: Jacksboro]"
 )
-@click.option("--board", type=_FILE, help="A MegaMek board to build under battletech.")
+@click.option("--board", type=_FILE, help="A MegaMek board to build under rules with tests.")
 @click.option("--only", type=click.Choice([*PARTS, "maps"]), help="maps: just those that you name.")
 @click.option("--out", type=click.Path(path_type=Path), default="out/benchmarks", show_default=True)
 def main(
@@ -62,7 +62,8 @@ def main(
                 )
         if only in (None, "rules"):
             ratios += [*rules.heights(scratch, quick), *rules.woods_and_walls(scratch, quick)]
-            ratios += rules.battletech(board, scratch, quick) if board else []
+            ratios += rules.own_slopes(scratch, quick)
+            ratios += rules.on_board(board, scratch, quick) if board else []
         if only in (None, "searching"):
             ratios += [*searching.steps(scratch, quick), *searching.id_lists(scratch, quick)]
 

@@ -66,8 +66,9 @@ def compare(
     values: dict[tuple[str, str], list[list[float]]] = defaultdict(list)
     with ExitStack() as stack:
         sides = [
-            stack.enter_context(side(name, engine, {**options, "folder": str(scratch / str(n))}))
+            stack.enter_context(side(name, engine, options | own))
             for n, engine in enumerate(engines)
+            for own in [{"folder": str(scratch / str(n)), "is_earlier": n == 0}]
         ]
         for number in range(1 if options["quick"] else CASES[name].rounds):
             click.echo(f"Round {number + 1}: {name}", err=True)
@@ -89,6 +90,7 @@ def compare(
 @click.option("--only", multiple=True, type=click.Choice(list(CASES)), metavar="CASE...")
 @click.option("--large", type=_FILE, help="The raster for the large build and its lookups.")
 @click.option("--peaks", type=_FILE, help="The raster for peak-to-peak lines.")
+@click.option("--board", type=_FILE, help="A MegaMek board, for rules with tests.")
 @click.option("--quick", is_flag=True, help="Small maps and one round, to see that it works.")
 @click.option("--out", type=click.Path(path_type=Path), default="out/benchmarks", show_default=True)
 def main(

@@ -15,7 +15,6 @@ from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass
 from functools import cache, partial
-from inspect import signature
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
@@ -35,6 +34,14 @@ import atexit, runpy
 from benchmarks.engine import peak_memory
 atexit.register(lambda: print(peak_memory()))
 runpy.run_module("hexlos", run_name="__main__")
+"""
+_FIRST_QUESTIONS = """
+import hexlos, sys
+with hexlos.open(sys.argv[1]) as los:
+    los.hindrance("38.07", "44.05")
+    game = los.live()
+    game.set("39.07", opaque=True)
+    game.seen_by(["38.07"])
 """
 
 
@@ -58,6 +65,8 @@ class Turn:
     quick: bool
     large: str
     peaks: str
+    board: str
+    is_earlier: bool
 
     @property
     def side(self) -> int:
@@ -113,6 +122,33 @@ def jacksboro(turn: Turn) -> Figures:
     yield _one_thread(f"Jacksboro {turn.side}²", grounds.jacksboro(turn.side), Rules(), turn.path)
 
 
+def other_ground(turn: Turn) -> Figures:
+    bare, side = grounds.jacksboro(turn.side), turn.side
+    for what, hexmap, rules in (
+        (f"Jacksboro {side}², lob", bare, Rules("lob")),
+        ("A quarter wooded, limit 3", grounds.with_soft_woods(bare), Rules(hindrance_limit=3)),
+        ("With walls", grounds.with_walls(bare, 2000 * side**2 // 256**2), Rules()),
+        (f"Flat {2 * side}²", grounds.flat(2 * side), Rules()),
+    ):
+        yield _one_thread(what, hexmap, rules, turn.path)
+
+
+def board(turn: Turn) -> Figures:
+    """The earlier engine may have no rules of a user's own, so it builds battletech for those."""
+    hexmap, name = hexlos.load(turn.board), Path(turn.board).name
+    usual, diagram = (Rules(each, heights=(0, 1)) for each in ("battletech", "battletech-diagram"))
+    yield (first := _one_thread(f"{name}, battletech", hexmap, usual, turn.path))
+    yield _one_thread(f"{name}, battletech-diagram", hexmap, diagram, turn.path)
+    if not turn.is_earlier:
+        first = _one_thread("", hexmap, grounds.blind_hexes(heights=(0, 1)), turn.path)
+    yield Figure(f"{name}, blind hexes, against the earlier battletech", first.value)
+    fields = ("level", "obstacle", "hindrance")
+    arrays = {name: getattr(hexmap, name).reshape(hexmap.shape)[:40, :40] for name in fields}
+    cut = partial(hexlos.build, HexMap.from_arrays(**arrays), rules=usual, threads=1)
+    answers, seconds = digest(cut().matrix()), median(timed(cut)[0] for _ in range(5))
+    yield Figure("40×40 of it, battletech, in memory", seconds, answers=answers)
+
+
 def peaks(turn: Turn) -> Figures:
     what, rules = f"Peak lines, {Path(turn.peaks).name}", Rules(sightline="peak")
     yield _one_thread(what, hexlos.load(turn.peaks, hex_size="330ft"), rules, turn.path)
@@ -145,13 +181,23 @@ def update(turn: Turn) -> Figures:
 
 
 def first_compile(turn: Turn) -> Figures:
+    """Whole processes, each job with a compile cache that starts empty."""
+    build = "-m", "hexlos", "build", grounds.MAPS / "ridge.csv", "-o", turn.path
+    jobs = {
+        "hexlos build, the ridge, compiling": [build],
+        "The same under battletech, then a first hindrance and a first live seen_by": [
+            (*build, "--rules", "battletech", "--terrain", "woods=3"),
+            ("-c", _FIRST_QUESTIONS, turn.path),
+        ],
+    }
     run = partial(subprocess.run, check=True, stdout=subprocess.DEVNULL)
-    hills = grounds.MAPS / "jacksboro.tif", "--hex-size", "1km"
-    command = sys.executable, "-m", "hexlos", "build", *hills, "-o", turn.path
-    run(command)  # so that Python's own bytecode is cached
-    with tempfile.TemporaryDirectory(dir=turn.folder) as empty:
-        seconds, _ = timed(run, command, env={**os.environ, "NUMBA_CACHE_DIR": empty})
-    yield Figure("hexlos build, compiling", seconds, answers=digest_file(turn.path))
+    run([sys.executable, "-m", "compileall", "-q", Path(hexlos.__file__).parent])
+    for what, commands in jobs.items():
+        turn.path.unlink(missing_ok=True)
+        with tempfile.TemporaryDirectory(dir=turn.folder) as empty:
+            cold = {**os.environ, "NUMBA_CACHE_DIR": empty}
+            seconds = sum(timed(run, [sys.executable, *each], env=cold)[0] for each in commands)
+        yield Figure(what, seconds, answers=digest_file(turn.path))
 
 
 def _disk_used(folder: Path) -> int:
@@ -266,11 +312,9 @@ def live(turn: Turn) -> Figures:
         "under one smoke hex": los.overlay(opaque=others[:1]),
         "under ten": los.overlay(opaque=others[:10]),
         "among 60 blocking units": los.overlay(opaque=[*ours, *theirs]),
-        "within 12": los.overlay(max_range=12),
     }
     questions = {what: partial(overlay.seen_by, ours) for what, overlay in overlays.items()}
-    if "max_range" in signature(los.seen_by).parameters:
-        questions["within 12"] = partial(los.seen_by, ours, max_range=12)
+    questions["within 12"] = partial(los.seen_by, ours, max_range=12)
     questions = {f"seen_by, 30 units, {what}": ask for what, ask in questions.items()}
     questions["sees_many, one against 30"] = partial(los.sees_many, int(ours[0]), theirs)
     for what, ask in questions.items():
@@ -287,16 +331,18 @@ class Case(NamedTuple):
     measure: Callable[[Turn], Figures]
     rounds: int
     needs: str | None = None
-    """The option that names its raster."""
+    """The option that names its map."""
 
 
 CASES = {
     "sizes": Case(sizes, 1),
     "jacksboro": Case(jacksboro, 7),
+    "ground": Case(other_ground, 3),
+    "board": Case(board, 1, needs="board"),
     "small": Case(small, 5),
     "update": Case(update, 15),
     "live": Case(live, 15),
-    "compile": Case(first_compile, 3),
+    "compile": Case(first_compile, 2),
     "peaks": Case(peaks, 3, needs="peaks"),
     "cluster": Case(cluster, 3),
     "large-build": Case(large_build, 1, needs="large"),

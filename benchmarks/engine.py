@@ -61,8 +61,7 @@ def load_kernels(hexmap: HexMap, rules: Rules, scratch: Path) -> None:
 def phases(hexmap: HexMap, path: Path, **options: Any) -> dict[str, list[float]]:
     """Builds, and gives each phase's seconds: on the clock, and of this process's CPU time."""
     # Progress counts the sweep first, and then one step for each tile at each height.
-    rules = options.get("rules")
-    layers = len(getattr(rules, "heights", [0]))  # hexlos 1.0 has no heights
+    layers = len((options.get("rules") or Rules()).heights)
     tiles = -(-hexmap.shape[0] // 8) * -(-hexmap.shape[1] // 8) * layers
     reached: dict[str, tuple[float, float]] = {}
 

@@ -1,13 +1,14 @@
 """The maps that the benchmarks build: real ground, and seeded synthetic ground."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import rasterio
 from numpy.typing import NDArray
 
-from hexlos import HexMap
+from hexlos import HexMap, Rules
 
 MAPS = Path(__file__).resolve().parent.parent / "maps"
 BATTLEFIELD = 100
@@ -60,6 +61,12 @@ def with_walls(hexmap: HexMap, count: int) -> HexMap:
     pairs = np.stack([ids, hexmap.neighbour_table[ids, sides]], axis=1)
     chosen = np.random.default_rng(5).choice(pairs, count, replace=False)
     return hexmap.replace(walls=dict.fromkeys(map(tuple, chosen.tolist()), 1))
+
+
+def blind_hexes(heights: tuple[int, ...]) -> Rules:
+    """The example rule, with BattleTech's limit on hindrance."""
+    rules = Rules.load(MAPS.parent / "examples" / "rules" / "hedgerows.toml")
+    return replace(rules, heights=heights, hindrance_limit=3, terrain=None)
 
 
 def armies(random: np.random.Generator) -> list[NDArray[np.int64]]:

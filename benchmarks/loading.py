@@ -47,6 +47,17 @@ def write_raster(path: Path, side: int, crs: str, place: tuple[float, ...]) -> N
             raster.write(strip, 1, window=((top, top + len(strip)), (0, side)))
 
 
+def write_squares(path: Path, corners: Any, side: float) -> None:
+    """Buildings in UTM, whose top left corners are these many metres from the raster's."""
+    outline = side * np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)])
+    rings = (corners[:, None] + outline) * (1, -1) + (400_000, 5_100_000)
+    features = [
+        {"properties": {"building": "yes"}, "geometry": {"type": "Polygon", "coordinates": [ring]}}
+        for ring in rings.tolist()
+    ]
+    path.write_text(json.dumps({"crs": "EPSG:32632", "features": features}))
+
+
 def peak_bytes() -> int:
     if sys.platform == "win32":
         import psutil
@@ -95,6 +106,11 @@ def measure(folder: Path, cells: int) -> list[dict[str, Any]]:
         in_fresh_process(write_raster, raster, cells, crs, place)
         run(f"Raster in {name}, {cells:,} cells square, 330 ft hexes", raster)
     run("The same raster, 1 cm hexes", raster, hex_size="1cm")
+    in_fresh_process(write_raster, raster, 1000, "EPSG:32632", (400_000, 5_100_000, 10, 10))
+    shapes, rng = folder / "map.geojson", np.random.default_rng(0)
+    for what, count, side in (("overlapping polygons", 600, 9000), ("houses", 20_000, 8)):
+        write_squares(shapes, rng.uniform(0, 10_000 - side, (count, 2)), side)
+        run(f"GeoJSON, {count:,} {what}", raster, hex_size="11m", features=str(shapes))
     return results
 
 

@@ -20,7 +20,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import h5py
 import numba
 import numpy as np
 from numpy.typing import NDArray
@@ -30,7 +29,7 @@ from benchmarks import grounds, report
 from hexlos.jit import sees as jit_sees
 
 C_LOOPS = Path(__file__).resolve().with_suffix(".c")
-C_READER = C_LOOPS.parents[1] / "examples" / "readers" / "c"
+C_READER = Path(hexlos.__file__).with_name("readers")
 UNITS, SMOKE_HEXES, SMOKE_HEIGHT = 100, 50, 3
 
 Ids = NDArray[np.int64]
@@ -224,29 +223,6 @@ def pipe(bench: Bench) -> Iterator[Case]:
         )
 
 
-def h5py_elements(bench: Bench) -> Iterator[Case]:
-    """On format version 1, where an answer is in one word. Only that word's read is timed."""
-    path = bench.path.with_name("version-1.h5")
-    unwalled = bench.los.map.replace(walls=dict.fromkeys(bench.los.map.walls, 0))
-    hexlos.build(unwalled, path, format=1).close()
-    a, b = bench.some_pairs(one_in=200)
-    cols = bench.los.map.shape[1]
-    (ya, xa), (yb, xb) = np.divmod(a, cols), np.divmod(b, cols)
-    with h5py.File(path) as file:
-        tiles = file["sight/0/tiles"][:].reshape(-1)[ya // 8 * (cols // 8) + xa // 8]
-        dy, dx = yb // 8 - tiles["top"], xb // 8 - tiles["left"]
-        inside = (dy >= 0) & (dy < tiles["height"]) & (dx >= 0) & (dx < tiles["width"])
-        entries = (tiles["start"].astype(np.int64) + dy * tiles["width"] + dx) * inside
-        numbers, blocks = file["sight/0/index"][:][entries] * inside, file["sight/0/blocks"]
-        reads = np.stack([numbers, ya % 8 * 8 + xa % 8, yb % 8 * 8 + xb % 8], axis=1).tolist()
-        yield bench.beside_bare_function(
-            "An h5py element read, version 1",
-            lambda: (int(blocks[block, word]) >> bit & 1 for block, word, bit in reads),
-            a,
-            b,
-        )
-
-
 def overlays(bench: Bench) -> Iterator[Case]:
     los, a, b = bench.los, bench.a, bench.b
     hexes = np.random.default_rng(5).choice(los.map.hex_count, SMOKE_HEXES, replace=False)
@@ -308,7 +284,7 @@ def measure_all(side: int, pairs: int, rounds: int) -> Iterator[dict[str, Any]]:
         path = Path(folder) / "jacksboro.h5"
         with hexlos.build(grounds.jacksboro(side), path) as los:
             bench = Bench.of(los, path, pairs)
-            for cases in single_pairs, arrays, numba_loops, c_loops, pipe, h5py_elements, overlays:
+            for cases in single_pairs, arrays, numba_loops, c_loops, pipe, overlays:
                 yield from (measure(case, rounds) for case in cases(bench))
 
 

@@ -1,4 +1,4 @@
-"""What unit heights, hindrance, walls and BattleTech cost a build, on one thread."""
+"""What unit heights, hindrance, walls and a game's own rules cost a build, on one thread."""
 
 import time
 from collections.abc import Iterator
@@ -38,9 +38,25 @@ def woods_and_walls(scratch: Path, quick: bool) -> Iterator[Ratio]:
     yield _beside_walk(f"Jacksboro {side}², {walls:,} walls", walled, Rules(), scratch, quick)
 
 
-def battletech(board: Path, scratch: Path, quick: bool) -> Iterator[Ratio]:
-    rules, what = Rules("battletech", heights=(0, 1)), f"{board.name}, battletech, heights 0 and 1"
-    yield _beside_walk(what, hexlos.load(board), rules, scratch, quick)
+def own_slopes(scratch: Path, quick: bool) -> Iterator[Ratio]:
+    """A user's copy of lob's chart in other units, and a much coarser table, each beside lob."""
+    side, path = 64 if quick else 256, scratch / "slopes.h5"
+    chart = np.array(Rules("lob").rule_set.slopes) * 10
+    coarse = Rules.load(grounds.MAPS.parent / "examples" / "rules" / "muskets.toml")
+    hexmap, each = grounds.jacksboro(side), (Rules("lob"), Rules(slopes=chart), coarse)
+    rounds = [
+        [time_build(hexmap, rules, 1, path).seconds for rules in each]
+        for _ in range(1 if quick else 3)
+    ]
+    lob, *own = map(min, zip(*rounds, strict=True))
+    for table, seconds in zip(("10×16", "4×9"), own, strict=True):
+        yield Ratio(f"a user's {table} slope table, Jacksboro {side}²", seconds, "lob", lob)
+
+
+def on_board(board: Path, scratch: Path, quick: bool) -> Iterator[Ratio]:
+    for rules in (Rules("battletech", heights=(0, 1)), grounds.blind_hexes(heights=(0, 1))):
+        what = f"{board.name}, {rules.name}, heights 0 and 1"
+        yield _beside_walk(what, hexlos.load(board), rules, scratch, quick)
 
 
 def _beside_walk(what: str, hexmap: HexMap, rules: Rules, scratch: Path, quick: bool) -> Ratio:
@@ -50,7 +66,7 @@ def _beside_walk(what: str, hexmap: HexMap, rules: Rules, scratch: Path, quick: 
     random, ids = np.random.default_rng(0), np.flatnonzero(hexmap.present)
     seen, spent, lines = np.empty(len(ids), np.bool_), 0.0, 0
     with hexlos.open(path) as los:
-        land = make_landscape(hexmap, rules, los.contents.table)
+        land = make_landscape(los.map, rules, los.contents.table)
         _walk_from(land, ids[0], ids, 0, 0, seen)  # compiles
         while spent < (0.5 if quick else 5):
             observer, ends = random.choice(ids), random.choice(rules.heights, 2).tolist()

@@ -4,6 +4,7 @@
 
 The server is a process of its own on loopback, with the sample raster. Each connection sends its
 next request as soon as it has an answer, and every answer is checked against the library.
+Last comes the memory that clients hold who ask for large answers and never read them.
 """
 
 import argparse
@@ -12,6 +13,7 @@ import itertools
 import json
 import os
 import re
+import select
 import subprocess
 import sys
 import tempfile
@@ -25,11 +27,12 @@ from urllib.parse import urlencode, urlsplit
 
 import click
 import numpy as np
+import psutil
 
 import hexlos
 from benchmarks.against import ROOT, copy_engine
 
-CONNECTIONS, SLOW_CLIENTS = 50, 40
+CONNECTIONS, SLOW_CLIENTS, DEAF_CLIENTS = 50, 40, 8
 LOOPBACK = "127.0.0.1"
 SAMPLE = ROOT / "maps" / "jacksboro.tif"
 
@@ -140,14 +143,15 @@ async def load(port: int, workload: Workload, seconds: float) -> dict[str, Any]:
 
 
 @contextmanager
-def serving(path: Path, engine: Path) -> Iterator[int]:
-    """The port of a running server."""
+def serving(path: Path, engine: Path) -> Iterator[tuple[int, psutil.Process]]:
+    """The port and the process of a running server."""
     command = [sys.executable, "-m", "hexlos", "serve", str(path), "--port", "0", "--json"]
     environment = {**os.environ, "PYTHONPATH": str(engine)}
     with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment) as server:
         try:
             assert server.stdout is not None
-            yield int(urlsplit(json.loads(server.stdout.readline())["url"]).port)
+            port = urlsplit(json.loads(server.stdout.readline())["url"]).port
+            yield int(port), psutil.Process(server.pid)
         finally:
             server.kill()
 
@@ -170,12 +174,29 @@ def slow_queries(port: int, request: dict[str, Any]) -> Iterator[None]:
 
 def run(path: Path, engine: Path, workload: Workload, seconds: float) -> dict[str, Any]:
     """On a server of its own, so that no work is left over from another workload."""
-    with serving(path, engine) as port, ExitStack() as stack:
+    with serving(path, engine) as (port, _), ExitStack() as stack:
         asyncio.run(load(port, workload, min(seconds, 0.5)))  # to warm up
         if workload.slow:
             stack.enter_context(slow_queries(port, workload.slow))
             seconds = min(seconds, _LONGEST_SLOW)
         return asyncio.run(load(port, workload, seconds))
+
+
+def unread_megabytes(path: Path, engine: Path, seconds: float) -> float:
+    """The most that the server grows by, while each client waits for `map` 200 times."""
+    with serving(path, engine) as (port, process), ExitStack() as stack:
+        before = most = process.memory_info().rss
+        waiting = []
+        for _ in range(DEAF_CLIENTS):
+            client = stack.enter_context(closing(HTTPConnection(LOOPBACK, port)))
+            client.request("POST", "/api/query", json.dumps([{"op": "map"}] * 200))
+            waiting.append(client.sock)
+        until = time.monotonic() + seconds
+        while waiting and time.monotonic() < until:
+            answered, _, _ = select.select(waiting, [], [], 0.01)
+            waiting = [each for each in waiting if each not in answered]
+            most = max(most, process.memory_info().rss)
+    return (most - before) / 1e6
 
 
 def show(results: list[dict[str, Any]]) -> None:
@@ -213,16 +234,18 @@ def main() -> None:
                 earlier = copy_engine(arguments.against, Path(folder))
             except click.UsageError as error:
                 parser.error(error.message)
-            sides[arguments.against] = Path(folder, "earlier.h5"), earlier
-            hexlos.build(hexmap, Path(folder, "earlier.h5"), format=1).close()  # any can read it
+            sides[arguments.against] = path, earlier
         hexlos.build(hexmap, path).close()
         results = [
             {"hexes": hexmap.hex_count, "engine": name, **run(*side, workload, arguments.seconds)}
             for workload in workloads(path)
             for name, side in sides.items()
         ]
+        unread = {name: unread_megabytes(*side, arguments.seconds) for name, side in sides.items()}
     print(f"Up to {arguments.seconds:g} s each, on {hexmap.hex_count:,} hexes\n")
     show(results)
+    for name, megabytes in unread.items():
+        print(f"{name}: {DEAF_CLIENTS} clients that never read hold {megabytes:,.0f} MB at most.")
     if arguments.json:
         arguments.json.write_text(json.dumps(results, indent=2) + "\n")
     sys.exit(any(result["errors"] for result in results if result["engine"] == "Now"))

@@ -10,7 +10,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from PIL import Image, ImageOps
@@ -68,7 +68,11 @@ def viewer() -> Image.Image:
 
 def editor() -> Image.Image:
     view = "from=20.18&to=30.16&at=21,16.5,48"
-    with browsing(view, 760, "edit", ROOT / "maps" / "ridge.csv", "--no-browser") as page:
+    with ExitStack() as stack:
+        # On a copy, since the editor keeps unsaved work beside its map.
+        folder = stack.enter_context(tempfile.TemporaryDirectory())
+        path = shutil.copy(ROOT / "maps" / "ridge.csv", folder)
+        page = stack.enter_context(browsing(view, 760, "edit", path, "--no-browser"))
         page.check("[value=terrain][name=tool]")
         page.mouse.move(630, 250)
         page.mouse.down()
@@ -107,5 +111,7 @@ if __name__ == "__main__":
     save_small(viewshed().image, "viewshed.png")
     save_small(line().image, "line.png")
     save_small(printed(), "print.png")
+    charge = hexlos.tactics.load_charge(ROOT / "examples" / "tactics" / "charge-flank.toml")
+    save_small(hexlos.tactics.draw(charge.table, charge.resolve()), "tactics-charge.png")
     save_small(viewer(), "viewer.png")
     save_small(editor(), "editor.png")

@@ -41,7 +41,9 @@ def real_maps():
 def either_size(request, monkeypatch):
     """Runs a test again as for a large map, whose index is never spread out."""
     if request.param == "large map":
-        monkeypatch.setattr("hexlos.matrix.interface.MOST_TIERS_SPREAD", 0)
+        monkeypatch.setattr("hexlos.matrix.packed.MOST_TIERS_SPREAD", 0)
+        monkeypatch.setattr("hexlos.matrix.rows.MOST_BYTES_DENSE", 0)
+        monkeypatch.setattr("hexlos.lookup.answering._MOST_TILES_MASKED", 0)
 
 
 @pytest.fixture

@@ -1,12 +1,14 @@
 """The sight rule, written out plainly. It shares no code with the engine, which must match it."""
 
+import ctypes
 import math
+from functools import cache, partial
 
 import numba
 import numpy as np
 
 NAMES = ("slope", "lob", "exact", "battletech", "battletech-diagram")
-SLOPE, LOB, EXACT, BATTLETECH, DIAGRAM = range(5)
+SLOPE, LOB, EXACT, BATTLETECH, DIAGRAM, OWN = range(6)
 Q, R, LEVEL, CREST, OBSTACLE, PRESENT, OPAQUE, ENEMY, FRIENDLY = range(9)
 HINDRANCE, SMOKE_LEVELS, SMOKE_POINTS, WALLS = range(9, 13)
 """The columns of `hexes`. From WALLS on, there is one for each of AROUND."""
@@ -105,9 +107,12 @@ def ground(hexes, x):
 
 @numba.njit(cache=True)
 def in_the_way(view, top, run):
-    rule, overtop, scale, low_end, high_end, span = view
-    if rule == LOB and span <= 4:
+    rule, overtop, scale, low_end, high_end, span, close_range, own_test = view
+    if span <= close_range:
         return True
+    if rule == OWN:
+        rise, climb = top - low_end, high_end - low_end
+        return rise > 0 and ((overtop != 0 and rise > climb) or own_test(rise, climb, run, span))
     if rule == BATTLETECH:
         return top > high_end or (run == 1 and top > low_end)
     if rule == DIAGRAM:
@@ -157,19 +162,25 @@ def walled(hexes, view, both, low, high):
 
 
 @numba.njit(cache=True)
-def points_upward(hexes, cells, rules, scale, low, high, low_end, high_end):
-    rule, both, overtop, _, _, peaks, limit, has_walls = rules
+def total_of(greatest, points, more):
+    return max(points, more) if greatest else points + more
+
+
+@numba.njit(cache=True)
+def points_upward(hexes, cells, rules, scale, own_test, low, high, low_end, high_end):
+    rule, both, overtop, _, _, peaks, limit, has_walls = rules[:8]
+    corners, close_range, greatest, units_block = rules[8:]
     span = distance(hexes, low, high)
-    view = (rule, overtop, scale, low_end, high_end, span)
+    view = (rule, overtop, scale, low_end, high_end, span, close_range, own_test)
     if peaks:
         line = peak_line(hexes, cells, low, high)
     else:
-        line = centre_line(hexes, low, high, rule >= BATTLETECH)
+        line = centre_line(hexes, low, high, corners != 0)
     blocking, points = [], []
     for progress, x, level in line:
         run, soft = distance(hexes, low, x), limit > 0 and hexes[x, HINDRANCE] > 0
         cover = hexes[x, CREST] + (0 if soft else hexes[x, OBSTACLE])
-        if rule == LOB and span <= 4:
+        if span <= close_range:
             same_hill = high_end >= level
             for later in line:
                 if later[0] > progress:
@@ -183,7 +194,7 @@ def points_upward(hexes, cells, rules, scale, low, high, low_end, high_end):
         if soft and in_the_way(view, ground(hexes, x) + hexes[x, OBSTACLE], run):
             own += hexes[x, HINDRANCE]
         if limit and in_the_way(view, ground(hexes, x) + hexes[x, SMOKE_LEVELS], run):
-            own += hexes[x, SMOKE_POINTS]
+            own = total_of(greatest, own, hexes[x, SMOKE_POINTS])
         points.append(own)
     left = right = 0
     for i in range(len(line)):
@@ -191,16 +202,16 @@ def points_upward(hexes, cells, rules, scale, low, high, low_end, high_end):
         if blocking[i] and not (both and len(beside) and not blocking[beside[0]]):
             return BLOCKED
         x = line[i][1]
-        if span <= 4 and hexes[x, ENEMY]:
+        if span <= units_block and hexes[x, ENEMY]:
             return BLOCKED
-        if span <= 4 and hexes[x, FRIENDLY]:
+        if span <= units_block and hexes[x, FRIENDLY]:
             held = len(beside) and hexes[line[beside[0]][1], FRIENDLY]
             if held or peaks or not on_hexside(hexes, low, high, x):
                 return BLOCKED
         alone = not len(beside) or blocking[beside[0]]
         is_left = aside(hexes, low, high, hexes[x, Q], hexes[x, R]) > 0
-        left += points[i] * (alone or is_left)
-        right += points[i] * (alone or not is_left)
+        left = total_of(greatest, left, points[i] * (alone or is_left))
+        right = total_of(greatest, right, points[i] * (alone or not is_left))
     total = min(left, right) if both else max(left, right)
     if (limit and total >= limit) or (has_walls and walled(hexes, view, both, low, high)):
         return BLOCKED
@@ -208,7 +219,7 @@ def points_upward(hexes, cells, rules, scale, low, high, low_end, high_end):
 
 
 @numba.njit(cache=True)
-def count_lines(hexes, cells, rules, scale, lines):
+def count_lines(hexes, cells, rules, scale, own_test, lines):
     answers = np.full(len(lines), BLOCKED)
     for i in range(len(lines)):
         a, b, a_height, b_height = lines[i]
@@ -218,11 +229,31 @@ def count_lines(hexes, cells, rules, scale, lines):
             b_end = ground(hexes, b) + rules[4] + b_height
             there = back = 0
             if span > 1 and a_end <= b_end:
-                there = points_upward(hexes, cells, rules, scale, a, b, a_end, b_end)
+                there = points_upward(hexes, cells, rules, scale, own_test, a, b, a_end, b_end)
             if span > 1 and b_end <= a_end:
-                back = points_upward(hexes, cells, rules, scale, b, a, b_end, a_end)
+                back = points_upward(hexes, cells, rules, scale, own_test, b, a, b_end, a_end)
             answers[i] = BLOCKED if min(there, back) == BLOCKED else max(there, back)
     return answers
+
+
+def entry(table, *indices):
+    for index in indices:
+        table = table[min(max(index, 1), len(table)) - 1]
+    return table
+
+
+def own_test(rules, scale):
+    """A user's slopes and tests, as Python itself works them."""
+    names = {name: partial(entry, table) for name, table in (rules.tables or {}).items()}
+    tests = [f"({text})" for text in (rules.blocks or {}).values()]
+    if isinstance(rules.slopes, str):
+        names["slope_of"] = partial(
+            slope.py_func, SLOPE if rules.slopes == "formula" else EXACT, scale
+        )
+    else:
+        names["slope_of"] = lambda rise, run: entry(rules.slopes, rise, run) if rise else 0
+    tests += ["slope_of(rise, run) > slope_of(climb, range)"] * bool(rules.slopes)
+    return cache(eval(f"lambda rise, climb, run, range: {' or '.join(tests) or False}", names))
 
 
 def axial(hexmap):
@@ -259,7 +290,7 @@ def points(hexmap, rules, firsts, seconds, heights=(0, 0), **layers):
     fine = hexmap.fine
     cells = (fine.level, fine.owner, fine.peak) if peaks else ([[0]], [[0]], [0])
     numbers = (
-        NAMES.index(rules.name),
+        NAMES.index(rules.name) if rules.name in NAMES else OWN,
         int(rules.hexside == "both"),
         int(rules.overtop),
         rules.max_range or 10**9,
@@ -267,13 +298,19 @@ def points(hexmap, rules, firsts, seconds, heights=(0, 0), **layers):
         int(peaks),
         rules.hindrance_limit or 0,
         len(hexmap.walls),
+        int(rules.name in NAMES[BATTLETECH:] or bool(rules.corners)),
+        4 if rules.name == "lob" else rules.close_range or 0,
+        int(rules.hindrance_total == "max"),
+        10**9 if rules.units_block == "any" else rules.units_block,
     )
+    scale = hexmap.level_height / hexmap.hex_size
     lines = np.stack(np.broadcast_arrays(firsts, seconds, *heights), axis=-1).astype(np.int64)
     return count_lines(
         hex_table(hexmap, **layers),
         tuple(np.array(part, np.int64) for part in cells),
         numbers,
-        hexmap.level_height / hexmap.hex_size,
+        scale,
+        ctypes.CFUNCTYPE(ctypes.c_bool, *[ctypes.c_int64] * 4)(own_test(rules, scale)),
         np.ascontiguousarray(lines.reshape(-1, 4)),
     ).reshape(lines.shape[:-1])
 

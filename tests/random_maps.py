@@ -9,14 +9,15 @@ from hexlos.grid import LAYOUTS, Grid, Labels
 from hexlos.rules import RULE_SETS
 from hexlos.terrain import NO_GROUND, FineGround
 
-PEAK_SETS = [name for name, rule_set in RULE_SETS.items() if not rule_set.corners]
-"""The rule sets that peak-to-peak lines and format version 1 can have."""
+PEAK_SETS = ["slope", "lob", "exact", "own slopes"]
+"""The kinds of rule that peak-to-peak lines can have."""
+KINDS = [*RULE_SETS, "own slopes", "own tests"]
 
 
 def cases(centre, peak=0):
-    """Arguments for `random_case` and `rich_case`: so many seeds of each rule set."""
+    """Arguments for `random_case` and `rich_case`: so many seeds of each kind of rule."""
     return [
-        *((seed, name, "centre") for seed in range(centre) for name in RULE_SETS),
+        *((seed, name, "centre") for seed in range(centre) for name in KINDS),
         *((seed, name, "peak") for seed in range(peak) for name in PEAK_SETS),
     ]
 
@@ -60,9 +61,66 @@ def random_map(random, shape=None):
     )
 
 
+def random_slopes(random):
+    """A table that never falls with the rise nor grows with the run. Some have many values."""
+    shape = random.integers(1, random.choice([4, 12, 30]), 2)
+    steps = random.integers(0, random.choice([2, 3, 500]), shape) * (random.random(shape) < 0.5)
+    return steps.cumsum(axis=0)[:, ::-1].cumsum(axis=1)[:, ::-1].tolist()
+
+
+def random_number(random, depth=2):
+    """An expression without `rise`, using every operation."""
+    if depth == 0:
+        return str(random.choice(["climb", "run", "range", "run", "1", "2", "-3", "5"]))
+    a, b, c = (random_number(random, random.integers(depth)) for _ in range(3))
+    by, sign = random.integers(1, 6), random.choice(["<", "<=", "==", "!=", ">", ">="])
+    forms = [
+        *(f"({a} + {b})", f"({a} - {b})", f"({a} * {b})", f"({a} // {by})", f"({a} % {by})"),
+        *(f"min({a}, {b})", f"max({a}, {b}, {c})", f"line({a})", f"grid({a}, {b})", f"(-{a})"),
+        f"({a} if not {b} {sign} {c} else {c})",
+    ]
+    return str(random.choice(forms))
+
+
+def random_test(random):
+    """A test under which a taller top never stops blocking."""
+    a, b = random_number(random), random_number(random)
+    forms = [
+        f"rise > {a}",
+        f"rise * range >= {a} * run + climb",
+        f"run <= shadow(rise, {a})",
+        f"{a} < rise > {b}",
+        f"rise > climb // 2 and {a} != {b}",
+        f"rise >= 3 + climb or (rise >= 1 and run == {a})",
+    ]
+    return str(random.choice(forms))
+
+
+def random_rule_set(random, name, sightline):
+    if name in RULE_SETS:
+        return {"name": name}
+    corners = sightline == "centre" and bool(random.random() < 0.3)
+    keys = {
+        "corners": corners,
+        "close_range": 0 if corners else int(random.choice([0, 0, 2, 3, 4])),
+    }
+    if name == "own slopes":
+        return keys | {"slopes": random_slopes(random)}
+    return keys | {
+        "slopes": [None, None, None, random_slopes(random), "formula", "exact"][random.integers(6)],
+        "blocks": {f"test {n}": random_test(random) for n in range(random.integers(1, 3))},
+        "tables": {
+            "line": random.integers(-2, 9, 5).tolist(),
+            "grid": random.integers(-2, 9, (3, 4)).tolist(),
+            "shadow": random.integers(0, 3, (4, 3)).cumsum(axis=0).tolist(),
+        },
+    }
+
+
 def random_rules(random, name, sightline="centre"):
+    """`name` is one of KINDS."""
     return Rules(
-        name,
+        **random_rule_set(random, name, sightline),
         hexside=str(random.choice(["either", "both"])),
         overtop=bool(random.integers(2)),
         max_range=[None, None, None, 1, 3, 9, 17][random.integers(7)],
@@ -128,6 +186,8 @@ def rich_case(seed, name, sightline="centre", shape=None):
         hexside=("either", "both")[seed % 2],
         max_range=[None, None, None, None, 4, 9][random.integers(6)],
         heights=stored.tolist(),
+        hindrance_total="max" if seed % 3 == 2 else "sum",
+        units_block=[4, 0, "any", 4, 7][seed % 5],
     )
     if sightline == "peak":
         return random, with_fine_ground(random, hexmap), rules

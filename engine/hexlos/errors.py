@@ -1,5 +1,8 @@
 """Every error that input can cause, under one root."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class HexlosError(Exception):
     """The root of every error that input can cause. The message names the cause and the fix."""
@@ -38,18 +41,27 @@ class UnknownHex(QueryError):
 
 
 class MissingExtra(HexlosError, ImportError):
-    """An optional part of hexlos is not installed."""
-
-    @classmethod
-    def named(cls, extra: str, purpose: str) -> "MissingExtra":
-        return cls(
-            f"{purpose} needs the '{extra}' extra; "
-            f'in the hexlos folder, run: pip install --prefer-binary ".[{extra}]"'
-        )
+    """A package is not installed: one of an extra, or any that a NumPy-only install leaves out."""
 
 
 class MapWarning(UserWarning):
-    """A doubt about a map that could be loaded all the same."""
+    """Something in a map looks wrong, but the map could be loaded or drawn."""
+
+
+@contextmanager
+def needing_packages(purpose: str, extra: str = "") -> Iterator[None]:
+    """Goes round imports, and turns a package's absence into MissingExtra."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        package = (error.name or "").partition(".")[0]
+        if package == "hexlos":
+            raise
+        source, target = (f"the '{extra}' extra", f'".[{extra}]"') if extra else (package, ".")
+        raise MissingExtra(
+            f"{purpose} needs {source}; "
+            f"in the hexlos folder, run: pip install --prefer-binary {target}"
+        ) from error
 
 
 def reason(error: Exception) -> object:

@@ -1,7 +1,9 @@
 """Quantities with a unit, such as "330ft", as people write and read them."""
 
 import re
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from itertools import pairwise
 from numbers import Real
 
 from hexlos.checks import wrong
@@ -45,6 +47,30 @@ def parse_length(length: object, name: str, *, signed: bool = False) -> float:
     if not shortest <= metres <= _LONGEST:
         raise wrong(name, length, f"it must be from {shortest:g} m to {_LONGEST:g} m", MapError)
     return metres
+
+
+def parse_contours(given: object, name: str) -> tuple[float, ...]:
+    """Rising heights in metres, from a list of lengths or from text such as "0m,10m,25m"."""
+    if isinstance(given, str):
+        # A space parts two heights, but not a number from its unit.
+        given = [item for item in re.split(r'[,;|"]|\s(?=[-+.0-9])', given) if item.strip()]
+    items = list(given) if isinstance(given, Iterable) else [given]
+    heights = tuple(parse_length(item, f"one of `{name}`", signed=True) for item in items)
+    if not 0 < len(heights) <= 1000 or any(low >= high for low, high in pairwise(heights)):
+        raise wrong(name, items, "give up to 1,000 rising heights, as in 0m,10m,25m", MapError)
+    return heights
+
+
+def format_lengths(lengths: Sequence[float]) -> list[str]:
+    """As `format_length`, with 0 in the unit of the others."""
+    in_feet = any(format_length(metres).endswith("ft") for metres in lengths)
+    return [format_length(metres) if metres else "0ft" if in_feet else "0m" for metres in lengths]
+
+
+def contour_names(contours: Sequence[float]) -> list[str]:
+    """By level, for a legend: where each starts, as in "<0m", "0m", "10m"."""
+    names = format_lengths(contours)
+    return [f"<{name}" for name in names[:1]] + names
 
 
 def format_length(metres: float) -> str:

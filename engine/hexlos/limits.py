@@ -15,6 +15,9 @@ MAX_STORED_HEIGHTS = 8
 MAX_POINTS = 255
 """The most hindrance in a hex, or in its smoke."""
 
+MAX_NAME_LENGTH = 80
+"""Of a terrain's name."""
+
 MAX_NUMBER = 1_000_000_000
 """Column and row numbers lie within this of 0, so that they fit in int32."""
 

@@ -145,7 +145,7 @@ def test_a_spoilt_standard_error_does_not_stop_a_build(tmp_path, cli, fault):
 
 
 def test_the_closed_pipe_of_windows_is_quiet_too():
-    with streams._Answers(os.devnull, "w") as stream, pytest.raises(click.exceptions.Exit):
+    with streams._StandardOutput(os.devnull, "w") as stream, pytest.raises(click.exceptions.Exit):
         stream.fail(OSError(errno.EINVAL, "Invalid argument"))
 
 
@@ -176,7 +176,7 @@ def test_a_built_file_is_known_by_its_contents(cli, ridge_file, tmp_path, monkey
     shutil.copy(ridge_file, name)
     for line in ("info @", "render @ -o x.png --from 38.07 --around 38.07", "convert @ x.csv"):
         assert cli(*line.replace("@", name).split()).exit_code == 0, line
-    assert "this is a built file, not a map" in cli("build", name, "-o", "x.h5").stderr
+    assert cli("build", name, "-o", "x.h5").exit_code == 0
 
 
 @pytest.mark.parametrize("command", ["viewshed {} 38.07", "query {}"])

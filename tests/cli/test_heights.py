@@ -79,4 +79,4 @@ def test_battletech_has_a_test_in_place_of_a_table(cli, rules):
     facts = json.loads(cli("table", "--rules", rules, "--json").stdout)
     assert facts["values"] == []
     assert facts["test"] in cli("table", "--rules", rules).stdout
-    assert "no top is" in facts["test"]
+    assert ("run == 1" if rules == "battletech" else ">= climb * run") in facts["test"]

@@ -1,6 +1,5 @@
 """The commands, as a scenario designer uses them."""
 
-import dataclasses
 import json
 import re
 
@@ -86,11 +85,9 @@ def test_info_of_a_map_and_of_its_file(cli, folder):
     assert "for a file of" in cli("info", "knoll.csv").stdout
 
 
-def test_notes_name_options_as_flags(cli, folder, monkeypatch):
-    hexmap = dataclasses.replace(hexlos.load("knoll.csv"), notes=("assumed; set `hex_size`",))
-    monkeypatch.setattr(hexlos, "load", lambda *_, **__: hexmap)
+def test_notes_name_options_as_flags(cli, folder):
     for args in ("info knoll.csv --no-estimate", "build knoll.csv", "build knoll.csv --json"):
-        assert "assumed; set --hex-size" in cli(*args.split()).stdout
+        assert "assumed (--layout)" in cli(*args.split()).stdout
 
 
 @pytest.mark.parametrize(
@@ -128,7 +125,7 @@ def test_bad_input_gets_a_short_message_and_loses_nothing(cli, folder, args, cau
 def test_wrong_usage_is_status_2(cli, folder):
     for args in (
         "sees knoll.h5 01.01",
-        "build knoll.csv --rules odd",
+        "build knoll.csv --hexside odd",
         "bulid",
         "info knoll.h5 --eye 2",
         "info knoll.h5 --eye 0",

@@ -111,3 +111,22 @@ def test_render_takes_a_zone_of_one_hex(cli, lane, tmp_path):
 def test_a_title_may_have_bytes_that_are_not_utf8(cli, lane, tmp_path, name):
     result = cli("render", lane, "-o", tmp_path / name, "--title", "caf\udce9")
     assert result.exit_code == 0 and result.stdout.startswith("caf\N{REPLACEMENT CHARACTER}. ")
+
+
+def test_every_command_takes_negative_labels(cli, tmp_path):
+    path, picture = tmp_path / "map.h5", tmp_path / "view.png"
+    hexmap = hexlos.HexMap.from_arrays([[0, 0, 3, 0, 0]], layout="odd-r", first_col=-2)
+    hexlos.build(hexmap, path).close()
+    assert cli("sees", path, "-2.00", "02.00").stdout == "blocked\n"
+    assert (
+        cli("sees", "--from-height", 9, path, "02.00", "--to-height=9", "-2.00").stdout == "clear\n"
+    )
+    assert cli("sees", path, "--", "-2.00", "-1.00").stdout == "clear\n"
+    assert "Blocked by 00.00" in cli("explain", path, "-2.00", "02.00").stdout
+    sector = "--facing", "-270", "--arc", 60
+    assert cli("viewshed", path, "-2.00", *sector, "--within", "-1.00").stdout == "-1.00\n"
+    assert "\n-1.00 " in cli("commanding", path, "-2.00", "-1.00").stdout
+    assert cli("render", path, "--from", "-2.00", "--to", "-1.00", "-o", picture).exit_code == 0
+    for words, fault in (["--jsno"], "No such option"), (["--to-height"], "requires an argument"):
+        result = cli("sees", path, "-2.00", "02.00", *words)
+        assert (result.exit_code, fault in result.stderr) == (2, True)

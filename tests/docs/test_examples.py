@@ -6,7 +6,7 @@ import pytest
 
 from tests.docs.blocks import BLOCK, ROOT, copy_samples, run_blocks
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("[em]*/README.md")]
+PAGES = [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("[em]*/README.md")]
 RUNNABLE = [page for page in PAGES if BLOCK.search(page.read_text(encoding="utf-8"))]
 
 

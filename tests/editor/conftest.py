@@ -1,19 +1,18 @@
 import pytest
 
-from hexlos import Rules
 from hexlos.editor.draft import Draft
-from hexlos.editor.map_file import MapFile
-from tests.server.browsing import browser
+from hexlos.rules.files import changed_rules
+from tests.viewer.browsing import browser, browsers
 
-__all__ = ["browser"]
+__all__ = ["browser", "browsers"]
 
 
 class Editing:
     """A draft of a file, painted by labels."""
 
-    def __init__(self, path, **options):
+    def __init__(self, path, rules=None, **options):
         self.path = path
-        self.draft = Draft(MapFile(str(path), options), lambda rules: rules or Rules())
+        self.draft = Draft(str(path), options, lambda own: changed_rules(own, rules or {}))
 
     def paint(self, brush, value, *labels):
         self.draft.paint(None, brush, value, [self.draft.map.labels.find(n) for n in labels])

@@ -12,8 +12,10 @@ import pytest
 from PIL import Image, ImageDraw
 
 import hexlos
-from tests.server.browsing import PHONE, Viewer
+from tests.editor.conftest import Editing
+from tests.editor.test_settings import CHART, RULE
 from tests.server.serving import HEXLOS, Server, serving
+from tests.viewer.browsing import PHONE, Viewer, in_both_browsers
 
 FLAT = "# A field\n,1,2,3,4,5,6,7\n" + "".join(f"{row},0,0,0,0,0,0,0\n" for row in range(1, 6))
 
@@ -40,9 +42,7 @@ def act(server, action, **fields):
 
 
 class Page(Viewer):
-    def settled(self):
-        self.page.wait_for_selector("#paint[aria-busy=false] #history[aria-busy=false]")
-        return super().settled()
+    IDLE = "body:has(#map[aria-busy=false]) #paint[aria-busy=false] #history[aria-busy=false]"
 
     def brush(self, tool, value=None, extent=None):
         self.page.check(f"[name=tool][value={tool}]")
@@ -62,6 +62,15 @@ class Page(Viewer):
         self.page.mouse.up()
         return self.settled()
 
+    def enter(self, selector, typed):
+        self.page.fill(selector, typed)
+        self.page.press(selector, "Enter")
+        return self.settled()
+
+    def opened(self, section):
+        self.page.click(f"{section} summary")
+        return self
+
     def between(self, *hexes):
         """The middle of a hexside, or a corner."""
         return tuple(np.mean([self.xy(hex_) for hex_ in hexes], axis=0).tolist())
@@ -79,18 +88,16 @@ def field(tmp_path):
 
 @pytest.fixture
 def edit(browser):
-    faults = []
     with ExitStack() as stack:
 
         def start(path, *flags, **window):
             server = stack.enter_context(editor(path, *flags))
-            page = browser.new_page(**{"viewport": {"width": 1200, "height": 720}, **window})
-            stack.callback(page.close)
-            page.on("pageerror", lambda error: faults.append(error))
-            return Page(page, server.url, hexlos.build(hexlos.load(path)))
+            los = hexlos.build(hexlos.load(path)) if path.exists() else None
+            page = Page(browser(server.url.partition("?")[0], **window), server.url, los)
+            page.process = server.process
+            return page
 
         yield start
-    assert faults == []
 
 
 def paper_scan(hexmap, inks, path):
@@ -125,12 +132,18 @@ def test_a_map_is_traced_over_a_scan_saved_and_loaded_back(edit, field, tmp_path
         pixel = centres[blank.id(label)] - (450 + 350j)
         page.page.mouse.click(*(middle + scale * np.array([pixel.real, pixel.imag])))
     page.page.wait_for_selector("#lining-up", state="hidden")
-    for _ in ("lined up", "and after a reload"):
-        inked = page.lightness() < 0.5 * np.median(page.lightness())
-        assert np.array_equal(inked, paper.level > 0)
-        page.page.reload()
-
     page.settled().brush("level", 2).drag(*hill[1:], hill[1])
+
+    page.process.kill()
+    page.process.wait()
+    page = edit(field, "--underlay", tmp_path / "scan.png").open(pitch=70)
+    assert "restored" in page.text("#notice") and page.page.is_hidden("#lining-up")
+    assert np.array_equal(page.lightness() < 0.5 * np.median(page.lightness()), paper.level > 0)
+    x, y = map(int, page.xy("07.02"))
+    for strength, labelled in (("0", True), ("0.7", False)):  # the scan has labels of its own
+        page.page.fill("#scan-strength", strength)
+        assert (page.picture()[y - 24 : y - 14, x - 15 : x + 15, :3].min() < 120) == labelled
+
     page.brush("level", 3, "fill").drag("04.03")
     page.brush("terrain", "woods", "0").drag("01.01", "01.03")
     corners = [("06.04", "07.03", "07.04"), ("06.05", "07.04", "07.05")]
@@ -147,6 +160,7 @@ def test_a_map_is_traced_over_a_scan_saved_and_loaded_back(edit, field, tmp_path
     assert field.read_text().startswith("# A field\n")
 
 
+@in_both_browsers
 def test_sight_follows_each_stroke_and_undo(edit, field):
     page = edit(field).open(pitch=70, **{"from": "01.03", "to": "07.03"})
     assert (page.text("#verdict"), page.text("#seen")[:8]) == ("Clear", "35 of 35")
@@ -164,8 +178,8 @@ def test_sight_follows_each_stroke_and_undo(edit, field):
 
 
 def test_unsaved_work_warns_survives_a_reload_and_meets_a_changed_file(edit, field):
-    page, asked = edit(field).open(pitch=70), []
-    page.page.on("dialog", lambda dialog: asked.append(dialog.type) or dialog.accept())
+    page = edit(field).open(pitch=70)
+    asked = page.page.dialogs
     page.brush("lower").drag("02.02")
     page.page.reload()
     assert asked == ["beforeunload"] and page.text("#save") == "Save"
@@ -187,7 +201,7 @@ def test_a_finger_paints_and_names_stay_text(edit, field):
     page.brush("terrain", "<img src=x>")
     page.page.touchscreen.tap(*page.xy("04.03"))
     page.wait_for("#keys", "<img src=x>")
-    assert "<img src=x>" in page.text("#brush-hint") and not page.page.locator("img").count()
+    assert "<img src=x>" in page.text("#warnings") and not page.page.locator("img").count()
 
 
 def test_only_the_page_with_the_key_can_edit(field, ridge_file):
@@ -209,12 +223,106 @@ def test_only_the_page_with_the_key_can_edit(field, ridge_file):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows cannot send Ctrl-C to one process")
-def test_the_first_ctrl_c_warns_of_unsaved_work(field):
+@pytest.mark.parametrize("can_keep", [True, False])
+def test_ctrl_c_keeps_unsaved_work_or_else_warns(field, cli, can_keep):
+    if not can_keep:
+        field.with_name(".field.csv.unsaved").mkdir()
     with editor(field) as server:
         act(server, "paint", brush="level", value=5, hexes=[0])
+        if can_keep:
+            assert "another `hexlos edit`" in cli("edit", field).stderr
         server.process.send_signal(signal.SIGINT)
-        assert "unsaved changes" in "".join(server.process.stderr.readline() for _ in range(2))
-        assert act(server, "save").body["unsaved"] is False
-        server.process.send_signal(signal.SIGINT)
+        if not can_keep:
+            assert "unsaved changes" in "".join(server.process.stderr.readline() for _ in range(2))
+            assert act(server, "save").body["unsaved"] is False
+            server.process.send_signal(signal.SIGINT)
         assert server.process.wait(30) == 0
-    assert hexlos.load(field).level[0] == 5
+        assert ("restores them" in server.process.stderr.read()) == can_keep
+    assert Editing(field).draft.map.level[0] == 5
+
+
+def download(page, name, folder):
+    with page.page.expect_download(timeout=120_000) as started:
+        page.page.get_by_role("button", name=name, exact=True).click()
+    started.value.save_as(path := folder / started.value.suggested_filename)
+    return path
+
+
+def test_from_no_file_to_the_players_table(edit, browser, tmp_path):
+    (home := tmp_path / "home").mkdir()
+    (tmp_path / "rule.toml").write_text(RULE)
+    (tmp_path / "chart.csv").write_text(CHART)
+    page = edit(home / "new.csv")
+    assert "does not exist yet" in page.visit(page.url).text("#outside")
+    for name, typed in (
+        ("columns", "7"),
+        ("rows", "5"),
+        ("hex_size", "40m"),
+        ("level_height", "2m"),
+    ):
+        page.enter(f"[name={name}]", typed)
+    page.page.select_option("[name=layout]", "even-q")
+    page.settled().page.set_input_files(
+        "#rule-file", [tmp_path / "rule.toml", tmp_path / "chart.csv"]
+    )
+    page.wait_for("#rule-name", "Hedgerows")
+    page.los = hexlos.build(
+        blank := hexlos.load(download(page.opened("#downloads"), "Map", tmp_path))
+    )
+    assert (blank.shape, blank.layout, blank.hex_size) == ((5, 7), "even-q", 40)
+
+    page.open(pitch=70, **{"from": "01.03", "to": "07.03"})
+    page.brush("terrain", "lava").drag("03.03")
+    assert "Unknown terrain adds no height: lava" in page.text("#warnings")
+    assert page.text("#verdict") == "Clear"
+    page.enter("#terrain-height", "2")
+    assert page.text("#verdict") == "Blocked" and page.page.is_hidden("#warnings")
+    page.enter("#terrain-points", "4")
+    assert "the hindrance, 4 (4 in 03.03)" in page.text("#why")
+    page.brush("hole").drag("07.05")
+    page.save()
+    assert [each.name for each in home.iterdir()] == ["new.csv"]
+
+    saved = hexlos.build(hexlos.load(home / "new.csv"))
+    assert saved.hindrance("01.03", "07.03") == 4 and saved.map.hex_count == 34
+    with hexlos.open(download(page.opened("#downloads"), "Built file", tmp_path)) as built:
+        assert built.fingerprint == saved.fingerprint
+    assert download(page, "PDF", tmp_path).read_bytes().startswith(b"%PDF")
+    link = download(page, "Players' page", tmp_path).as_uri()
+    players = Viewer(browser(link), link, saved).open(**{"from": "01.03", "to": "07.03"})
+    assert players.text("p:has(#why)") == saved.explain("01.03", "07.03").verdict
+    assert [each.name for each in home.iterdir()] == ["new.csv"]
+
+
+def test_a_second_tab_and_an_outside_change_are_shown(edit, browser, field, tmp_path):
+    first = edit(field).open(pitch=70)
+    second = Page(browser(first.url.partition("?")[0]), first.url, first.los).open(pitch=70)
+    first.brush("level", 4).drag("02.02")
+    second.page.wait_for_selector("#save:enabled")
+    assert second.text("#ramp-ticks :last-child") == "4"
+    first.save()
+    field.write_text(FLAT.replace("5,0", "5,8"))
+    second.page.reload()
+    assert (second.text("#ramp-ticks :last-child"), second.text("#save")) == ("8", "Saved")
+
+    first.settled().drag("03.03")
+    field.unlink()
+    first.wait_for("#outside", "deleted")
+    assert "3,0,0,4" in download(first, "Download my version", tmp_path).read_text()
+
+
+def test_the_brushes_fields_and_keys(edit, field):
+    page = edit(field).open(pitch=70, **{"from": "01.01"})
+    for brush, words in (("level", "a number for the level"), ("zone", "a name for the zone")):
+        page.brush(brush, "").drag("02.02")
+        assert page.text("#refusal") == f"Not done: type {words}."
+    page.page.check("#erase-zone")
+    page.brush("wall", 2).page.select_option("#wall-side", label="SE side")
+    page.page.mouse.move(*page.xy("02.02"))
+    page.page.locator("#map").press("Enter")
+    assert "wall 2 to 03.02" in page.text("#here")
+
+    page.brush("terrain", "2 storey house").drag("04.04")
+    assert "cannot hold this" in page.text("#refusal") and "storey" not in page.text("#keys")
+    page.page.click("#clear")
+    assert page.settled().page.get_by_role("button", name="Undo").count() == 1

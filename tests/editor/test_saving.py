@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 import hexlos
-from hexlos.editor.map_file import ChangedMeanwhile
 from tests.editor.conftest import Editing
 
 pytestmark = pytest.mark.filterwarnings("ignore::hexlos.MapWarning")
@@ -170,58 +169,34 @@ def test_whatever_is_painted_loads_back(editing, sample_maps, tmp_path, name, se
     draft, first = edit.draft, edit.draft.map
     values = {"level": [-2, 7], "raise": [-1, 1], "zone": ["ford", "b c"], "unzone": ["b c"]}
     values |= {"terrain": ["woods", "crest", "clear", "town + old road"], "wall": [0, 1, 3]}
+    values |= (
+        {"hole": [0]} if first.hex_count > 5 and name not in ("dotted.toml", "bare.txt") else {}
+    )
     for step in range(18):
         brush = str(random.choice(list(values)))
         start, hexes = int(random.integers(first.grid.size)), np.flatnonzero(draft.map.present)
         ids = list(range(start, min(start + 4, first.grid.size)))
         if brush == "wall":
             ids = [a := int(random.choice(hexes)), *draft.map.neighbours(a)[:1].tolist()]
+        if brush == "hole":
+            ids = [int(hexes[-1])] if len(hexes) > 4 else []
         if len(ids) == 2 or brush != "wall":
             draft.paint(None, brush, random.choice(values[brush]).item(), ids)
         if step % 6 == 5:
             draft.save()
             assert_same(hexlos.load(edit.path), draft.map)
-    while draft.can_undo:
+    while draft.history.can_undo:
         draft.undo()
     draft.save()
     assert_same(hexlos.load(edit.path), first)
 
 
-def test_a_file_that_has_changed_is_refused_and_can_be_merged(editing):
-    edit = editing("grid.csv", GRID).paint("level", 9, "01.01")
-    edit.path.write_text(theirs := GRID.replace(",,1", ",,6"))
-    with pytest.raises(ChangedMeanwhile):
-        edit.draft.save()
-    assert edit.path.read_text() == theirs and edit.draft.unsaved
-    edit.draft.merge()
-    assert edit.saved().splitlines()[2:] == ["1,9,1 Woods+Crest,2", "2,0,,6"]
-
-
-def test_a_merge_keeps_their_part_of_a_zone_and_their_holes(editing):
-    edit = editing("grid.csv", f"# zones.a = 1.1 2.1\n{GRID}").paint("zone", "a", "01.02", "03.02")
-    edit.paint("unzone", "a", "01.01").paint("terrain", "town", "03.02")
-    edit.paint("wall", 1, "03.01", "03.02")
-    theirs = GRID.replace(",,1", ",,")
-    edit.path.write_text(f"# zones.a = 1.1 2.1 3.1\n{theirs}", newline="")
-    edit.draft.merge()
-    assert edit.saved().replace("# zones.a = 02.01 03.01 01.02\n", "") == theirs
-
-
-def test_so_is_a_scenario_whose_source_has_changed(editing, tmp_path):
-    (tmp_path / "field.csv").write_text(GRID)
-    edit = editing("summer.toml", SCENARIO).paint("level", 9, "01.02")
-    (tmp_path / "field.csv").write_text(GRID.replace(",,1", ",,6"))
-    with pytest.raises(ChangedMeanwhile, match="names has changed"):
-        edit.draft.save()
-    assert edit.path.read_text() == SCENARIO
-
-
 def test_what_a_file_cannot_hold_is_refused_whole(editing):
     text = LIST.replace("blue", "Müller, café")
-    edit = editing("list.csv", text, "cp1252").paint("terrain", "łąka", "01.01")
+    edit = editing("list.csv", text, "cp1252")
     with pytest.raises(hexlos.MapError, match="cannot hold 'ł'; save the file as UTF-8"):
-        edit.draft.save()
-    assert edit.path.read_bytes() == text.encode("cp1252") and edit.draft.unsaved
+        edit.paint("terrain", "łąka", "01.01")
+    assert not edit.draft.unsaved
 
 
 @pytest.mark.skipif(os.name == "nt", reason="links and modes are POSIX's")
@@ -250,7 +225,7 @@ def test_a_raster_is_told_of_scenarios(cli, sample_maps):
     ],
 )
 def test_a_new_hex_is_labelled_like_the_others(editing, text, label):
-    edit = editing("map.csv", text).paint("level", 4, "02.01").paint("zone", "new", "02.01")
+    edit = editing("map.csv", text).paint("level", 4, "02.01").paint("zone", "new", label)
     assert f"# zones.new = {label}\n" in edit.saved()
     assert edit.draft.map.label(1) == hexlos.load(edit.path).label(1) == label
     assert not edit.draft.unsaved
@@ -265,15 +240,9 @@ def test_comments_stay_with_what_they_describe(editing, tmp_path):
     assert_same(hexlos.load(edit.path), edit.draft.map)
 
 
-def test_a_name_that_a_grid_cannot_hold_is_pointed_out(editing):
-    edit = editing("grid.csv", GRID).paint("terrain", "2nd growth", "03.02")
-    with pytest.raises(hexlos.MapError, match=r"'2nd growth' .* paint 03\.02 with another name"):
-        edit.draft.save()
-
-
 def test_a_save_during_a_stroke_does_not_repeat_it(editing):
     draft = editing("grid.csv", GRID).draft
-    draft.paint("one", "raise", 1, [0])
+    draft.paint("one", "raise", 1, [0], done=False)
     draft.save()
     draft.paint("one", "raise", 1, [0, 1])
     assert draft.map.level[:2].tolist() == [1, 2] and draft.unsaved
@@ -292,3 +261,146 @@ def test_finer_ground_is_shown_as_it_is_saved(editing, tmp_path):
     assert np.array_equal(draft.map.fine.level, hexlos.load(edit.path).fine.level)
     with pytest.raises(hexlos.HexlosError, match="off the raster"):
         draft.paint(None, "level", 5, np.flatnonzero(~draft.map.present).tolist())
+
+
+def test_a_hole_at_the_edge_keeps_the_maps_size(editing):
+    for name, text in (
+        ("list.csv", "hex,level\n1.1,0\n2.1,0\n3.1,4\n"),
+        ("bare.csv", "0,1\n2,3\n4,5\n"),
+    ):
+        edit = editing(name, text)
+        grid = edit.draft.map.grid
+        edit.draft.paint(None, "hole", None, holes := [0, 1] if name == "list.csv" else [2, 3])
+        edit.saved()
+        loaded = hexlos.load(edit.path)
+        assert loaded.grid == grid and np.flatnonzero(~loaded.present).tolist() == holes
+    with pytest.raises(hexlos.MapError, match="no numbered edges"):
+        edit.draft.paint(None, "hole", None, [0, 1])
+
+
+def test_a_staggered_grid_is_saved_in_its_own_cells(editing):
+    text = "# layout = odd-q\n" + "0,,0,,0,\n,1,,1,,1\n" * 4
+    edit = editing("staggered.csv", text)
+    assert edit.draft.map.shape == (4, 6)
+    assert edit.paint("level", 7, "01.00").saved() == text.replace(",1,", ",7,", 1)
+
+
+def test_a_crest_leaves_a_hexs_own_obstacle(editing):
+    text = "hex,level,terrain,obstacle\n1.1,0,town,7\n"
+    saved = editing("list.csv", text).paint("terrain", "crest", "1.1").saved()
+    assert saved == text.replace("town", "town+crest")
+
+
+def test_a_stroke_that_is_painted_back_leaves_no_trace(editing):
+    edit = editing("list.csv", "hex,elevation_m\n1.1,463.5\n").paint("raise", 2, "1.1")
+    assert edit.draft.unsaved and not edit.paint("raise", -2, "1.1").draft.unsaved
+
+
+def test_a_zones_line_keeps_its_comment(editing):
+    edit = editing("grid.csv", f"# zones.ford = 1.1 2.1  # knee deep\n{GRID}")
+    assert (
+        edit.paint("zone", "ford", "03.02")
+        .saved()
+        .startswith("# zones.ford = 1.1 2.1 03.02  # knee deep\n# A small")
+    )
+    assert edit.paint("unzone", "ford", "1.1", "2.1", "3.2").saved() == f"# knee deep\n{GRID}"
+
+
+TABLES = """\
+[map]
+source = "field.csv"
+
+# The keep
+[edits."01.01"]
+# from the survey
+level = 3  # or so
+obstacle = 4  # its tower
+
+# The bank
+[edits."01.01..03.01"]
+level = "+1"
+"""
+
+
+def test_an_edits_table_keeps_its_comments_and_its_place(editing, tmp_path):
+    (tmp_path / "field.csv").write_text(GRID)
+    edit = editing("tables.toml", TABLES).paint("level", 9, "01.01")
+    text = edit.paint("terrain", "town", "01.01").saved()
+    lines = [line for line in text.splitlines() if "#" in line or line[:1] == "["]
+    assert lines[1:8] == [
+        "# The keep",
+        '[edits."01.01"]',
+        "# from the survey",
+        "level = 9  # or so",
+        "# obstacle = 4  # its tower",
+        "# The bank",
+        '[edits."01.01..03.01"]',
+    ]
+    assert hexlos.load(edit.path).level[0] == 9
+    for level in (5, 6):  # each in a later sitting
+        again = Editing(edit.path).paint("level", level, "01.01").saved()
+        assert again.count("\n") == text.count("\n") and hexlos.load(edit.path).level[0] == level
+
+
+def test_a_comment_stays_above_its_own_edit_or_wall(editing, tmp_path):
+    (tmp_path / "field.csv").write_text(GRID)
+    edits = '[edits]\n# The mill\n"1.1" = { level = 3 }\n"1.1..3.1" = { level = "+1" }\n'
+    walls = '[walls]\n# The hedge\n"3.1/3.2" = 1\n"1.1/1.2" = 2\n'
+    edit = editing("s.toml", f'[map]\nsource = "field.csv"\n{edits}{walls}')
+    text = edit.paint("level", 9, "01.01").paint("wall", 0, "3.1", "3.2").saved()
+    assert '# The mill\n"1.1" = { level = 9 }\n' in text
+    assert '# The hedge\n# "3.1/3.2" = 1\n"1.1/1.2" = 2\n' in text
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "both"),
+    [
+        (
+            "s.toml",
+            '[map]\nsource = "field.csv"\n[zones]\na = ["1.1"]\nb = "3.1"\nboth = ["@a", "@b"]\n',
+            'both = ["@a", "@b"]\n',
+        ),
+        (
+            "g.csv",
+            f"# zones.a = 1.1\n# zones.b = 3.1\n# zones.both = @a @b\n{GRID}",
+            "# zones.both = @a @b\n",
+        ),
+    ],
+)
+def test_a_zone_of_zones_follows_them(editing, tmp_path, name, text, both):
+    (tmp_path / "field.csv").write_text(GRID)
+    edit = editing(name, text).paint("zone", "a", "01.02").paint("unzone", "a", "01.01")
+    assert edit.draft.map.zones["both"].tolist() == [2, 3]
+    assert both in edit.saved()
+    with pytest.raises(hexlos.MapError, match="@b cannot go, since the zone both names it"):
+        edit.paint("unzone", "b", "03.01")
+    edit.paint("unzone", "both", "01.02").paint("zone", "b", "03.02").saved()
+    assert hexlos.load(edit.path).zones["both"].tolist() == [2, 5]
+
+
+LOWEST = (
+    "# base_height = lowest\n# level_height = 10m\nhex,elevation_m\n1.1,352\n1.2,400\n1.3,500\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "stroke", "cause"),
+    [
+        ("s.toml", '[map]\nsource = "field.csv"', ("unzone", "own", "01.01"), "source names it"),
+        ("s.toml", SCENARIO, ("unzone", "ford", "01.01"), r"\[edits\].*@ford"),
+        ("g.csv", GRID, ("terrain", "2 storey house", "03.02"), "does not start with a number"),
+        ("l.csv", LOWEST, ("raise", -1, "1.1"), "count from its lowest hex"),
+        ("l.csv", LOWEST, ("raise", 2, "1.1"), "count from its lowest hex"),
+        ("l.csv", LOWEST, ("hole", None, "1.1"), "count from its lowest hex"),
+    ],
+)
+def test_a_stroke_that_could_not_be_saved_is_refused(editing, tmp_path, name, text, stroke, cause):
+    (tmp_path / "field.csv").write_text(f"# zones.own = 1.1\n{GRID}")
+    edit, (brush, value, label) = editing(name, text), stroke
+    before = edit.paint("raise", 1, "01.02").draft.map
+    edit.draft.paint("drag", brush, value, [before.id(label)], done=False)
+    with pytest.raises(hexlos.MapError, match=cause):
+        edit.draft.paint("drag", brush, value, [before.id(label)])
+    assert_same(edit.draft.get().los.map, before)
+    edit.saved()
+    assert_same(hexlos.load(edit.path), before)

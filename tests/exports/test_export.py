@@ -1,4 +1,5 @@
 import csv
+import dataclasses
 import json
 import shutil
 import tracemalloc
@@ -10,6 +11,7 @@ import pytest
 import hexlos
 from hexlos import HexMap
 from hexlos.exports import arrays, exporting
+from hexlos.grid import Labels
 
 
 def read_csv(path):
@@ -121,6 +123,7 @@ def test_an_export_larger_than_the_disk_is_refused(ridge, tmp_path, monkeypatch)
 
 def test_the_matrix_is_never_whole_in_memory(tmp_path):
     los = hexlos.build(HexMap.from_arrays(np.zeros((70, 70), int)))
+    los.matrix()  # fills the cache of rows, which has a bound of its own
     tracemalloc.start()
     try:
         done = hexlos.export(los, tmp_path / "m.npy")
@@ -169,3 +172,31 @@ def test_a_bad_name_is_explained(cli, ridge_file, tmp_path, name, words):
     result = cli("export", ridge_file, "-o", tmp_path / name)
     assert result.exit_code == 1
     assert words in result.stderr
+
+
+@pytest.mark.parametrize("nobody", [(), [], set(), np.empty(0, int)], ids=repr)
+def test_a_side_with_no_units_is_shown_nothing(ridge, tmp_path, nobody):
+    seen = np.load(hexlos.export(ridge, tmp_path / "seen.npy", observers=nobody).path)
+    assert (seen.shape, seen.any()) == (ridge.map.shape, False)
+    assert read_csv(hexlos.export(ridge, tmp_path / "seen.csv", observers=nobody).path) == []
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize("wanted", [{}, {"exposure": True}])
+def test_no_formula_appears_whatever_separator_a_spreadsheet_takes(tmp_path, separator, wanted):
+    flat = HexMap.from_arrays([[0, 0, 0]])
+    labels = Labels(flat.grid, ["x;=1+1;", "y\t@a", "z,+1"])
+    los = hexlos.build(dataclasses.replace(flat, labels=labels))
+    with hexlos.export(los, tmp_path / "a.csv", **wanted).path.open(newline="") as file:
+        cells = [cell for row in csv.reader(file, delimiter=separator) for cell in row]
+    assert not [cell for cell in cells if cell.startswith(tuple("=+@"))]
+    assert '"x;\'=1+1;"' in (tmp_path / "a.csv").read_text()
+
+
+def test_hdf5_names_its_axes_and_numbers_the_hexes(hills, tmp_path):
+    with h5py.File(hexlos.export(hills, tmp_path / "m.h5").path) as file:
+        assert [axis.label for axis in file["visible"].dims] == ["from_id", "to_id"]
+        rows, cols = (axis[0][:] for axis in file["label"].dims)
+        assert file["label"].asstr()[2, 3] == f"{cols[3]:02d}.{rows[2]:02d}"
+        assert (file.attrs["first_col"], file.attrs["first_row"]) == (1, 1)
+        assert file.attrs["rows_from"] == hills.map.grid.rows_from

@@ -7,6 +7,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -26,7 +27,13 @@ def answers():
         if hexmap.top.max() - hexmap.level[hexmap.present].min() < 200
     ]
     assert len(gentle) > 15
-    return [hexlos.build(hexmap, rules=rules).exposure().tolist() for hexmap, rules in gentle]
+    one_hex = hexlos.HexMap.from_arrays([[0]], obstacle=[[1]])
+    gentle += [(one_hex, hexlos.Rules()), (one_hex, hexlos.Rules(heights=(0, 300)))]
+    found = []
+    for most_walked in (10**6, 0):
+        with mock.patch("hexlos.kernel.sweeper.MOST_WALKED_TIERS", most_walked):
+            found += [hexlos.build(m, rules=rules).exposure().tolist() for m, rules in gentle]
+    return found
 
 
 def report():
@@ -83,6 +90,25 @@ def test_a_cache_that_was_cut_short_is_compiled_again(ending, bytes_left, tmp_pa
     [cached] = tmp_path.rglob(f"*.{ending}")
     os.truncate(cached, bytes_left)
     assert [compiles(), compiles()] == [True, False]
+
+
+def test_a_full_disk_under_the_cache_costs_only_the_caching(tmp_path):
+    resource = pytest.importorskip("resource")
+    (tmp_path / "doubling.py").write_text(
+        "from hexlos.kernel.compiler import kernel\n"
+        "@kernel\n"
+        "def twice(x): return 2 * x\n"
+        "print(twice(21))"
+    )
+    result = subprocess.run(
+        [sys.executable, "-B", "doubling.py"],
+        cwd=tmp_path,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0)),
+        capture_output=True,
+        text=True,
+    )
+    assert (result.stdout, result.returncode) == ("42\n", 0), result.stderr
+    assert not list(tmp_path.rglob("*.nbc"))
 
 
 def test_the_caches_key_covers_every_constant_that_a_kernel_imports():

@@ -30,20 +30,23 @@ def two_maps():
 @pytest.mark.parametrize(
     ("before", "after", "heights"),
     [
-        (("plain", 2), ("plain", 2), (0, 0)),
-        (("plain", 1), ("two heights", 2), (0, 0)),
-        (("plain", 2), ("short", 1), (0, 0)),
-        (("plain", 1), ("plain", 1), (0, 0)),
-        *((("two heights", 2), ("three heights", 2), pair) for pair in [(3, 0), (0, 3), (3, 3)]),
+        (("plain", True), ("plain", True), (0, 0)),
+        (("plain", False), ("two heights", True), (0, 0)),
+        (("plain", True), ("short", False), (0, 0)),
+        (("plain", False), ("plain", False), (0, 0)),
+        (("plain", False), ("two heights", True), (3, 0)),
+        (("plain", True), ("two heights", True), (3, 5)),
+        *(
+            (("two heights", True), ("three heights", True), pair)
+            for pair in [(3, 0), (0, 3), (3, 3)]
+        ),
     ],
 )
 def test_what_opened_and_closed_is_the_twins(before, after, heights, monkeypatch):
     monkeypatch.setattr("hexlos.lookup.blocks._PAIRS_AT_ONCE", 7)
     files, sight = [], []
-    for hexmap, (name, version) in zip(two_maps(), (before, after), strict=True):
-        if version == 1:
-            hexmap = hexmap.replace(walls=dict.fromkeys(hexmap.walls, 0))
-        files.append(hexlos.build(hexmap, rules=RULES[name], format=version))
+    for hexmap, (name, matrix) in zip(two_maps(), (before, after), strict=True):
+        files.append(hexlos.build(hexmap, rules=RULES[name], matrix=matrix))
         sight.append(naive.all_points(hexmap, RULES[name], heights) >= 0)
         np.fill_diagonal(sight[-1], False)
     found, (old, new) = hexlos.diff(*files, heights=heights), sight
@@ -84,8 +87,8 @@ def test_a_file_does_not_differ_from_itself(cli, files):
     ("words", "message"),
     [
         ("other.h5", "the shape was 19 columns by 13 rows and is now 2 columns by 1 rows"),
-        ("new.h5 --from-height 3", "the old file holds only the unit heights 0"),
-        ("new.h5 -o new.h5", "is the file being read"),
+        ("new.h5 --from-height 20000", "cannot be built in memory at those heights"),
+        ("new.h5 -o new.h5", "new.h5"),
         ("new.h5 -o d.jpg", "must end in .png"),
     ],
 )

@@ -1,6 +1,8 @@
 """Live play, from Python and from Numba, against the twin."""
 
+import importlib
 import pickle
+import sys
 from typing import NamedTuple
 
 import numba
@@ -46,11 +48,20 @@ def in_numba(compiled, call, a, b, x, y, out):
 
 
 @numba.njit(parallel=True)
-def in_parallel(compiled, lines):
-    answers = np.empty(len(lines), np.int64)
+def sights_and_count(compiled, lines):
+    answers, seen = np.empty(len(lines), np.int64), 0
     for i in numba.prange(len(lines)):
         answers[i] = jit.sight(compiled, lines[i, 0], lines[i, 1], lines[i, 2], lines[i, 3])
-    return answers
+        seen += jit.sees(compiled, lines[i, 0], lines[i, 1])
+    return answers, seen
+
+
+def in_parallel(compiled, lines):
+    return sights_and_count(compiled, lines)[0]
+
+
+def count_in_parallel(compiled, a, ids):
+    return sights_and_count(compiled, np.array([[a, b, 0, 0] for b in ids]))[1]
 
 
 def call(view, what, a=0, b=0, x=0, y=0, out=None):
@@ -125,8 +136,9 @@ def test_any_sequence_of_play(case):
     random, hexmap, rules = rich_case(*case)
     names = ["level", "crest", "obstacle", "hindrance", *FLAGS]
     names += ["walls"] * (rules.sightline == "centre") + ["smoke"] * bool(rules.hindrance_limit)
-    los = hexlos.build(hexmap, rules=rules)
-    game, model, marks = los.live(), Model(hexmap, {}), []
+    los = hexlos.build(hexmap, rules=rules, matrix=case[0] != 2)
+    game = hexlos.live(hexmap, rules) if case[0] == 3 else los.live()
+    model, marks = Model(hexmap, {}), []
     left_behind = [(los, model)]
     for _ in range(25):
         move = random.choice(["change"] * 7 + ["mark", "mark", "undo", "undo", "copy", "pickle"])
@@ -165,7 +177,7 @@ def game():
 
 
 def state(game):
-    return game._scene.differences().tolist()
+    return game._state.differences().tolist()
 
 
 @pytest.mark.parametrize(
@@ -190,17 +202,16 @@ def state(game):
         (QueryError, lambda game: game.undo("start")),
         (UnknownHex, lambda game: call(game, LEVEL, 6, 1)),
         (UnknownHex, lambda game: call(game, OPAQUE, -1, 1)),
-        (UnknownHex, lambda game: call(game, SEES, 0, 7)),
-        (UnknownHex, lambda game: call(game, DISTANCE, 0, 6)),
         (QueryError, lambda game: call(game, LEVEL, 1, -16_001)),
         (QueryError, lambda game: call(game, OBSTACLE, 3, 11)),
         (QueryError, lambda game: call(game, OBSTACLE, 1, 1 << 16)),
         (QueryError, lambda game: call(game, SMOKE, 1, 2, 256)),
         (QueryError, lambda game: call(game, SMOKE, 3, 11, 1)),
-        (QueryError, lambda game: call(game, HINDRANCE, 0, 2, -1)),
         (QueryError, lambda game: call(game, VIEWSHED, 0)),
         (QueryError, lambda game: call(game, UNDO, -1)),
         (QueryError, lambda game: call(game.overlay(), LEVEL, 1, 1)),
+        (QueryError, lambda game: game.overlay().set(1, level=1)),
+        (QueryError, lambda game: game.overlay().mark()),
         (QueryError, lambda game: call(hexlos.build(game.map), MARK)),
     ],
 )
@@ -237,6 +248,70 @@ def test_a_mark_that_is_too_old_is_refused(game):
     assert game.map.obstacle[1] == 2
 
 
+def test_a_change_to_every_hex_of_a_large_map_can_be_undone():
+    game = hexlos.live(HexMap.from_arrays(np.zeros((330, 330), int)))
+    start = game.mark()
+    game.set(game.map.present, level=1, obstacle=1, opaque=True)
+    game.undo(start)
+    assert state(game) == []
+
+
+def test_a_line_from_a_hex_to_itself_meets_no_wall(game):
+    game.set_wall(0, 1, 2)
+    assert (len(game.explain(0, 0).walls), len(game.explain(0, 1).walls)) == (0, 1)
+
+
+def test_a_large_set_that_is_refused_leaves_the_marks(game):
+    start = game.mark()
+    game.set(1, obstacle=1)
+    hexes = np.append(np.ones(1 << 18, int), 3)
+    with pytest.raises(QueryError, match=r"03\.00 above the limit"):
+        game.set(hexes, obstacle=np.arange(len(hexes)) % 2 + 11)
+    assert game.map.obstacle[1] == 1
+    game.undo(start)
+    assert state(game) == []
+
+
+def test_one_change_may_make_room_for_another_in_the_same_set(game):
+    game.set(1, obstacle=15_000)
+    game.set(1, level=15_000, obstacle=0)
+    assert game.map.top[1] == 15_000
+
+
+def test_a_count_under_prange_passes_over_holes_and_bad_ids(sample_maps):
+    hexmap = hexlos.load(sample_maps / "ridge.csv")
+    los = hexlos.build(hexmap.replace(present=np.arange(2240) % 7 != 0))
+    assert count_in_parallel(los.compiled, 877, np.arange(-5, 2300)) == los.viewshed(877).sum()
+
+
+@pytest.mark.parametrize("line", [(0, 6), (6, 6), (-1, 0), (0, 7), (0, 2, -1), (3, 0, 11)], ids=str)
+def test_what_is_not_on_the_map_sees_nothing(game, line):
+    assert (call(game, SEES, *line), call(game, HINDRANCE, *line)) == (0, -1)
+
+
+def test_a_hole_has_a_distance_but_no_viewshed(game):
+    assert [call(game, DISTANCE, 0, b) for b in (6, 7, -1)] == [6, 2**31 - 1, 2**31 - 1]
+    seen = np.ones(7, bool)
+    call(game, VIEWSHED, 6, out=seen)
+    assert not seen.any()
+
+
+@pytest.mark.filterwarnings("ignore:Cannot cache")
+def test_a_cached_function_never_answers_from_an_old_global(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "cached_bot.py").write_text(
+        "import numba, hexlos, hexlos.jit\n"
+        "COMPILED = hexlos.open('map.h5').compiled\n"
+        "@numba.njit(cache=True)\n"
+        "def sees(a, b): return hexlos.jit.sees(COMPILED, a, b)\n"
+    )
+    for middle, expected in (0, True), (5, False):
+        hexlos.build(HexMap.from_arrays([[0, middle, 0]], layout="odd-r"), "map.h5").close()
+        monkeypatch.delitem(sys.modules, "cached_bot", raising=False)
+        assert importlib.import_module("cached_bot").sees(0, 2) == expected
+
+
 def test_sight_reports_bad_input_under_prange(game):
     good, bad_ids = [[0, 2, 0, 0], [0, 5, 0, 0]], [[0, 6, 0, 0], [-1, 0, 0, 0], [0, 7, 0, 0]]
     lines = np.array([*good, *bad_ids, [0, 2, -1, 0], [3, 0, 11, 0]])
@@ -248,6 +323,31 @@ def test_compiled_can_be_returned_and_pickled(game):
     game.set(1, opaque=True)
     for compiled in (returned, pickle.loads(pickle.dumps(returned))):
         assert in_parallel(compiled, np.array([[0, 2, 0, 0], [0, 1, 0, 0]])).tolist() == [0, 1]
+
+
+def test_the_functions_take_keywords_in_numba_and_in_python(game):
+    game.set(1, obstacle=2)
+
+    def over(compiled):
+        return jit.sees(compiled, 0, 2), jit.sees(compiled, 0, 2, to_height=9)
+
+    assert numba.njit(over)(game.compiled) == (False, True)
+    assert jit.distance(game.compiled, a=0, b=2) == 2
+
+
+def test_compiled_code_does_not_read_a_file_that_was_overwritten(tmp_path, monkeypatch):
+    monkeypatch.setattr("hexlos.store.reader.MOST_BYTES_READ_WHOLE", 0)
+    levels = np.random.default_rng(0).integers(0, 3, (30, 30))
+    for name, level in ("ours", levels), ("theirs", levels.T):
+        hexlos.build(HexMap.from_arrays(level), tmp_path / name).close()
+    los, ids = hexlos.open(tmp_path / "ours"), np.arange(900)
+    compiled, game, expected = los.compiled, los.live(), los.exposure() + 1
+    with (tmp_path / "ours").open("r+b") as file:
+        file.write((tmp_path / "theirs").read_bytes())
+    assert [count_in_parallel(compiled, a, ids) for a in range(50)] == expected[:50].tolist()
+    for view in los, game:
+        with pytest.raises(hexlos.FileError, match="overwritten"):
+            view.viewshed(0)
 
 
 def test_compiled_may_be_a_global_unless_it_can_change(game):

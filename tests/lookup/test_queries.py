@@ -4,6 +4,7 @@ import multiprocessing
 import pickle
 import subprocess
 import sys
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import numba
@@ -12,7 +13,7 @@ import pytest
 
 import hexlos
 from hexlos import FileError, QueryError, Rules, UnknownHex
-from hexlos.matrix import packed
+from hexlos.matrix import rows as matrix_rows
 from tests import naive
 from tests.random_maps import random_map
 
@@ -28,16 +29,21 @@ def case():
     return hexmap, rules, naive.matrix(hexmap, rules)
 
 
-@pytest.fixture(scope="module", params=[1, 2], ids="format {}".format)
-def built(request, case, tmp_path_factory):
+@pytest.fixture(scope="module")
+def built(case, tmp_path_factory):
     (hexmap, rules, expected), path = case, tmp_path_factory.mktemp("built") / "map.h5"
-    hexlos.build(hexmap, path, rules=rules, format=request.param).close()
+    hexlos.build(hexmap, path, rules=rules).close()
     return path, expected, np.flatnonzero(hexmap.present)
 
 
-@pytest.fixture
-def los(built, either_size):
-    with hexlos.open(built[0]) as los:
+@pytest.fixture(params=["matrix", "no matrix"])
+def los(request, built, case, either_size, tmp_path):
+    hexmap, rules, _ = case
+    if request.param == "matrix":
+        los = hexlos.open(built[0])
+    else:
+        los = hexlos.build(hexmap, tmp_path / "bare.h5", rules=rules, matrix=False)
+    with los:
         yield los
 
 
@@ -62,6 +68,22 @@ def test_batches_broadcast(los, built):
         los.sees_many(hexes[:2], hexes[:3])
 
 
+def test_the_memory_of_many_pairs_follows_the_answer(ridge_file):
+    with hexlos.open(ridge_file) as los:
+        ids = np.arange(2240)
+        expected, tall = los.matrix(), ids[:, None] * 0
+        tracemalloc.start()
+        found = los.sees_many(ids[:, None], ids, heights=(tall, 0))
+        _, peak = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        assert np.array_equal(found, expected)
+        assert peak < 2 * found.nbytes
+        many = np.zeros(10**6, int)
+        for query in los.sees_many, los.hindrance:
+            with pytest.raises(QueryError, match="1,000,000,000,000 pairs"):
+                query(many[:, None], many)
+
+
 def test_masks_and_counts(los, built):
     _, expected, hexes = built
     for units in (hexes[:1], hexes[[3, 3, 90]], hexes[:0], hexes[::5]):
@@ -73,16 +95,16 @@ def test_masks_and_counts(los, built):
     assert (los.seen_by("00.00") == los.viewshed(0)).all()
 
 
-@pytest.mark.parametrize("version", [1, 2])
-def test_in_memory_from_a_file_and_pickled(version, case, tmp_path, either_size):
+@pytest.mark.parametrize("matrix", [True, False])
+def test_in_memory_from_a_file_and_pickled(matrix, case, tmp_path, either_size):
     hexmap, rules, expected = case
     hexes = np.flatnonzero(hexmap.present)
     some, smoke = hexes[::41], {"opaque": hexes[::30]}
     under_smoke = hexlos.build(hexmap, rules=rules).overlay(**smoke).seen_by(some)
     for path in (None, tmp_path / "map.h5"):
-        original = hexlos.build(hexmap, path, rules=rules, format=version)
+        original = hexlos.build(hexmap, path, rules=rules, matrix=matrix)
         for los in (pickle.loads(pickle.dumps(original)), original):
-            assert los.format_version == version
+            assert (los.format_version, los.has_matrix) == (2, matrix)
             for a in some.tolist():
                 assert [los.sees(a, b) for b in some] == expected[a, some].tolist()
                 assert los.explain(a, 0).clear == expected[a, 0]
@@ -103,14 +125,15 @@ def test_in_memory_from_a_file_and_pickled(version, case, tmp_path, either_size)
     ids=["in place", "unpacked", "overflowing"],
 )
 def test_every_viewshed_of_a_packed_matrix(reads, room, case, monkeypatch, tmp_path):
-    monkeypatch.setattr(packed, "_READS_BEFORE_UNPACKING", reads)
-    monkeypatch.setattr(packed, "MOST_BYTES_UNPACKED", room)
+    monkeypatch.setattr(matrix_rows, "MOST_BYTES_DENSE", 0)
+    monkeypatch.setattr(matrix_rows, "_READS_BEFORE_UNPACKING", reads)
+    monkeypatch.setattr(matrix_rows, "MOST_BYTES_UNPACKED", room)
     hexmap, rules, expected = case
-    los = hexlos.build(hexmap, tmp_path / "map.h5", rules=rules)  # in memory, it would be unpacked
+    los = hexlos.build(hexmap, tmp_path / "map.h5", rules=rules)
     hexes = np.flatnonzero(hexmap.present)
     assert (np.array([los.viewshed(a) for a in hexes]) == expected[hexes]).all()
     assert (los.seen_by(hexes[::9]) == expected[hexes[::9]].any(axis=0)).all()
-    kept = sum(full.nbytes for _, full in los._matrix._unpacked.values())
+    kept = sum(full.nbytes for _, full in los._built._rows._unpacked.values())
     assert (kept > 0) == (room > 0)
     assert kept <= room + 12 * 512  # and the last tile's blocks
 
@@ -205,14 +228,15 @@ def test_the_users_own_numba_code(los, built):
     los.close()
     assert (dense_by_jit(compiled, hexes) == expected[np.ix_(hexes, hexes)]).all()
     for bad in (-1, 1, 19 * 27):
-        with pytest.raises(UnknownHex):
-            dense_by_jit(compiled, np.array([0, bad]))
+        assert dense_by_jit(compiled, np.array([0, bad])) == [[True, False], [False, False]]
 
 
 def test_queries_import_nothing_slow(built):
     code = (
         "import sys, hexlos; los = hexlos.open(sys.argv[1]); los.sees(0, '00.00');"
         "los.viewshed(0); los.hindrance(0, 0); los.explain(0, 0); los.exposure();"
+        "los.count_seen_by([[0], [0]], axis=-1, max_range=3, facing=0, arc=60, weights=0.5);"
+        "los.seen_by([0], heights=([0], [0] * 19 * 27)); hexlos.Watch(los, max_range=3).mask;"
         "print(sorted({'numba', 'rasterio', 'pyproj', 'affine', 'h5py'} & set(sys.modules)))"
     )
     result = subprocess.run([sys.executable, "-c", code, built[0]], capture_output=True, text=True)

@@ -7,7 +7,7 @@ import pytest
 
 import hexlos
 from hexlos import HexMap, QueryError, Rules
-from hexlos.lookup import sectors
+from hexlos.lookup import answering, sectors
 from tests import naive
 from tests.random_maps import random_map
 
@@ -27,17 +27,21 @@ def in_sector(hexmap, a, max_range, facing, arc):
     return in_arc & (np.maximum(np.maximum(abs(q), abs(r)), abs(q + r)) <= max_range)
 
 
-@pytest.mark.parametrize("listed", [0, 64], ids=["by viewsheds", "by listing"])
+@pytest.mark.parametrize("method", ["stencils", "viewsheds", "listing"])
 @pytest.mark.parametrize("seed", range(8))
-def test_every_query_keeps_to_each_units_sector(seed, listed, monkeypatch):
-    monkeypatch.setattr(sectors, "_LONGEST_LISTED", listed)
+def test_every_query_keeps_to_each_units_sector(seed, method, monkeypatch):
+    monkeypatch.setattr(answering, "_LONGEST_LISTED", 64 * (method == "listing"))
+    monkeypatch.setattr(answering, "_MOST_TILES_MASKED", 1024 * (method == "stencils"))
     random = np.random.default_rng(seed)
     hexmap = random_map(random, random.integers(5, 25, 2).tolist())
     hexmap = hexmap.replace(level=np.clip(hexmap.level, -40, 40))
     los = hexlos.build(hexmap, rules=Rules(heights=(2,)))
     units = random.choice(np.flatnonzero(hexmap.present), 6)
     ranges = random.integers(0, 12, 6) if seed % 2 else np.full(6, 7)
-    facings, arcs = 30 * random.integers(-12, 24, 6), random.choice([0, 60, 120, 77.5, 360], 6)
+    facings, arcs = (
+        30 * random.integers(-12, 24, 6),
+        random.choice([0, 60, 120, 77.5, 180, 240, 360], 6),
+    )
     heights = random.choice([0, 2], 6)
     expected = np.array(
         [
@@ -59,6 +63,23 @@ def test_every_query_keeps_to_each_units_sector(seed, listed, monkeypatch):
     for reach in (0, 1, 8, 9, 200):
         near = [los.viewshed(a) & in_sector(los.map, a, reach, 0, 360) for a in units]
         assert np.array_equal(los.seen_by(units, max_range=reach), np.any(near, axis=0))
+
+
+@pytest.mark.parametrize("layout", ["odd-q", "even-q", "odd-r", "even-r"])
+@pytest.mark.parametrize("shape", [(1, 19), (17, 1), (16, 24), (27, 17)], ids=str)
+def test_sectors_hold_their_edges_from_every_hex(layout, shape, monkeypatch):
+    """So few stencils are kept that they are dropped and drawn again."""
+    hexmap = HexMap.from_arrays(np.zeros(shape), layout=layout, first_col=shape[0] % 2)
+    los, random, units = hexlos.build(hexmap), np.random.default_rng(0), np.arange(math.prod(shape))
+    monkeypatch.setattr(sectors, "_MOST_KEPT", len(units))
+    for ranges in None, random.choice([0, 1, 7, 8, 9, 16, 17, 10**9], len(units)):
+        facings = random.choice([*range(-30, 390, 30), *random.uniform(0, 360, 6)], len(units))
+        arcs = random.choice([0, 0.5, 60, 120, 179, 180, 181, 300, 359.5, 360], len(units))
+        each = zip(
+            units, [99] * len(units) if ranges is None else ranges, facings, arcs, strict=True
+        )
+        seen = los.viewsheds(units, max_range=ranges, facing=facings, arc=arcs)
+        assert np.array_equal(seen, [in_sector(hexmap, *unit) for unit in each])
 
 
 @pytest.mark.parametrize("dtype", [np.int8, np.uint8])

@@ -41,7 +41,7 @@ def any_question(random, hexes):
     return question
 
 
-@pytest.mark.parametrize("kind", ["file", "overlay", "game"])
+@pytest.mark.parametrize("kind", ["file", "overlay", "game", "no build"])
 def test_every_answer_is_the_twins(los, kind):
     random, hexmap, layers = np.random.default_rng(3), los.map, {}
     hexes = np.flatnonzero(hexmap.present)
@@ -49,8 +49,8 @@ def test_every_answer_is_the_twins(los, kind):
     if kind == "overlay":
         layers = {"opaque": hexes[::9].tolist(), "enemy": hexes[4::13].tolist()}
         view = los.overlay(**layers)
-    elif kind == "game":
-        view = los.live()
+    elif kind != "file":
+        view = los.live() if kind == "game" else hexlos.live(hexmap, los.rules)
         view.set(hexes[::7], level=0)
         hexmap = view.map
     twins = {}
@@ -82,23 +82,44 @@ def test_every_answer_is_the_twins(los, kind):
             key=lambda pair: pair[1] if question["hidden"] else -pair[1],
         )
         assert watch.commanding(70) == ranked[:70], question
+        spaced = []
+        for pair in ranked:
+            if all(view.map.distance(pair[0], better) >= 3 for better, _ in spaced):
+                spaced.append(pair)
+        assert watch.commanding(5, apart=3) == spaced[:5], question
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-@pytest.mark.parametrize("version", [1, 2])
-def test_one_pass_over_the_file_counts_as_viewsheds_do(layout, version):
+@pytest.mark.parametrize("reach", [None, 17])
+def test_one_pass_over_the_file_counts_as_viewsheds_do(layout, reach):
     random = np.random.default_rng(5)
     level = np.ma.masked_equal(random.choice([0, 1, 4, 9], (27, 35), p=[0.9, 0.04, 0.03, 0.03]), 9)
     hexmap = hexlos.HexMap.from_arrays(level, layout=layout)
-    los = hexlos.build(
-        hexmap, rules=hexlos.Rules(max_range=(None, 17)[version - 1]), format=version
-    )
+    los = hexlos.build(hexmap, rules=hexlos.Rules(max_range=reach))
     flat = hexlos.build(hexmap.replace(level=np.zeros(level.shape)))
     for sector in ({"max_range": 8}, {"max_range": 9}, {"facing": 100, "arc": 200}):
         expected = los.count_seen_by(hexmap.present, **sector)
         assert hexlos.Watch(los, **sector).counts.tolist() == expected.tolist()
         few = random.choice(np.flatnonzero(hexmap.present), 4)
         assert (hexlos.Watch(los, few, **sector).area == flat.seen_by(few, **sector)).all()
+
+
+def test_a_watch_on_a_game_is_about_the_game_as_it_stood(los):
+    game = los.live()
+    early, late = hexlos.Watch(game, "@north"), hexlos.Watch(los, "@north")
+    game.set(los.map.present, opaque=True)
+    assert (early.sentence, early.commanding()) == (late.sentence, late.commanding())
+    assert hexlos.Watch(game, "@north").sentence != late.sentence
+
+
+@pytest.mark.parametrize(
+    "nobody", [(), [], set(), np.empty(0, int), np.zeros(SHAPE, bool)], ids=repr
+)
+def test_any_empty_set_is_nobody(los, nobody):
+    assert not hexlos.Watch(los, nobody).mask.any()
+    assert not hexlos.Watch(los, within=nobody).area.any()
+    assert not los.seen_by(nobody).any()
+    assert los.matrix(nobody).shape == (0, 0)
 
 
 def test_the_sentence_states_the_whole_question(los):

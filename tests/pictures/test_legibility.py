@@ -5,27 +5,44 @@ import pytest
 
 import hexlos
 from hexlos import HexMap
-from hexlos.pictures import borders, colours, covers, symbols
+from hexlos.pictures import borders, colours, symbols
 from hexlos.pictures.image_pen import ImagePen
 from hexlos.pictures.lettering import Font
 from hexlos.pictures.pen import INK
 from hexlos.pictures.view import Window
+from hexlos.terrain.known import TERRAINS
+from hexlos.terrain.looks import map_looks
 from tests.pictures.test_render import hexes_of, is_warm, sample, where
 from tests.walled import RULES
 
 
 def test_two_terrains_never_share_a_symbol_or_a_colour(tmp_path):
-    names = [*covers._KNOWN, "rock", "rocks", "ruin", "r", "森", "山", "łąka", "laka", "1", "2"]
+    names = [
+        *(t.name for t in TERRAINS[:-1]),
+        "forest",
+        "jungle",
+        "river",
+        "rock",
+        "rocks",
+        "ruin",
+        "r",
+        "森",
+        "山",
+        "łąka",
+        "laka",
+        "1",
+        "2",
+    ]
     lines = [f"{col},0,0,{name}\n" for col, name in enumerate(names)]
     (tmp_path / "map.csv").write_text("col,row,level,terrain\n" + "".join(lines), encoding="utf-8")
     hexmap = hexlos.load(tmp_path / "map.csv", terrain=dict.fromkeys(names, 0))
-    found = covers.Covers(hexmap, lambda colour: colour).among(np.arange(len(names)), 1)
+    found = map_looks(hexmap).looks
     drawn = set()
-    for symbol in ("", "crest", "smoke", "opaque", *(cover.symbol for cover in found)):
+    for symbol in ("", "crest", "smoke", "opaque", *(look.symbol for look in found)):
         pen = ImagePen((40, 40), Font())
         symbols.draw_symbol(symbol, 8, pen, (20, 20), INK)
         drawn.add(pen.image.tobytes())
-    assert len(drawn) - 4 == len({cover.colour for cover in found}) == len(names)
+    assert len(drawn) - 4 == len({look.colour for look in found}) == len(names)
 
 
 @pytest.mark.parametrize("layout", ["odd-q", "odd-r"])
@@ -47,7 +64,7 @@ def test_no_marker_hides_a_level(layout, wanted):
 
 
 def test_contours_part_the_levels_and_keep_their_weight():
-    steps = HexMap.from_arrays(np.indices((4, 8))[1] // 2 + 1, layout="odd-q")
+    steps = HexMap.from_arrays(np.indices((2, 8))[1] // 2 + 1, layout="odd-q")
 
     def weight(width):
         picture = hexlos.render(steps, width=width)
@@ -100,12 +117,14 @@ def test_dead_ground_is_drawn_only_where_it_was_asked_for(ridge):
     assert all(words in picture.caption for words in ("facing 200°", "Within range 6."))
 
 
-def test_no_observers_see_nothing(ridge):
-    picture = hexlos.render(ridge, observers=[], width=600)
+@pytest.mark.parametrize("nobody", [[], (), set(), np.array([], int), np.zeros(2240, bool)])
+def test_no_observers_see_nothing(ridge, nobody):
+    with pytest.raises(hexlos.QueryError, match="not both"):
+        hexlos.render(ridge, observers=nobody, exposure=True)
+    picture = hexlos.render(ridge, observers=nobody, width=480)
     assert (picture.shows, picture.title) == ("viewshed", "Seen from 0 hexes")
     assert picture.caption.startswith("0 of 2,240")
     assert len(where(picture, colours.SEEN)) < 600  # the key's swatch
-    assert hexlos.render(ridge, width=600).shows == "map"
 
 
 def test_the_flags_narrow_the_picture(cli, ridge, ridge_file, tmp_path):

@@ -2,8 +2,8 @@
 
 import json
 import re
-import shutil
 import subprocess
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,8 +11,7 @@ from PIL import Image
 
 import hexlos
 from hexlos import HexMap
-
-pytestmark = pytest.mark.skipif(not shutil.which("pdftotext"), reason="Poppler is not installed")
+from tests.tools import tool
 
 POINT = 25.4 / 72
 DOTS = 10
@@ -20,8 +19,10 @@ DOTS = 10
 WORD = re.compile(r'xMin="(.*?)" yMin="(.*?)" xMax="(.*?)" yMax="(.*?)">(.*?)<')
 
 
-def poppler(*words):
-    return subprocess.run([*map(str, words)], capture_output=True, check=True).stdout.decode()
+def poppler(program, *words):
+    return subprocess.run(
+        [tool(program), *map(str, words)], capture_output=True, check=True
+    ).stdout.decode()
 
 
 def texts(path):
@@ -49,8 +50,8 @@ def grey(path, page):
         return np.asarray(image).astype(int)
 
 
-def rolling(rows, cols, layout="odd-q"):
-    return HexMap.from_arrays(np.indices((rows, cols)).sum(axis=0) // 3, layout=layout)
+def rolling(rows, cols, layout="odd-q", step=3):
+    return HexMap.from_arrays(np.indices((rows, cols)).sum(axis=0) // step, layout=layout)
 
 
 @pytest.mark.parametrize(
@@ -120,8 +121,19 @@ def test_a_small_map_takes_one_page_with_its_title_and_key(ridge, tmp_path):
     assert all(part in text for part in ("The town", "woods", "road", "contour every level"))
 
 
+@pytest.mark.parametrize("wanted", [{}, {"observers": 0}])
+def test_the_key_names_uneven_contours(tmp_path, wanted):
+    hexmap = replace(HexMap.from_arrays([[0, 1, 2, 3]]), contours=(0.0, 10.0, 25.0, 60.0))
+    hexlos.render(hexlos.build(hexmap), tmp_path / "map.pdf", **wanted)
+    (text,) = texts(tmp_path / "map.pdf")
+    assert sorted(re.findall(r"level \d: \S+", text)) == [
+        f"level {level}: {start}" for level, start in enumerate(["<0m", "0m", "10m", "25m"])
+    ]
+    assert "ft a level" not in text
+
+
 def test_without_a_size_the_map_fits_one_page(tmp_path):
-    picture = hexlos.render(rolling(300, 400), tmp_path / "map.pdf")
+    picture = hexlos.render(rolling(300, 400, step=100), tmp_path / "map.pdf")
     assert (picture.pages, picture.labelled) == (1, False)
     page = grey(tmp_path / "map.pdf", 1)
     x, y = (picture.centres(["20.20", "380.280"]) * page.shape[1] / picture.image.width).T
@@ -133,10 +145,10 @@ def test_without_a_size_the_map_fits_one_page(tmp_path):
 
 
 def test_a_page_with_no_hex_is_left_out(tmp_path):
-    whole = rolling(24, 24)
-    corner = (np.indices((24, 24)) > 7).all(axis=0)
-    holed = HexMap.from_arrays(whole.level.reshape(24, 24), present=~corner)
-    pages = [hexlos.render(m, tmp_path / "map.pdf", hex_mm=19).pages for m in (whole, holed)]
+    whole = rolling(12, 12)
+    corner = (np.indices((12, 12)) > 3).all(axis=0)
+    holed = HexMap.from_arrays(whole.level.reshape(12, 12), present=~corner)
+    pages = [hexlos.render(m, tmp_path / "map.pdf", hex_mm=38).pages for m in (whole, holed)]
     assert pages[0] > pages[1] == len(texts(tmp_path / "map.pdf"))
 
 
@@ -176,6 +188,15 @@ def test_each_card_lists_what_its_hex_sees(ridge, tmp_path, asked, pages):
     assert text.count("From unit height 1 to unit height 0.") == 3
 
 
+@pytest.mark.parametrize(
+    ("cards", "max_range", "pages"),
+    [(2108, None, "2,108"), (2000, None, "2,000"), (2108, 5, "1,054"), (2108, 3, "527")],
+)
+def test_the_refusal_of_too_many_cards_counts_their_pages(ridge, tmp_path, cards, max_range, pages):
+    with pytest.raises(hexlos.QueryError, match=f"take {pages} pages"):
+        hexlos.render(ridge, tmp_path / "cards.pdf", cards=range(cards), max_range=max_range)
+
+
 def test_the_command_prints_cards_for_a_zone(cli, tmp_path):
     (tmp_path / "map.csv").write_text("0,0,0\n0,3,0\n0,0,0\n")
     (tmp_path / "map.toml").write_text(
@@ -213,7 +234,6 @@ def test_another_pdf_is_not_printed_over(cli, ridge_file, tmp_path):
         ("a.pdf", {"paper": "B4"}, "Letter"),
         ("a.pdf", {"paper": "10x20"}, "from 140"),
         ("a.pdf", {"cards": []}, "names no hex"),
-        ("a.pdf", {"cards": range(2240)}, "fewer hexes"),
         ("a.pdf", {"cards": "01.01", "observers": "01.01"}, "one hex's sight each"),
         ("a.pdf", {"cards": "@nowhere"}, "nowhere"),
     ],
@@ -222,3 +242,22 @@ def test_bad_arguments_are_refused(ridge, tmp_path, name, wanted, words):
     with pytest.raises(hexlos.QueryError, match=words):
         hexlos.render(ridge, tmp_path / name, **wanted)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("keys", "verdict", "tag"),
+    [
+        ({"blocks": {"blind": "run <= 2 * rise"}}, "by the test blind: run <= 2 * rise", ": blind"),
+        ({"blocks": {"near": "run == 2"}, "corners": True}, "by the test near", ": near"),
+        ({"slopes": [[9, 5, 1]]}, "its slope, 5, is greater", ""),
+    ],
+)
+def test_a_users_rule_is_named_with_the_test_that_failed(tmp_path, keys, verdict, tag):
+    lane = HexMap.from_arrays([[0, 0, 1, 0, 0, 0, 1]], layout="odd-r")
+    los, path = hexlos.build(lane, rules=hexlos.Rules("hedgerows", **keys)), tmp_path / "a.pdf"
+    picture = hexlos.render(los, path, observers=0, target=6)
+    assert verdict in picture.caption
+    assert f"02.00{tag}" in poppler("pdftotext", "-raw", path, "-").splitlines()
+    hexlos.render(los, path, cards=[0])
+    assert "Rules: hedgerows" in texts(path)[0]
+    assert "Seen: 00.00, 01.00, 02.00." in texts(path)[0]

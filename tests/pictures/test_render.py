@@ -9,10 +9,11 @@ from hexlos import HexMap
 from hexlos.grid import NOWHERE
 from hexlos.pictures import colours, profile
 from hexlos.pictures.lettering import printable
-from hexlos.pictures.view import View, Window
+from hexlos.pictures.view import Viewport, Window
 
 LUMA = (0.3, 0.59, 0.11)
 BESIDE_THE_TEXT = (-0.38, 0.1)
+HEIGHTMAP_SCENARIO = '[map]\nsource = "heights.png"\ncell_size = "30m"\nz_range = ["0m", "255m"]\n'
 
 
 def sample(picture, ids, offset=BESIDE_THE_TEXT):
@@ -37,7 +38,7 @@ def hexes_of(los):
 def test_pixels_belong_to_the_hex_that_the_grid_says(hills):
     grid = hills.map.grid
     window = Window(grid, range(1, 5), range(3, 9))
-    view = View.fitting(window, 17.3)
+    view = Viewport.fitting(window, 17.3)
     x, y = (np.arange(-20, size + 20) + 0.37 for size in view.bounds()[1])
     ids = grid.id_at_point(*np.meshgrid((x - view.origin[0]) / 17.3, (y - view.origin[1]) / 17.3))
     drawn = np.append(window.ids, NOWHERE)[view.places(x, y)]
@@ -263,7 +264,8 @@ def test_a_heightmap_is_never_drawn_over(cli, ridge_file, tmp_path):
     heights = tmp_path / "heights.png"
     Image.new("L", (20, 20), 9).save(heights)
     before = heights.read_bytes()
-    assert "being read" in cli("render", heights, "-o", heights, "--force").stderr
+    flags = ("--cell-size", "30m", "--z-range", "0m", "255m", "--force")
+    assert "being read" in cli("render", heights, "-o", heights, *flags).stderr
     assert "--force" in cli("render", ridge_file, "-o", heights).stderr
     assert "end in .png" in cli("render", ridge_file, "-o", tmp_path / "out.jpg").stderr
     assert heights.read_bytes() == before
@@ -275,3 +277,13 @@ def test_a_tall_thin_map_takes_any_width():
     picture = hexlos.render(HexMap.from_arrays(np.zeros((4096, 1), int)), width=900)
     assert picture.image.width == 900
     assert picture.image.height < 7000
+
+
+def test_a_scenarios_heightmap_is_never_drawn_over(tmp_path):
+    heights = tmp_path / "heights.png"
+    Image.new("L", (20, 20), 9).save(heights)
+    before = heights.read_bytes()
+    (tmp_path / "map.toml").write_text(HEIGHTMAP_SCENARIO)
+    with pytest.raises(hexlos.FileError, match="being read"):
+        hexlos.render(hexlos.load(tmp_path / "map.toml"), heights, force=True)
+    assert heights.read_bytes() == before

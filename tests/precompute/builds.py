@@ -10,7 +10,6 @@ import pytest
 
 import hexlos
 from hexlos.precompute.pipeline import JOIN_STEPS, SWEEP_STEPS
-from hexlos.store import FORMAT_VERSION
 
 SWEPT = SWEEP_STEPS / (SWEEP_STEPS + JOIN_STEPS)
 """The share of a build's progress at which its sweep ends."""
@@ -25,11 +24,11 @@ def hills(seed=0, side=48):
 
 
 @functools.cache
-def built(hexmap, rules=None, format=FORMAT_VERSION):
+def built(hexmap, rules=None):
     """The bytes of an undisturbed build."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "map.h5"
-        hexlos.build(hexmap, path, rules=rules, threads=1, format=format).close()
+        hexlos.build(hexmap, path, rules=rules, threads=1).close()
         return path.read_bytes()
 
 

@@ -21,42 +21,16 @@ from tests.precompute.builds import (
 )
 
 
-@pytest.mark.parametrize(("threads", "version"), [(2, 2), (3, 1), (16, 2)])
+@pytest.mark.parametrize("threads", [2, 16])
 @pytest.mark.parametrize("rules", [None, hexlos.Rules("lob", max_range=20, overtop=False)])
 def test_the_file_is_the_same_whatever_the_threads(
-    threads, version, rules, tmp_path, long_build, monkeypatch
+    threads, rules, tmp_path, long_build, monkeypatch
 ):
-    expected, path = built(hills(side=130), rules, version), tmp_path / "map.h5"
+    expected, path = built(hills(side=130), rules), tmp_path / "map.h5"
     monkeypatch.setattr("hexlos.precompute.joining._LEAST_BAND_BYTES", 1)  # many, as on a large map
-    hexlos.build(hills(side=130), path, rules=rules, threads=threads, format=version).close()
+    hexlos.build(hills(side=130), path, rules=rules, threads=threads).close()
     assert path.read_bytes() == expected
     assert names(tmp_path) == ["map.h5"]
-
-
-def test_an_index_too_large_for_memory_goes_through_the_disk(tmp_path, monkeypatch):
-    expected = built(hills(), format=1)
-    monkeypatch.setattr("hexlos.store.writer._INDEX_IN_MEMORY", 100)
-    hexlos.build(hills(), tmp_path / "map.h5", format=1).close()
-    assert (tmp_path / "map.h5").read_bytes() == expected
-    assert names(tmp_path) == ["map.h5"]
-
-
-@pytest.mark.parametrize("version", [0, 3, 1.5, "1", True, None])
-def test_a_format_that_there_is_not(version, tmp_path):
-    with pytest.raises(hexlos.BuildError, match="format"):
-        hexlos.build(hills(), tmp_path / "map.h5", format=version)
-    with pytest.raises(hexlos.BuildError, match="format"):
-        hexlos.estimate(hills(), format=version)
-    assert names(tmp_path) == []
-
-
-def test_the_command_writes_the_format_asked_for(tmp_path, cli, sample_maps):
-    source, path = sample_maps / "jacksboro.tif", tmp_path / "map.h5"
-    command = ("build", source, "--hex-size", "1km", "-o", path, "--json")
-    assert (cli(*command, "--format", 3).exit_code, names(tmp_path)) == (2, [])
-    for flags, version in (((), 2), (("--format", 1), 1)):
-        assert json.loads(cli(*command, *flags).stdout)["format_version"] == version
-        assert path.read_bytes() == built(hexlos.load(source, hex_size="1km"), format=version)
 
 
 def test_progress_rises_to_its_total_and_nothing_is_printed(capfd):
@@ -149,10 +123,9 @@ def test_a_forked_child_builds_after_its_parent(earlier):
 
 
 @pytest.mark.parametrize("rules", [None, hexlos.Rules(max_range=20)])
-@pytest.mark.parametrize("version", [1, 2])
-def test_the_estimate_is_near_the_size(rules, version):
-    expected = hexlos.estimate(hills(side=130), rules=rules, threads=3, format=version)
-    assert 0.6 < expected.file_bytes / len(built(hills(side=130), rules, version)) < 1.6
+def test_the_estimate_is_near_the_size(rules):
+    expected = hexlos.estimate(hills(side=130), rules=rules, threads=3)
+    assert 0.6 < expected.file_bytes / len(built(hills(side=130), rules)) < 1.6
     assert expected.file_bytes < expected.disk_bytes < 3 * expected.file_bytes
     assert (expected.threads, expected.seconds > 0) == (3, True)
 
@@ -164,10 +137,8 @@ def test_a_long_build_starts_with_its_estimate(tmp_path, cli, sample_maps, monke
     assert "Expect about" in cli(*command).stderr
 
 
-def test_the_update_command_reports_and_warns_of_other_rules(tmp_path, cli, sample_maps):
+def test_the_update_command_reports(tmp_path, cli, sample_maps):
     cli("build", sample_maps / "ridge.csv", "-o", path := tmp_path / "map.h5")
-    result = cli("update", path, sample_maps / "ridge.toml", "--json")
-    report = json.loads(result.stdout)
+    report = json.loads(cli("update", path, sample_maps / "ridge.toml", "--json").stdout)
     assert list(report) == ["file", "hexes", "opened", "closed", "seconds"]
     assert report["hexes"] > 0
-    assert "keeps its rules" in result.stderr

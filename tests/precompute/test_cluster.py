@@ -16,6 +16,7 @@ from hexlos.precompute import cluster
 from tests import naive
 from tests.precompute.builds import Stop, built, hills, names, once_at, resumed_share, stop_at
 from tests.random_maps import random_walls
+from tests.tools import library
 
 KILL = getattr(signal, "SIGKILL", signal.SIGTERM)
 LARGE = hills(side=130)
@@ -24,7 +25,7 @@ LARGE = hills(side=130)
 def dask_or_skip():
     if sys.platform == "win32" and "WINEPREFIX" in os.environ:
         pytest.skip("Dask waits for ever for a coarse tick of the clock, which Wine does not give")
-    return pytest.importorskip("distributed", reason="the cluster extra is not installed")
+    return library("distributed")
 
 
 def local_cluster(workers, processes):
@@ -58,7 +59,8 @@ def test_each_worker_gets_the_map_once_even_if_idle_copies_are_dropped(client, t
 
     hexlos.build(LARGE, tmp_path / "map.h5", executor=client, progress=drop_idle_copies).close()
     assert_built(tmp_path / "map.h5")
-    # One worker has it from the scheduler, and the other from that one.
+    # One worker has it from the scheduler, and the other from that one. The first fetches it back
+    # if its copy was dropped before it had asked for it.
     received = client.run(
         lambda dask_worker: [
             key
@@ -67,7 +69,7 @@ def test_each_worker_gets_the_map_once_even_if_idle_copies_are_dropped(client, t
             if str(key).startswith("hexlos-map")
         ]
     )
-    assert sorted(map(len, received.values())) == [0, 1]
+    assert sorted(map(len, received.values())) in ([0, 1], [1, 1])
 
 
 def test_heights_woods_and_walls_on_the_cluster(client, tmp_path):

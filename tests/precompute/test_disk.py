@@ -56,6 +56,15 @@ def test_a_build_that_cannot_fit_in_memory_is_refused(monkeypatch):
         hexlos.build(hills(), progress=lambda *_: pytest.fail("it started"))
 
 
+def test_a_containers_limit_on_memory_counts(tmp_path, monkeypatch):
+    (tmp_path / "none").write_text("max\n")
+    (tmp_path / "small").write_text("10000\n")
+    limits = [tmp_path / name for name in ("missing", "none", "small")]
+    monkeypatch.setattr("hexlos.precompute.estimating._CONTAINER_LIMITS", limits)
+    with pytest.raises(hexlos.BuildError, match="Give it a path"):
+        hexlos.build(hills(), progress=lambda *_: pytest.fail("it started"))
+
+
 @each_job
 @pytest.mark.parametrize("share", [0, 0.4, SWEPT, 1])
 def test_a_disk_that_fills_up_meanwhile(job, share, small_disk, long_build):
@@ -141,13 +150,15 @@ def test_after_a_refused_rename_a_rerun_only_renames(job, own_file):
     assert (own_file.read_bytes(), names(own_file.parent)) == (built(hills()), ["map.h5"])
 
 
-@pytest.mark.parametrize("fault", ["damage", "another map", "another format"])
+@pytest.mark.parametrize("fault", ["damage", "another map", "no matrix"])
 def test_a_finished_file_that_is_not_the_one_asked_for_is_not_renamed(fault, own_file):
-    hexmap, version = hills(2 * (fault == "another map")), 1 if fault == "another format" else 2
+    hexmap = hills(2 * (fault == "another map"))
     with refused_rename(own_file) as progress:
-        hexlos.build(hexmap, own_file, progress=progress, format=version)
+        hexlos.build(hexmap, own_file, progress=progress)
+    [finished] = own_file.parent.glob("*/finished.h5")
+    if fault == "no matrix":
+        hexlos.build(hexmap, finished, matrix=False)
     if fault == "damage":
-        [finished] = own_file.parent.glob("*/finished.h5")
         data = np.fromfile(finished, np.uint8)
         data[len(data) // 2] ^= 1
         data.tofile(finished)

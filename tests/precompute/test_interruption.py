@@ -1,7 +1,6 @@
 """Whatever stops a build, the file is the old one or the new one, and a rerun finishes the job."""
 
 import dataclasses
-import functools
 import itertools
 import os
 import signal
@@ -115,14 +114,6 @@ def test_tiles_of_another_map_or_rules_are_never_used(hexmap, rules, earlier):
     interrupt(earlier)
     assert resumed_share(hexlos.build, hexmap, earlier, rules=rules) == 0
     assert (earlier.read_bytes(), names(earlier.parent)) == (built(hexmap, rules), ["map.h5"])
-
-
-@pytest.mark.parametrize(("first", "second"), [(1, 2), (2, 1)])
-def test_a_build_resumes_in_another_format(first, second, earlier):
-    interrupt(earlier, functools.partial(JOBS["build"], format=first))
-    assert resumed_share(JOBS["build"], earlier, format=second) >= 0.5
-    assert earlier.read_bytes() == built(EDITED, format=second)
-    assert names(earlier.parent) == ["map.h5"]
 
 
 def test_the_partial_tiles_of_an_update_serve_no_other_job(earlier):

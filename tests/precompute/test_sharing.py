@@ -110,6 +110,21 @@ def test_a_worker_that_outlives_a_killed_build_does_not_block_the_next(earlier):
     assert earlier.read_bytes() == built(hills())
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows will not overwrite a mapped file")
+def test_an_update_whose_file_is_copied_over_leaves_nothing_to_be_taken_for_whole(
+    earlier, monkeypatch
+):
+    def copy_over():
+        with earlier.open("r+b") as file:
+            file.write(built(hills(2))[:4096])
+
+    monkeypatch.setattr("hexlos.store.reader.MOST_BYTES_READ_WHOLE", 0)
+    edited = hills(1).replace(obstacle={100: 9})
+    with pytest.raises(hexlos.FileError, match="overwritten"):
+        hexlos.update(earlier, edited, progress=once_at(SWEPT, copy_over))
+    assert not list(earlier.parent.glob("*/finished.h5"))
+
+
 def test_eight_readers_during_a_rebuild_and_an_update(earlier, long_build):
     maps = [hills(1), hills(), hills().replace(obstacle={1000: 9})]
     units = range(0, 2304, 97)

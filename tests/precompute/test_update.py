@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 
 import hexlos
-from hexlos import BuildError, Changes, HexMap, MapError, Rules
+from hexlos import Changes, HexMap, MapError, Rules
 from hexlos.grid import NOWHERE
 from hexlos.terrain import FineGround
 from tests import naive
+from tests.precompute.builds import built
 from tests.random_maps import (
     PEAK_SETS,
     cases,
@@ -58,18 +59,14 @@ def every_line(los):
     return np.array([np.triu(los.matrix(heights=heights), 1) for heights in pairs])
 
 
-def version_for(seed):
-    return 1 if seed % 4 == 1 else 2
-
-
-def assert_updates_equal_rebuilds(random, hexmap, rules, folder, counts, version, edits=(edited,)):
+def assert_updates_equal_rebuilds(random, hexmap, rules, folder, counts, edits=(edited,)):
     path, rebuilt = folder / "updated.h5", folder / "rebuilt.h5"
-    with hexlos.build(hexmap, path, rules=rules, format=version) as los:
+    with hexlos.build(hexmap, path, rules=rules) as los:
         before = every_line(los)
     for count, edit in product(counts, edits):
         hexmap = edit(random, hexmap, count)
         changes = hexlos.update(path, hexmap)
-        with hexlos.build(hexmap, rebuilt, rules=rules, format=version) as los:
+        with hexlos.build(hexmap, rebuilt, rules=rules) as los:
             after = every_line(los)
         assert path.read_bytes() == rebuilt.read_bytes()
         assert changes.opened == np.count_nonzero(after & ~before)
@@ -84,7 +81,7 @@ def test_heights_woods_and_walls(case, tmp_path):
     peaks = case[2] == "peak"
     random, hexmap, rules = rich_case(*case, shape=(12, 20) if peaks else (26, 35))
     edits = [edited] if peaks else [edited, with_other_woods_and_walls]
-    hexmap = assert_updates_equal_rebuilds(random, hexmap, rules, tmp_path, [1, 6], 2, edits)
+    hexmap = assert_updates_equal_rebuilds(random, hexmap, rules, tmp_path, [1, 6], edits)
     a, b = random.choice(np.flatnonzero(hexmap.present), (2, 2000))
     heights = tuple(random.choice(rules.heights, (2, 2000)))
     with hexlos.open(tmp_path / "updated.h5") as los:
@@ -96,17 +93,14 @@ def test_maps_of_many_tiles(seed, tmp_path):
     random = np.random.default_rng(seed)
     hexmap = random_map(random, random.integers(30, 60, 2).tolist())
     rules = random_rules(random, PEAK_SETS[seed % 3])
-    assert_updates_equal_rebuilds(
-        random, hexmap, rules, tmp_path, [1, 1, 4, 200], version_for(seed)
-    )
+    assert_updates_equal_rebuilds(random, hexmap, rules, tmp_path, [1, 1, 4, 200])
 
 
-@pytest.mark.parametrize("version", [1, 2])
-def test_tiles_far_from_an_edit_are_copied_and_not_swept(version, tmp_path):
+def test_tiles_far_from_an_edit_are_copied_and_not_swept(tmp_path):
     # The file holds a wall's answers under a map without it, so a swept pair gives itself away.
     flat, path = HexMap.from_arrays(np.zeros((40, 40), int), layout="odd-r"), tmp_path / "map.h5"
     wall = {row * 40 + 20: 1 for row in range(40)}
-    hexlos.build(flat.replace(obstacle=wall), path, format=version).close()
+    hexlos.build(flat.replace(obstacle=wall), path).close()
     forged = bytearray(path.read_bytes())
     dataset(forged, "map/obstacle")[:] = 0
     path.write_bytes(seal(forged))
@@ -121,7 +115,7 @@ def test_peak_to_peak_lines_across_many_tiles(seed, tmp_path):
     random = np.random.default_rng(seed)
     hexmap = with_fine_ground(random, random_map(random, (35, 42)))
     rules = random_rules(random, PEAK_SETS[seed], "peak")
-    assert_updates_equal_rebuilds(random, hexmap, rules, tmp_path, [1, 1, 3], version_for(seed))
+    assert_updates_equal_rebuilds(random, hexmap, rules, tmp_path, [1, 1, 3])
 
 
 def test_tiles_that_vanish_with_their_raster_cells(tmp_path):
@@ -133,14 +127,14 @@ def test_tiles_that_vanish_with_their_raster_cells(tmp_path):
     whole, ends = np.ones((2, 8, 40), bool)
     ends[:, 8:32] = False
     edits, rules = [lambda *_: flat(ends)], Rules(sightline="peak")
-    assert_updates_equal_rebuilds(None, flat(whole), rules, tmp_path, [1], 2, edits)
+    assert_updates_equal_rebuilds(None, flat(whole), rules, tmp_path, [1], edits)
 
 
 @pytest.mark.parametrize("sightline", ["centre", "peak"])
 @pytest.mark.parametrize("seed", range(9))
 def test_small_and_thin_maps(seed, sightline, tmp_path):
     random, hexmap, rules = random_case(seed, PEAK_SETS[seed % 3], sightline)
-    assert_updates_equal_rebuilds(random, hexmap, rules, tmp_path, [1, 3], version_for(seed))
+    assert_updates_equal_rebuilds(random, hexmap, rules, tmp_path, [1, 3])
 
 
 def test_the_same_map_leaves_the_file_alone(tmp_path):
@@ -166,10 +160,31 @@ def test_another_map_is_refused_with_the_reason(tmp_path, other, reason):
         hexlos.update(tmp_path / "map.h5", HexMap.from_arrays(**other))
 
 
-def test_walls_need_a_version_1_file_built_again(tmp_path):
-    hexmap, path = HexMap.from_arrays([[0, 0, 0]]), tmp_path / "map.h5"
-    hexlos.build(hexmap, path, format=1).close()
-    before = path.read_bytes()
-    with pytest.raises(BuildError, match="cannot hold walls; build the file without `format`"):
-        hexlos.update(path, hexmap.replace(walls={(0, 1): 1}))
-    assert path.read_bytes() == before
+@pytest.mark.parametrize(
+    "rules",
+    [
+        Rules("exact"),
+        Rules(max_range=9),
+        Rules(heights=[2]),
+        Rules(heights=[1, 2], overtop=False, max_range=20),
+    ],
+    ids=str,
+)
+def test_a_change_of_the_maps_own_rules(rules, tmp_path):
+    random, path = np.random.default_rng(0), tmp_path / "map.h5"
+    first = replace(random_map(random, (26, 35)), rules=Rules(heights=[1], max_range=20))
+    second = replace(edited(random, first, 5), rules=rules)
+
+    def lines():
+        with hexlos.open(path) as los:
+            stored = product(los.rules.heights, repeat=2)
+            return {
+                (h, *pair)
+                for h, m in zip(stored, every_line(los), strict=True)
+                for pair in zip(*np.nonzero(m), strict=True)
+            }
+
+    hexlos.build(first, path).close()
+    before, changes, after = lines(), hexlos.update(path, second), lines()
+    assert path.read_bytes() == built(second)
+    assert (changes.opened, changes.closed) == (len(after - before), len(before - after))

@@ -1,5 +1,6 @@
 """Range, facing, zones, dead ground and commanding hexes in requests."""
 
+import base64
 import dataclasses
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 
 import hexlos
 from hexlos.protocol import limits
+from hexlos.protocol.play import Play
 from tests.protocol.test_ops import unpacked
 from tests.server.serving import hills
 
@@ -143,6 +145,41 @@ def test_commanding_hexes(ask, zoned, asked):
     assert ask({"op": "commanding", "most": 4, **asked}, zoned) == expected
 
 
+def test_commanding_hexes_that_are_apart(ask, ridge, cli):
+    ids = [hex_id for hex_id, _ in hexlos.Watch(ridge).commanding(apart=8)]
+    assert len(ids) == 10 and min(ridge.map.distance(ids[0], ids[1:])) >= 8
+    assert ask({"op": "commanding", "apart": 8})["ids"] == ids
+    title, _, *rows = cli("commanding", ridge.path, "--apart", 8).stdout.splitlines()
+    assert title == "Hexes that see most, at least 8 apart:"
+    assert [row.split()[0] for row in rows] == list(map(ridge.map.label, ids))
+
+
 def test_commanding_stops_at_the_deadline(ask, monkeypatch):
     monkeypatch.setattr(limits, "SECONDS", 0)
     assert ask({"op": "commanding", "max_range": 5})["error"]["code"] == "too-slow"
+
+
+def test_a_threat_map(ask, zoned):
+    ids, weights = zoned.map.zones["wood"][:9].tolist(), [0.25, 2, -1] * 3
+    request = {"op": "count_seen_by", "from_id": ids, "max_range": list(range(9)), "to_height": 2}
+    asked = {"heights": (0, 2), "max_range": range(9)}
+    assert ask(request, zoned) == {"counts": zoned.count_seen_by(ids, **asked).tolist()}
+    expected = zoned.count_seen_by(ids, weights=weights, **asked).tolist()
+    assert ask(request | {"weights": weights}, zoned) == {"counts": expected}
+    packed = ask(request | {"weights": weights, "packed": True}, zoned)["counts"]
+    assert np.frombuffer(base64.b64decode(packed), "<f8").tolist() == expected
+    assert "a number" in ask(request | {"weights": "heavy"}, zoned)["error"]["message"]
+
+
+def test_every_op_answers_with_no_matrix(ask, zoned, tmp_path):
+    line, seen = {"from_id": 3, "to_id": 130}, {"from": "@ford", "max_range": 9}
+    requests = [{"op": op, **line} for op in ("sees", "sees_many", "hindrance", "explain")]
+    requests += [{"op": op, **seen} for op in ("seen_by", "count_seen_by", "commanding")]
+    requests += [{"op": "viewshed", "from_id": 3, "hidden": True}, {"op": "hex", "hex_id": 3}]
+    requests += [{"op": "exposure"}, {"op": "map"}]
+    requests += [{"op": "set", "hex": "@wood", "level": 9}, *requests]
+    with hexlos.build(zoned.map, tmp_path / "bare.h5", rules=zoned.rules, matrix=False) as bare:
+        answers = ask(requests, bare, Play(bare))
+        assert answers == ask(requests, zoned, Play(zoned))
+        assert not any("error" in answer for answer in answers)
+        assert ask({"op": "info"}, bare)["built"] is False

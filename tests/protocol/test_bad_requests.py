@@ -39,7 +39,7 @@ REFUSED = [
     ("bad-request", 400, "no field 'overlai'; did you mean overlay?", SEES | {"overlai": {}}),
     ("bad-request", 400, "no field 'fog'", SEES | {"overlay": {"fog": []}}),
     ("bad-request", 400, "max_range", SEES | {"overlay": {"max_range": 0}}),
-    ("bad-request", 400, "obstacle in", SEES | {"overlay": {"obstacles": {"1.1": 10**30}}}),
+    ("bad-request", 400, "obstacle in", SEES | {"overlay": {"obstacles": {"01.01": 10**30}}}),
     ("bad-request", 400, "pairs", SEES | {"overlay": {"obstacles_id": [[1]]}}),
     ("bad-request", 400, "true or false", SHED | {"packed": 1}),
     ("bad-request", 400, "one length", {"op": "sees_many", "from_id": [1], "to_id": [1, 2]}),
@@ -49,8 +49,8 @@ REFUSED = [
     ("too-large", 413, "bytes", b"x" * (limits.REQUEST_BYTES + 1)),
     ("too-large", 413, "requests", [{}] * (limits.BATCH_REQUESTS + 1)),
     ("too-large", 413, "tag", SEES | {"tag": "x" * limits.TAG_CHARACTERS}),
-    ("too-large", 413, "from", SHED | {"from": ["1.1"] * (limits.OBSERVERS + 1)}),
-    ("too-large", 413, "to", SEES | {"op": "sees_many", "to": ["1.1"] * (limits.PAIRS + 1)}),
+    ("too-large", 413, "from", SHED | {"from": ["01.01"] * (limits.OBSERVERS + 1)}),
+    ("too-large", 413, "to", SEES | {"op": "sees_many", "to": ["01.01"] * (limits.PAIRS + 1)}),
     ("too-large", 413, "overlay", SEES | {"overlay": {"enemy_id": [1] * 999, "opaque_id": [2, 3]}}),
 ]
 
@@ -69,8 +69,8 @@ def test_requests_at_the_limits_are_answered(server):
     most = [
         json.dumps(SEES).encode().ljust(limits.REQUEST_BYTES),
         [SEES] * limits.BATCH_REQUESTS,
-        SHED | {"from": ["1.1"] * limits.OBSERVERS},
-        SEES | {"op": "sees_many", "to": ["1.1"] * limits.PAIRS},
+        SHED | {"from": ["01.01"] * limits.OBSERVERS},
+        SEES | {"op": "sees_many", "to": ["01.01"] * limits.PAIRS},
         SEES | {"overlay": {"opaque_id": list(range(limits.OVERLAY_HEXES))}},
     ]
     assert [server.post(message).status for message in most] == [200] * len(most)

@@ -124,7 +124,8 @@ def test_stored_answers_and_explanations_import_no_numba(walled):
     requests += [
         {"op": "seen_by", "from_id": [2, 9], "from_height": [0, 3]},
         {"op": "exposure", "to_height": 3},
-        {"op": "explain", **LINE, "to_height": 7, "overlay": {"opaque_id": [3]}},
+        {"op": "explain", **LINE, "to_height": 7},
+        {"op": "count_seen_by", "from_id": [2, 9], "weights": [1, 0.5]},
     ]
     script = (
         "import sys; from hexlos.cli import main\n"

@@ -15,7 +15,12 @@ SEES = b'{"op": "sees", "from": "20.18", "to": "25.16"}'
 def run_without(modules, *args, **options):
     """Runs the command in a process where importing these modules fails."""
     hide = f"import sys; sys.modules.update(dict.fromkeys({modules}))"
-    command = [sys.executable, "-c", f"{hide}; import hexlos.__main__", *map(str, args)]
+    command = [
+        sys.executable,
+        "-c",
+        f"{hide}; from hexlos.__main__ import run; run()",
+        *map(str, args),
+    ]
     return subprocess.run(command, capture_output=True, **options)
 
 
@@ -60,8 +65,7 @@ def test_a_reader_that_leaves_causes_no_traceback(ridge):
 
 def test_the_pipe_needs_no_heavy_library(ridge):
     line = {"from": "20.18", "to": "25.16"}
-    requests = [{"op": op, **line} for op in ("sees", "sees_many")]
-    requests += [{"op": "explain", **line, "overlay": {"opaque": ["22.17"]}}]
+    requests = [{"op": op, **line} for op in ("sees", "sees_many", "explain")]
     requests += [{"op": "viewshed", "from": "20.18", "max_range": 5, "hidden": True}]
     requests += [{"op": op} for op in ("map", "info", "exposure", "commanding", "reset")]
     heavy = ["numba", "rasterio", "h5py", "starlette", "uvicorn"]

@@ -7,17 +7,23 @@ import numpy as np
 import pytest
 
 import hexlos
-from hexlos import BuildError, HexMap, MapError, MapWarning, QueryError, Rules, RulesError
+from hexlos import HexMap, MapError, MapWarning, QueryError, Rules, RulesError
 from tests import naive
 from tests.random_maps import with_fine_ground
 
-CASES = json.loads(Path(__file__).with_name("more-sight.json").read_text())
+CASES = [
+    case
+    for name in ("more-sight.json", "own-rules.json")
+    for case in json.loads(Path(__file__).with_name(name).read_text())
+]
 FLAT = HexMap.from_arrays(np.zeros((3, 4), int), layout="odd-r")
 WALLED = FLAT.replace(walls={(1, 2): 1})
 WALKED = [
     (WALLED, {}, "walls"),
     (FLAT, {"hindrance_limit": 3}, "a hindrance limit"),
-    (FLAT, {"name": "battletech"}, "the rule set battletech"),
+    (FLAT, {"name": "battletech"}, "the tests of battletech"),
+    (FLAT, {"blocks": {"blind": "run < 3"}}, "the tests of custom"),
+    (FLAT, {"slopes": "exact", "corners": True}, "corners"),
 ]
 
 
@@ -84,15 +90,6 @@ def test_bad_heights_in_any_query(heights):
         ):
             with pytest.raises(QueryError, match="height"):
                 query(*hexes, heights=heights)
-
-
-@pytest.mark.parametrize(
-    ("hexmap", "options", "cause"), [*WALKED, (FLAT, {"heights": [1]}, "several unit heights")]
-)
-def test_format_1_refuses_what_it_cannot_hold(hexmap, options, cause, tmp_path):
-    with pytest.raises(BuildError, match=f"cannot hold {cause}"):
-        hexlos.build(hexmap, tmp_path / "map.h5", rules=Rules(**options), format=1)
-    assert not any(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize(("hexmap", "options", "cause"), WALKED)

@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from hexlos import Rules, RulesError
-from hexlos.rules import RULE_SETS
 
 # The publisher's Line of Battle chart: rise 0 to 10 down, run 1 to 16 across.
 CHART = """
@@ -33,7 +32,7 @@ def test_the_table_is_the_printed_chart(cli, flags):
 
 
 def test_the_chart_stops_at_its_edges():
-    table = RULE_SETS["lob"].table(1, 1, 99)
+    table = Rules("lob").rule_set.table(1, 1, 99)
     for rise in range(40):
         for run in range(1, 100):
             assert table.slope(rise, run) == CELLS[min(rise, 10)][min(run, 16) - 1]
@@ -43,7 +42,7 @@ def test_the_chart_stops_at_its_edges():
     ("hex_size", "level_height"), [(330, 20), (30, 6), (1000, 1), (1, 1), (1, 90)]
 )
 def test_thresholds_follow_the_formula_at_any_scale(hex_size, level_height):
-    table = RULE_SETS["slope"].table(hex_size, level_height, 6000)
+    table = Rules("slope").rule_set.table(hex_size, level_height, 6000)
     random = np.random.default_rng(0)
     for rise, run in (
         np.exp(random.random((4000, 2)) * np.log([32000, 6000])).astype(int)

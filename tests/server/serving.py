@@ -57,7 +57,8 @@ class Server:
 def serving(path, *flags, **limits):
     """Fails if the server logged anything, as it does for every 500."""
     start = (
-        f"from hexlos.protocol import limits; vars(limits).update({limits}); import hexlos.__main__"
+        f"from hexlos.protocol import limits; vars(limits).update({limits}); "
+        "import runpy; runpy.run_module('hexlos', run_name='__main__')"
     )
     program = [sys.executable, "-c", start] if limits else HEXLOS
     command = [*program, "serve", str(path), "--port", "0", "--json", *flags]

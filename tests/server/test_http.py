@@ -15,6 +15,7 @@ import hexlos
 from benchmarks.serving import ROOT, run, workloads
 from hexlos.protocol import limits
 from hexlos.server.effort import Effort, effort_of
+from hexlos.server.latest import LatestBuild
 from hexlos.terrain import TerrainNames
 from tests.server.serving import hills, serving
 
@@ -186,10 +187,20 @@ def test_a_lost_or_spoilt_file(tmp_path):
         assert server.get("/api/exposure")[:2] == before
         path.write_bytes(whole)
         assert server.get("/api/exposure")[:2] == before
-        path.write_bytes(whole[:100])  # in place, so the pages that are mapped are gone
-        assert server.get("/api/exposure").refusal == (503, "bad-file")
-        path.write_bytes(whole)
+        path.write_bytes(whole[:100])
         assert server.get("/api/exposure")[:2] == before
+
+
+@replaces_open_files
+def test_a_mapped_file_is_refused_while_it_is_half_overwritten(tmp_path, monkeypatch, ask):
+    monkeypatch.setattr("hexlos.store.reader.MOST_BYTES_READ_WHOLE", 0)
+    hexlos.build(hills(), path := tmp_path / "map.h5").close()
+    whole, latest = path.read_bytes(), LatestBuild(path)
+    before = ask({"op": "exposure"}, latest.get().los)
+    path.write_bytes(whole[:100])
+    assert ask({"op": "exposure"}, latest.get().los)["error"]["code"] == "bad-file"
+    path.write_bytes(whole)
+    assert ask({"op": "exposure"}, latest.get().los) == before
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot interrupt just one process")

@@ -6,9 +6,11 @@ import socket
 import sys
 import time
 from contextlib import ExitStack
+from http.client import IncompleteRead
 from types import SimpleNamespace
 
 import click.core
+import psutil
 import pytest
 
 from hexlos.cli import main
@@ -84,6 +86,36 @@ def test_stalled_headers_end_the_connection(impatient, sent, first):
             assert client.getresponse().read()
         client.sock.sendall(sent)
         assert client.sock.recv(1) == b""
+
+
+MAPS = json.dumps([{"op": "map"}] * 200)
+
+
+def test_clients_that_never_read_hold_a_bounded_amount(ridge):
+    """Each answer is about 8 MB, so that the forty would hold 320."""
+    with serving(ridge.path, HELD_BYTES=20 << 20, UPLOAD_SECONDS=600) as server:
+        whole, process = server.post(MAPS.encode()).body, psutil.Process(server.process.pid)
+        before = process.memory_info().rss
+        with ExitStack() as stack:
+            for client in crowd(stack, server, 40, MAPS):
+                assert answered([client], 60)
+            assert process.memory_info().rss - before < 160 << 20
+            assert server.get("/api/sees?from=20.18&to=25.16").body["clear"]
+            assert '"busy"' in json.dumps(server.post(MAPS.encode()).body)
+        assert any(server.post(MAPS.encode()).body == whole for _ in range(20))
+
+
+def test_a_client_that_stops_reading_is_dropped_and_a_slow_one_is_not(impatient):
+    with ExitStack() as stack:
+        stalled, slow = crowd(stack, impatient, 2, json.dumps([{"op": "map"}] * 600))
+        response, parts = slow.getresponse(), []
+        assert answered([stalled], 60)
+        while part := response.read(1 << 21):
+            parts.append(part)
+            time.sleep(0.1)
+        assert len(parts) > 9 and len(json.loads(b"".join(parts))) == 600
+        with pytest.raises((IncompleteRead, ConnectionError)):
+            stalled.getresponse().read()
 
 
 def test_an_answer_may_take_longer_than_an_upload(impatient):

@@ -29,6 +29,7 @@ def test_the_curl_examples_are_answered(server):
 
 def test_every_code_and_limit_is_listed(ask):
     rows = re.findall(r"^\| `(\S+)` \| ([\d,]+) \|", PAGE, re.MULTILINE)
+    rows += re.findall(r"`(\w+)`: (\d(?:[\d,]*\d)?)", PAGE.rpartition("\n## Requests\n")[2])
     listed = {name: int(number.replace(",", "")) for name, number in rows}
     assert listed == STATUSES | ask({"op": "info"})["limits"]
 
@@ -39,5 +40,6 @@ def test_every_op_and_field_is_named(ask):
         answer = ask({"op": name} | {key: example[key] for key in op.fields if key in example})
         assert ("error" in answer) == (name in CHANGES)
         assert all(f"`{key}`" in PAGE for key in op.fields if not key.endswith("_id"))
+        answer.pop("rules", None)  # its keys are in rules.md
         for word in (name, *re.findall(r'"(\w+)":', json.dumps(answer))):
             assert f"`{word}`" in PAGE or f'"{word}":' in PAGE

@@ -25,6 +25,12 @@ SAMPLES = {
         "[rules]\neye = 1\n"
     ),
 }
+GOOD = {
+    **{"layout": "even-r", "rows_from": "top", "first_col": -3, "first_row": "7"},
+    **{"hex_size": "0.2km", "level_height": "5m", "terrain": {}},
+    **{"decimal": "point", "curved": True, "encoding": "cp1252", "allow_remote": True},
+}
+"""Values that a grid must take, or a loader that refused every option would pass."""
 PIECES = st.sampled_from([*"\n\r\0\t ,;\"'#=.+-[]{}:019eAZ²٣−", "9" * 30, "9" * 5000, "nan", ""])
 EDITS = st.lists(
     st.tuples(st.integers(0, 200), st.integers(0, 4), PIECES | st.text(max_size=3)), max_size=4
@@ -82,11 +88,22 @@ def test_a_mangled_file_is_refused_or_loads_and_converts(folder, name):
     assert set(loads.values()) == {True, False}, "the mangled files must try both outcomes"
 
 
-@settings(max_examples=200)
-@given(name=st.sampled_from(list(OPTIONS)), value=VALUES)
-def test_any_value_of_any_option_is_refused_or_leaves_the_levels_alone(folder, name, value):
-    hexmap = loaded(folder / "a.csv", **{name: value})
-    assert hexmap is None or hexmap.level.tolist() == [1, 2, 3, 4]
+@pytest.mark.parametrize("name", OPTIONS)
+def test_any_value_of_an_option_is_refused_or_leaves_the_levels_alone(folder, name):
+    taken = set()
+
+    @settings(max_examples=8)
+    @example(value={"": [None]})
+    @given(value=VALUES)
+    def check(value):
+        hexmap = loaded(folder / "a.csv", **{name: value})
+        taken.add(hexmap is not None)
+        assert hexmap is None or hexmap.level.tolist() == [1, 2, 3, 4]
+
+    check()
+    assert False in taken
+    if name in GOOD:
+        assert hexlos.load(folder / "a.csv", **{name: GOOD[name]}).level.tolist() == [1, 2, 3, 4]
 
 
 @given(first=st.integers(-(10**9), 10**9 - 1), metres=st.floats(1e-6, 1e7), as_text=st.booleans())

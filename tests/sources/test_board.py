@@ -75,3 +75,26 @@ def test_a_real_board_gives_megameks_answers(real_maps, mode):
 )
 def test_a_faulty_board_is_refused(write, refusal, old, new, named):
     assert named in refusal(write(BOARD.replace(old, new), "a.board"))
+
+
+@pytest.mark.parametrize(
+    ("terrain", "height", "points"),
+    [
+        *((f"smoke:{kind}", 2, 1) for kind in (1, 3, 4, 5, 6)),
+        ("smoke:2", 2, 2),
+        ("smoke:2;woods:1", 2, 3),
+        ("screen:1", 100, 0),
+        ("geyser:1", 0, 0),
+        ("geyser:2", 3, 3),
+    ],
+)
+def test_smoke_screens_and_geysers_are_as_in_megamek(load, terrain, height, points):
+    hexmap = load(BOARD.replace("water:2", terrain), "a.board")
+    assert (hexmap.obstacle[1], hexmap.hindrance[1]) == (height, points)
+
+
+def test_a_board_has_its_games_rules_and_says_what_they_leave_out(load):
+    hexmap = load(BOARD.replace("water:2", "planted_fields:1"), "a.board")
+    assert hexmap.rules == hexlos.Rules("battletech")
+    assert any("planted fields" in note for note in hexmap.notes)
+    assert not any("water" in note for note in hexmap.notes)

@@ -34,13 +34,25 @@ def test_cover_in_another_crs_lands_in_the_right_place(raster, write, cell):
     assert set(hexmap.obstacle[ids[east > 5e-4]].tolist()) == {0}
 
 
-def test_unnamed_classes_and_uncovered_hexes_give_warnings(raster):
-    dem, cover = raster(np.zeros((60, 60))), raster(np.full((20, 60), 7, "uint8"), "cover.tif")
+def test_unnamed_classes_give_warnings_and_no_data_is_clear(raster):
+    classes = np.full((60, 60), 7, "uint8")
+    classes[20:] = 0
+    dem, cover = raster(np.zeros((60, 60))), raster(classes, "cover.tif", nodata=0)
     with pytest.warns(hexlos.MapWarning) as caught:
-        hexlos.load(dem, cover=cover, cover_classes=CLASSES)
-    assert "has no class for" in str(caught[0].message)
-    assert str(caught[1].message).endswith("add no height: 7")
-    assert str(caught[2].message).endswith("do nothing: 1 (clear), 22 (town+crest), 41 (woods)")
+        hexmap = hexlos.load(dem, cover=cover, cover_classes=CLASSES)
+    assert any("the cover has no data in" in note for note in hexmap.notes)
+    assert str(caught[0].message).endswith("add no height: 7")
+    assert str(caught[1].message).endswith("do nothing: 1 (clear), 22 (town+crest), 41 (woods)")
+
+
+def test_a_cover_that_ends_short_is_refused_unless_the_rest_is_named(raster, refusal, cli):
+    dem, cover = raster(np.zeros((60, 60))), raster(np.full((20, 60), 41, "uint8"), "cover.tif")
+    assert "`cover_classes` -1=clear" in refusal(dem, cover=cover, cover_classes={41: "woods"})
+    classes = ("--cover-class", "41=woods", "--cover-class", "-1=clear")
+    text = cli("info", dem, "--no-estimate", "--cover", cover, *classes).stdout
+    assert "clear 28, woods 14" in text
+    nearly = raster(np.full((1, 1), 41, "uint8"), "nearly.tif", cell=540)
+    assert hexlos.load(dem, cover=nearly, cover_classes={41: "woods"}).obstacle[0] == 3
 
 
 def test_a_named_class_that_wins_no_hex_gives_a_warning(raster):

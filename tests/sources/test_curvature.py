@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -16,7 +17,7 @@ def sea(raster):
 
 def test_the_horizon_at_sea_is_the_formulas_from_anywhere(sea):
     hexmap = hexlos.load(sea, curvature=True, **SCALE)
-    los = hexlos.build(hexmap, rules=hexlos.Rules("exact", eye=20))
+    los = hexlos.build(hexmap, rules=replace(hexmap.rules, eye=20))
     horizon = 2 * math.sqrt(2 * 6_371_000 * 20 / (1 - 1 / 7)) / 1000
     x, y = hexmap.grid.centres(np.arange(hexmap.grid.size))
     for col, row in ((46, 40), (0, 40), (0, 0)):
@@ -32,7 +33,7 @@ def test_the_horizon_at_sea_is_the_formulas_from_anywhere(sea):
 def test_the_ground_drops_by_the_formula(raster, refraction, k, cell):
     heights = np.zeros((80_000 // cell,) * 2, np.float32)
     heights[2:4, 2:4] = np.nan
-    options = {"hex_size": "4km", "level_height": "1m", "sample": "mean", "fill_voids": True}
+    options = {"hex_size": "4km", "level_height": "1m", "sample": "mean"}
     hexmap = hexlos.load(
         raster(heights, cell=cell), curvature=True, refraction=refraction, **options
     )
@@ -64,3 +65,24 @@ def test_curvature_is_for_rasters_and_refraction_needs_it(sea, write, refusal):
     for bad in (7, "1/0", "much", math.nan, True):
         with pytest.raises(hexlos.MapError, match="refraction"):
             hexlos.load(sea, curvature=True, refraction=bad)
+
+
+def test_a_curved_map_is_built_exactly_and_stays_curved_as_a_list(sea, tmp_path, cli, load):
+    flags = ("--curvature", "--hex-size", "8km", "--level-height", "1m")
+    cli("build", sea, *flags, "--eye", 20, "-o", tmp_path / "sea.h5")
+    assert not cli("convert", sea, tmp_path / "sea.csv", *flags).stderr
+    cli("convert", tmp_path / "sea.h5", tmp_path / "built.csv")
+    with hexlos.open(tmp_path / "sea.h5") as built:
+        assert (built.rules.name, built.rules.eye) == ("exact", 20)
+        for name in ("sea.csv", "built.csv"):
+            listed = hexlos.load(tmp_path / name)
+            assert (listed.curved, listed.rules.name) == (True, "exact")
+            assert np.array_equal(listed.level, built.map.level)
+    scenario = '[map]\nsource = "dem.tif"\ncurvature = true\n[rules]\neye = 2'
+    assert load(scenario, "s.toml", hex_size="8km").rules.name == "exact"
+    assert load("# curved = true\n# rules.eye = 2\n0,0\n").rules.name == "exact"
+
+
+def test_rules_that_name_no_set_are_exact_on_a_curved_map(sea):
+    hexmap = hexlos.load(sea, curvature=True, hex_size="20km")
+    assert hexlos.live(hexmap, rules=hexlos.Rules(eye=2)).rules == hexlos.Rules("exact", eye=2)

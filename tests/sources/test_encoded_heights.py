@@ -103,9 +103,25 @@ def test_raw_files_that_leave_doubt(write, load, refusal):
     assert "is not 9x9" in refusal(write(raw(30, 50), "a.r16"), raw_size="9x9", **RAW)
     assert "with 16 bits" in refusal(write(bytes(33 * 33), "a.r16"), **RAW)
     assert "does not apply" in refusal(MAPS / "tile-nw.tif", byte_order="big")
-    for rows, cols in [(32, 128), (128, 32)]:
-        with pytest.warns(hexlos.MapWarning, match=f"looks like `raw_size` {cols}x{rows}"):
-            load(raw(rows, cols), "a.r16", **RAW)
+
+
+@pytest.mark.parametrize(("rows", "cols"), [(32, 128), (128, 32)])
+def test_raw_rows_that_do_not_line_up_are_refused(write, refusal, rows, cols):
+    path = write((hills(rows, cols) * 100).astype("<u2").tobytes(), "a.r16")
+    message = refusal(path, **RAW)
+    assert f"looks like `raw_size` {cols}x{rows}" in message
+    assert "give `raw_size` 64x64" in message
+    assert "columns first" in refusal(path, raw_size=f"{rows}x{cols}", **RAW)
+    assert hexlos.load(path, raw_size="64x64", **RAW).shape == (13, 15)
+    assert not any(
+        "line up" in note for note in hexlos.load(path, raw_size=f"{cols}x{rows}", **RAW).notes
+    )
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+def test_a_raw_square_that_slopes_one_way_lines_up(load, axis):
+    ramp = (np.indices((64, 64))[axis] * 901).astype("<u2")
+    assert load(ramp.tobytes(), "a.r16", **RAW).shape == (13, 15)
 
 
 def test_a_raw_file_with_a_header_is_read_by_it(raster, ground):
@@ -136,3 +152,40 @@ def test_webp_loads_only_if_it_is_lossless(tmp_path, load, ground, refusal):
 def test_a_raw_square_of_another_depth_says_so(write, refusal, dtype):
     path = write((hills(32, 32) / 4).astype(dtype).tobytes(), "a.raw")
     assert "8 or 32 bits" in refusal(path, byte_order="little", **RAW)
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"), [("rgb-voids.png", "mapbox"), ("terrarium-spike.png", "terrarium")]
+)
+def test_a_mark_or_a_stray_colour_is_no_data(name, kind):
+    hexmap = hexlos.load(MAPS / name, rgb=kind, cell_size="30m", level_height=1)
+    assert set(hexmap.level[hexmap.present].tolist()) == {500}
+
+
+def test_nodata_applies_to_colours(write, refusal):
+    bands = colours(np.full((30, 30), 500.0), "terrarium")
+    bands[:, :, :15] = 255
+    path, options = write(png(bands), "a.png"), {"rgb": "terrarium", "cell_size": 10, **SCALE}
+    mark = refusal(path, **options).rpartition("`nodata` ")[2]
+    hexmap = hexlos.load(path, nodata=mark, **options)
+    assert (hexmap.present[0], hexmap.level.max()) == (False, 500)
+    kept = hexlos.load(MAPS / "rgb-voids.png", rgb="mapbox", cell_size="30m", nodata="none")
+    assert kept.level.min() < -1000
+
+
+def test_tiles_count_from_the_south_beside_a_tms_description(ground):
+    tms, xyz = (
+        hexlos.load(sorted(MAPS.glob(f"{folder}/12/2126/*.png")), rgb="mapbox", hex_size=500)
+        for folder in ("tms", "xyz-control")
+    )
+    assert ground(tms) == ground(xyz)
+    assert np.allclose(tms.xy(0), xyz.xy(0))
+
+
+@pytest.mark.parametrize("name", ["10-543-357.terrain.png", "10_543_357@2x_dem.png"])
+def test_a_tile_may_have_words_after_its_place(load, name):
+    content = (MAPS / "10-543-357.terrain.png").read_bytes()
+    named, plain = (
+        load(content, n, rgb="mapbox", hex_size="5km") for n in (name, "10-543-357.png")
+    )
+    assert named.xy(0) == plain.xy(0)

@@ -6,8 +6,9 @@ ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"]
 
 
 @pytest.mark.parametrize("encoding", ENCODINGS)
-@pytest.mark.parametrize("ending", ["", "\r\n", "\r\n\x1a"])
-@pytest.mark.parametrize("rows", [1, 60])
+@pytest.mark.parametrize(
+    ("rows", "ending"), [(1, ""), (1, "\r\n"), (60, ""), (60, "\r\n"), (12, "\r\n\x1a")]
+)
 def test_a_name_beyond_ascii_keeps_its_height(load, encoding, ending, rows):
     text = "\r\n".join(["1 forêt;2"] * rows) + ending
     hexmap = load(text.encode(encoding), terrain={"forêt": 3}, size=f"2x{rows}")
@@ -15,9 +16,13 @@ def test_a_name_beyond_ascii_keeps_its_height(load, encoding, ending, rows):
     assert any("Windows-1252" in note for note in hexmap.notes) == (encoding == "cp1252")
 
 
-@pytest.mark.parametrize("data", [b"\xef\xbb\xbf1 for\xeat,2\n", "1,2\n3,45".encode("utf-16")[:-1]])
-def test_a_file_that_is_not_what_its_mark_says_is_refused(write, refusal, data):
-    assert "save it again as UTF-8" in refusal(write(data))
+def test_a_mark_that_the_text_belies_does_not_spoil_the_first_line(load):
+    hexmap = load(b"\xef\xbb\xbf# layout = odd-r\n1 for\xeat,2\n", terrain={"forêt": 3})
+    assert (hexmap.layout, hexmap.obstacle.tolist()) == ("odd-r", [3, 0])
+
+
+def test_a_file_that_is_cut_inside_a_letter_is_refused(write, refusal):
+    assert "line 2, cell 2" in refusal(write("1,2\n3,45".encode("utf-16")[:-1]))
 
 
 def test_a_scenario_pasted_from_a_web_page_loads(write, load):

@@ -1,6 +1,6 @@
 import pytest
 
-from hexlos import MapWarning
+from hexlos import MapError
 
 BARE = "0,1,2 woods,3\n-1,5,2,4 Town + crest\n0,12,2,\n"
 NUMBERED = ",1,2,3,4\n1,0,1,2 woods,3\n2,-1,5,2,4 town+crest\n3,0,12,2,\n"
@@ -53,19 +53,38 @@ def test_levels_may_be_separated_by_spaces(load):
 
 
 @pytest.mark.parametrize(
-    ("content", "doubt"),
+    ("content", "named", "size"),
     [
-        (",1,2,3\n1,0,0,0\n2,0,0,0\n4,0,0,0\n", "first row and column are read as levels"),
-        ("1,5,2\n,,\n1,5,2\n", "line 2 is read as a row of holes"),
-        (",,\n1,5,2\n", "empty rows above line 2"),
-        (",5,2\n,5,2\n", "first column"),
-        ("1,5,2\n1,5\n", "line 2 has 2 cells"),
-        ("".join(f"{c},{r},0\n" for c in (1, 2) for r in range(5)), "if it is a list"),
+        (",1,2,3\n1,0,0,0\n2,0,0,0\n4,0,0,0\n", "looks like numbering", "4x4"),
+        ("0,1,2,3\n1,0,0,0\n2,0,0,0\n3,0,0,0\n", "looks like numbering", "4x4"),
+        ("1,5,2\n,,\n1,5,2\n", "line 2 is empty", "3x3"),
+        (",5,2\n,5,2\n", "first column is empty", "3x2"),
+        ("0,0,0\n0,5\n0,0,0\n", "line 2 has 2 cells, where most rows have 3", "3x3"),
+        ("0,5\n0,0,0\n0,0,0\n", "line 1 has 2 cells", "3x3"),
+        ("0,0\n0,0\n0,5,5\n0,0\n", "line 3 has 3 cells.*delete the extra", "3x4"),
+        ("".join(f"{c},{r},0\n" for c in (1, 2) for r in range(5)), "list with no header", "3x10"),
     ],
 )
-def test_a_grid_that_may_be_misread_gives_a_warning(load, content, doubt):
-    with pytest.warns(MapWarning, match=doubt):
+def test_a_grid_that_may_be_misread_is_refused_until_its_size_is_given(load, content, named, size):
+    with pytest.raises(MapError, match=f"{named}.*`size`( to {size}|$)"):
         load(content)
+    assert "{1}x{0}".format(*load(content, size=size).shape) == size
+
+
+@pytest.mark.parametrize(
+    ("content", "shape", "hexes"),
+    [
+        ("1,5,2\n1,5,2\n1,5\n", (3, 3), 8),
+        ("1,5,2\n1,5\n" * 2 + "1,5,2\n", (5, 3), 13),
+        ("1,5\n1,5,2\n1,5\n", (3, 3), 7),
+        ("1,5\n1,5,2\n1,5,2,2\n1,5,2\n1,5\n", (5, 4), 14),
+        (",,,\n,1,5,2\n,1,5,2\n", (2, 3), 6),
+        ("1,5\n,\n1,5\n,\n1,5\n", (3, 2), 6),
+        ("0,1,2,3\n0,0,0,0\n", (2, 4), 8),
+    ],
+)
+def test_ragged_edges_margins_and_ramps_load(load, content, shape, hexes):
+    assert (load(content).shape, load(content).hex_count) == (shape, hexes)
 
 
 @pytest.mark.parametrize(

@@ -31,10 +31,19 @@ def test_the_crs_gives_the_unit_in_any_format(raster, write, crs, metres):
         assert any("depths" in note for note in hexmap.notes) == (metres < 0)
 
 
-def test_a_band_and_a_crs_that_disagree_give_a_warning_which_z_unit_settles(raster):
+def test_a_band_and_a_crs_that_disagree_are_refused_until_z_unit_settles_it(raster, refusal):
     path = raster(np.full((20, 20), 1000.0), crs="EPSG:26913+6360", band={"units": "m"})
-    with pytest.warns(
-        hexlos.MapWarning, match="in metres, as the band says, but the CRS says feet"
-    ):
-        assert hexlos.load(path, level_height=1).level[0] == 1000
+    assert "in metres, but its CRS says feet; add `z_unit` m to follow the band" in refusal(path)
+    assert hexlos.load(path, level_height=1, z_unit="m").level[0] == 1000
     assert hexlos.load(path, level_height=1, z_unit="ft").level[0] == 304
+
+
+def test_a_band_in_centimetres_agrees_with_a_crs_in_metres(raster):
+    path = raster(np.full((20, 20), 1000.0), crs="EPSG:26913+5703", band={"units": "cm"})
+    assert hexlos.load(path, level_height=1).level[0] == 10
+
+
+@pytest.mark.parametrize("stored", [40.0, -40.0])
+def test_what_is_called_depth_lies_below_the_sea_whatever_its_sign(raster, stored):
+    path = raster(np.full((20, 20), stored), band={"descriptions": "Depth"})
+    assert hexlos.load(path, level_height=1).level[0] == -40

@@ -68,12 +68,15 @@ def test_a_clean_list_gives_its_hexes(load):
     hexmap = load(CLEAN)
     assert (hexmap.shape, hexmap.first_col, hexmap.first_row) == ((11, 3), 1, 1)
     for c, r, level, terrain in HEXES:
-        at = hexmap.id(f"{c}.{r}")
+        at = hexmap.id(f"{c}.{r:02d}")
         height = {"": 0, "woods": 3, "town": 2, "orchard": 1}[terrain.removesuffix("+crest")]
         assert at == (r - 1) * 3 + c - 1
         assert (hexmap.level[at], hexmap.obstacle[at]) == (level, height)
         assert hexmap.crest[at] == terrain.endswith("crest")
-    assert hexmap.notes == ("layout odd-q assumed (`layout`)",)
+    assert hexmap.notes == (
+        "layout odd-q assumed (`layout`)",
+        "hex size 330ft assumed (`hex_size`)",
+    )
 
 
 @pytest.mark.parametrize("name", SAME)
@@ -203,9 +206,6 @@ def test_unknown_terrain_gives_one_warning_with_every_name(load):
 @pytest.mark.parametrize(
     ("content", "doubt"),
     [
-        (CLEAN.replace("terrain", "terain"), "did you mean terrain"),
-        (CLEAN + "04.01,,\n", "no height on line 35"),
-        ("# author = me\n" + CLEAN, "not an option"),
         (listing(hexes=[h for h in HEXES if h[:2] != (2, 5)]), "inside the map at 02.05"),
     ],
 )

@@ -66,10 +66,11 @@ def test_a_text_grid_however_it_was_saved(load, write, ground, twin, name):
         (ARCGIS + values("12O"), "'12O'"),
         (ARCGIS + values("", ";"), "has 56 values, and its header says 96"),
         (ARCGIS + "unit metres\n" + values("1"), "has 98 values"),
+        (ARCGIS.replace("ncols 12", "ncols 11") + values("1"), "has 96 values, and its header"),
         (GRASS.replace("6650000", "46:30N") + values("1"), "'46:30N'"),
         (GRASS + "multiplier: 0.1\n" + values("1"), "multiplier"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_text_grid_that_would_be_misread_is_refused(write, refusal, text, cause):
     assert cause in refusal(write(text, "a.asc"))
@@ -145,3 +146,12 @@ def test_the_gaps_of_a_computed_band(raster, load, ground, twin):
     text = mosaic("east.tif", 5, 7, band="<PixelFunctionType>real</PixelFunctionType>")
     text = text.replace('band="1"', 'band="1" subClass="VRTDerivedRasterBand"')
     assert ground(load(text, "a.vrt", allow_remote=True, **SCALE)) == twin
+
+
+@pytest.mark.parametrize("feet", [100, 500, 1240, -60])
+def test_a_void_in_flat_ground_on_a_contour_is_filled_level(raster, feet):
+    heights = np.full((30, 30), feet, "int16")
+    heights[10:20, 10:20] = -9999
+    hexmap = hexlos.load(raster(heights, nodata=-9999), z_unit="ft", hex_size=20)
+    assert any("voids filled" in note for note in hexmap.notes)
+    assert set(hexmap.level[hexmap.present].tolist()) == {feet // 20}

@@ -85,9 +85,8 @@ def test_prose_that_starts_like_an_option_is_a_comment(load, ground, line, body)
     assert "read as a comment" in hexmap.notes[0]
 
 
-def test_what_may_be_a_slip_in_an_option_is_never_passed_over(load, write, refusal):
-    with pytest.warns(hexlos.MapWarning, match="read as a comment.*even-q"):
-        load("# layout: even\n" + GRID)
+def test_what_may_be_a_slip_in_an_option_is_never_passed_over(write, refusal):
+    assert "use one of odd-q, even-q" in refusal(write("# layout: even\n" + GRID))
     assert "line 1: size is" in refusal(write("# size = about 6 km\n" + GRID))
 
 

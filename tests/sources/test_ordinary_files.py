@@ -48,9 +48,26 @@ def test_a_mosaic_is_its_tiles(ground):
     assert not loaded("three-tiles.vrt").present[-1]
 
 
-def test_voids_are_holes(ground):
-    alpha, star = loaded("alpha-float.tif"), loaded("grass-star.asc")
-    assert ground(alpha) == ground(loaded("alpha-control.tif"))
+def test_a_void_in_a_ridge_lets_no_sight_through():
+    filled, holed = (
+        loaded("void-in-ridge.asc", crs="EPSG:32632", hex_size="100m", fill_voids=fill)
+        for fill in (None, False)
+    )
+    ends = [filled.id(x=x, y=5_000_600) for x in (500_050, 501_090)]
+    assert hexlos.build(holed).sees(*ends)
+    assert not hexlos.build(filled).sees(*ends)
+
+
+def test_depths_are_below_the_sea(ground):
+    depth = loaded("depth.nc")
+    assert ground(depth) == ground(loaded("depth-control.nc"))
+    assert span(depth) == (-690, -100)
+
+
+def test_no_data_is_found_however_it_is_marked(ground):
+    names = ("alpha-float.tif", "alpha-control.tif", "grass-star.asc")
+    alpha, control, star = (loaded(name, fill_voids=False) for name in names)
+    assert ground(alpha) == ground(control)
     assert np.count_nonzero(~alpha.present) == 12
     assert (np.count_nonzero(~star.present), span(star)) == (6, (-50, -50))
 

@@ -101,10 +101,14 @@ def test_two_anchors_set_rotation_and_hex_size_and_the_label_style(raster, rows_
     assert (hexmap.xy("B3")[1] < 6_649_500) == (rows_from == "top")
 
 
-def test_anchors_that_disagree_with_the_hex_size_give_a_warning(raster):
+def test_anchors_that_disagree_with_the_hex_size_are_refused(raster, refusal):
+    path = raster(np.zeros((50, 50)))
     anchors = [("0000", 500_100, 6_649_900), ("0004", 500_100, 6_649_700)]
-    with pytest.warns(hexlos.MapWarning, match="make a hex 50 m, not 100m"):
-        hexmap = hexlos.load(raster(np.zeros((50, 50))), anchor=anchors, hex_size="100m")
+    message = refusal(path, anchor=anchors, hex_size="100m")
+    assert "make a hex 50 m, not 100m" in message
+    assert "leave out `hex_size`" in message
+    hexmap = hexlos.load(path, anchor=anchors)
+    assert hexmap.hex_size == hexlos.load(path, anchor=anchors, hex_size="50.2m").hex_size == 50
     assert hexmap.label(hexmap.id(col=3, row=2)) == "0302"
 
 
@@ -156,3 +160,30 @@ def test_pieces_and_interpolated_projection_change_nothing(raster, ground, monke
 )
 def test_a_grid_that_cannot_be_laid_is_refused(raster, refusal, profile, options, named):
     assert named in refusal(raster(np.zeros((50, 50)), **profile), **options)
+
+
+@pytest.mark.parametrize("layout", ["odd-q", "even-r"])
+@pytest.mark.parametrize("size", ["12x10", "20x6", "6x20"])
+def test_a_size_and_a_window_fit_the_grid_to_the_window(raster, layout, size):
+    west, south, east, north = window = (500_200, 6_647_400, 503_200, 6_649_900)
+    hexmap = hexlos.load(
+        raster(np.zeros((300, 300)), cell=50), bounds=window, size=size, layout=layout
+    )
+    assert "{1}x{0}".format(*hexmap.shape) == size
+    x, y = hexmap.xy(np.flatnonzero(hexmap.present))
+    short = np.array([x.min() - west, north - y.max(), east - x.max(), y.min() - south])
+    assert (short < 0.58 * hexmap.hex_size).all()
+    assert short[2:].max() > -0.58 * hexmap.hex_size  # and no larger than it must be
+    assert not any("a hex assumed" in note for note in hexmap.notes)
+
+
+def test_info_shows_the_ground_covered_and_an_assumed_scale(raster, cli):
+    path = raster(np.zeros((100, 100)), cell=30)
+    text = cli("info", path, "--no-estimate", "--size", "10x30").stdout
+    assert "0.8711 by 3.018 km" in text
+    assert "330ft a hex assumed (--hex-size)" in text
+    assert "20ft a level assumed (--level-height)" in text
+    assert "covers W S E N 500000 " in text
+    assert "only the top left 29% of the raster" in text
+    text = cli("info", path, "--no-estimate", "--hex-size", "100m", "--level-height", "5m").stdout
+    assert not any(words in text for words in ("a hex assumed", "a level assumed", "top left"))

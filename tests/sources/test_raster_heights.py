@@ -6,7 +6,6 @@ import rasterio
 import rasterio.shutil
 
 import hexlos
-from hexlos import MapWarning
 from hexlos.sources.raster import sampling
 from hexlos.terrain import NO_GROUND
 
@@ -117,13 +116,11 @@ def test_a_depth_that_looks_like_a_mark_is_a_depth_among_its_like(raster):
     assert hexlos.load(raster(heights), **METRES).fine.level.min() == -9999
 
 
-def test_enclosed_voids_are_named_or_filled(raster):
+def test_enclosed_voids_are_filled_unless_they_are_to_stay(raster):
     heights = np.full((100, 100), 80.5)
     heights[35:65, 35:65] = heights[:, :20] = np.nan
     path = raster(heights)
-    with pytest.warns(MapWarning, match="`fill_voids`"):
-        holed = hexlos.load(path, **METRES)
-    filled = hexlos.load(path, fill_voids=True, **METRES)
+    holed, filled = hexlos.load(path, fill_voids=False, **METRES), hexlos.load(path, **METRES)
     assert filled.hex_count > holed.hex_count
     assert set(filled.level[filled.present].tolist()) == {80}
     assert not filled.present[0]
@@ -171,8 +168,7 @@ def test_a_colour_picture_is_refused_but_grey_in_three_bands_is_not(raster, refu
 
 def test_a_band_or_variable_can_be_chosen(raster, refusal, tmp_path):
     path = raster(np.stack([np.full((20, 20), 1.0), np.full((20, 20), 2.0)]))
-    with pytest.warns(MapWarning, match="band 1 of 2"):
-        hexlos.load(path)
+    assert "`band` 1" in refusal(path)
     assert hexlos.load(path, band=2, **METRES).level[0] == 2
     rasterio.shutil.copy(path, tmp_path / "two.nc", driver="netCDF")
     assert "Band1, Band2" in refusal(tmp_path / "two.nc")
@@ -193,3 +189,42 @@ def test_unusable_rasters_are_refused(raster, write, refusal):
 def test_an_ascii_grid_saved_as_txt_is_a_raster(load):
     text = "ncols 2\nnrows 1\nxllcorner 0\nyllcorner 0\ncellsize 20\n7 9\n"
     assert load(text, "dem.txt", **METRES).level.tolist() == [9]
+
+
+def test_the_band_that_is_named_as_heights_is_read(raster):
+    path = raster(np.stack([np.full((20, 20), 1.0), np.full((20, 20), 2.0)]))
+    with rasterio.open(path, "r+") as file:
+        file.descriptions = ("uncertainty", "Elevation")
+    assert hexlos.load(path, **METRES).level[0] == 2
+
+
+@pytest.mark.parametrize(
+    ("white", "name", "profile"),
+    [
+        (np.uint8(255), "a.png", {"driver": "PNG", "crs": None, "transform": None}),
+        (np.uint8(255), "placed.png", {"driver": "PNG"}),
+        (np.float32(1), "a.tif", {"crs": None, "transform": None}),
+    ],
+)
+def test_greys_are_not_taken_for_heights(raster, refusal, white, name, profile):
+    path = raster(np.tri(20, dtype=white.dtype) * white, name, **profile)
+    options = {"cell_size": "10m" if "crs" in profile else None, **METRES}
+    assert "`z_range` LOW HIGH" in refusal(path, **options)
+    assert hexlos.load(path, z_range=(0, 600), **options).level.max() == 600
+    assert hexlos.load(path, z_unit="m", **options).level.max() == white
+
+
+def test_a_placed_geotiff_of_bytes_holds_heights(raster):
+    assert hexlos.load(raster(np.full((20, 20), 200, "uint8")), **METRES).level[0] == 200
+
+
+def test_a_picture_of_16_bits_holds_heights_only_if_they_are_possible(raster, refusal):
+    picture = {"name": "a.png", "driver": "PNG", "crs": None, "transform": None}
+    options, ramp = (
+        {"cell_size": "10m", "hex_size": 10},
+        np.arange(400, dtype="uint16").reshape(20, 20),
+    )
+    assert hexlos.load(raster(ramp, **picture), **options).level.max() == 399 // 6.096
+    path = raster(ramp * 160, **picture)
+    assert refusal(path, **options).endswith("heights in metres already, add `nodata` none")
+    assert hexlos.load(path, nodata="none", **options).level.max() == 399 * 160 // 6.096

@@ -5,8 +5,6 @@ import pytest
 
 import hexlos
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*holes inside the map")
-
 # file, options, width and height in km, lowest and highest ground in metres
 RASTERS = [
     ("bigtujunga.tif", {}, (35.9, 19.3), (315, 2295)),

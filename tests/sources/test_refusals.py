@@ -2,6 +2,7 @@
 
 import gzip
 import zipfile
+from pathlib import Path
 
 import pytest
 import rasterio
@@ -14,11 +15,11 @@ POINTS = "".join(f"{400_000 + 7 * n * n} {5_800_000 + 11 * n} 40\n" for n in ran
 FILES = {
     "dem.tif.gz": (gzip.compress(b"II*\0"), "unpack it"),
     "tile.laz": (b"LASF" + bytes(200), "point cloud"),
-    "sheet.pdf": ("%PDF-1.7\n", "a PDF"),
-    "contours.shp": (b"\0\0\x27\x0a" + bytes(96), "shapefile"),
+    "sheet.pdf": ("%PDF-1.7\n", "not a raster"),
+    "contours.shp": (b"\0\0\x27\x0a" + bytes(96), "vector data"),
     "lfs.tif": ("version https://git-lfs.example/spec/v1\nsize 5\n", "git lfs pull"),
     "page.tif": ("<!DOCTYPE html><html>Sign in</html>", "web page"),
-    "walk.kml": ('<?xml version="1.0"?><kml><Placemark/></kml>', "KML"),
+    "walk.kml": ('<?xml version="1.0"?><kml><Placemark/></kml>', "vector data"),
     "woods.geojson": ('{"type": "FeatureCollection", "features": []}', "`features`"),
     "level.json": ('{"orientation": "hexagonal"}', ".tmj"),
     "renamed.hgt": (bytes(5000), "N44W072.hgt"),
@@ -28,7 +29,7 @@ FILES = {
     "points.txt": (POINTS, "list of points"),
     "points.pts": (POINTS, "list of points"),
     "points.csv": ("lon,lat,elevation\n8.1,46.2,900\n8.3,46.1,950\n", "list of points"),
-    "noise.xqz": (bytes(range(256)), "save it as a GeoTIFF"),
+    "noise.xqz": (bytes(range(256)), "not a raster"),
     "cut.vrt": ('<VRTDataset rasterXSize="2"', "not valid XML"),
     "note.vrt": ("<VRTDataset><!-- mine --></VRTDataset>", "comment"),
 }
@@ -42,6 +43,13 @@ def test_a_file_with_nothing_remote_is_told_what_it_is(write, refusal, name):
     assert "allow_remote" not in message
 
 
+@pytest.mark.parametrize("name", ["esri.json", "world.wxx", "codes.map"])
+def test_another_programs_map_gets_no_advice_that_would_fail(refusal, name):
+    message = refusal(Path(__file__).with_name("maps") / name)
+    assert "its ending is not that of another map" in message
+    assert not any(words in message for words in ("looks like", "unpack", "`"))
+
+
 def test_a_slip_in_a_grid_of_levels_is_not_taken_for_a_raster(write, refusal):
     assert "looks like" not in refusal(write("1,2,3\n1,2.5,3\n1,2,3\n"))
 
@@ -49,7 +57,7 @@ def test_a_slip_in_a_grid_of_levels_is_not_taken_for_a_raster(write, refusal):
 def test_a_zip_is_not_unpacked(tmp_path, refusal):
     with zipfile.ZipFile(tmp_path / "dem.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("dem.tif", bytes(1 << 22))
-    assert "zip archive; unpack it" in refusal(tmp_path / "dem.zip")
+    assert "an archive; unpack it" in refusal(tmp_path / "dem.zip")
 
 
 def sparse(path, side, block, dtype="uint8"):

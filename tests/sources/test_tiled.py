@@ -66,6 +66,8 @@ def as_xml(node, tag="map"):
     for key, value in node.items():
         if key == "properties":
             inside += f"<properties>{''.join(as_xml(p, 'property') for p in value)}</properties>"
+        elif key == "image":
+            inside += f"<image source={quoteattr(value)}/>"
         elif key == "data":
             inside += f"\n  {value if isinstance(value, str) else ','.join(map(str, value))}\n"
         elif isinstance(value, list):
@@ -176,29 +178,65 @@ def test_other_numbers_move_no_hex(tiled, refusal, axis):
     assert "leave out `layout`" in refusal(path, layout="even-q")
 
 
-@pytest.mark.parametrize(
-    ("more", "doubt"),
-    [
-        ({"tilesets": [tileset([{}, *TILES[1:]])]}, "no level is given at 00.00, 01.01"),
-        (
-            {
-                "tilesets": [tileset([*TILES, {}])],
-                "layers": [layer(), *(layer([[4]], name) for name in ("Level 2 copy", "Forest"))],
-            },
-            "add only hexes: 'Level 2 copy', 'Forest'",
-        ),
-        ({"layers": [layer(**props(height=1))]}, "'height' is ignored"),
-        ({"layers": [layer(), {"type": "objectgroup", "objects": [{"gid": 2}]}]}, "objects"),
-    ],
-)
-def test_what_is_missing_or_ignored_gives_a_warning(tiled, more, doubt):
-    with pytest.warns(hexlos.MapWarning, match=doubt):
-        hexlos.load(tiled(**more))
+def pictures(*names, name="art"):
+    tiles = [{"id": number, "image": f"..\\art/{each}.png"} for number, each in enumerate(names)]
+    return {"name": name, "firstgid": 1, "tiles": tiles}
+
+
+def test_a_tile_is_known_by_its_picture_or_named_by_the_user(tiled, cli, refusal):
+    path = tiled(tilesets=[pictures("tileGrass_01", "hexPineForest03", "rocks")])
+    with pytest.warns(hexlos.MapWarning, match="are flat: rocks; .*'rocks=woods'"):
+        assert hexlos.load(path).obstacle.tolist() == [0, 3, 0, 0, 0, 0]
+    hexmap = hexlos.load(path, tile={"Rocks": "2 town", "art:1": "orchard", "art": 1})
+    assert hexmap.level.tolist() == [1, 1, 2, 2, 1, 0]
+    assert hexmap.obstacle.tolist() == [0, 1, 2, 2, 0, 0]
+    assert "town" in cli("info", path, "--no-estimate", "--tile", "rocks=town").stdout
+    assert "no placed tile is called 'roks' (rocks?)" in refusal(path, tile={"roks": "town"})
+
+
+def test_a_scenario_names_tiles(tiled, load):
+    path = tiled(tilesets=[tileset([{}, {}, {}])])
+    text = f'[map]\nsource = "{path.name}"\n[tile]\nground = 0\n"ground:1" = "woods"'
+    assert load(text, "s.toml").obstacle.tolist() == [0, 3, 0, 0, 0, 0]
+
+
+def test_a_tileset_that_tells_some_terrain_is_not_all_of_its_name(tiled):
+    hexmap = hexlos.load(tiled(tilesets=[tileset(name="forest")]))
+    assert hexmap.obstacle.tolist() == [0, 3, 4, 4, 0, 0]
+
+
+def test_walls_of_tiles_stand_between_hexes(tiled, refusal):
+    tiles = [{"level": 0, "walls": "N=1 S=1"}, {"level": 0}, {"level": 0, "walls": "N=hedge S=2"}]
+    assert hexlos.load(tiled(layer([[3, 1, 2], [1, 2, 0]]), tilesets=[tileset(tiles)])).walls == {
+        (0, 3): 2,
+        (1, 4): 1,
+    }
+    flipped = tiled(layer([[1 | 1 << 31, 1, 2], [1, 2, 0]]), tilesets=[tileset(tiles)])
+    assert "has walls, and is flipped" in refusal(flipped)
+
+
+def test_members_of_a_class_and_tick_boxes_count(write):
+    tiles = [{"level": 0, "lever": True, "chest": True, "cost": 2, "_height": 9}]
+    tiles += [{"hex": {"level": 3}}, {"level": 0, "Forest": True, "town": False}]
+    hexmap = hexlos.load(write(json.dumps(document(tilesets=[tileset(tiles)])), "m.tmj"))
+    assert hexmap.top.tolist() == [0, 3, 3, 3, 0, 0]
+
+
+def test_units_and_hidden_objects_do_no_harm(tiled):
+    units = {"type": "objectgroup", "objects": [{"gid": 1, **props(level=5, height=2)}]}
+    hidden = {"type": "objectgroup", "visible": False, "objects": [{"gid": 2}]}
+    assert hexlos.load(tiled(layer(), units, hidden)).hex_count == 5
 
 
 @pytest.mark.parametrize(
     ("more", "message"),
     [
+        ({"layers": [layer(**props(height=1))]}, "'height' is not read; call it level"),
+        ({"layers": [layer(**props(obstacel=1))]}, "call it obstacle"),
+        ({"layers": [layer(**props(blocksSight=True))]}, "call it obstacle"),
+        ({"layers": [layer(**props(biome="forest"))]}, "call it terrain"),
+        (props(scale="50m"), "call it hex_size"),
+        ({"layers": [layer(), {"type": "objectgroup", "objects": [{"gid": 2}]}]}, "hide the layer"),
         ({"orientation": "staggered"}, "must be Hexagonal"),
         ({"tilesets": [tileset([{}, {}, {}])]}, "a property called level"),
         ({"tilesets": [tileset([{"level": 1.5}] * 3)]}, "tile 0 of 'ground': level is"),

@@ -58,11 +58,16 @@ def test_a_coarser_tile_is_read_on_the_finer_cells(raster, tile, ground):
     assert any("30-0-20.tif has other cells" in note for note in joined.notes)
 
 
-def test_the_finer_tile_counts_and_a_disagreement_warns(tile):
-    tiles = [tile(np.full((20, 30), 900.0), 0, cell=20), tile(np.full((40, 30), 70.0), 0)]
-    with pytest.warns(hexlos.MapWarning, match="0-0-20.tif differs by more than a level"):
-        hexmap = hexlos.load(tiles, **SCALE)
-    assert hexmap.level.reshape(hexmap.shape)[2, [0, -2]].tolist() == [10, 128]
+def test_the_finer_tile_counts_and_a_wrong_unit_is_refused(tile, refusal):
+    def overlapping(coarse):
+        return [tile(np.full((20, 30), coarse), 0, cell=20), tile(np.full((40, 30), 70.0), 0)]
+
+    treetops = hexlos.load(overlapping(90.0), **SCALE)
+    assert treetops.level.reshape(treetops.shape)[2, [0, -2]].tolist() == [10, 12]
+    assert any("0-0-20.tif differs by more than a level" in note for note in treetops.notes)
+    with pytest.raises(hexlos.MapError, match="at 230 m where another raster has 70 m"):
+        hexlos.load(overlapping(230.0), **SCALE)
+    assert hexlos.load(overlapping(230.0), z_unit="m", **SCALE).level.max() == 32
 
 
 def test_tiles_meet_across_180_degrees(raster, ground):
@@ -154,6 +159,11 @@ def test_the_lowest_hex_is_at_level_0(raster, ground, load):
     twin = hexlos.load(path, base_height=int(metres.level[metres.present].min()), **SCALE)
     assert ground(lowest) == ground(twin)
     assert np.array_equal(lowest.fine.level, twin.fine.level)
-    text = "# base_height = lowest\nhex,elevation_m\n01.01,412.5\n01.02,422.4\n01.03,422.5\n01.04,"
-    with pytest.warns(hexlos.MapWarning, match="no height on line"):
-        assert load(text, level_height=10).level.tolist() == [0, 0, 1]
+    text = "# base_height = lowest\nhex,elevation_m\n01.01,412.5\n01.02,422.4\n01.03,422.5"
+    assert load(text, level_height=10).level.tolist() == [0, 0, 1]
+
+
+def test_a_survey_of_the_sea_floor_may_lie_under_one_of_its_surface(tile):
+    floor, surface = tile(np.full((20, 30), -210.0), 0, cell=20), tile(np.zeros((40, 30)), 0)
+    hexmap = hexlos.load([floor, surface], **SCALE)
+    assert hexmap.level.reshape(hexmap.shape)[2, [0, -2]].tolist() == [0, -30]

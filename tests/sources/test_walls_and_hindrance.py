@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 import hexlos
-from hexlos.store import StoredFile
 
 SCENARIO = '[map]\nsource = "map.csv"\n'
 NAMES = "0 woods,0 woods+smoke,0 woods+town,0 woods+road,0\n"
@@ -47,7 +46,7 @@ def test_a_cell_of_walls_as_people_type_it(load, cell):
         ({"01.01": "E=1"}, "line 6, column walls: flat-topped hexes have no side 'E'"),
         ({"01.01": "S=-1"}, "line 6, column walls: a wall's height is -1"),
         ({"01.01": "S="}, "line 6, column walls: a wall's height"),
-        ({"01.01": "S=hedge"}, "line 6, column walls: a wall needs a height, or a terrain"),
+        ({"01.01": "S=dyke"}, "line 6, column walls: a wall needs a height, or a terrain"),
         ({"00.00": "S=1", "01.01": "yes"}, "line 6, column walls: 'yes' is not a list of walls"),
         ({"01.00": "N=1"}, "line 3, column walls: there is no hex N of 01.00"),
         ({"01.01": "S=1", "01.02": "N=2"}, "01.01 and 01.02 is 2 high here, but 1 at line 6"),
@@ -78,9 +77,8 @@ def test_columns_of_zeros_are_values_and_may_run_through_a_hole(load):
     rows = (
         "hex,level,terrain,hindrance,walls\n00.00,0,woods,0.0,0.0\n00.01,,,0,0\n00.02,0,woods,,\n"
     )
-    with pytest.warns(hexlos.MapWarning) as warned:
-        hexmap = load(rows, terrain={"woods.hindrance": 1})
-    assert ["no height on line 3" in str(warning.message) for warning in warned] == [True]
+    hexmap = load(rows, terrain={"woods.hindrance": 1})
+    assert "no height on line 3, so no hex" in hexmap.notes
     assert hexmap.hindrance.tolist() == [0, 0, 1]
 
 
@@ -176,12 +174,3 @@ def test_info_counts_hindrance_and_walls(cli, write):
     path = write("hex,level,terrain,walls\n00.00,0,woods,S=1\n00.01,0,,\n")
     report = cli("info", path, "--no-estimate", "--terrain", "woods.hindrance=1").stdout
     assert "Hindrance  in 1 of the hexes\nWalls      1\n" in report
-
-
-def test_version_1_leaves_out_the_points_that_its_readers_would_refuse(load, tmp_path):
-    hexmap = load("0,0 woods,0\n", terrain={"woods": {"hindrance": 1}})
-    hexlos.build(hexmap, path := tmp_path / "old.h5", format=1).close()
-    datasets = StoredFile(path).contents.datasets
-    assert "map/hindrance" not in datasets
-    assert b"points" not in datasets["meta"].tobytes()
-    assert hexlos.update(path, hexmap).hexes == 0

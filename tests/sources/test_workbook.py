@@ -217,7 +217,7 @@ def test_a_wrongly_stated_size_loses_nothing(book):
     ("change", "message"),
     [
         (lambda xml: xml + b" " * (1 << 23), "swells to"),
-        (lambda xml: b'<!DOCTYPE a [<!ENTITY b "c">]>' + xml, "EntitiesForbidden"),
+        (lambda xml: b'<!DOCTYPE a [<!ENTITY b "c">]>' + xml, "is damaged"),
         (lambda xml: xml[:-90], "damaged"),
         (lambda xml: xml.replace(b'<row r="3"', b'<row r="999999999"'), "1,048,576 rows"),
         (lambda xml: xml.replace(b'r="3"', b'r="9999"').replace(b'"C3"', b'"XFD9999"'), "cells"),

@@ -1,12 +1,13 @@
 import contextlib
 import dataclasses
+import lzma
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import hexlos
 from hexlos.grid import Labels
-from hexlos.store.versions import FORMAT_VERSION, VERSIONS
 from hexlos.terrain import TerrainNames
 from tests.precompute.builds import built
 
@@ -14,14 +15,22 @@ from tests.precompute.builds import built
 @pytest.fixture(scope="session")
 def ridges(sample_maps):
     """By format version, the bytes of a file with an index that is large enough to be mapped."""
-    hexmap = hexlos.load(sample_maps / "ridge.csv")
-    unwalled = dataclasses.replace(hexmap, walls={})  # version 1 cannot hold walls
-    return {v: built(unwalled if v == 1 else hexmap, format=v) for v in VERSIONS}
+    frozen = Path(__file__).parents[1] / "compatibility" / "version-1" / "ridge.h5.xz"
+    return {
+        1: lzma.decompress(frozen.read_bytes()),
+        2: built(hexlos.load(sample_maps / "ridge.csv")),
+    }
 
 
 @pytest.fixture(scope="session")
 def ridge(ridges):
-    return ridges[FORMAT_VERSION]
+    return ridges[2]
+
+
+@pytest.fixture
+def mapped(monkeypatch):
+    """Every file is opened as a large one is."""
+    monkeypatch.setattr("hexlos.store.reader.MOST_BYTES_READ_WHOLE", 0)
 
 
 @pytest.fixture(scope="session")

@@ -28,12 +28,15 @@ def test_a_flipped_bit_anywhere_is_found(complete, saved):
     for place in sorted(places):
         flipped = bytearray(complete)
         flipped[place] ^= 1 << int(random.integers(8))
-        check = hexlos.open if place < 4096 else hexlos.verify
+        used = place < 4096 or any(
+            0 <= place - at < size for at, size in directory(complete).values()
+        )
+        check = hexlos.open if used else hexlos.verify
         with pytest.raises(hexlos.FileError):
             check(saved(flipped))
 
 
-def test_the_damaged_dataset_is_named(complete, ridges, saved):
+def test_the_damaged_dataset_of_a_large_file_is_named(complete, ridges, saved, mapped):
     for data in (complete, ridges[1]):
         for name, (start, size) in directory(data).items():
             flipped = bytearray(data)

@@ -43,21 +43,20 @@ def test_naming_the_default_layout_changes_nothing(tmp_path, saved):
     assumed, stated = hexlos.load(source), hexlos.load(source, layout="odd-q")
     assert assumed.notes != stated.notes
     assert fingerprint(assumed) == fingerprint(stated)
-    assert_left_alone(saved(built(assumed)), stated)
+    assert hexlos.update(saved(built(assumed)), stated) == Changes(0, 0, 0)
 
 
-def test_notes_last_digits_and_the_format_change_nothing(hexmap, saved):
+def test_notes_and_last_digits_change_nothing(hexmap, saved):
     for other in (
         replace(hexmap, notes=("assumed nothing",)),
         placed(hexmap, lambda affine: np.nextafter(affine, np.inf)),
     ):
-        assert fingerprint(other) == fingerprint(hexmap, format=1)
+        assert fingerprint(other) == fingerprint(hexmap)
         assert_left_alone(saved(built(hexmap)), other)
 
 
 @pytest.mark.filterwarnings("ignore:.*too coarse for the Earth's curvature")
-@pytest.mark.parametrize("version", [1, 2])
-def test_what_is_only_shown_keeps_the_fingerprint_but_is_written(version, hexmap, saved):
+def test_what_is_only_shown_keeps_the_fingerprint_but_is_written(hexmap, saved):
     for other in (
         named(hexmap, "track"),
         named(hexmap, "road", every=3),
@@ -65,11 +64,11 @@ def test_what_is_only_shown_keeps_the_fingerprint_but_is_written(version, hexmap
         placed(hexmap, lambda affine: affine + np.array([0, 0, 0.01, 0, 0, 0])),
         replace(hexmap, placement=None),
         replace(hexmap, zones={"ford": [3, 4]}),
-        replace(hexmap, curved=True),
+        replace(hexmap, curved=True, rules=Rules("slope")),
     ):
-        path = saved(built(hexmap, format=version))
+        path = saved(built(hexmap))
         assert hexlos.update(path, other) == Changes(0, 0, 0)
-        assert path.read_bytes() == built(other, format=version) != built(hexmap, format=version)
+        assert path.read_bytes() == built(other) != built(hexmap)
         with hexlos.open(path) as los:
             assert los.fingerprint == fingerprint(hexmap)
 

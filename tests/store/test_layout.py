@@ -1,8 +1,6 @@
 """The file is what docs/format.md says, to HDF5's own tools and to a reader without them."""
 
 import io
-import math
-import shutil
 import struct
 import subprocess
 
@@ -15,23 +13,18 @@ from hexlos.store.hdf5 import lay_out
 from tests.precompute.builds import built
 from tests.random_maps import random_map
 from tests.store.forgery import dataset, directory, parts, seal
+from tests.tools import tool
 
-MATRIX = {
-    1: [f"sight/0/{name}" for name in ("tiles", "index", "blocks", "exposure")],
-    2: [f"sight/{name}" for name in ("tiers", "words", "exposure")],
-}
-each_version = pytest.mark.parametrize("version", MATRIX)
+MATRIX = ["sight/tiers", "sight/words", "sight/exposure"]
 
 
-def tool(name, *args):
-    if not shutil.which(name):
-        pytest.skip(f"{name} is not installed")
-    return subprocess.run([name, *map(str, args)], check=True, capture_output=True, text=True)
+def run(name, *args):
+    return subprocess.run([tool(name), *map(str, args)], check=True, capture_output=True, text=True)
 
 
-def assert_h5py_agrees(data, version=2):
+def assert_h5py_agrees(data):
     with h5py.File(io.BytesIO(data)) as file:
-        assert file.attrs["format_version"] == data[8] == version
+        assert file.attrs["format_version"] == data[8] == 2
         names = []
         file.visit(names.append)
         found = {name: file[name] for name in names if isinstance(file[name], h5py.Dataset)}
@@ -41,16 +34,15 @@ def assert_h5py_agrees(data, version=2):
             assert found[name].attrs["description"]
             if length >= 1024:
                 assert (offset % 4096, data[offset - 16 : offset]) == (0, data[16:32])
-    assert list(directory(data))[: len(MATRIX[version])] == MATRIX[version]
+    assert list(directory(data))[:3] == MATRIX
     assert struct.unpack_from("<Q", data, 32) == (len(data),)
     assert seal(bytearray(data)) == data
 
 
-def test_h5py_reads_what_the_user_block_points_to(ridges, complete):
-    assert_h5py_agrees(ridges[1], 1)
-    assert_h5py_agrees(ridges[2])
+def test_h5py_reads_what_the_user_block_points_to(ridge, complete):
+    assert_h5py_agrees(ridge)
     assert_h5py_agrees(complete)
-    assert len(directory(complete)) == 15
+    assert len(directory(complete)) == 16
 
 
 @pytest.mark.parametrize(
@@ -58,20 +50,29 @@ def test_h5py_reads_what_the_user_block_points_to(ridges, complete):
 )
 def test_datasets_on_either_side_of_the_size_that_is_stamped(shape, tmp_path):
     level = np.random.default_rng(0).integers(0, 4, shape)
-    for version in MATRIX:
-        hexlos.build(hexlos.HexMap.from_arrays(level), tmp_path / "map.h5", format=version).close()
-        assert_h5py_agrees((tmp_path / "map.h5").read_bytes(), version)
+    hexlos.build(hexlos.HexMap.from_arrays(level), tmp_path / "map.h5").close()
+    assert_h5py_agrees((tmp_path / "map.h5").read_bytes())
     assert hexlos.verify(tmp_path / "map.h5").pairs
 
 
-@pytest.mark.parametrize(("version", "each"), [(1, (64,)), (2, ())])
+def test_h5py_finds_the_layout_the_numbering_and_the_axes(tmp_path):
+    (tmp_path / "m.csv").write_text("hex,level\n03.07,0\n04.07,1\n03.08,2\n")
+    hexlos.build(
+        hexlos.load(tmp_path / "m.csv", layout="even-r", rows_from="bottom"), tmp_path / "m.h5"
+    )
+    with h5py.File(tmp_path / "m.h5") as file:
+        found = [file.attrs[name] for name in ("layout", "first_col", "first_row", "rows_from")]
+        assert found == ["even-r", 3, 7, "bottom"]
+        assert [axis.label for axis in file["map/level"].dims] == ["row", "col"]
+
+
 @pytest.mark.parametrize("count", [129, 2**23, 2**32])
-def test_the_blocks_start_in_one_place_however_many_there_are(count, version, each):
-    words, blocks, other = np.dtype("<u8"), MATRIX[version][-2], MATRIX[version][-1]
-    start = lay_out({blocks: ((128, *each), words)}, version).offsets[blocks]
-    layout = lay_out({blocks: ((count, *each), words), other: ((2**33,), np.dtype("<u4"))}, version)
+def test_the_blocks_start_in_one_place_however_many_there_are(count):
+    words, (_, blocks, other) = np.dtype("<u8"), MATRIX
+    start = lay_out({blocks: ((128,), words)}, {}).offsets[blocks]
+    layout = lay_out({blocks: ((count,), words), other: ((2**33,), np.dtype("<u4"))}, {})
     assert layout.offsets[blocks] == start
-    assert layout.offsets[other] >= start + 8 * count * math.prod(each) + 16
+    assert layout.offsets[other] >= start + 8 * count + 16
     assert sum(len(record) for _, record in layout.records) < 100_000
 
 
@@ -80,16 +81,16 @@ def rank(mask, n):
 
 
 def documented_lookup(data):
-    version, (cols,) = data[8], struct.unpack_from("<I", data, 44)
-    tiers, *index, words, _ = (dataset(data, name).tobytes() for name in MATRIX[version])
-    word, half = memoryview(words).cast("Q"), memoryview(index[0] if index else words).cast("I")
+    (cols,) = struct.unpack_from("<I", data, 44)
+    tiers, words, _ = (dataset(data, name).tobytes() for name in MATRIX)
+    word, half = memoryview(words).cast("Q"), memoryview(words).cast("I")
 
     def locate(hex_id):
         y, x = divmod(hex_id, cols)
         return y // 8 * ((cols + 7) // 8) + x // 8, y // 8, x // 8, y % 8 * 8 + x % 8
 
     def sees(a, b):
-        if version == 2 and locate(a)[0] > locate(b)[0]:
+        if locate(a)[0] > locate(b)[0]:
             a, b = b, a
         (tier, _, _, i), (_, down, across, j) = locate(a), locate(b)
         start, top, left, height, width = struct.unpack_from("<QIIII", tiers, 32 * tier)
@@ -97,8 +98,6 @@ def documented_lookup(data):
         if not (0 <= dy < height and 0 <= dx < width):
             return False
         slot = dy * width + dx
-        if version == 1:
-            return word[64 * half[start + slot] + i] >> j & 1 == 1
         group = 2 * (start + slot // 32)
         if not half[group] >> slot % 32 & 1:
             return False
@@ -114,40 +113,36 @@ def documented_lookup(data):
     return sees
 
 
-@each_version
-def test_the_documented_lookup_gives_the_same_answers(version, ridges, saved):
+def test_the_documented_lookup_gives_the_same_answers(ridge, saved):
     random = np.random.default_rng(0)
-    holed = built(random_map(random, (45, 61)), hexlos.Rules(max_range=17), version)
-    for data in (ridges[version], holed):
+    holed = built(random_map(random, (45, 61)), hexlos.Rules(max_range=17))
+    for data in (ridge, holed):
         sees = documented_lookup(data)
         with hexlos.open(saved(data)) as los:
             pairs = random.choice(np.flatnonzero(los.map.present), (3000, 2))
             answers = los.sees_many(*pairs.T)
             assert answers.tolist() == [sees(*pair) for pair in pairs.tolist()]
             assert 0 < answers.mean() < 1
-            exposure = dataset(data, MATRIX[version][-1], "<u4")
+            exposure = dataset(data, MATRIX[-1], "<u4")
             assert np.array_equal(exposure, los.matrix().sum(axis=1) - los.map.present)
 
 
 def test_uniform_tiles_share_two_blocks_whatever_the_holes():
     present = np.random.default_rng(0).random((21, 30)) > 0.2
     flat = hexlos.HexMap.from_arrays(np.zeros((21, 30)), present=present)
-    blocks = dataset(built(flat, format=1), "sight/0/blocks")
-    assert blocks.tobytes() == bytes(512) + b"\xff" * 512
     halves, entries = parts(built(flat))["entries"]
     assert halves[entries].tolist() == [0] * (12 * 13 // 2)
 
 
 def test_with_a_range_the_index_grows_in_step_with_the_map():
     flat, rules = hexlos.HexMap.from_arrays(np.zeros((160, 160))), hexlos.Rules(max_range=8)
-    assert len(dataset(built(flat, rules, 1), "sight/0/index", "<u4")) <= 400 * 9
     index = parts(built(flat, rules))
     assert len(index["groups"][1]) == 400
     assert len(index["entries"][1]) <= 400 * 5
 
 
 def test_h5dump_shows_everything(complete, saved):
-    shown = tool("h5dump", saved(complete)).stdout
+    shown = run("h5dump", saved(complete)).stdout
     assert shown.count("DATASET") == len(directory(complete))
 
 
@@ -155,7 +150,7 @@ def test_h5dump_shows_everything(complete, saved):
     "flags", [[], ["-f", "GZIP=1"], ["-l", "CONTI"], ["-L"], ["-t", "1024", "-a", "4096"]]
 )
 def test_a_repacked_file_is_refused_with_the_reason(flags, ridge, saved, tmp_path):
-    tool("h5repack", *flags, saved(ridge), tmp_path / "repacked.h5")
+    run("h5repack", *flags, saved(ridge), tmp_path / "repacked.h5")
     with pytest.raises(hexlos.FileError, match=r"h5repack|a tool copied it"):
         hexlos.open(tmp_path / "repacked.h5")
 

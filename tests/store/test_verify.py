@@ -70,8 +70,9 @@ def test_swapped_labels_make_a_file_stale(ridge, saved, hexmap):
 def test_rule_flags_count_as_they_did_in_the_build(tmp_path, cli, sample_maps):
     scenario, path = sample_maps / "ridge.toml", tmp_path / "short.h5"
     assert cli("build", scenario, "-o", path, "--max-range", 9).exit_code == 0
+    assert cli("verify", path, "--map", scenario).exit_code == 0
     assert cli("verify", path, "--map", scenario, "--max-range", 9).exit_code == 0
-    result = cli("verify", path, "--map", scenario, "--json")
+    result = cli("verify", path, "--map", scenario, "--max-range", 8, "--json")
     assert (result.exit_code, json.loads(result.stdout)["stale"]) == (1, True)
 
 

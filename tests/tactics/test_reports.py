@@ -4,8 +4,10 @@ import json
 from pathlib import Path
 
 import numpy as np
+import pytest
 from pytest import approx
 
+import hexlos
 from hexlos import tactics
 from hexlos.tactics import Advance, Table
 from tests.tactics.tables import blue, box
@@ -45,3 +47,13 @@ def test_a_flight_is_reported_without_the_events(cli):
     text = cli("tactics", "charge", CASES / "flee-unreported.toml").stdout
     assert "Orcs flees 3 cm\n  ends  at (0, -19), facing 0°" in text
     assert "closes up" not in text
+
+
+def test_names_are_drawn_in_any_alphabet_of_the_font():
+    def drawn(name):
+        table = Table([blue(name)])
+        return tactics.draw(table, tactics.move(table, name, [])).tobytes()
+
+    assert len({drawn(name) for name in ("Żółć", "Łąka", "Ночь", "День")}) == 4
+    with pytest.warns(hexlos.MapWarning, match="cannot draw 森"):
+        drawn("森")

@@ -6,15 +6,18 @@ import runpy
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from PIL import Image
+from PIL import Image, ImageFilter
 
 import hexlos
 from hexlos import tactics
+from tests.pictures.test_render import HEIGHTMAP_SCENARIO
 from tests.tactics.tables import EXAMPLES
 
+SIDES, ALARM = ((0, 114, 178), (230, 159, 0)), (213, 94, 0)
 HEADLINES = {
     "charge-flank": "Knights against Orcs: contact",
     "charge-phase": "Knights against Orcs: contact, redirected",
@@ -56,9 +59,30 @@ def test_every_example_runs(cli, tmp_path, name):
     result = cli("tactics", kind_of(name), EXAMPLES / f"{name}.toml", *flags)
     assert result.stdout.startswith(HEADLINES[name])
     if flags:
+        situation = getattr(tactics, f"load_{kind_of(name)}")(EXAMPLES / f"{name}.toml")
         with Image.open(picture) as image:
-            colours = [colour for _, colour in image.getcolors(1 << 20)]
-        assert any(blue > red + 100 for red, _, blue in colours) or "illegal" in result.stdout
+            assert_shows_units_where_they_end(image, situation.table, situation.resolve())
+
+
+def assert_shows_units_where_they_end(image, table, verdict):
+    """The solid colour fixes the picture's scale; then each model must be in its side's colour."""
+    if isinstance(verdict, tactics.Move):
+        units = [unit for unit in table.units if unit.name != verdict.start.name]
+        units += [verdict.final] * verdict.legal
+    else:
+        closed = {outcome.charger: outcome.charge.closed_up for outcome in verdict.outcomes}
+        units = [closed.get(unit.name) or unit for unit in verdict.units]
+    sides = dict(zip(dict.fromkeys(unit.side for unit in table.units), SIDES, strict=False))
+    pixels = np.asarray(image)
+    coloured = np.any([(pixels == colour).all(axis=-1) for colour in (*SIDES, ALARM)], axis=0)
+    solid = np.argwhere(Image.fromarray(coloured).convert("L").filter(ImageFilter.MinFilter(11)))
+    solid, corners = solid[:, ::-1], np.vstack([unit.corners for unit in units])
+    scale = (np.ptp(solid, axis=0) + 14) / np.ptp(corners, axis=0)
+    assert scale[0] == pytest.approx(scale[1], rel=0.06)
+    for unit in units:
+        x, y = (solid.min(axis=0) - 7 + (unit.model_centres - corners.min(axis=0)) * scale).T
+        painted = (pixels[y.astype(int), x.astype(int)] == sides[unit.side]).all(axis=-1)
+        assert painted.mean() > 0.3, unit.name  # its name or a collision covers the rest
 
 
 def test_the_ridge_hides_the_target_from_a_built_file_too(edited, sample_maps, tmp_path):
@@ -105,11 +129,15 @@ def test_the_json_fields(cli):
         ("move-wheel", "files", "filez", "units['Spearmen'].filez is not a known key; did you"),
         ("move-wheel", "unit =", "colour = 1\nunit =", "colour is not a known key"),
         ("move-wheel", "models = 18", "models = 0", "units['Spearmen'].models is 0; it must be"),
+        ("move-wheel", "models = 18", "models = true", "models is True; it must be a number"),
+        ("move-wheel", '"Archers"', '"Arch\\u001bers"', "it must be one line"),
+        ("move-wheel", 'order = "wheel", ', "", "orders[2] is a table of 2; it needs an order key"),
+        ("move-wheel", "degrees = ", "degrees = -", "orders[2].degrees is -"),
         ("move-wheel", "models = 18", "", "units['Spearmen'].models is missing"),
         ("move-wheel", "[0, 0]", "[nan, 0]", "units['Spearmen'].at[1] is nan"),
         ("move-wheel", "[-13, 3]", "[-9, 3]", "units['Spearmen'].at puts it 2 cm into Archers"),
         ("move-wheel", "[0, 0]", '"12.34"', "add a [battlefield]"),
-        ("move-wheel", '"wheel"', '"weel"', "orders[2].order is 'weel'; did you mean wheel?"),
+        ("move-wheel", '"wheel"', '"weel"', "orders[2].order is 'weel'; use one of advance, wheel"),
         ("move-wheel", "[9, -6]", "[9, -60]", "areas['the marsh'].outline crosses itself"),
         ("move-wheel", '"Archers"', '"Spearmen"', "units[2].name is 'Spearmen'"),
         ("move-reform", "files = 5", "files = 30", "orders[1].files is 30"),
@@ -184,22 +212,23 @@ def test_a_key_of_thousands_of_parts_is_refused_before_it_is_parsed(tmp_path):
         tactics.load_move(tmp_path / "deep.toml")
 
 
-def test_only_the_table_needs_shapely():
-    script = "import sys; sys.modules['shapely'] = None; from hexlos.cli import main; main()"
+def test_a_picture_never_replaces_the_battlefields_map(cli, tmp_path):
+    heights = tmp_path / "heights.png"
+    Image.new("L", (20, 20), 9).save(heights)
+    before, text = heights.read_bytes(), (EXAMPLES / "move-wheel.toml").read_text(encoding="utf-8")
+    (tmp_path / "map.toml").write_text(HEIGHTMAP_SCENARIO)
+    (tmp_path / "move.toml").write_text(f'{text}\n[battlefield]\nmap = "map.toml"\ncm_per_hex = 5')
+    result = cli("tactics", "move", tmp_path / "move.toml", "--draw", heights, "--force")
+    assert "being read" in result.stderr
+    assert heights.read_bytes() == before
 
-    def run(name):
-        command = [
-            sys.executable,
-            "-c",
-            script,
-            "tactics",
-            kind_of(name),
-            EXAMPLES / f"{name}.toml",
-        ]
-        return subprocess.run(command, capture_output=True, text=True, check=False)
 
-    assert run("melee-elite").returncode == 0
-    assert 'pip install --prefer-binary ".[tactics]"' in run("move-wheel").stderr
+@pytest.mark.parametrize("package", ["pydantic", "shapely"])
+def test_without_its_extra_the_command_names_it(package):
+    script = f"import sys; sys.modules['{package}'] = None; from hexlos.cli import main; main()"
+    command = [sys.executable, "-c", script, "tactics", "move", EXAMPLES / "move-wheel.toml"]
+    said = subprocess.run(command, capture_output=True, text=True, check=False).stderr
+    assert said.endswith('pip install --prefer-binary ".[tactics]"\n')
 
 
 def test_the_engine_and_the_help_do_not_load_tactics():

@@ -3,14 +3,17 @@
 import os
 import sys
 import warnings
+from functools import cache
 from importlib import import_module
 from typing import Any
 
 import click
 
 import hexlos
+from hexlos.cli.arguments import labels_as_arguments
 from hexlos.cli.output import with_flags
-from hexlos.cli.streams import guard_streams
+from hexlos.cli.streams import guarded_streams
+from hexlos.files.inputs import recording_inputs
 
 COMMANDS = (
     "build",
@@ -25,22 +28,26 @@ COMMANDS = (
     "diff",
     "convert",
     "new",
+    "rules",
     "table",
     "render",
     "export",
+    "reader",
     "serve",
     "edit",
     "tactics",
 )
+_REPLACE_THEIR_INPUT = ("update", "edit")
+"""No other command can write over a file that it has read."""
 
 
 class _Commands(click.Group):
     """Imports only the subcommand that is run, and turns input errors into short messages."""
 
     def main(self, *args: Any, **options: Any) -> Any:
-        guard_streams()
         # On Windows click expands wildcards, which suits `*.tif` but not the `*` of --cors.
-        return super().main(*args, **options, windows_expand_args="--cors" not in sys.argv)
+        with guarded_streams():
+            return super().main(*args, **options, windows_expand_args="--cors" not in sys.argv)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -51,13 +58,18 @@ class _Commands(click.Group):
         command: click.Command = import_module(f"hexlos.cli.{cmd_name}").command
         return command
 
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> tuple[Any, Any, list[str]]:
+        name, command, words = super().resolve_command(ctx, args)
+        return name, command, labels_as_arguments(command, words) if command else words
+
     def invoke(self, ctx: click.Context) -> Any:
-        def show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
-            click.echo(f"Warning: {with_flags(str(message))}", err=True)
+        @cache  # a command may prepare one map twice, as for an estimate and then a build
+        def show_once(message: str) -> None:
+            click.echo(f"Warning: {with_flags(message)}", err=True)
 
         with warnings.catch_warnings():
             warnings.simplefilter("always", hexlos.MapWarning)
-            warnings.showwarning = show_warning
+            warnings.showwarning = lambda message, *_, **__: show_once(str(message))
             try:
                 return super().invoke(ctx)
             except hexlos.HexlosError as error:
@@ -67,9 +79,11 @@ class _Commands(click.Group):
                 raise click.exceptions.Exit(130) from None
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+# Without `color`, click would cut some escapes out of a label, where they should be shown.
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "color": True})
 @click.version_option(hexlos.__version__, prog_name="hexlos")
-def main() -> None:
+@click.pass_context
+def main(ctx: click.Context) -> None:
     """Exact line of sight between every pair of hexes on a map.
 
     \b
@@ -79,3 +93,5 @@ def main() -> None:
     """
     # Nothing here does linear algebra, and OpenBLAS's idle threads spin against the build's.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if ctx.invoked_subcommand not in _REPLACE_THEIR_INPUT:
+        ctx.with_resource(recording_inputs())

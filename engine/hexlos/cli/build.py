@@ -16,28 +16,24 @@ from hexlos.cli.file_facts import (
     file_facts,
     lines_over_holes,
 )
+from hexlos.cli.grouped_help import GroupedCommand
+from hexlos.cli.loading import load_map
 from hexlos.cli.map_options import map_options
 from hexlos.cli.output import fact_table, format_seconds, json_option, report
-from hexlos.cli.progress import progress_bar
-from hexlos.cli.rule_options import rule_options, take_rule_flags, threads_option
-from hexlos.files.writing import refuse_input
-from hexlos.store import FORMAT_VERSION
+from hexlos.cli.progress import showing_progress
+from hexlos.cli.rule_options import rule_options, threads_option
+from hexlos.store import contents_for
 
 _LONG_BUILD = 20_000_000
 """Pairs of tiles from which a build starts by saying what it will take."""
 
 
-@click.command("build")
+@click.command("build", cls=GroupedCommand)
 @click.argument("sources", metavar="MAP", nargs=-1, required=True)
 @click.option("-o", "--output", metavar="FILE", help="[default: the map's name with .h5, here]")
 @click.option("--force", is_flag=True, help="Replace FILE even if it is not a hexlos file.")
 @click.option(
-    "--format",
-    type=click.IntRange(1, FORMAT_VERSION),
-    default=FORMAT_VERSION,
-    show_default=True,
-    metavar="VERSION",
-    help="1 is larger, for a game that has shipped a reader of it.",
+    "--no-matrix", is_flag=True, help="Keep only the map and the rules, for a small file."
 )
 @rule_options
 @threads_option
@@ -48,7 +44,7 @@ def command(
     sources: tuple[str, ...],
     output: str | None,
     force: bool,
-    format: int,
+    no_matrix: bool,
     threads: int | None,
     scheduler: str | None,
     as_json: bool,
@@ -58,39 +54,34 @@ def command(
 
     MAP is a raster, a CSV file, a workbook, a Tiled map, a MegaMek board or a scenario file.
     Several rasters make one map. After an interruption, the same command resumes.
+    MAP may also be a built file, to bring it up to date or to give it other rules.
 
     \b
     Example:
       hexlos build ridge.tif -o ridge.h5 --hex-size 100m --max-range 40
     """
-    overridden = take_rule_flags(options)
-    hexmap = hexlos.load(sources, **options)
-    rules = overridden(hexmap.rules)
+    hexmap = load_map(sources, options)
     output = output or f"{Path(sources[0]).stem}.h5"
-    refuse_input(Path(output), *sources)
 
     from hexlos.precompute.cluster import connect
-    from hexlos.precompute.plan import Plan, thread_count
+    from hexlos.precompute.plan import thread_count
 
     started = time.perf_counter()
     with (
-        connect(scheduler) if scheduler else nullcontext() as cluster,
-        progress_bar("Building") as progress,
+        connect(scheduler) if scheduler and not no_matrix else nullcontext() as cluster,
+        showing_progress("Building") as progress,
     ):
-        plan = Plan.for_map(hexmap, rules, format)
-        slowness = 10 if rules.sightline == "peak" else 1
-        if plan.tier_count * plan.tiers_in_reach * slowness > _LONG_BUILD and not cluster:
-            expected = hexlos.estimate(hexmap, rules=rules, threads=threads, format=format)
+        if not (no_matrix or cluster) and _is_long(hexmap):
+            expected = hexlos.estimate(hexmap, threads=threads)
             click.echo(f"Expect {estimate_text(expected)}.", err=True)
         los = hexlos.build(
             hexmap,
             output,
-            rules=rules,
             threads=threads,
             executor=cluster,
             progress=progress,
             force=force,
-            format=format,
+            matrix=not no_matrix,
         )
     seconds = time.perf_counter() - started
     with los:
@@ -99,5 +90,14 @@ def command(
             warnings.warn(doubt, hexlos.MapWarning, stacklevel=1)
         here = counted(thread_count(threads), "thread")
         where = f"the cluster at {scheduler}" if scheduler else here
-        lines = [*file_fact_lines(los, facts), ("time", f"{format_seconds(seconds)} on {where}")]
+        taken = format_seconds(seconds) + f" on {where}" * (not no_matrix)
+        lines = [*file_fact_lines(los, facts), ("time", taken)]
     report(as_json, {**facts, "seconds": seconds}, *fact_table(lines))
+
+
+def _is_long(hexmap: "hexlos.HexMap") -> bool:
+    from hexlos.precompute.plan import Plan
+
+    plan = Plan(contents_for(hexmap))
+    slowness = 10 if plan.contents.rules.sightline == "peak" else 1
+    return plan.tier_count * plan.tiers_in_reach * slowness > _LONG_BUILD

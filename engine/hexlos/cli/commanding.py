@@ -18,6 +18,13 @@ from hexlos.terrain.names import name_at
 @click.option(
     "--top", type=click.IntRange(1, MAX_NUMBER), default=10, metavar="N", help="[default: 10]"
 )
+@click.option(
+    "--apart",
+    type=click.IntRange(1, MAX_NUMBER),
+    default=1,
+    metavar="HEXES",
+    help="List only hexes at least this far from each other.",
+)
 @height_options
 @watch_options
 @json_option
@@ -25,6 +32,7 @@ def command(
     file: str,
     hexes: tuple[str, ...],
     top: int,
+    apart: int,
     heights: tuple[int, int],
     watching: dict[str, Any],
     as_json: bool,
@@ -35,7 +43,7 @@ def command(
 
     \b
     Example:
-      hexlos commanding ridge.h5 --max-range 12
+      hexlos commanding ridge.h5 --max-range 12 --apart 8
       hexlos commanding ridge.h5 @ridge --within @village --top 3
     """
     with hexlos.open(file) as los:
@@ -48,10 +56,11 @@ def command(
                 "level": hexmap.level.item(hex_id),
                 "terrain": name_at(hexmap.terrain, hex_id),
             }
-            for hex_id, seen in watch.commanding(top)
+            for hex_id, seen in watch.commanding(top, apart=apart)
         ]
+    spacing = [f"at least {apart} apart"] if apart > 1 else []
     caption = ", ".join(
-        [f"Hexes that see {'least' if watch.hidden else 'most'}", *watch.conditions]
+        [f"Hexes that see {'least' if watch.hidden else 'most'}", *watch.conditions, *spacing]
     )
     rows = [("Hex", "Sees", "Level", "Terrain" * any(each["terrain"] for each in best))]
     rows += [(b["hex"], f"{b['sees']:,}", str(b["level"]), b["terrain"]) for b in best]

@@ -11,7 +11,6 @@ import hexlos
 from hexlos.checks import listed, one_line
 from hexlos.cli.height_options import height_facts, height_options
 from hexlos.cli.output import fact_table, flag_for, json_option, report
-from hexlos.files.writing import refuse_input
 from hexlos.grid import Ints
 from hexlos.lookup import Difference
 
@@ -42,7 +41,6 @@ def command(
         from hexlos.files.png import require_room_for_png
         from hexlos.pictures.difference import draw_difference
 
-        refuse_input(output, old, new)
         require_room_for_png(output, force)
     with hexlos.open(old) as before, hexlos.open(new) as after:
         found = hexlos.diff(before, after, heights=heights)
@@ -87,7 +85,7 @@ def _lines(found: Difference, facts: dict[str, Any]) -> Iterator[tuple[str, str]
         (
             "rules",
             len(found.rules),
-            [f"{flag_for(r['name'])} {_change(r)}" for r in facts["rules"]],
+            [f"{_rule_flag(r['name'])} {_change(r)}" for r in facts["rules"]],
         ),
     ):
         if total or name == "hexes":
@@ -101,6 +99,10 @@ def _lines(found: Difference, facts: dict[str, Any]) -> Iterator[tuple[str, str]
             yield f"hexes {hexes}", f"{facts[hexes]:,}; most of all {listed(best)}"
     if "path" in facts:
         yield "picture", facts["path"]
+
+
+def _rule_flag(key: str) -> str:
+    return flag_for("rules" if key == "name" else key)
 
 
 def _hex(changes: list[dict[str, Any]]) -> str:

@@ -8,14 +8,15 @@ from typing import Any
 import click
 
 import hexlos
+from hexlos.cli.grouped_help import GroupedCommand
 from hexlos.cli.map_options import map_options
 from hexlos.cli.output import json_option, report
 from hexlos.cli.rule_options import rule_options, take_rule_flags
 from hexlos.cli.serve import port_option
-from hexlos.errors import MissingExtra
+from hexlos.errors import needing_packages
 
 
-@click.command("edit")
+@click.command("edit", cls=GroupedCommand)
 @click.argument("source", metavar="MAP")
 @click.option("--underlay", metavar="SCAN", help="A picture of the paper map, to trace.")
 @port_option(8001)
@@ -28,24 +29,24 @@ def command(
 ) -> None:
     """Paint a map in the browser, and watch sight change. MAP is a CSV file or a scenario.
 
+    A CSV file that does not exist starts as a new map. Save also writes the flags into MAP.
+
     \b
     Example:
-      hexlos new field.csv --size 62x34
       hexlos edit field.csv --underlay scan.jpg
     """
-    try:
+    with needing_packages("hexlos edit", "serve"):
         from hexlos.editor.draft import Draft
-        from hexlos.editor.map_file import MapFile
         from hexlos.editor.routes import Editor
         from hexlos.editor.underlay import read_underlay
         from hexlos.server.listening import serve
-    except ModuleNotFoundError as error:
-        raise MissingExtra.named("serve", "hexlos edit") from error
 
     rules_over = take_rule_flags(options)
-    draft = Draft(MapFile(source, options), rules_over)
+    draft = Draft(source, options, rules_over)
     editor = Editor(draft, read_underlay(underlay) if underlay else None)
-    warnings.simplefilter("ignore", hexlos.MapWarning)  # each stroke would repeat them
+    for warning in draft.warnings:
+        warnings.warn(f"{source}: {warning}", hexlos.MapWarning, stacklevel=1)
+    warnings.simplefilter("ignore", hexlos.MapWarning)  # from now on the page shows them
     draft.get().los.viewshed(int(draft.map.present.argmax()))  # compiles, before the page waits
     warned_of = None
 
@@ -59,7 +60,7 @@ def command(
 
     def may_stop() -> bool:
         nonlocal warned_of
-        if not draft.unsaved or warned_of is draft.map:
+        if not draft.has_work or draft.is_kept or warned_of is draft.map:
             return True
         warned_of = draft.map
         click.echo(
@@ -68,3 +69,5 @@ def command(
         return False
 
     serve(draft, port=port, ready=announce, routes=editor.routes(), may_stop=may_stop)
+    if draft.has_work and draft.is_kept:
+        click.echo(f"Unsaved changes are kept: `hexlos edit {source}` restores them.", err=True)

@@ -10,6 +10,7 @@ from hexlos.cli.hexes import one_hex
 from hexlos.cli.output import aligned_rows, json_option, report
 from hexlos.protocol.ops import sight_answer
 from hexlos.rules import LineHex, LineWall, Rules, Sight
+from hexlos.rules.sight import slope_text
 from hexlos.terrain import HexMap
 from hexlos.terrain.names import name_at
 
@@ -49,10 +50,11 @@ def _working(sight: Sight, hexmap: HexMap) -> Iterator[str]:
     if close:
         yield f"Range       {sight.range}: close range, so slopes play no part"
     elif not sight.by_slopes:
-        yield f"Range       {sight.range}"
+        yield f"Overall     climb {climb} over range {sight.range}"
     else:
-        angle = f"{sight.overall_degrees:.1f} degrees, {sight.overall_percent:.1f}%"
-        slope = f"slope {sight.overall_slope:.4g} ({angle})"
+        slope = f"slope {slope_text(sight.overall_slope)}"
+        if sight.overall_degrees is not None:
+            slope += f" ({sight.overall_degrees:.1f} degrees, {sight.overall_percent:.1f}%)"
         yield f"Overall     rise {climb} over range {sight.range}: {slope}"
         last_rise, last_run = rules.rule_set.chart_limits or (climb, sight.range)
         if climb > last_rise or sight.range > last_run:
@@ -61,7 +63,8 @@ def _working(sight: Sight, hexmap: HexMap) -> Iterator[str]:
         heading = ("hex", "run", "top", "rise", "slope", "degrees", "percent", "")
         rows = [heading, *(_row(sight, hexmap, passed) for passed in sight.line)]
         yield ""
-        yield from aligned_rows(rows if sight.by_slopes else [(*row[:4], row[-1]) for row in rows])
+        columns = 4 if not sight.by_slopes else 5 if sight.overall_degrees is None else 7
+        yield from aligned_rows([(*row[:columns], row[-1]) for row in rows])
     if sight.walls and sight.reason != "out-of-range":
         walls = (_wall_row(sight, wall) for wall in sight.walls)
         yield ""
@@ -97,5 +100,5 @@ def _row(sight: Sight, hexmap: HexMap, passed: LineHex) -> tuple[str, ...]:
     notes += [passed.fault] if passed.blocks else []
     note = ", ".join(notes) + "  <-- blocks" * (passed.label == sight.blocker and not sight.wall)
     numbers = (passed.run, passed.top, passed.top - sight.lower_height)
-    angles = (f"{passed.slope:.4g}", f"{passed.degrees:.1f}", f"{passed.percent:.1f}")
+    angles = (slope_text(passed.slope), f"{passed.degrees or 0:.1f}", f"{passed.percent or 0:.1f}")
     return passed.label, *map(str, numbers), *angles, note

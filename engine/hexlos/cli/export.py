@@ -17,6 +17,7 @@ _CONTENTS = {
     "hidden": "the dead ground",
     "exposure": "each hex's exposure",
     "level": "each hex's level",
+    "page": "a page for players",
 }
 
 
@@ -48,6 +49,7 @@ def command(
       .npy, .h5       the dense matrix
       .csv            the visible pairs
       .tif, .geojson  each hex's level, placed as on the source raster
+      .html           the viewer with the map inside it, for players
 
     \b
     Example:

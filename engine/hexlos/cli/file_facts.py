@@ -23,14 +23,16 @@ _SHARE_WORTH_A_WARNING = 0.01
 
 def file_facts(los: LineOfSight, name: str) -> dict[str, Any]:
     assert los.path is not None
+    stored = los.rules.heights if los.has_matrix else ()
     by_heights = [
         {"from_height": low, "to_height": high, **_pair_counts(los, low, high)}
-        for low, high in combinations_with_replacement(los.rules.heights, 2)
+        for low, high in combinations_with_replacement(stored, 2)
     ]
     return {
         "file": name,
         **map_facts(los.map),
         "rules": dataclasses.asdict(los.rules),
+        "matrix": bool(stored),
         **_pair_counts(los, 0, 0),
         **({"by_heights": by_heights} if len(by_heights) > 1 else {}),
         "file_bytes": los.path.stat().st_size,
@@ -43,6 +45,8 @@ def _pair_counts(los: LineOfSight, low: int, high: int) -> dict[str, Any]:
     """Between unequal heights, A to B and B to A are two lines, and each is counted."""
     repeats = 2 if low == high else 1
     pairs = los.map.hex_count * (los.map.hex_count - 1) // repeats
+    if not los.has_matrix:  # counting would take as long as a build
+        return {"pairs": pairs, "visible_pairs": None, "visible_share": None}
     visible = int(los.exposure(heights=(low, high)).sum(dtype=int)) // repeats
     share = visible / pairs if pairs else 0.0
     return {"pairs": pairs, "visible_pairs": visible, "visible_share": share}
@@ -52,6 +56,8 @@ def file_fact_lines(los: LineOfSight, facts: dict[str, Any]) -> list[tuple[str, 
     visible = "{visible_share:.2%} of {pairs:,} pairs"
     if "by_heights" in facts:
         visible += ", from height {from_height} to {to_height}"
+    if not facts["matrix"]:
+        visible = "not stored: this file has no matrix, so readers work each line out"
     counts = [visible.format(**each) for each in facts.get("by_heights", [facts])]
     return [
         ("file", f"{facts['file']}, {format_bytes(facts['file_bytes'])}"),
@@ -65,7 +71,7 @@ def file_fact_lines(los: LineOfSight, facts: dict[str, Any]) -> list[tuple[str, 
 def lines_over_holes(los: LineOfSight) -> str | None:
     """A warning, if a sample shows that many clear lines cross missing hexes."""
     hexmap, random = los.map, np.random.default_rng(0)
-    if hexmap.hex_count == hexmap.grid.size:
+    if hexmap.hex_count == hexmap.grid.size or not los.has_matrix:
         return None
     # A pair lies in the file with its first hex, so these map little of a large file into memory.
     hexes = np.flatnonzero(hexmap.present)

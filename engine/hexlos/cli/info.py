@@ -7,14 +7,17 @@ import click
 
 import hexlos
 from hexlos.cli.file_facts import estimate_text, file_fact_lines, file_facts
+from hexlos.cli.grouped_help import GroupedCommand
+from hexlos.cli.loading import load_map
 from hexlos.cli.map_facts import map_fact_lines, map_facts
 from hexlos.cli.map_options import is_built, map_options
 from hexlos.cli.output import fact_table, json_option, report
 from hexlos.cli.progress import announcing_compilation
-from hexlos.cli.rule_options import rule_options, take_rule_flags, threads_option
+from hexlos.cli.rule_options import rule_options, threads_option
+from hexlos.store import contents_for
 
 
-@click.command("info")
+@click.command("info", cls=GroupedCommand)
 @click.argument("sources", metavar="FILE", nargs=-1, required=True)
 @click.option("--no-estimate", is_flag=True, help="For a map, skip the expected time and size.")
 @rule_options
@@ -37,9 +40,8 @@ def command(
             facts = file_facts(los, source)
             lines = file_fact_lines(los, facts)
     else:
-        overridden = take_rule_flags(options)
-        hexmap = hexlos.load(sources, **options)
-        rules = overridden(hexmap.rules)
+        contents = contents_for(load_map(sources, options))
+        hexmap, rules = contents.hexmap, contents.rules
         facts = {"file": source, **map_facts(hexmap), "rules": asdict(rules), "estimate": None}
         lines = [("map", ", ".join(sources)), *map_fact_lines(hexmap), ("rules", str(rules))]
         if not no_estimate:

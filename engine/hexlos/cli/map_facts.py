@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from hexlos.cli.output import with_flags
-from hexlos.lengths import format_length
+from hexlos.grid.layout import spacings
+from hexlos.lengths import format_length, format_lengths
 from hexlos.terrain import HexMap
 from hexlos.terrain.names import CREST
 
@@ -15,6 +16,7 @@ def map_facts(hexmap: HexMap) -> dict[str, Any]:
     """Plain JSON values. Lengths are in metres."""
     ids = np.flatnonzero(hexmap.present)
     levels = hexmap.level[ids]
+    across, down = spacings(hexmap.layout)
     return {
         "hexes": hexmap.hex_count,
         "holes": hexmap.grid.size - hexmap.hex_count,
@@ -28,6 +30,10 @@ def map_facts(hexmap: HexMap) -> dict[str, Any]:
         "last_label": hexmap.label(ids[-1]),
         "hex_size": hexmap.hex_size,
         "level_height": hexmap.level_height,
+        "contours": list(hexmap.contours),
+        "curved": hexmap.curved,
+        "ground_width": hexmap.grid.cols * across * hexmap.hex_size,
+        "ground_height": hexmap.grid.rows * down * hexmap.hex_size,
         "lowest_level": int(levels.min()),
         "highest_level": int(levels.max()),
         "obstacles": int(np.count_nonzero(hexmap.obstacle)),
@@ -43,20 +49,26 @@ def map_fact_lines(hexmap: HexMap) -> list[tuple[str, str]]:
     upward = ", rows counted from the bottom" * (facts["rows_from"] == "bottom")
     hex_size, level_height = format_length(hexmap.hex_size), format_length(hexmap.level_height)
     terrain = ", ".join(f"{name} {count:,}" for name, count in facts["terrain"].items())
-    return [
+    hindered, walls = facts["hindrance_hexes"], facts["walls"]
+    sides = facts["ground_width"], facts["ground_height"]
+    unit, metres = ("km", 1000) if max(sides) >= 1000 else ("m", 1)
+    ground = " by ".join(f"{side / metres:,.4g}" for side in sides) + f" {unit}"
+    lines = [
         ("Size", "{hexes:,} hexes in {columns:,} columns by {rows:,} rows".format(**facts)),
         ("Labels", "{first_label} to {last_label}".format(**facts)),
         ("Layout", hexmap.layout + upward),
         ("Scale", f"{hex_size} a hex, {level_height} a level"),
+        ("Ground", ground + ", curved as the Earth is" * hexmap.curved),
+        ("Contours", ", ".join(format_lengths(hexmap.contours))),
         ("Levels", "{lowest_level:,} to {highest_level:,}".format(**facts)),
         ("Terrain", terrain or "none"),
         ("Obstacles", f"{facts['obstacles']:,}"),
-        *[("Hindrance", f"in {facts['hindrance_hexes']:,} of the hexes")]
-        * bool(facts["hindrance_hexes"]),
-        *[("Walls", f"{facts['walls']:,}")] * bool(facts["walls"]),
+        ("Hindrance", f"in {hindered:,} of the hexes" if hindered else ""),
+        ("Walls", f"{walls:,}" if walls else ""),
         ("Holes", f"{facts['holes']:,}"),
         *(("Note", note) for note in facts["notes"]),
     ]
+    return [(name, text) for name, text in lines if text]
 
 
 def _terrain_counts(hexmap: HexMap) -> dict[str, int]:

@@ -1,13 +1,13 @@
 """The flags that every command which loads a map shares, made from the table of map options."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import click
 
-from hexlos.cli.output import any_given, flag_for
+from hexlos.cli.output import flag_for
 from hexlos.files.built import is_hexlos_file
-from hexlos.sources.options import CSV, OPTIONS, RASTER
+from hexlos.sources.options import OPTIONS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -25,7 +25,7 @@ def map_flags(*names: str) -> Callable[[Command], Command]:
 
 def _flag(name: str) -> Callable[[Command], Command]:
     option, flag = OPTIONS[name], flag_for(name)
-    text = f"{option.group}: {option.help}" if option.group in (CSV, RASTER) else option.help
+    text = option.help[0].upper() + option.help[1:]
     settings: dict[str, Any] = {"default": None, "help": text, **option.flag}
     if isinstance(option.form, tuple):
         settings["type"] = click.Choice(option.form, case_sensitive=False)
@@ -54,9 +54,9 @@ def map_options(command: Command) -> Command:
     return map_flags(*OPTIONS)(command)
 
 
-def is_built(sources: Sequence[str], options: Iterable[str]) -> bool:
+def is_built(sources: Sequence[str], options: Mapping[str, Any]) -> bool:
     """For a command that takes either a map or a built file. The second takes no `options`."""
     built = len(sources) == 1 and is_hexlos_file(sources[0])
-    if built and any_given(options):
+    if built and any(value is not None for value in options.values()):
         raise click.UsageError("a built file has its own map and rules; drop their flags")
     return built

@@ -2,10 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import click
-from click.core import ParameterSource
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of text.")
 
@@ -32,16 +31,9 @@ def report(as_json: bool, facts: object, *lines: str) -> None:
         click.echo("\n".join(lines))
 
 
-def any_given(options: Iterable[str]) -> bool:
-    """Whether one of these options was typed. Its value cannot tell: `--eye 0` looks unset."""
-    source = click.get_current_context().get_parameter_source
-    return any(source(name) is ParameterSource.COMMANDLINE for name in options)
-
-
 def fact_table(facts: Sequence[tuple[str, str]]) -> list[str]:
     """Names and values in two aligned columns."""
-    width = max(len(name) for name, _ in facts)
-    return [f"{name.capitalize():<{width}}  {value}" for name, value in facts]
+    return list(aligned_rows([(name.capitalize(), value) for name, value in facts]))
 
 
 def format_seconds(seconds: float) -> str:

@@ -1,17 +1,13 @@
 """What a long job shows on standard error while it runs."""
 
-import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
-from typing import Any
+from contextlib import AbstractContextManager, contextmanager
 
 import click
 
 from hexlos.cli.output import format_seconds
-
-_SECONDS_BETWEEN_LINES = 10
-"""Where there is no terminal, as in a log, a line now and then stands in for the bar."""
+from hexlos.cli.streams import rewrite_line
 
 
 def announcing_compilation() -> AbstractContextManager[None]:
@@ -22,34 +18,34 @@ def announcing_compilation() -> AbstractContextManager[None]:
 
 
 @contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
-    """A callback for `build` and `update` that shows how far they are, and the time left."""
-    bar: Any = None
-    first = shown = 0
-    started = last_line = 0.0
+def showing_progress(label: str) -> Iterator[Callable[[int, int], None]]:
+    """A callback for `build` and `update` that shows how far they are, and the time left.
+
+    A terminal gets one line, kept up to date, and a log a new line now and then.
+    """
+    seconds_apart = 0.2 if rewrite_line("") else 10
+    first: int | None = None
+    started = shown = 0.0
 
     def show(done: int, total: int) -> None:
-        nonlocal bar, first, shown, started, last_line
+        nonlocal first, started, shown
         now = time.monotonic()
-        if bar is None:
+        if first is None:
+            first, started, shown = done, now, now
             if done:
                 click.echo(f"Resuming from {done / total:.0%}.", err=True)
-            first, shown, started, last_line = done, done, now, now
-            hidden = not sys.stderr.isatty()
-            bar = stack.enter_context(
-                click.progressbar(length=total - done, label=label, file=sys.stderr, hidden=hidden)
-            )
-        bar.update(done - shown)
-        shown = done
-        if bar.hidden and now - last_line > _SECONDS_BETWEEN_LINES and first < done < total:
-            left = (now - started) * (total - done) / (done - first)
-            click.echo(f"{label}: {done / total:.0%}, about {format_seconds(left)} left", err=True)
-            last_line = now
+        elif now - shown > seconds_apart and first < done < total:
+            left, shown = (now - started) * (total - done) / (done - first), now
+            line = f"{label}: {done / total:.0%}, about {format_seconds(left)} left"
+            if not rewrite_line(line):
+                click.echo(line, err=True)
 
-    with announcing_compilation(), ExitStack() as stack:
-        try:
-            yield show
-        except KeyboardInterrupt:
-            stack.close()
-            click.echo("Stopped. Run the same command to resume.", err=True)
-            raise click.exceptions.Exit(130) from None
+    try:
+        with announcing_compilation():
+            try:
+                yield show
+            finally:
+                rewrite_line("")
+    except KeyboardInterrupt:
+        click.echo("Stopped. Run the same command to resume.", err=True)
+        raise click.exceptions.Exit(130) from None

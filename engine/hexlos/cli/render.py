@@ -1,5 +1,6 @@
 """`hexlos render`."""
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -7,16 +8,15 @@ import click
 
 import hexlos
 from hexlos.checks import counted
+from hexlos.cli.grouped_help import GroupedCommand
 from hexlos.cli.height_options import height_facts, height_options
 from hexlos.cli.hexes import one_hex
 from hexlos.cli.map_options import is_built, map_options
-from hexlos.cli.output import flag_for, json_option, report
+from hexlos.cli.output import json_option, report, with_flags
 from hexlos.cli.watch_options import watch_options
-from hexlos.files.writing import refuse_input
-from hexlos.terrain import HexMap
 
 
-@click.command("render")
+@click.command("render", cls=GroupedCommand)
 @click.argument("sources", metavar="FILE", nargs=-1, required=True)
 @click.option("-o", "--output", metavar="OUT", required=True, help="The .png or .pdf to write.")
 @click.option(
@@ -52,29 +52,31 @@ def command(
       hexlos render ridge.csv -o map.pdf --hex-mm 19 --paper A4
       hexlos render ridge.h5 -o cards.pdf --cards @ridge --max-range 8
     """
+    from hexlos.pictures.rendering import Conflict
+
     drawing = ("observers", "target", "exposure", "heights", "around", "radius", "width")
     printing = ("hex_mm", "paper", "cards", "title", "font")
     wanted = {name: options.pop(name) for name in (*drawing, *printing)}
     wanted |= {name: wanted[name] or None for name in ("observers", "cards")}
-    is_pdf, watching = output.lower().endswith(".pdf"), options.pop("watching")
+    wanted |= options.pop("watching")
+    is_pdf, built = output.lower().endswith(".pdf"), is_built(sources, options)
     asks_sight = bool(wanted["observers"] or wanted["exposure"] or wanted["cards"])
-    _check_usage(wanted, watching, asks_sight)
-    wanted |= watching
     if is_pdf and not asks_sight and wanted["title"] is None:
         wanted["title"] = Path(sources[0]).stem
-    refuse_input(Path(output), *sources, options["cover"], options["features"])
-    source = sources[0]
-    if is_built(sources, options):
-        with hexlos.open(source) as los:
-            picture = hexlos.render(los, output, force=force, **_with_ids(wanted, los.map))
-    elif asks_sight:
+    if asks_sight and not built:
         raise hexlos.QueryError(
-            f"{source} is not a built file, which --from, --exposure and --cards need; "
+            f"{sources[0]} is not a built file, which --from, --exposure and --cards need; "
             "run `hexlos build` on it first"
         )
-    else:
-        hexmap = hexlos.load(sources, **options)
-        picture = hexlos.render(hexmap, output, force=force, **_with_ids(wanted, hexmap))
+    with ExitStack() as stack:
+        los = stack.enter_context(hexlos.open(sources[0])) if built else None
+        hexmap = los.map if los else hexlos.load(sources, **options)
+        for name in ("target", "around"):
+            wanted[name] = None if wanted[name] is None else one_hex(hexmap, wanted[name])
+        try:
+            picture = hexlos.render(los or hexmap, output, force=force, **wanted)
+        except Conflict as conflict:
+            raise click.UsageError(with_flags(str(conflict))) from None
 
     facts = {name: getattr(picture, name) for name in ("shows", "title", "caption", "labelled")}
     if picture.pages:
@@ -90,24 +92,3 @@ def command(
     if picture.shows == "map" and not picture.labelled and not as_json:
         fix = "make them larger with --hex-mm" if is_pdf else "look closer with --around HEX"
         click.echo(f"The hexes are too small to label; {fix}.", err=True)
-
-
-def _with_ids(wanted: dict[str, Any], hexmap: HexMap) -> dict[str, Any]:
-    typed = (name for name in ("target", "around") if wanted[name] is not None)
-    return wanted | {name: one_hex(hexmap, wanted[name]) for name in typed}
-
-
-def _check_usage(wanted: dict[str, Any], watching: dict[str, Any], asks_sight: bool) -> None:
-    if wanted["target"] is not None and len(wanted["observers"] or ()) != 1:
-        raise click.UsageError("--to needs exactly one --from")
-    if wanted["cards"] and (wanted["observers"] or wanted["exposure"] or wanted["around"]):
-        raise click.UsageError("--cards goes with none of --from, --exposure and --around")
-    if watching and (wanted["target"] or not (wanted["observers"] or wanted["cards"])):
-        flag = flag_for(next(iter(watching)))
-        raise click.UsageError(f"{flag} needs --from or --cards, and no --to")
-    if wanted["exposure"] and wanted["observers"]:
-        raise click.UsageError("give --from or --exposure, not both")
-    if any(wanted["heights"]) and not asks_sight:
-        raise click.UsageError("--from-height and --to-height need --from, --exposure or --cards")
-    if wanted["radius"] is not None and wanted["around"] is None:
-        raise click.UsageError("--radius needs --around")

@@ -25,11 +25,11 @@ def command(file: str, a: str, b: str, heights: tuple[int, int], as_json: bool) 
     """
     with hexlos.open(file) as los:
         ends = one_hex(los.map, a), one_hex(los.map, b)
-        clear = los.sees(*ends, heights)
-        facts = {"from": los.map.label(ends[0]), "to": los.map.label(ends[1]), "clear": clear}
-        text = "clear" if clear else "blocked"
+        # For one line, this is much quicker than loading the compiled walk.
+        sight = los.explain(*ends, heights)
+        facts = {"from": los.map.label(ends[0]), "to": los.map.label(ends[1]), "clear": sight.clear}
+        text = "clear" if sight else "blocked"
         if los.rules.hindrance_limit:
-            # For one line, this is much quicker than loading the compiled walk for `hindrance`.
-            facts["hindrance"] = points = los.explain(*ends, heights).hindrance if clear else -1
-            text += f", hindrance {points}" * clear
+            facts["hindrance"] = sight.hindrance if sight else -1
+            text += f", hindrance {sight.hindrance}" * sight.clear
     report(as_json, facts | height_facts(heights), text)

@@ -7,7 +7,7 @@ import click
 
 from hexlos.cli.map_options import Command
 from hexlos.cli.output import json_option, report
-from hexlos.errors import MissingExtra
+from hexlos.errors import needing_packages
 
 _ORIGIN = re.compile(r"\*|null|[a-z][a-z0-9+.-]*://[^/?#*\s]+")
 
@@ -53,11 +53,9 @@ def command(file: str, port: int, host: str, origins: list[str], as_json: bool) 
       hexlos serve ridge.h5 --port 8000
       curl "http://127.0.0.1:8000/api/sees?from=12.34&to=20.05"
     """
-    try:
+    with needing_packages("hexlos serve", "serve"):
         from hexlos.server.latest import LatestBuild
         from hexlos.server.listening import serve
-    except ModuleNotFoundError as error:
-        raise MissingExtra.named("serve", "hexlos serve") from error
 
     def announce(url: str) -> None:
         report(as_json, {"file": file, "url": url}, f"Serving {file} at {url} (Ctrl+C stops it)")

@@ -1,18 +1,15 @@
 """`hexlos tactics`. The calculators are imported only when one of them runs."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
 import hexlos
 from hexlos.cli.output import echo_json, json_option, report
 from hexlos.files.writing import replacing
-
-if TYPE_CHECKING:
-    from hexlos.tactics import Move, Phase, Table
-    from hexlos.tactics.reports.text import Verdict
 
 _situation = click.argument("situation", type=click.Path(path_type=Path))
 _draw = click.option(
@@ -21,6 +18,7 @@ _draw = click.option(
 _force = click.option(
     "--force", is_flag=True, help="Replace OUT.png even if hexlos did not draw it."
 )
+_font = click.option("--font", metavar="FILE", help="For letters such as Japanese, as for render.")
 _SEEDS = click.IntRange(0, 2**63 - 1)
 
 
@@ -40,8 +38,9 @@ def command() -> None:
 @_situation
 @_draw
 @_force
+@_font
 @json_option
-def move(situation: Path, draw: Path | None, force: bool, as_json: bool) -> None:
+def move(situation: Path, **output: Any) -> None:
     """Cost a unit's orders, and say whether they are legal.
 
     \b
@@ -49,37 +48,27 @@ def move(situation: Path, draw: Path | None, force: bool, as_json: bool) -> None
       hexlos tactics move examples/tactics/move-wheel.toml --draw move.png
     """
     given = hexlos.tactics.load_move(situation)
-    with hexlos.tactics.records.prefixed(f"{situation}: "):
-        verdict = given.resolve()
-    _save_picture(given.table, verdict, draw, force)
-    _report(verdict, as_json)
+    _answer(situation, given.resolve, given.table, **output)
 
 
 @command.command()
 @_situation
 @_draw
 @_force
+@_font
 @click.option("--events", is_flag=True, help="Also list what happens at each stage of the phase.")
 @click.option("--seed", metavar="N", type=_SEEDS, help="Settle tied zones by this seed.")
 @json_option
-def charge(
-    situation: Path, draw: Path | None, force: bool, events: bool, seed: int | None, as_json: bool
-) -> None:
+def charge(situation: Path, seed: int | None, **output: Any) -> None:
     """Play a charge phase: who reaches, and on which face.
 
     \b
     Example:
       hexlos tactics charge examples/tactics/charge-phase.toml --events
     """
-    from hexlos.tactics.reports.text import describe_events
-
     given = hexlos.tactics.load_charge(situation)
-    with hexlos.tactics.records.prefixed(f"{situation}: "):
-        verdict = (given if seed is None else replace(given, seed=seed)).resolve()
-    _save_picture(given.table, verdict, draw, force)
-    if events and not as_json:
-        click.echo(describe_events(verdict) + "\n")
-    _report(verdict, as_json)
+    given = given if seed is None else replace(given, seed=seed)
+    _answer(situation, given.resolve, given.table, **output)
 
 
 @command.command()
@@ -100,8 +89,7 @@ def melee(
     given = hexlos.tactics.load_melee(situation)
     given = given if system is None else replace(given, system=hexlos.tactics.load_system(system))
     given = given if seed is None else replace(given, seed=seed)
-    with hexlos.tactics.records.prefixed(f"{situation}: "):
-        _report(given.compare() if compare else given.resolve(), as_json)
+    _answer(situation, given.compare if compare else given.resolve, None, as_json)
 
 
 @command.command()
@@ -121,15 +109,25 @@ def system(name: str | None, as_json: bool) -> None:
         click.echo(tactics.system_text(name).rstrip() if name else "\n".join(tactics.SYSTEMS))
 
 
-def _report(verdict: "Verdict", as_json: bool) -> None:
-    report(as_json, hexlos.tactics.to_json(verdict), hexlos.tactics.describe(verdict))
-
-
-def _save_picture(table: "Table", verdict: "Move | Phase", path: Path | None, force: bool) -> None:
-    if path is None:
-        return
+def _answer(
+    situation: Path,
+    resolve: Callable[[], Any],
+    table: Any,
+    as_json: bool,
+    draw: Path | None = None,
+    force: bool = False,
+    font: str | None = None,
+    events: bool = False,
+) -> None:
     from hexlos.files.png import png_bytes, require_room_for_png
+    from hexlos.tactics.records import prefixed
+    from hexlos.tactics.reports.text import describe, describe_events, to_json
 
-    require_room_for_png(path, force)
-    with replacing(path) as partial:
-        partial.write_bytes(png_bytes(hexlos.tactics.draw(table, verdict)))
+    with prefixed(f"{situation}: "):
+        verdict = resolve()
+    if draw:
+        require_room_for_png(draw, force)
+        with replacing(draw) as partial:
+            partial.write_bytes(png_bytes(hexlos.tactics.draw(table, verdict, font=font)))
+    stages = describe_events(verdict) + "\n\n" if events else ""
+    report(as_json, to_json(verdict), stages + describe(verdict))

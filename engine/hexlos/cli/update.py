@@ -1,21 +1,24 @@
 """`hexlos update`."""
 
 import time
-from dataclasses import asdict
+from dataclasses import asdict, astuple
 from typing import Any
 
 import click
 
 import hexlos
+from hexlos.cli.grouped_help import GroupedCommand
+from hexlos.cli.loading import load_map_again
 from hexlos.cli.map_options import map_options
 from hexlos.cli.output import fact_table, format_seconds, json_option, report
-from hexlos.cli.progress import progress_bar
-from hexlos.cli.rule_options import threads_option
+from hexlos.cli.progress import showing_progress
+from hexlos.cli.rule_options import rule_options, threads_option
 
 
-@click.command("update")
+@click.command("update", cls=GroupedCommand)
 @click.argument("file")
 @click.argument("sources", metavar="MAP", nargs=-1, required=True)
+@rule_options
 @threads_option
 @map_options
 @json_option
@@ -24,29 +27,27 @@ def command(
 ) -> None:
     """Bring a built file in line with an edited map, working only what the edits touch.
 
-    The file keeps its rules. Give the map options that the build had.
+    The result is what the build would give now. The file remembers its flags, and any that are
+    given here are laid over those.
 
     \b
     Example:
       hexlos update ridge.h5 ridge.csv
     """
-    hexmap = hexlos.load(sources, **options)
-    with hexlos.open(file) as los:
-        if hexmap.rules is not None and hexmap.rules != los.rules:
-            click.echo(
-                f"Warning: {file} keeps its rules ({los.rules}); to use those of {sources[0]} "
-                f"({hexmap.rules}), build it again",
-                err=True,
-            )
+    hexmap = load_map_again(file, sources, options)
+    before = _rules_of(file)
     started = time.perf_counter()
-    with progress_bar("Updating") as progress:
+    with showing_progress("Updating") as progress:
         changes = hexlos.update(file, hexmap, threads=threads, progress=progress)
     seconds = time.perf_counter() - started
-    lines = [
-        ("file", file),
-        ("hexes changed", f"{changes.hexes:,}"),
-        ("pairs opened", f"{changes.opened:,}"),
-        ("pairs closed", f"{changes.closed:,}"),
-        ("time", format_seconds(seconds)),
-    ]
+    counts = zip(("hexes changed", "pairs opened", "pairs closed"), astuple(changes), strict=True)
+    lines = [("file", file), *((name, f"{n:,}") for name, n in counts if n is not None)]
+    if (after := _rules_of(file)) != before:
+        lines += [("rules were", str(before)), ("rules now", str(after))]
+    lines.append(("time", format_seconds(seconds)))
     report(as_json, {"file": file, **asdict(changes), "seconds": seconds}, *fact_table(lines))
+
+
+def _rules_of(file: str) -> "hexlos.Rules":
+    with hexlos.open(file) as los:
+        return los.rules

@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 
 from hexlos.checks import choice, whole, wrong
-from hexlos.editor.changes import NO_HEXES, terrain_texts, with_zones
+from hexlos.editor.changes import NO_HEXES, with_zones
 from hexlos.errors import MapError
 from hexlos.grid import Ints
-from hexlos.limits import MAX_HEIGHT
-from hexlos.sources.values import MAX_NAME_LENGTH
+from hexlos.limits import MAX_HEIGHT, MAX_NAME_LENGTH
 from hexlos.terrain import HexMap
 from hexlos.terrain.edits import edited
 from hexlos.terrain.names import CREST, split_names
@@ -36,6 +35,12 @@ def _level(hexmap: HexMap, value: Any, ids: Ints) -> HexMap:
     return edited(new, {"level": dict.fromkeys(added, value)}, {}) if added else new
 
 
+def _hole(hexmap: HexMap, _: Any, ids: Ints) -> HexMap:
+    present = hexmap.present.copy()
+    present[ids] = False
+    return with_zones(hexmap.replace(present=present), {})
+
+
 def _raise(hexmap: HexMap, value: Any, ids: Ints) -> HexMap:
     level = hexmap.level.astype(np.int64)
     level[ids] += whole(value, "the rise", -MAX_HEIGHT, MAX_HEIGHT, MapError)
@@ -43,16 +48,16 @@ def _raise(hexmap: HexMap, value: Any, ids: Ints) -> HexMap:
 
 
 def _terrain(hexmap: HexMap, value: Any, ids: Ints) -> HexMap:
-    """A crest is ground, so it stays under new terrain and leaves the old. "clear" removes both."""
-    names, old = split_names(_name(value, "a terrain")), terrain_texts(hexmap)
+    """A crest and terrain are painted apart, so each keeps the other. "clear" removes both."""
+    names, ids = split_names(_name(value, "a terrain")), ids[hexmap.present[ids]]
+    if names == [CREST]:
+        return hexmap.replace(crest=dict.fromkeys(ids.tolist(), True))
 
     def typed(hex_id: int) -> str:
-        if names == [CREST]:
-            return f"{old[hex_id]}+{CREST}"
         keeps_crest = hexmap.crest[hex_id] and "clear" not in names
         return "+".join([name for name in names if name != "clear"] + [CREST] * bool(keeps_crest))
 
-    return hexmap.replace(terrain={i: typed(i) for i in ids[hexmap.present[ids]].tolist()})
+    return edited(hexmap, {}, {i: typed(i) for i in ids.tolist()})
 
 
 def _wall(hexmap: HexMap, value: Any, ids: Ints) -> HexMap:
@@ -78,6 +83,7 @@ def _name(value: Any, what: str) -> str:
 _BRUSHES: dict[str, Callable[[HexMap, Any, Ints], HexMap]] = {
     "level": _level,
     "raise": _raise,
+    "hole": _hole,
     "terrain": _terrain,
     "wall": _wall,
     "zone": partial(_zone, np.union1d),

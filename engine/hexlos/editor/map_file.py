@@ -1,23 +1,22 @@
-"""The one file that the editor may write."""
+"""The user's file, as it was last read or saved."""
 
 import os
 from pathlib import Path
 from typing import Any
 
-from hexlos.editor.changes import Changes
 from hexlos.editor.saving.csv_text import CsvText
+from hexlos.editor.saving.map_text import MapText
 from hexlos.editor.saving.scenario_text import ScenarioText
-from hexlos.errors import FileError, HexlosError, MapError
+from hexlos.errors import FileError, MapError
+from hexlos.files.inputs import Stamp, stamp_of
 from hexlos.files.text import MAX_TEXT_BYTES, is_remote, read_start, read_text, saved_like
 from hexlos.files.writing import replacing
-from hexlos.sources import load
 from hexlos.sources.importers import is_csv, is_scenario
 from hexlos.sources.options import MapOptions
 from hexlos.sources.remarks import naming
-from hexlos.terrain import HexMap
 
-_MOST_PASSES = 4
-"""One change can bring others, as when a zone grows that has an edit. A later pass undoes those."""
+_LIKE_A_NEW_FILE = "\ufeff\n".encode()
+"""Without the byte-order mark, Excel reads UTF-8 in a local code page."""
 
 
 class ChangedMeanwhile(FileError):
@@ -25,60 +24,68 @@ class ChangedMeanwhile(FileError):
 
 
 class MapFile:
-    """A CSV file or a scenario. `saved` is the map that it holds."""
+    """A CSV file or a scenario. `text` is what it last held, or None for a new map."""
 
     def __init__(self, name: str, options: dict[str, Any]) -> None:
-        self.path, self._given, self._options = Path(name), options, MapOptions.checked(options)
+        """Of the map `options`, those that say how to read the file are taken out."""
+        self.path = Path(name)
+        self.kind: type[MapText] = ScenarioText if is_scenario(name) else CsvText
+        unsaveable = ["allow_remote"] + ["encoding"] * (self.kind is CsvText)
+        self.reading = MapOptions.checked({key: options.pop(key, None) for key in unsaveable})
         with naming(name):
             if is_remote(name):
                 raise MapError("only a local file can be edited")
-            self._bytes = read_start(self.path, MAX_TEXT_BYTES)
-            if not (is_scenario(name) or is_csv(self.path)):
+            if self.kind is CsvText and self.path.is_file() and not is_csv(self.path):
                 raise MapError(
                     "only a CSV file or a scenario can be saved to. Edit a file that ends in .toml "
                     f"and holds these two lines:\n[map]\nsource = '{self.path.name}'"
                 )
-        self._kind = ScenarioText if is_scenario(name) else CsvText
-        self._encoding = None if is_scenario(name) else self._options.encoding
-        self.saved = load(name, **options)
+        self._stamp: Stamp = None
+        self._bytes = _LIKE_A_NEW_FILE
+        self.text: str | None = None
+        self.read()
 
-    def reopened(self) -> "MapFile":
-        return MapFile(str(self.path), self._given)
+    def read(self) -> None:
+        stamp = stamp_of(self.path)
+        with naming(self.path.name):
+            if stamp:
+                data = read_start(self.path, MAX_TEXT_BYTES)
+                self._bytes, self.text = data, read_text(self.path, [], self.reading.encoding)
+        self._stamp = stamp
 
-    def save(self, hexmap: HexMap) -> HexMap:
-        """Gives the map that the new text loads as. Writes nothing unless that is `hexmap`."""
-        self._require_unchanged()
-        text = self._kind(self.path, read_text(self.path, [], self._encoding), self._options)
-        if text.map.grid != self.saved.grid or Changes.between(text.map, self.saved):
-            raise ChangedMeanwhile(
-                f"a file that {self.path.name} names has changed since it was read"
-            )
-        if not os.access(self.path, os.W_OK):
+    def loaded(self, text: str) -> MapText:
+        """With its source as that is now."""
+        with naming(self.path.name):
+            return self.kind(self.path, text, self.reading)
+
+    @property
+    def is_there(self) -> bool:
+        return stamp_of(self.path) is not None
+
+    def seems_changed(self) -> bool:
+        """Quick enough to ask often."""
+        stamp = stamp_of(self.path)
+        if stamp != self._stamp and not self._holds_other_bytes():
+            self._stamp = stamp
+        return stamp != self._stamp
+
+    def bytes_for(self, text: str) -> bytes:
+        """With the file's encoding and line ends. Raises MapError if those cannot hold it."""
+        return saved_like(self._bytes, text, self.reading.encoding)
+
+    def write(self, text: str) -> None:
+        """A file that has been deleted is made again."""
+        if self.is_there and not os.access(self.path, os.W_OK):
             raise FileError(f"{self.path.name} is read-only")
-        with naming(f"{self.path.name} cannot hold these changes"):
-            text = self._rewritten(text, hexmap)
-            data = saved_like(self._bytes, text.text, self._encoding)
+        data = self.bytes_for(text)
         with replacing(self.path) as partial:
             partial.write_bytes(data)
-            self._require_unchanged()
-        self._bytes, self.saved = data, hexmap
-        return text.map
+            if self._holds_other_bytes():
+                raise ChangedMeanwhile(f"{self.path.name} has changed since it was read")
+        self._stamp, self._bytes, self.text = stamp_of(self.path), data, text
 
-    def _rewritten(self, text: CsvText | ScenarioText, hexmap: HexMap) -> CsvText | ScenarioText:
-        for _ in range(_MOST_PASSES):
-            if text.map.grid != hexmap.grid:
-                raise MapError("the map would have other columns or rows")
-            if not (changes := Changes.between(text.map, hexmap)):
-                return text
-            text = self._kind(self.path, text.with_changes(changes), self._options)
-        places = [*changes.hexes, *(hex_id for hex_id, _ in changes.walls)]
-        first = [*map(hexmap.labels.label, places[:1]), *(f"@{name}" for name in changes.zones)][0]
-        raise MapError(f"{first} would not load as it is shown; undo the change there")
-
-    def _require_unchanged(self) -> None:
+    def _holds_other_bytes(self) -> bool:
         try:
-            unchanged = read_start(self.path, MAX_TEXT_BYTES) == self._bytes
-        except HexlosError as error:
-            raise FileError(f"{self.path.name} was not saved: {error}") from None
-        if not unchanged:
-            raise ChangedMeanwhile(f"{self.path.name} has changed since it was read")
+            return self.is_there and (self.text is None or self.path.read_bytes() != self._bytes)
+        except OSError:
+            return True

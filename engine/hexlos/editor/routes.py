@@ -3,7 +3,6 @@
 import asyncio
 import hashlib
 import secrets
-from collections.abc import Callable
 from importlib.resources import files
 from typing import Any
 
@@ -12,15 +11,17 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
+from hexlos import viewer
 from hexlos.checks import choice
+from hexlos.editor.actions import ACTIONS, state_of
+from hexlos.editor.downloads import MAKERS, made
 from hexlos.editor.draft import Draft
 from hexlos.editor.map_file import ChangedMeanwhile
+from hexlos.errors import MapError
 from hexlos.protocol.messages import parse
 from hexlos.protocol.refusals import Refusal, bad_request
 from hexlos.server.app import read_body
-from hexlos.server.pages import VIEWER, file_route, folder_routes
-from hexlos.terrain import TERRAIN_HEIGHTS
-from hexlos.terrain.names import HARMLESS
+from hexlos.server.pages import file_route, folder_routes
 
 KEY_HEADER = "Hexlos-Key"
 _PAGE = files("hexlos.editor") / "page"
@@ -32,35 +33,46 @@ class Editor:
         """It is in the address that is opened, and nowhere else."""
         self._draft, self._scan, self._turn = draft, scan, asyncio.Lock()
         self._scan_name = scan and hashlib.sha256(scan).hexdigest()
-        self._actions: dict[str, Callable[[dict[str, Any]], None]] = {
-            "state": lambda _: None,
-            "paint": lambda sent: draft.paint(
-                *map(sent.get, ("stroke", "brush", "value", "hexes"))
-            ),
-            "undo": lambda _: draft.undo(),
-            "redo": lambda _: draft.redo(),
-            "save": lambda _: draft.save(),
-            "merge": lambda _: draft.merge(),
-        }
 
     def routes(self) -> list[Route]:
-        page = (VIEWER / "index.html").read_text("utf-8")
+        page = (viewer.PAGE / "index.html").read_text("utf-8")
         panel = (_PAGE / "panel.html").read_text("utf-8")
-        page = page.replace("viewer/main.js", "editor/main.js").replace(
-            "</aside>", f"{panel}</aside>"
-        )
+        page = page.replace("viewer/main.js", "editor/main.js")
         return [
-            file_route("/", page.encode()),
+            file_route("/", page.replace("</aside>", f"{panel}</aside>").encode()),
             *folder_routes("editor", _PAGE),
             Route("/edit", self._edit, methods=["POST"]),
+            Route("/edit/download", self._download, methods=["POST"]),
             Route("/edit/scan", self._send_scan),
         ]
 
     async def _edit(self, request: Request) -> Response:
-        self._require_key(request)
-        body = await read_body(request)
+        sent = await self._read(request)
         async with self._turn:
-            return JSONResponse(await run_in_threadpool(self._act, body))
+            return JSONResponse(await run_in_threadpool(self._act, sent))
+
+    def _act(self, sent: dict[str, Any]) -> dict[str, Any]:
+        try:
+            ACTIONS[choice(sent.get("action"), "action", ACTIONS, bad_request)](self._draft, sent)
+        except ChangedMeanwhile as error:
+            raise Refusal("changed", f"{error}, so nothing was saved") from None
+        return state_of(self._draft, sent.get("terrain")) | {"scan": self._scan_name}
+
+    async def _download(self, request: Request) -> Response:
+        sent, draft = await self._read(request), self._draft
+        kind = choice(sent.get("kind"), "kind", ("map", "set_aside", *MAKERS), bad_request)
+        async with self._turn:
+            step, set_aside = draft.history.now, next(reversed(draft.set_aside), None)
+        if kind in MAKERS:  # out of turn, so that painting goes on during a build
+            data = await run_in_threadpool(made, kind, step.map, draft.file.path.stem, sent)
+        elif (text := step.text if kind == "map" else set_aside) is None:
+            raise Refusal("not-found", "no work has been set aside")
+        else:
+            try:
+                data = draft.file.bytes_for(text)
+            except MapError:  # the file has been saved in a narrower encoding since
+                data = text.encode()
+        return Response(data, media_type="application/octet-stream")
 
     async def _send_scan(self, request: Request) -> Response:
         self._require_key(request)
@@ -68,28 +80,16 @@ class Editor:
             raise Refusal("not-found", "there is no scan; start the editor with --underlay")
         return Response(self._scan, media_type="image/jpeg")
 
-    def _require_key(self, request: Request) -> None:
-        if not secrets.compare_digest(
-            request.headers.get(KEY_HEADER, "").encode(), self.key.encode()
-        ):
-            raise Refusal(
-                "read-only", "only the address that `hexlos edit` printed can edit the map"
-            )
-
-    def _act(self, body: bytes) -> dict[str, Any]:
-        sent, draft = parse(body), self._draft
+    async def _read(self, request: Request) -> dict[str, Any]:
+        self._require_key(request)
+        sent = await run_in_threadpool(parse, await read_body(request))
         if not isinstance(sent, dict):
             raise bad_request('an edit must be an object such as {"action": "undo"}')
-        try:
-            self._actions[choice(sent.get("action"), "action", self._actions, bad_request)](sent)
-        except ChangedMeanwhile as error:
-            raise Refusal("changed", f"{error}, so nothing was saved") from None
-        terrain = draft.map.terrain
-        return {
-            "unsaved": draft.unsaved,
-            "can_undo": draft.can_undo,
-            "can_redo": draft.can_redo,
-            "terrain": dict.fromkeys(sorted(HARMLESS), 0)
-            | dict(terrain.heights if terrain else TERRAIN_HEIGHTS),
-            "scan": self._scan_name,
-        }
+        return sent
+
+    def _require_key(self, request: Request) -> None:
+        key = request.headers.get(KEY_HEADER, "")
+        if not secrets.compare_digest(key.encode(), self.key.encode()):
+            raise Refusal(
+                "read-only", "only the address that `hexlos edit` last printed can edit the map"
+            )

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hexlos.errors import FileError, QueryError
+from hexlos.errors import FileError, QueryError, needing_packages
 from hexlos.exports import arrays, gis, tables
-from hexlos.exports.plan import Layer, Plan
-from hexlos.files.writing import refuse_existing, refuse_input, replacing
+from hexlos.exports.layer import Layer, Pending
+from hexlos.files.inputs import refuse_input
+from hexlos.files.writing import refuse_existing, replacing
 from hexlos.lengths import format_bytes
 from hexlos.lookup import Queries, Watch
 from hexlos.lookup.heights import ON_THE_GROUND, Heights
-from hexlos.lookup.watch import given_observers
 from hexlos.terrain import Hexes
 
 MAX_EXPORT_BYTES = 10**9
@@ -25,8 +25,9 @@ MAX_EXPORT_BYTES = 10**9
 
 class _Format(NamedTuple):
     name: str
-    layer: Callable[[Layer], Plan]
-    all_pairs: tuple[str, Callable[[Queries, Heights], Plan]] | None = None
+    layer: Callable[[Layer], Pending] | None
+    """None for the players' page, which holds the map and no answer."""
+    all_pairs: tuple[str, Callable[[Queries, Heights], Pending]] | None = None
     """What the file holds by default, and how. Without this, it holds each hex's level."""
     compressed: bool = False
 
@@ -39,6 +40,7 @@ _FORMATS = {
     ".csv": _Format("csv", tables.layer_csv, ("pairs", tables.pairs_csv)),
     **dict.fromkeys((".tif", ".tiff"), _GEOTIFF),
     ".geojson": _Format("geojson", gis.layer_geojson),
+    ".html": _Format("html", None),
 }
 
 
@@ -48,17 +50,18 @@ class Exported:
 
     path: Path
     format: str
-    """npy, hdf5, csv, geotiff or geojson."""
+    """npy, hdf5, csv, geotiff, geojson or html."""
     holds: str
-    """matrix, pairs, viewshed, hidden, exposure or level."""
+    """matrix, pairs, viewshed, hidden, exposure, level or page."""
     file_bytes: int
 
 
+@needing_packages("hexlos.export")
 def export(
     los: Queries,
     path: str | os.PathLike[str],
     *,
-    observers: Hexes | None = (),
+    observers: Hexes | None = None,
     exposure: bool = False,
     heights: Heights = ON_THE_GROUND,
     max_range: int | None = None,
@@ -74,7 +77,8 @@ def export(
     By default .npy and .h5 hold the dense matrix, .csv the visible pairs, and .tif and .geojson
     each hex's level. Any of them can hold one of these instead:
 
-    observers    how many of these hexes see each hex; with `hidden`, 1 where none does
+    observers    how many of these hexes see each hex; with `hidden`, 1 where none does.
+                 An empty set sees nothing
     exposure     how many other hexes see each hex
 
     `max_range`, `facing`, `arc` and `within` narrow either, as they do a `Watch`.
@@ -82,7 +86,9 @@ def export(
     heights      the unit heights of those who look, and of what they look at. If the two differ,
                  the matrix is not symmetric, and the pairs are listed in both directions
     allow_large  go on even if the file would be over 1 GB
-    force        replace a file at `path`, unless it is the one that `los` reads
+    force        replace a file at `path`, unless `los` or its map was read from it
+
+    An .html file is the viewer with the map inside it, and takes none of these.
 
     The file is written whole or not at all. One that is replaced keeps its permissions, and a
     symbolic link is written through. Raises FileError if the file cannot or may not be written.
@@ -98,33 +104,38 @@ def export(
     if format_ is None:
         picture = "; for a picture, use render" * (path.suffix.lower() == ".png")
         raise FileError(f"{path}: the name must end in one of {', '.join(_FORMATS)}{picture}")
-    refuse_input(path, los.path)
+    refuse_input(path, los.path, *(los.map.recipe.inputs if los.map.recipe else ()))
     if not force:
         refuse_existing(path)
 
-    observers = given_observers(observers)
     if exposure and observers is not None:
-        if los.map.members(observers).size:
-            raise QueryError("ask for what observers see or for exposure, not both")
-        observers = None
+        raise QueryError("ask for what observers see or for exposure, not both")
     sector: dict[str, Any] = {"max_range": max_range, "facing": facing, "arc": arc}
     watch = Watch(los, observers, heights=heights, within=within, hidden=hidden, **sector)
-    holds, plan = _plan(watch, format_, exposure)
-    size = format_bytes(plan.size) + " uncompressed" * format_.compressed
+    holds, pending = _pending(watch, format_, exposure)
+    size = format_bytes(pending.size) + " uncompressed" * format_.compressed
     takes = f"{path} would take about {size}"
-    if plan.size > MAX_EXPORT_BYTES and not allow_large:
+    if pending.size > MAX_EXPORT_BYTES and not allow_large:
         less = ", or export one viewshed with `observers`" * (observers is None)
         raise FileError(f"{takes}; use `allow_large` to go on{less}")
     with replacing(path) as partial:
         free = shutil.disk_usage(partial.parent).free
-        if plan.size > free and not format_.compressed:
+        if pending.size > free and not format_.compressed:
             raise FileError(f"{takes}, and its disk has {format_bytes(free)} free")
-        plan.write(partial)
+        pending.write(partial)
     return Exported(path, format_.name, holds, path.stat().st_size)
 
 
-def _plan(watch: Watch, format_: _Format, exposure: bool) -> tuple[str, Plan]:
+def _pending(watch: Watch, format_: _Format, exposure: bool) -> tuple[str, Pending]:
     los, hexmap, heights = watch.los, watch.los.map, watch.heights
+    narrowing = watch.within, watch.max_range, watch.facing
+    if format_.layer is None:
+        from hexlos.exports.page import players_page  # it imports most of the package
+
+        asked = (watch.observers, *narrowing)
+        if exposure or watch.hidden or any(heights) or any(each is not None for each in asked):
+            raise QueryError("a page asks its own questions; give only the file and its name")
+        return "page", players_page(los)
     if exposure:
         if watch.hidden:
             raise QueryError("ask for `hidden` ground or for `exposure`, not both")
@@ -132,11 +143,11 @@ def _plan(watch: Watch, format_: _Format, exposure: bool) -> tuple[str, Plan]:
     elif watch.observers is not None:
         holds, name = ("hidden", "hidden") if watch.hidden else ("viewshed", "seen_by")
         values, listed = watch.mask.astype(np.int32) if watch.hidden else watch.counts, watch.mask
-    elif watch.hidden or not watch.within is watch.max_range is watch.facing is None:
+    elif watch.hidden or any(limit is not None for limit in narrowing):
         raise QueryError("`hidden`, `within`, `max_range` and `facing` need `observers`")
     elif format_.all_pairs:
-        holds, plan_pairs = format_.all_pairs
-        return holds, plan_pairs(los, heights)
+        holds, all_pairs = format_.all_pairs
+        return holds, all_pairs(los, heights)
     elif any(heights):
         raise QueryError("unit heights do not change levels; ask for `observers` or `exposure`")
     else:

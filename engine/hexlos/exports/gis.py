@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from hexlos.errors import MapError
-from hexlos.exports.plan import Layer, Plan
+from hexlos.exports.layer import Layer, Pending
 from hexlos.files.text import GDAL_NAME_FIX, is_unicode
 from hexlos.grid import Ints
 from hexlos.grid.layout import Floats
@@ -26,7 +26,7 @@ _FEATURE = (
 """Eight decimals of a degree are a millimetre, and much quicker to print than all of them."""
 
 
-def layer_geotiff(layer: Layer) -> Plan:
+def layer_geotiff(layer: Layer) -> Pending:
     """North-up, in the source raster's CRS."""
     hexmap, placement = layer.map, _placement(layer.map)
     corner, cell, (width, height) = _raster_frame(hexmap, placement)
@@ -58,10 +58,10 @@ def layer_geotiff(layer: Layer) -> Plan:
         with rasterio.open(path) as tif:  # GDAL does not raise if the disk fills while it closes
             tif.read(1, window=window)
 
-    return Plan(4 * width * height, write)
+    return Pending(4 * width * height, write)
 
 
-def layer_geojson(layer: Layer) -> Plan:
+def layer_geojson(layer: Layer) -> Pending:
     """A polygon for each hex, in longitude and latitude if the map is tied to the Earth."""
     placement = _placement(layer.map)
     encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
@@ -80,7 +80,7 @@ def layer_geojson(layer: Layer) -> Plan:
                 file.write((",\n" if number else "\n") + features(ids))
             file.write("\n]}\n")
 
-    return Plan(layer.size_as(features), write)
+    return Pending(layer.size_as(features), write)
 
 
 def _placement(hexmap: HexMap) -> Placement:

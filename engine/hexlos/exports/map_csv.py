@@ -1,9 +1,8 @@
 """Maps as CSV files that load again."""
 
-import csv
+import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import asdict
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,16 +11,20 @@ import numpy as np
 from hexlos.errors import FileError
 from hexlos.files.writing import refuse_existing, replacing
 from hexlos.grid import Grid
-from hexlos.lengths import format_length
-from hexlos.rules import Rules
-from hexlos.sources.csv.option_lines import escaped, zone_lines
+from hexlos.lengths import format_length, format_lengths
+from hexlos.sources.csv.cells import defused
+from hexlos.sources.csv.option_lines import terrain_key, zone_lines
+from hexlos.sources.csv.rule_lines import rule_lines
 from hexlos.sources.options import MapOptions
 from hexlos.sources.printed import column_letters
 from hexlos.sources.values import traits_of
 from hexlos.sources.walls import written_cells
-from hexlos.terrain import TERRAIN_HEIGHTS, HexMap, TerrainNames
+from hexlos.terrain import HexMap, TerrainNames
 from hexlos.terrain.fields import OBSTACLE, OPTIONAL_FIELDS
 from hexlos.terrain.names import CREST, or_blank
+
+_ROWS = 1 << 16  # made at once
+_NEEDS_QUOTES = re.compile(r'[;,\t\r\n"]')
 
 
 def check_target(path: Path, force: bool) -> None:
@@ -37,11 +40,13 @@ def write_list(hexmap: HexMap, path: Path) -> None:
     terrain = or_blank(hexmap.terrain, hexmap.grid.size)
     texts = [*terrain.kinds, *(f"{kind}+{CREST}" if kind else CREST for kind in terrain.kinds)]
     codes = terrain.codes + hexmap.crest * len(terrain.kinds)
-    _, implied = TerrainNames.parse(texts, codes, terrain.heights, terrain.points)
+    _, implied = terrain.renamed(texts, codes)
     # A field's cell is blank where the terrain gives its value, and a blank column is left out.
     differs = {f: getattr(hexmap, f.name) != implied.get(f.name, 0) for f in OPTIONAL_FIELDS}
+    for field in OPTIONAL_FIELDS:
+        differs[field][terrain.overridden.get(field.name, [])] = True
     fields = [field for field in OPTIONAL_FIELDS if field is OBSTACLE or differs[field].any()]
-    names = np.array([as_text(text) for text in texts], object)
+    names = np.array([csv_cell(text) for text in texts], object)
     walls = written_cells(hexmap)
     titles = [field.name for field in fields] + ["walls"] * bool(walls)
 
@@ -53,16 +58,15 @@ def write_list(hexmap: HexMap, path: Path) -> None:
             cells.append(np.where(differs[field][ids], values, ""))
         if walls:
             cells.append(np.array([walls.get(hex_id, "") for hex_id in ids], object))
-        return zip(map(as_text, labels), *(column.tolist() for column in cells), strict=True)
+        return zip(map(csv_cell, labels), *(column.tolist() for column in cells), strict=True)
 
-    with _csv_writer(path, _list_options(hexmap, terrain)) as writer:
-        writer.writerow(["hex", "col", "row", "level", "terrain", *titles])
-        present = np.flatnonzero(hexmap.present)
-        for start in range(0, present.size, 1 << 16):
-            ids = present[start : start + (1 << 16)].tolist()
-            writer.writerows(rows(ids, map(hexmap.labels.label, ids)))
-        aliases = {label: i for label, i in hexmap.labels.aliases.items() if hexmap.present[i]}
-        writer.writerows(rows(list(aliases.values()), aliases))
+    present = np.flatnonzero(hexmap.present)
+    parts = (present[start : start + _ROWS].tolist() for start in range(0, present.size, _ROWS))
+    own = chain.from_iterable(rows(ids, map(hexmap.labels.label, ids)) for ids in parts)
+    aliases = {label: i for label, i in hexmap.labels.aliases.items() if hexmap.present[i]}
+    header = ["hex", "col", "row", "level", "terrain", *titles]
+    table = chain([header], own, rows(list(aliases.values()), aliases))
+    _write(path, _list_options(hexmap, terrain), table)
 
 
 def write_blank_grid(grid: Grid, options: MapOptions, cell: str, path: Path) -> None:
@@ -70,19 +74,16 @@ def write_blank_grid(grid: Grid, options: MapOptions, cell: str, path: Path) -> 
     heads: Sequence[object] = range(grid.first_col, grid.first_col + grid.cols)
     if options.letters:
         heads = column_letters(grid, options.letters)
-    with _csv_writer(path, _shared_options(grid, options)) as writer:
-        writer.writerow(["", *heads])
-        for first_id in range(0, grid.size, grid.cols):
-            writer.writerow([grid.numbers(first_id)[1], *[cell] * grid.cols])
+    numbers = (grid.numbers(first_id)[1] for first_id in range(0, grid.size, grid.cols))
+    body = ([number, *[cell] * grid.cols] for number in numbers)
+    _write(path, _shared_options(grid, options), chain([["", *heads]], body))
 
 
-@contextmanager
-def _csv_writer(path: Path, options: Iterable[tuple[str, object]]) -> Iterator[Any]:
-    """Writes rows under these option lines, to a file that replaces `path` once it is whole."""
+def _write(path: Path, options: Iterable[tuple[str, object]], rows: Iterable[Any]) -> None:
     # Without the byte-order mark, Excel reads UTF-8 in a local code page.
     with replacing(path) as partial, partial.open("w", encoding="utf-8-sig", newline="") as file:
         file.writelines(f"# {name} = {value}\n" for name, value in options)
-        yield csv.writer(file, lineterminator="\n")
+        file.writelines(",".join(map(str, row)) + "\n" for row in rows)
 
 
 def _shared_options(grid: Grid, options: MapOptions) -> Iterator[tuple[str, object]]:
@@ -94,8 +95,7 @@ def _shared_options(grid: Grid, options: MapOptions) -> Iterator[tuple[str, obje
     if options.letters:
         yield "letters", options.letters
     for (name, trait), amount in (options.terrain or {}).items():
-        if trait != "height" or TERRAIN_HEIGHTS.get(name) != amount:
-            yield f"terrain.{escaped(name)}" + f".{trait}" * (trait != "height"), amount
+        yield terrain_key(name, trait), amount
 
 
 def _list_options(hexmap: HexMap, terrain: TerrainNames) -> Iterator[tuple[str, object]]:
@@ -104,6 +104,10 @@ def _list_options(hexmap: HexMap, terrain: TerrainNames) -> Iterator[tuple[str, 
         hex_size=hexmap.hex_size, level_height=hexmap.level_height, terrain=traits_of(terrain)
     )
     yield from _shared_options(grid, options)
+    if hexmap.contours:
+        yield "contours", " ".join(format_lengths(hexmap.contours))
+    if hexmap.curved:
+        yield "curved", "true"
     present = hexmap.present.reshape(grid.shape)
     if not all(edge.any() for edge in (present[0], present[-1], present[:, 0], present[:, -1])):
         # An edge of holes has no lines, and ids would shift without it.
@@ -112,18 +116,20 @@ def _list_options(hexmap: HexMap, terrain: TerrainNames) -> Iterator[tuple[str, 
     if hexmap.labels.typed:
         yield "position", "col-row"
     if hexmap.rules:
-        usual = asdict(Rules(hexmap.rules.name, sightline=hexmap.rules.sightline)) | {"name": None}
-        for name, value in asdict(hexmap.rules).items():
-            if value != usual[name]:
-                # Spaces keep a list in one cell of a spreadsheet.
-                items = value if isinstance(value, tuple) else (value,)
-                yield f"rules.{name}", " ".join(map(str, items)).lower()
+        yield from rule_lines(hexmap.rules)
     for name, ids in hexmap.zones.items():
         yield from zone_lines(hexmap, name, ids)
 
 
+def csv_cell(text: str) -> str:
+    """The csv module would quote only a comma, and not the separators of other locales."""
+    text = as_text(text)
+    return '"{}"'.format(text.replace('"', '""')) if _NEEDS_QUOTES.search(text) else text
+
+
 def as_text(text: str) -> str:
     """An apostrophe in front keeps a spreadsheet from running text as a formula."""
+    text = defused(text)
     if not text.startswith((*"=+-@'#", "\t")):
         return text
     return f"'{text}'" if text.endswith("'") else f"'{text}"

@@ -1,7 +1,5 @@
 """CSV: the visible pairs, or a line for each hex."""
 
-import csv
-import io
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, TextIO
@@ -9,11 +7,11 @@ from typing import Any, TextIO
 import numpy as np
 from numpy.typing import NDArray
 
-from hexlos.exports.map_csv import as_text
-from hexlos.exports.plan import Layer, Plan
+from hexlos.exports.layer import Layer, Pending
+from hexlos.exports.map_csv import csv_cell
 from hexlos.grid import Ints
 from hexlos.lookup import Queries
-from hexlos.lookup.heights import Heights, are_stored
+from hexlos.lookup.heights import Heights
 from hexlos.lookup.sectors import within
 from hexlos.terrain import HexMap
 
@@ -22,14 +20,14 @@ _LOOKUPS_PER_VIEWSHED = 32
 """Looking up one pair costs about as much as this many hexes of a viewshed."""
 
 
-def pairs_csv(los: Queries, heights: Heights) -> Plan:
+def pairs_csv(los: Queries, heights: Heights) -> Pending:
     hexmap = los.map
     ids = np.flatnonzero(hexmap.present)
 
     def write(path: Path) -> None:
         # A hex is in many pairs, so its label and id are turned into text once.
         labels, numbers = np.empty((2, hexmap.grid.size), object)
-        labels[ids] = [_cell(hexmap.labels.label(i)) for i in ids.tolist()]
+        labels[ids] = [csv_cell(hexmap.labels.label(i)) for i in ids.tolist()]
         numbers[ids] = list(map(str, ids.tolist()))
         ranges = np.array([f"{span}\n" for span in range(hexmap.grid.diameter + 1)], object)
         with _open(path, hexmap) as file:
@@ -40,13 +38,13 @@ def pairs_csv(los: Queries, heights: Heights) -> Plan:
                 file.write("".join(map(",".join, zip(*(c.tolist() for c in cells), strict=True))))
 
     sample = ids[:: len(ids) // 256 + 1].tolist()
-    end_bytes = np.mean([len(f"{_cell(hexmap.labels.label(i))},{i},".encode()) for i in sample])
-    return Plan(int(_pair_count(los, sample, heights) * (2 * end_bytes + 3)), write)
+    end_bytes = np.mean([len(f"{csv_cell(hexmap.labels.label(i))},{i},".encode()) for i in sample])
+    return Pending(int(_pair_count(los, sample, heights) * (2 * end_bytes + 3)), write)
 
 
 def _pair_count(los: Queries, sample: list[int], heights: Heights) -> int:
     """For heights that are not stored it is judged by a sample, or every line is walked twice."""
-    if are_stored(heights, los.rules):
+    if los.stores(heights):
         lines = int(los.exposure(heights=heights).sum(dtype=np.int64))
     else:
         seen = int(los.count_seen_by(sample, heights=heights).sum()) - len(sample)
@@ -59,11 +57,11 @@ def _listed(a: Ints | int, b: Ints, heights: Heights) -> NDArray[np.bool_]:
     return np.greater(b, a) if heights[0] == heights[1] else np.not_equal(b, a)
 
 
-def layer_csv(layer: Layer) -> Plan:
+def layer_csv(layer: Layer) -> Pending:
     def lines(ids: Ints) -> str:
         fields = layer.records(ids)
-        for name in ("hex", "terrain"):
-            fields[name] = list(map(as_text, fields[name]))
+        for name in fields.keys() & {"hex", "terrain", "walls"}:
+            fields[name] = list(map(csv_cell, fields[name]))
         return _rows(zip(*fields.values(), strict=True))
 
     def write(path: Path) -> None:
@@ -71,7 +69,7 @@ def layer_csv(layer: Layer) -> Plan:
             file.write(_rows([layer.records(np.empty(0, np.int64))]))
             file.writelines(map(lines, layer.batches()))
 
-    return Plan(layer.size_as(lines), write)
+    return Pending(layer.size_as(lines), write)
 
 
 def _visible_pairs(los: Queries, ids: Ints, heights: Heights) -> Iterator[tuple[Ints, Ints]]:
@@ -100,14 +98,8 @@ def _pairs_in_reach(
         yield a[seen], b[seen]
 
 
-def _cell(label: str) -> str:
-    return label if label.replace(".", "").isalnum() else _rows([[as_text(label)]])[:-1]
-
-
 def _rows(rows: Iterable[Iterable[Any]]) -> str:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(rows)
-    return text.getvalue()
+    return "".join(",".join(map(str, row)) + "\n" for row in rows)
 
 
 def _open(path: Path, hexmap: HexMap) -> TextIO:

@@ -1,12 +1,12 @@
 """Local files, and their bytes as text."""
 
-import codecs
 import re
 import stat
 from pathlib import Path
 
 from hexlos.checks import shown
 from hexlos.errors import MapError, reason
+from hexlos.files.inputs import note_input
 
 MAX_TEXT_BYTES = 1 << 30
 """The largest CSV file or board: 64 bytes a hex on the largest map."""
@@ -16,6 +16,7 @@ GDAL_NAME_FIX = "a raster's name, and its folders' names, must be valid UTF-8; r
 
 # A URL, a GDAL virtual path or connection string, or a Windows share. A drive has one letter.
 _REMOTE = re.compile(r"\s*(?:[a-z][\w+.-]+:|[/\\]vsi|[/\\]{2}|\\\?\?\\)", re.IGNORECASE)
+_NOT_TEXT = "this is not a text file; save it as plain text, in UTF-8"
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
@@ -35,6 +36,7 @@ def is_unicode(path: Path) -> bool:
 
 def read_start(path: Path, count: int) -> bytes:
     """Up to `count` bytes of an ordinary file; a device or a pipe might never end."""
+    note_input(path)
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
@@ -57,17 +59,17 @@ def read_text(
     read_start(path, 1)
     if (size := path.stat().st_size) > most:
         raise MapError(f"the file has {size:,} bytes; the size limit is {most:,}")
-    data = read_start(path, size)
     try:
-        text = _decoded(data, notes, encoding)[0]
+        text, found = _decoded(read_start(path, size), encoding)
     except LookupError:
         raise MapError(f"encoding is {shown(encoding)}; name one such as cp1250") from None
-    except ValueError:
-        tried = encoding or "Unicode"
-        raise MapError(f"the file is not valid {tried}; save it again as UTF-8") from None
+    except UnicodeError:
+        raise MapError(f"the file is not valid {encoding}; save it again as UTF-8") from None
+    if found == "Windows-1252" and not encoding:
+        notes.append("text read as Windows-1252 (`encoding`)")
     text = text.lstrip("\ufeff").rstrip("\x1a\0")  # DOS ends a file with Ctrl-Z
     if "\0" in text:
-        raise MapError("this is not a text file; save it as plain text, in UTF-8")
+        raise MapError(_NOT_TEXT)
     if not text or text.isspace():
         raise MapError("the file is empty")
     return re.sub(r"\r+\n?", "\n", text) if "\r" in text else text
@@ -75,7 +77,7 @@ def read_text(
 
 def saved_like(original: bytes, text: str, encoding: str | None = None) -> bytes:
     """`text` with the encoding, byte-order mark and line ends of a file that `read_text` took."""
-    old, encoding = _decoded(original, [], encoding)
+    old, encoding = _decoded(original, encoding)
     line_end = re.search(r"\r+\n?|\n|$", old)
     assert line_end is not None
     text = "\ufeff" * old.startswith("\ufeff") + text.replace("\n", line_end[0] or "\n")
@@ -86,18 +88,17 @@ def saved_like(original: bytes, text: str, encoding: str | None = None) -> bytes
         raise MapError(f"{encoding} cannot hold {letter}; save the file as UTF-8") from None
 
 
-def _decoded(data: bytes, notes: list[str], encoding: str | None) -> tuple[str, str]:
-    """The text, and its encoding."""
-    if encoding:
-        return data.decode(encoding), encoding
+def encoding_of(data: bytes) -> str:
     import chardet  # slow to import, and lookups never need it
 
-    sample = data.replace(b"\x1a", b" ")  # to chardet, Ctrl-Z would make a short file binary
-    encoding = chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=len(data))["encoding"]
-    if encoding != "Windows-1252":
-        return data.decode(encoding or "utf-8"), encoding or "utf-8"
-    if data.startswith(codecs.BOM_UTF8):  # read as letters, the mark would spoil the first line
-        raise ValueError
+    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data))["encoding"]
+    if found is None:
+        raise MapError(_NOT_TEXT)
+    return found
+
+
+def _decoded(data: bytes, encoding: str | None) -> tuple[str, str]:
+    """The text, and its encoding."""
+    used = encoding or encoding_of(data)
     # Numbers and keywords are ASCII in every code page, so a wrong guess only misspells names.
-    notes.append("text read as Windows-1252 (`encoding`)")
-    return data.decode(encoding, errors="replace"), encoding
+    return data.decode(used, "strict" if encoding else "replace"), used

@@ -5,7 +5,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from hexlos.checks import one_line
+from hexlos.checks import shown
 from hexlos.errors import MapError
 from hexlos.files.text import read_text
 
@@ -14,6 +14,11 @@ _DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+
 
 def read_toml(path: Path, notes: list[str], most_bytes: int) -> dict[str, Any]:
     return parse_toml(read_text(path, notes, most=most_bytes))
+
+
+def plain_key(typed: str) -> str:
+    """A key may be typed in any case, and with hyphens."""
+    return typed.strip().lower().replace("-", "_")
 
 
 def mended(text: str) -> str:
@@ -27,5 +32,18 @@ def parse_toml(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(mended(text))
     except (ValueError, RecursionError) as error:
-        hint = "; write a Windows path with / or in 'single quotes'" * ("\\" in text)
-        raise MapError(f"this is not valid TOML: {one_line(str(error), 120)}{hint}") from None
+        raise MapError(_why_invalid(text, str(error))) from None
+
+
+def _why_invalid(text: str, complaint: str) -> str:
+    """tomllib gives a line's number, but neither its text nor the cure."""
+    lines = text.rstrip().split("\n")
+    found = re.search(r"at line (\d+)", complaint)
+    number = min(int(found[1]), len(lines)) if found else len(lines)
+    line = lines[number - 1].strip()
+    fix = 'write key = value, with "straight quotes" round text, and close every bracket'
+    if re.search("twice|overwrite|redefine|Duplicate", complaint):
+        fix = "its name is there twice; keep one"
+    elif "\\" in line:
+        fix = "write a Windows path with / or in 'single quotes'"
+    return f"line {number}, {shown(line)}, is not valid TOML; {fix}"

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import IO
 
 from hexlos.errors import FileError, reason
+from hexlos.files.inputs import refuse_input
 from hexlos.files.scratch import LOCK, scratch_folder
 
 
@@ -16,13 +17,6 @@ def refuse_existing(path: Path) -> None:
     """A CSV file or a raster that is there may be somebody's map."""
     if os.path.lexists(path):
         raise FileError(f"{path} is there already; use `force` to replace it")
-
-
-def refuse_input(path: Path, *inputs: str | os.PathLike[str] | None) -> None:
-    for source in filter(None, inputs):
-        with suppress(OSError):  # a file that is not there is nobody's input
-            if path.samefile(source):
-                raise FileError(f"{path} is the file being read; choose another name")
 
 
 @contextmanager
@@ -42,6 +36,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 def writable_target(path: str | os.PathLike[str]) -> Path:
     """`path` with its links followed. Raises OSError unless a plain file can stand there."""
+    refuse_input(Path(path))
     target = Path(os.path.realpath(path))
     if not target.parent.is_dir():
         raise OSError(f"there is no folder {target.parent}")

@@ -10,6 +10,7 @@ _SPACE_BETWEEN_DIGITS = re.compile(r"(?<=\d)\s+(?=\d)")
 _SEPARATOR = re.compile(r"(?<=\d)[-–.,:/_](?=-?\d)")
 _LEADING_ZEROS = re.compile(r"(?<!\d)0+(?=\d)")
 _DIGITS = re.compile(r"[0-9]{4,12}")
+_DECIMAL = re.compile(r"-?[0-9]+[.,]([0-9]+)")
 _PLAIN_KEY = re.compile(r"(-?[0-9]{1,10})\.(-?[0-9]{1,10})")
 
 
@@ -63,6 +64,18 @@ class Labels:
         found = self.grid.id_at(int(plain[1]), int(plain[2])) if plain else NOWHERE
         # A hex with a label of its own has no other: on joined sheets, "12.34" would mislead.
         return NOWHERE if self.typed and self.typed[found] else found
+
+    def with_zeros(self, label: str) -> list[int]:
+        """Other ids that a label may have meant, had it lost trailing zeros as a number does.
+
+        There are none if the map itself spells a label so.
+        """
+        text, found = label.strip(), self.find(label)
+        number = _DECIMAL.fullmatch(text)
+        if not number or found == NOWHERE or text == self.label(found) or text in self.aliases:
+            return []
+        longer = ((self.find(text + zeros), number[1] + zeros) for zeros in ("0", "00", "000"))
+        return [i for i, end in longer if i not in (NOWHERE, found) and self.label(i).endswith(end)]
 
     def run_together(self, label: str) -> list[int]:
         """The ids whose CC.RR label is this without its point, as boards print them: 0101."""

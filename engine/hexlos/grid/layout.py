@@ -147,15 +147,16 @@ class Grid:
         """Page coordinates of hex centres."""
         q0, r0 = self.axial(0)
         q, r = self.axial(np.asarray(ids, dtype=np.int64))
-        return self._on_page(q - q0, r - r0)
+        return self.on_page(q - q0, r - r0)
 
     def bearing(self, a: Ints, b: Ints) -> Floats:
         """Degrees clockwise from up the page, rounded so that multiples of 30 are exact."""
         (aq, ar), (bq, br) = self.axial(a), self.axial(b)
-        x, y = self._on_page(bq - aq, br - ar)
+        x, y = self.on_page(bq - aq, br - ar)
         return np.asarray(np.degrees(np.arctan2(x, 0.0 - y)).round(9) % 360)
 
-    def _on_page(self, dq: Ints, dr: Ints) -> tuple[Floats, Floats]:
+    def on_page(self, dq: ArrayLike, dr: ArrayLike) -> tuple[Floats, Floats]:
+        """An axial offset, as x and y."""
         q, r = np.asarray(dq, np.float64), np.asarray(dr, np.float64)
         return (q * LINE_SPACING, r + q / 2) if self.flat_topped else (q + r / 2, r * LINE_SPACING)
 
@@ -180,10 +181,10 @@ class Grid:
         whole_q, whole_r, whole_s = np.rint(q), np.rint(r), np.rint(-q - r)
         off_q, off_r, off_s = abs(whole_q - q), abs(whole_r - r), abs(whole_s + q + r)
         # The three cube coordinates sum to 0: the one rounded furthest gives way.
-        mend_q = (off_q > off_r) & (off_q > off_s)
-        mend_r = ~mend_q & (off_r > off_s)
+        adjust_q = (off_q > off_r) & (off_q > off_s)
+        adjust_r = ~adjust_q & (off_r > off_s)
         q0, r0 = self.axial(0)
         return self.id_at_axial(
-            np.where(mend_q, -whole_r - whole_s, whole_q).astype(np.int64) + q0,
-            np.where(mend_r, -whole_q - whole_s, whole_r).astype(np.int64) + r0,
+            np.where(adjust_q, -whole_r - whole_s, whole_q).astype(np.int64) + q0,
+            np.where(adjust_r, -whole_q - whole_s, whole_r).astype(np.int64) + r0,
         )

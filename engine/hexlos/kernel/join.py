@@ -1,246 +1,195 @@
 """Joins upward blocks with their mirrors, into finished rows of the matrix.
 
-A row is what one tier stores. Blocks here have a word for each place of the other tier.
+A row is what one tier stores: its blocks with itself and with greater tiers, then their index.
+The kernels work on a band of rows, through tables of (row, column) that name each pair's block.
+Rows and columns are both tiers, counted from the band's `first`.
 """
-
-from typing import NamedTuple
 
 import numpy as np
 from numba import uint64, uintp
 from numpy.typing import NDArray
 
-from hexlos.kernel.compiler import kernel, routine, step
-from hexlos.kernel.packing import pack_block, transpose, unpack_block
-from hexlos.kernel.simd import (
-    Lanes,
-    Word,
-    any_lane,
-    bits,
-    convert,
-    count_bits,
-    load,
-    signed,
-    store,
-    total,
-)
-from hexlos.kernel.upward import NUMBER, OBSERVER, TARGET, WHOLLY_SEEN, Upward, whole_block
+from hexlos.kernel.compiler import kernel
+from hexlos.kernel.packing import BY_COLUMN, BY_ROW, pack_block, unpack_block
+from hexlos.kernel.simd import bits, convert, count_bits, load, signed, store, total, transpose_bits
+from hexlos.kernel.upward import NUMBER, OBSERVER, TARGET, WHOLLY_SEEN
 from hexlos.matrix.packed import GROUP_SLOTS
 from hexlos.matrix.tiling import PLACES, Words
 from hexlos.matrix.unpacking import MASKS
 
 NOTHING_SEEN = -2
-Table = NDArray[np.int64]
-"""(row, column): a block's first word, or WHOLLY_SEEN or NOTHING_SEEN."""
+Table = NDArray[np.int32]
+"""(row, column): a packed block's first word, or WHOLLY_SEEN or NOTHING_SEEN."""
 
-
-class Tiers(NamedTuple):
-    """What joining needs to know of the map."""
-
-    present: Words
-    """By tier."""
-    across: int
-    layers: int
-    ends: NDArray[np.int16]
-    """(tier, place), where the two directions between level ends can differ; else empty."""
-    packed: bool
-    """Whether to write a packed triangle, or a plain square."""
-
-
-class Rows(NamedTuple):
-    """Room for the rows from tier `first` on, whose columns start at tier `first_column`."""
-
-    first: int
-    first_column: int
-    """The first tier of a row of tiles."""
-    records: NDArray[np.int64]
-    """(row, 5): where its index starts, and its rectangle's top, left, height and width."""
-    words: Words
-    entries: NDArray[np.uint32]
-    """The plain index, in which blocks count from 2; or for the packed one, `words` in halves."""
-    exposure: NDArray[np.uint32]
-    """(tier, layer seen from, place), to add to. Each hex counts itself."""
-
-
-class OldRows(NamedTuple):
-    """The same rows before an edit. The tables are empty for a fresh build."""
-
-    blocks: Table
-    words: Words
-    present: Words
-    affected: NDArray[np.bool_]
-    """(row, column): whether the pair has been swept again."""
-
-
-class Spare(NamedTuple):
-    """Blocks to work in."""
-
-    one: Words
-    other: Words
-
-
-@routine
-def _read(
-    words: Words, at: int, packed: bool, flip: bool, whole: tuple[Word, Word], spare: Spare
-) -> Lanes:
-    """The block that a table names. `whole` is the rows and columns that could be seen."""
-    if at < 0:
-        return whole_block(whole[1], whole[0] if at == WHOLLY_SEEN else uint64(0))
-    if packed:
-        unpack_block(words, at, spare.other, spare.one)
-    else:
-        store(spare.one, 0, load(words, at))
-    if flip:
-        transpose(spare.one)
-    return load(spare.one, 0)
-
-
-@step
-def _level_ends(tiers: Tiers, tier: int, other: int, block: Words) -> Lanes:
-    own = load(tiers.ends, tier * PLACES)
-    for place in range(PLACES):
-        block[place] = bits(own == tiers.ends[other, place])
-    return load(block, 0)
-
-
-@step
-def _count_words(exposure: NDArray[np.uint32], line: int, block: Words, sign: int) -> None:
-    seen = convert(count_bits(load(block, 0)), exposure)
-    store(exposure, line * PLACES, load(exposure, line * PLACES) + seen * sign)
-
-
-@routine
-def _expose(
-    tiers: Tiers, exposure: NDArray[np.uint32], tier: int, other: int, block: Words, sign: int
-) -> None:
-    """Adds a block's bits to its hexes' counts, or takes them away. It is left transposed."""
-    if tiers.packed and other != tier:  # it stands for its mirror too
-        _count_words(exposure, other * tiers.layers + tier % tiers.layers, block, sign)
-    transpose(block)
-    _count_words(exposure, tier * tiers.layers + other % tiers.layers, block, sign)
-
-
-@routine
-def _copy_block(source: Words, start: int, packed: bool, words: Words, at: int) -> int:
-    """Copies the block that a table names, if it has one, to `words[at]`. Gives its end."""
-    size = PLACES if start >= 0 else 0
-    if packed and size:
-        area = signed(count_bits(source[start])) * signed(count_bits(source[start + 1]))
-        size = MASKS + (area + PLACES - 1) // PLACES
-    for word in range(size):
-        words[uintp(at + word)] = source[uintp(start + word)]
-    return at + size
-
-
-@routine
-def _write_index(tiers: Tiers, rows: Rows, row: int, table: Table, start: int) -> int:
-    """Indexes a row's blocks over their bounding rectangle, from `start`. Gives the index's end.
-
-    Both are in words if the matrix is packed, and in entries if not.
-    """
-    line = tiers.across * tiers.layers
-    top, bottom, left, right = -1, -1, line, -1
-    for down in range(table.shape[1] // line):
-        for along in range(line):
-            if table[uintp(row), uintp(down * line + along)] != NOTHING_SEEN:
-                top, bottom = down if top < 0 else top, down
-                left, right = min(left, along), max(right, along)
-    if top < 0:
-        rows.records[row, 0] = start
-        return start
-    left, width = left // tiers.layers, right // tiers.layers + 1 - left // tiers.layers
-    height = bottom + 1 - top
-    for field, value in enumerate((start, top + rows.first_column // line, left, height, width)):
-        rows.records[row, field] = value
-    groups = (height * width * tiers.layers + GROUP_SLOTS - 1) // GROUP_SLOTS
-    slot, entry = 0, 2 * (start + groups) if tiers.packed else start
-    for down in range(top, bottom + 1):
-        for along in range(left * tiers.layers, (left + width) * tiers.layers):
-            block = table[uintp(row), uintp(down * line + along)]
-            if not tiers.packed:
-                rows.entries[uintp(entry)] = 2 + (block if block < 0 else block // PLACES)
-                entry += 1
-                continue
-            group = uintp(start + (slot >> 5))
-            if not slot & 31:
-                rows.words[group] = uint64(entry - 2 * start) << uint64(32)
-            if block != NOTHING_SEEN:
-                rows.words[group] |= uint64(1) << uint64(slot & 31)
-                rows.entries[uintp(entry)] = 0 if block == WHOLLY_SEEN else start - block
-                entry += 1
-            slot += 1
-    if not tiers.packed:
-        return entry
-    rows.entries[uintp(entry)] = 0
-    return (entry + 1) // 2
+EVERY_PLACE = PLACES
+"""One more place in a tier's exposure, whose count belongs to every hex of the tier."""
 
 
 @kernel
-def join_rows(
-    tiers: Tiers,
-    looking: Upward,
-    looked_at: Upward,
-    old: OldRows,
-    rows: Rows,
-    tables: tuple[Table, Table],
-    spare: Spare,
-) -> tuple[int, int, int, int]:
-    """Fills `rows`. Gives the counts of words, plain entries, and ordered pairs opened and closed.
+def place_halves(pairs: NDArray[np.int32], first: int, outward: Table, inward: Table) -> None:
+    """Enters pairs, as `pack_blocks` leaves them, by whether the row's tier looks or is seen."""
+    start, (rows, columns) = 0, outward.shape
+    for pair in range(len(pairs)):
+        observer, target = pairs[pair, OBSERVER] - first, pairs[pair, TARGET] - first
+        size = pairs[pair, NUMBER]
+        block, stop = WHOLLY_SEEN, observer - size
+        if size > 0:
+            block, stop, start = start, observer + 1, start + size
+        while observer < stop:
+            if (observer <= target) & (target < columns) & (observer < rows):
+                outward[uintp(observer), uintp(target)] = block
+            if (target <= observer) & (observer < columns) & (target < rows):
+                inward[uintp(target), uintp(observer)] = block
+            observer += 1
 
-    In `looking` the rows' tiers are the observers, and in `looked_at` the targets; a NUMBER is
-    where a packed block starts. `tables` hold NOTHING_SEEN.
+
+@kernel
+def join_halves(
+    first: int,
+    outward: Table,
+    inward: Table,
+    packed: Words,
+    end: int,
+    present: Words,
+    ends: NDArray[np.int16] | None,
+    exposure: NDArray[np.uint32],
+    spare: Words,
+) -> None:
+    """Makes `outward` name the finished blocks. Those that are new go in `packed`, from `end`.
+
+    present   by tier
+    ends      the height of each (tier, place), if a line between level ends must be clear from
+              both. With None either direction will do, and the test is not compiled
+    exposure  (tier, layer seen from, place), to add to. Each hex counts itself
     """
-    outward, inward = tables
-    for pairs, table, own, far in (
-        (looking.pairs, outward, OBSERVER, TARGET),
-        (looked_at.pairs, inward, TARGET, OBSERVER),
-    ):
-        for pair in range(len(pairs)):
-            row, column = pairs[pair, own] - rows.first, pairs[pair, far] - rows.first_column
-            if column >= 0 and not (tiers.packed and pairs[pair, far] < pairs[pair, own]):
-                table[row, column] = pairs[pair, NUMBER]
-
-    words = entries = opened = closed = 0
-    updating = len(old.blocks) > 0
+    _, layers, places = exposure.shape
     for row in range(len(outward)):
-        tier = rows.first + row
-        for column in range(outward.shape[1]):
+        for column in range(row, outward.shape[1]):
             at = uintp(row), uintp(column)
-            before = old.blocks[at] if updating else NOTHING_SEEN
-            out, back, other = outward[at], inward[at], rows.first_column + column
-            if max(out, back, before) == NOTHING_SEEN:
+            out, back = outward[at], inward[at]
+            if (out == NOTHING_SEEN) & (back == NOTHING_SEEN):
                 continue
-            if updating and not old.affected[at]:
-                outward[at] = before if before < 0 else words
-                words = _copy_block(old.words, before, tiers.packed, rows.words, words)
-                continue
-            whole = tiers.present[uintp(tier)], tiers.present[uintp(other)]
-            one = _read(looking.blocks, out, True, False, whole, spare)
-            two = _read(looked_at.blocks, back, True, True, whole, spare)
-            block = one | two
-            if len(tiers.ends):  # between level ends, a line must be clear from both
-                block = block ^ ((one ^ two) & _level_ends(tiers, tier, other, spare.one))
-            if updating:
-                were = old.present[uintp(tier)], old.present[uintp(other)]
-                was = _read(old.words, before, tiers.packed, not tiers.packed, were, spare)
-                times = 1 + (tiers.packed and other != tier)  # the ordered blocks it stands for
-                opened += times * signed(total(count_bits((block ^ was) & block)))
-                closed += times * signed(total(count_bits((block ^ was) & was)))
-                store(spare.one, 0, was)
-                _expose(tiers, rows.exposure, tier, other, spare.one, -1)
+            tier, other = first + row, first + column
+            own, far = present[uintp(tier)], present[uintp(other)]
+            block = out if back == NOTHING_SEEN else back
+            if (out == WHOLLY_SEEN) + (back == WHOLLY_SEEN) > (ends is not None):
+                block = WHOLLY_SEEN
+            else:
+                unpack_block(packed, signed(block), own, far, spare)
+                if (out != NOTHING_SEEN) & (back != NOTHING_SEEN) | (ends is not None):
+                    one = load(spare, BY_COLUMN)
+                    unpack_block(packed, out + back - block, own, far, spare)
+                    two = load(spare, BY_COLUMN)
+                    if row == column:  # both halves name the same upward block
+                        two = transpose_bits(two)
+                    joined = one | two
+                    if ends is not None:
+                        for place in range(PLACES):
+                            spare[place] = bits(load(ends, tier * PLACES) == ends[other, place])
+                        joined = joined ^ ((one ^ two) & load(spare, 0))
+                    store(spare, BY_COLUMN, joined)
+                    seen = total(count_bits(joined))
+                    block = WHOLLY_SEEN if seen else NOTHING_SEEN
+                    if (seen > 0) & (seen < count_bits(own) * count_bits(far)):
+                        block, end = end, pack_block(spare, packed, end)
+            outward[at] = block
 
-            # From here on, `outward` names the finished block.
-            store(spare.one, 0, block)
-            outward[at] = WHOLLY_SEEN if any_lane(block) else NOTHING_SEEN
-            is_mixed = (
-                any_lane(block) != 0 and any_lane(block ^ whole_block(whole[1], whole[0])) != 0
+            # A block between two tiers stands for its mirror too.
+            for side in range(1 + (row != column)):
+                hexes, seers, part = (other, tier, BY_COLUMN) if side else (tier, other, BY_ROW)
+                layer = signed(uintp(seers) % uintp(layers))
+                if block == WHOLLY_SEEN:
+                    seen = count_bits(present[uintp(seers)])
+                    exposure[uintp(hexes), uintp(layer), EVERY_PLACE] += seen
+                elif block != NOTHING_SEEN:
+                    line = (hexes * layers + layer) * places
+                    counts = convert(count_bits(load(spare, part)), exposure)
+                    store(exposure, line, load(exposure, line) + counts)
+
+
+@kernel
+def write_rows(
+    table: Table,
+    packed: Words,
+    tiles: NDArray[np.int64],
+    layers: int,
+    records: NDArray[np.int64],
+    words: Words,
+    entries: NDArray[np.uint32],
+    seen: NDArray[np.int64],
+) -> int:
+    """Writes each row's blocks and index to `words`, and gives their end.
+
+    tiles    for each column: its tile's row and column on the map, and its layer
+    records  to fill, for each row: its index's start, and its rectangle's top, left, height, width
+    entries  the same memory as `words`
+    seen     room for a column and a block's start, for each column
+    """
+    end = 0
+    for row in range(len(table)):
+        count, top, left = 0, tiles[row, 0], tiles[row, 1]
+        bottom, right = top, left
+        for column in range(row, table.shape[1]):
+            block = table[uintp(row), uintp(column)]
+            if block == NOTHING_SEEN:
+                continue
+            seen[uintp(count), 0], seen[uintp(count), 1] = column, end if block >= 0 else block
+            count, bottom, across = count + 1, tiles[uintp(column), 0], tiles[uintp(column), 1]
+            left, right = across if across < left else left, across if across > right else right
+            if block >= 0:
+                area = count_bits(packed[uintp(block)]) * count_bits(packed[uintp(block + 1)])
+                stop = end + MASKS + (signed(area) + PLACES - 1 >> 6)
+                while end < stop:
+                    words[uintp(end)] = packed[uintp(block)]
+                    end, block = end + 1, block + 1
+        records[row, 0] = start = end
+        if not count:
+            continue
+        width = right + 1 - left
+        records[row, 1], records[row, 2] = top, left
+        records[row, 3], records[row, 4] = bottom + 1 - top, width
+
+        groups = ((bottom + 1 - top) * width * layers + GROUP_SLOTS - 1) // GROUP_SLOTS
+        done = 0
+        for group in range(groups):
+            marks = uint64(2 * groups + done) << uint64(32)
+            while done < count:
+                column, block = uintp(seen[uintp(done), 0]), seen[uintp(done), 1]
+                cell = (tiles[column, 0] - top) * width + tiles[column, 1] - left
+                slot = cell * layers + tiles[column, 2] - group * GROUP_SLOTS
+                if slot >= GROUP_SLOTS:
+                    break
+                marks |= uint64(1) << uint64(slot)
+                entries[uintp(2 * (start + groups) + done)] = start - block if block >= 0 else 0
+                done += 1
+            words[uintp(start + group)] = marks
+        entries[uintp(2 * (start + groups) + count)] = 0  # pads an odd count to a whole word
+        end = start + groups + (count + 1 >> 1)
+    return end
+
+
+@kernel
+def count_opened(
+    first: int,
+    before: Table,
+    after: Table,
+    packed: Words,
+    were_present: Words,
+    present: Words,
+    spare: Words,
+) -> int:
+    """The ordered pairs of hexes that are clear in the table `after`, and not in `before`."""
+    opened = 0
+    for row in range(len(after)):
+        for column in range(row, after.shape[1]):
+            if after[row, column] == NOTHING_SEEN:
+                continue
+            tier, other = first + row, first + column
+            unpack_block(
+                packed, before[row, column], were_present[tier], were_present[other], spare
             )
-            if is_mixed:
-                outward[at] = words
-                if tiers.packed:
-                    words = pack_block(spare.one, 0, spare.other, rows.words, words)
-            _expose(tiers, rows.exposure, tier, other, spare.one, 1)
-            if is_mixed and not tiers.packed:
-                words = _copy_block(spare.one, 0, False, rows.words, words)
-        end = _write_index(tiers, rows, row, outward, words if tiers.packed else entries)
-        words, entries = (end, 0) if tiers.packed else (words, end)
-    return words, entries, opened, closed
+            was = load(spare, BY_COLUMN)
+            unpack_block(packed, after[row, column], present[tier], present[other], spare)
+            block = load(spare, BY_COLUMN)
+            opened += (1 + (row != column)) * signed(total(count_bits((block ^ was) & block)))
+    return opened

@@ -8,10 +8,12 @@ import operator
 from collections.abc import Callable
 from typing import Any, cast
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numpy.typing import NDArray
 
 Lanes = Any
 """The annotation for a vector."""
@@ -22,6 +24,13 @@ signed = cast(Callable[[Any], int], types.int64)
 """Any integer as an int64. In Numba, `int` leaves an unsigned one as it is."""
 
 _I32 = ir.IntType(32)
+
+
+def aligned(count: int, dtype: np.dtype[Any]) -> NDArray[Any]:
+    """An uninitialised array that starts on a cache line."""
+    raw = np.empty(count * dtype.itemsize + 64, np.uint8)
+    start = -raw.ctypes.data % 64
+    return raw[start : start + count * dtype.itemsize].view(dtype)
 
 
 class Vector(types.Type):  # type: ignore[misc]
@@ -45,6 +54,13 @@ def primitive(typer: Callable[..., Any]) -> Callable[..., Any]:
 def shuffle(builder: Any, first: Any, second: Any, lanes: Any) -> Any:
     lanes = list(lanes)
     return builder.shuffle_vector(first, second, ir.VectorType(_I32, len(lanes))(lanes))
+
+
+def _joined(builder: Any, parts: list[Any]) -> Any:
+    while len(parts) > 1:
+        pairs, lanes = zip(parts[::2], parts[1::2], strict=True), range(2 * parts[0].type.count)
+        parts = [shuffle(builder, first, second, lanes) for first, second in pairs]
+    return parts[0]
 
 
 def _splat(context: Any, builder: Any, value: Any, given: Any, vector: Vector) -> Any:
@@ -179,14 +195,66 @@ def load_tile(_: Any, array: Any, index: Any, odd_row: Any, two_rows: Any) -> An
         for _ in range(6):
             starts.append(builder.add(starts[-2], args[3]))
         parts = [_load(context, builder, array, args[0], start, 8) for start in starts]
-        while len(parts) > 1:
-            lanes = range(2 * parts[0].type.count)
-            parts = [
-                shuffle(builder, a, b, lanes) for a, b in zip(parts[::2], parts[1::2], strict=True)
-            ]
-        return parts[0]
+        return _joined(builder, parts)
 
     return Vector(array.dtype, 64)(array, types.intp, types.intp, types.intp), emit
+
+
+LOOKUP_WIDTH = 16
+_BYTE_LOOKUPS = (
+    ("+avx512bw", "x86.avx512.pshuf.b.512", 64),
+    ("+avx2", "x86.avx2.pshuf.b", 32),
+    ("+neon", "aarch64.neon.tbl1.v16i8", 16),
+)
+"""By CPU feature, an instruction and its lanes. LLVM finds these only for some shapes of code."""
+
+
+@primitive
+def look_up(_: Any, table: Any, start: Any, indices: Any) -> Any:
+    """For each lane, the byte `table[start + index % LOOKUP_WIDTH]`."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        row = _load(context, builder, table, args[0], args[1], LOOKUP_WIDTH)
+        places = builder.and_(args[2], args[2].type([LOOKUP_WIDTH - 1] * indices.count))
+        features = context.codegen().magic_tuple()[2].split(",")
+        for name, lanes in (each[1:] for each in _BYTE_LOOKUPS if each[0] in features):
+            rows = shuffle(builder, row, row, list(range(LOOKUP_WIDTH)) * (lanes // LOOKUP_WIDTH))
+            kind = ir.FunctionType(rows.type, [rows.type, rows.type])
+            function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}")
+            spans = (range(first, first + lanes) for first in range(0, indices.count, lanes))
+            parts = (shuffle(builder, places, places, span) for span in spans)
+            return _joined(builder, [builder.call(function, [rows, part]) for part in parts])
+        found = places
+        for lane in map(_I32, range(indices.count)):
+            item = builder.extract_element(row, builder.extract_element(places, lane))
+            found = builder.insert_element(found, item, lane)
+        return found
+
+    return indices(table, types.intp, indices), emit
+
+
+@primitive
+def multiply_high(_: Any, vector: Any, factor: Any) -> Any:
+    """The upper half of each lane's product with a number."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        width = vector.dtype.bitwidth
+        wide = ir.VectorType(ir.IntType(2 * width), vector.count)
+        factors = _splat(context, builder, args[1], factor, vector)
+        product = builder.mul(builder.sext(args[0], wide), builder.sext(factors, wide))
+        return builder.trunc(builder.lshr(product, wide([width] * vector.count)), args[0].type)
+
+    return vector(vector, factor), emit
+
+
+@primitive
+def transpose_lanes(_: Any, vector: Any) -> Any:
+    """Eight rows of eight lanes, with rows and columns swapped."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        return shuffle(builder, args[0], args[0], (lane % 8 * 8 + lane // 8 for lane in range(64)))
+
+    return vector(vector), emit
 
 
 @primitive
@@ -319,6 +387,19 @@ def rolled(_: Any, counter: Any) -> Any:
         return call
 
     return types.intp(types.intp), emit
+
+
+@primitive
+def stack_words(_: Any, count: Any) -> Any:
+    """Room for a constant number of int64s, which lasts until the calling function returns."""
+
+    if not isinstance(count, types.IntegerLiteral):
+        return None  # Numba asks again, with the constant
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        return cgutils.alloca_once(builder, ir.IntType(64), size=count.literal_value)
+
+    return types.CPointer(types.int64)(count), emit
 
 
 @primitive

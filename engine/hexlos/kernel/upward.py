@@ -9,7 +9,7 @@ import numpy as np
 from numba import uintp
 from numpy.typing import NDArray
 
-from hexlos.kernel.compiler import step
+from hexlos.kernel.compiler import inlined
 from hexlos.kernel.simd import Lanes, Word, any_lane, full, load, store, where
 from hexlos.matrix.tiling import PLACES, Words
 
@@ -39,14 +39,14 @@ class UpwardBuffer(NamedTuple):
     """Another thread sets its one item to end the work early."""
 
 
-@step
+@inlined
 def whole_block(words_present: Word, bits_present: Word) -> Lanes:
     """The block in which every hex of one tile sees every hex of another."""
     has_hex = (load(_PLACE_BITS, 0) & words_present) != 0
     return where(has_hex, full(_PLACE_BITS, bits_present), 0)
 
 
-@step
+@inlined
 def keep_block(out: UpwardBuffer, observer: int, target: int, block: Lanes) -> None:
     if not any_lane(block):
         return
@@ -55,6 +55,11 @@ def keep_block(out: UpwardBuffer, observer: int, target: int, block: Lanes) -> N
         number = out.filled[1]
         store(out.blocks, number * PLACES, block)
         out.filled[1] += 1
+    keep_pair(out, observer, target, number)
+
+
+@inlined
+def keep_pair(out: UpwardBuffer, observer: int, target: int, number: int) -> None:
     pair = uintp(out.filled[0])
     out.pairs[pair, OBSERVER], out.pairs[pair, TARGET] = observer, target
     out.pairs[pair, NUMBER] = number

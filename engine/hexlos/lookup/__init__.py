@@ -1,11 +1,9 @@
-"""Answers during play. Stored lookups import neither numba, rasterio nor h5py."""
+"""Every question to a map. Stored lookups import neither numba, rasterio nor h5py."""
 
 from hexlos.lookup.difference import Difference, diff
-from hexlos.lookup.game import Game
+from hexlos.lookup.game import Game, Overlay, live
 from hexlos.lookup.line_of_sight import LineOfSight, open
-from hexlos.lookup.overlay import Overlay
 from hexlos.lookup.queries import Queries
-from hexlos.lookup.sketch import Sketch
 from hexlos.lookup.verification import Verified, verify
 from hexlos.lookup.watch import Watch
 
@@ -15,10 +13,10 @@ __all__ = [
     "LineOfSight",
     "Overlay",
     "Queries",
-    "Sketch",
     "Verified",
     "Watch",
     "diff",
+    "live",
     "open",
     "verify",
 ]

@@ -1,4 +1,4 @@
-"""Reads all of a file's sight at one pair of stored heights, in pieces of bounded size."""
+"""Reads all of a matrix at one pair of stored heights, in pieces of bounded size."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
@@ -6,9 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hexlos.grid import Ints
-from hexlos.lookup.line_of_sight import LineOfSight
-from hexlos.matrix import Matrix, Tiling, Words
-from hexlos.matrix.interface import Layers
+from hexlos.lookup.built import Built
+from hexlos.matrix import Matrix, Words
 from hexlos.matrix.tiling import PLACES
 from hexlos.matrix.unpacking import transpose, unpack
 
@@ -41,22 +40,22 @@ class Blocks(NamedTuple):
         np.add.at(counts.reshape(-1), places.ravel(), seen.ravel())
 
 
-def all_blocks(
-    los: LineOfSight, heights: tuple[int, int], steps: Steps = at_once
+def stored_blocks(
+    built: Built, heights: tuple[int, int], steps: Steps = at_once
 ) -> Iterator[Blocks]:
     """Each pair of tiles with any sight, once each way.
 
-    For maps of one shape, a pair of tiles falls in the same piece, whatever the file's format.
+    For maps of one shape, a pair of tiles falls in the same piece.
     """
-    layers, count = los._layers_of(heights), Tiling(*los.map.shape).count
+    count, layers = built.tiling.count, [built.layer(height) for height in heights]
     run = 1 + _PAIRS_AT_ONCE // count
     runs = [range(first, min(first + run, count)) for first in range(0, count, run)]
     for some in steps(len(runs)):
         for tiles in runs[some]:
-            yield los._read(_blocks, los._matrix, tiles, layers)
+            yield built.read(_read, built.matrix, tiles, layers)
 
 
-def _blocks(matrix: Matrix, tiles: range, layers: Layers) -> Blocks:
+def _read(matrix: Matrix, tiles: range, layers: list[int]) -> Blocks:
     """The pairs whose lesser tile is one of these."""
     tiers = range(tiles.start * matrix.layers, tiles.stop * matrix.layers)
     lesser, greater, starts = matrix.blocks_of(tiers)
@@ -64,10 +63,7 @@ def _blocks(matrix: Matrix, tiles: range, layers: Layers) -> Blocks:
     forward = (lesser <= greater) & (layer == layers[0]) & (other_layer == layers[1])
     back = (lesser < greater) & (layer == layers[1]) & (other_layer == layers[0])
     wanted = np.flatnonzero(forward | back)
-    if matrix.packed:
-        full = unpack(matrix.words, starts[wanted])
-    else:
-        full = matrix.words.take(starts[wanted] + np.arange(PLACES)[:, None])
+    full = unpack(matrix.words, starts[wanted])
     turned = full.compress(back[wanted], axis=1)
     transpose(turned)
     words = np.hstack([full.compress(forward[wanted], axis=1), turned])

@@ -7,9 +7,10 @@ import numpy as np
 
 from hexlos.errors import MapError, QueryError
 from hexlos.grid import Ints
-from hexlos.lookup.blocks import Blocks, all_blocks
-from hexlos.lookup.heights import ON_THE_GROUND, Heights, are_stored, single_heights
+from hexlos.lookup.blocks import Blocks, stored_blocks
+from hexlos.lookup.heights import ON_THE_GROUND, Heights, single_heights
 from hexlos.lookup.line_of_sight import LineOfSight
+from hexlos.lookup.rebuilding import rebuilt
 from hexlos.matrix import Tiling, Words
 from hexlos.matrix.tiling import PLACES
 from hexlos.terrain import HexMap
@@ -59,7 +60,9 @@ class Difference:
 
 
 def diff(old: LineOfSight, new: LineOfSight, *, heights: Heights = ON_THE_GROUND) -> Difference:
-    """Compares two open files of one map, at unit heights that both hold.
+    """Compares two open files of one map, at any unit heights.
+
+    Where a file does not store them, it is built again in memory.
 
     Raises MapError if the maps differ in size, layout, numbering, scale or place.
 
@@ -69,15 +72,9 @@ def diff(old: LineOfSight, new: LineOfSight, *, heights: Heights = ON_THE_GROUND
     ({'level': (0, 5)}, 2, [2, 0, 1, 1])
     """
     heights = single_heights(heights)
-    for name, los in (("old", old), ("new", new)):
+    for los in (old, new):
         if not isinstance(los, LineOfSight):
             raise QueryError(f"cannot compare {los!r:.40}; pass what hexlos.open or build gives")
-        if not are_stored(heights, los.rules):
-            stored = ", ".join(map(str, los.rules.heights))
-            raise QueryError(
-                f"the {name} file holds only the unit heights {stored}; "
-                "to compare others, build both with them in `heights`"
-            )
     before, after = old.map, new.map
     if mismatch := _mismatch(before, after):
         raise MapError(f"these maps cannot be compared hex by hex: {mismatch}")
@@ -123,7 +120,13 @@ def _changed_hexes(old: LineOfSight, new: LineOfSight) -> Ints:
 def _gained_and_lost(old: LineOfSight, new: LineOfSight, heights: Heights) -> tuple[Ints, Ints]:
     tiling = Tiling(*old.map.shape)
     gained, lost = np.zeros((2, tiling.count, PLACES), np.int64)
-    for pieces in zip(all_blocks(old, heights), all_blocks(new, heights), strict=True):
+    sides = []
+    for los in (old, new):
+        engine, ends = rebuilt(los._engine, heights, fewest_hexes=0)
+        if not engine.stores(ends):
+            raise QueryError(f"{los._built.name} cannot be built in memory at those heights")
+        sides.append(stored_blocks(engine.built, ends))
+    for pieces in zip(*sides, strict=True):
         keys = [piece.own * tiling.count + piece.other for piece in pieces]
         pairs = np.union1d(*keys)
         before, after = (_spread(p.words, k, pairs) for p, k in zip(pieces, keys, strict=True))

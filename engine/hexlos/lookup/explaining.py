@@ -3,26 +3,55 @@
 import dataclasses
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, permutations
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hexlos.grid import NOWHERE, Ints, line_offsets
 from hexlos.limits import MAX_HEIGHT
-from hexlos.lookup.additions import Additions
 from hexlos.lookup.heights import too_high
 from hexlos.rules import LineWall, Rules, Sight
 from hexlos.rules.plain import Crossing, End, Judge, Passed, Step
 from hexlos.store import Contents
 from hexlos.terrain import NO_GROUND, FineGround, HexMap
 
+if TYPE_CHECKING:
+    from hexlos.lookup.live_map import LiveMap
+
+_IN_PLAY = ("smoke_levels", "smoke_points", "opaque", "enemy", "friendly")
+
+
+class _Standing(NamedTuple):
+    """A map as it now stands. Only the hexes on the line are read, however many have changed."""
+
+    built: HexMap
+    changes: "LiveMap | None"
+
+    def get(self, name: str, ids: Any) -> NDArray[Any]:
+        values = self.changes.get(name, ids) if self.changes else getattr(self.built, name)[ids]
+        return values.astype(np.int64)
+
+    def ground(self, hex_id: int) -> int:
+        if self.changes is None:
+            return self.built.ground.item(hex_id)
+        return int(self.get("level", hex_id) + self.get("crest", hex_id))
+
+    def wall(self, a: int, b: int) -> int:
+        if self.changes is None:
+            return self.built.walls.between(a, b)
+        return 0 if NOWHERE in (a, b) else self.changes.wall(a, b)
+
+    def is_flattened(self, hex_id: int) -> bool:
+        """The finer ground of a hex whose level has changed is flat at that level."""
+        return bool(self.changes and self.get("level", hex_id) != self.built.level[hex_id])
+
 
 def explain_line(
-    contents: Contents, added: Additions, a: int, b: int, heights: tuple[int, int]
+    contents: Contents, a: int, b: int, heights: tuple[int, int], changes: "LiveMap | None" = None
 ) -> Sight:
     """Works the rule for two checked ids. It reads nothing from the matrix."""
-    hexmap, looks = contents.hexmap, _looks(contents, added, a, b, heights)
+    hexmap, looks = contents.hexmap, _looks(contents, changes, a, b, heights)
     look = next(looks)
     sight = look.judge.look(look.steps, look.crossings)
     if sight.clear and (other := next(looks, None)):
@@ -37,7 +66,7 @@ def explain_line(
 
 def line_is_clear(contents: Contents, a: int, b: int, heights: tuple[int, int]) -> bool:
     """`explain_line(...).clear` on the bare map, without the cost of showing the working."""
-    looks = _looks(contents, Additions(), a, b, heights)
+    looks = _looks(contents, None, a, b, heights)
     return all(look.judge.is_clear(look.steps, look.crossings) for look in looks)
 
 
@@ -49,15 +78,16 @@ class _Look(NamedTuple):
 
 
 def _looks(
-    contents: Contents, added: Additions, a: int, b: int, heights: tuple[int, int]
+    contents: Contents, changes: "LiveMap | None", a: int, b: int, heights: tuple[int, int]
 ) -> Iterator[_Look]:
     """The line from its lower end; between level ends, from each."""
     hexmap, rules = contents.hexmap, contents.rules
-    if added.max_range is not None:
-        shortest = min(added.max_range, rules.max_range or added.max_range)
+    now, has_walls = _Standing(hexmap, changes), changes.may_have_walls if changes else hexmap.walls
+    if changes and changes.reach:
+        shortest = min(changes.reach, rules.max_range or changes.reach)
         rules = dataclasses.replace(rules, max_range=shortest)
     ends = [
-        (i, End(hexmap.labels.label(i), hexmap.ground.item(i) + rules.eye + height, height))
+        (i, End(hexmap.labels.label(i), now.ground(i) + rules.eye + height, height))
         for i, height in zip((a, b), heights, strict=True)
     ]
     if max(end.height for _, end in ends) > MAX_HEIGHT:
@@ -66,50 +96,47 @@ def _looks(
     for (low, lower), (high, higher) in permutations(ends):
         if lower.height <= higher.height:
             judge = Judge(rules, contents.table, gradient, lower, higher, span)
-            crossings = list(_crossings(hexmap, low, high)) if hexmap.walls else []
-            yield _Look(judge, (low, high), _steps(hexmap, rules, added, low, high), crossings)
+            crossings = list(_crossings(now, low, high)) if has_walls else []
+            yield _Look(judge, (low, high), _steps(now, rules, low, high), crossings)
 
 
-def _steps(hexmap: HexMap, rules: Rules, added: Additions, low: int, high: int) -> Sequence[Step]:
+def _steps(now: _Standing, rules: Rules, low: int, high: int) -> Sequence[Step]:
+    hexmap = now.built
     if rules.sightline == "peak":
         assert hexmap.fine is not None, "a file built for peaks keeps its fine ground"
-        highest = _highest_cells(hexmap, hexmap.fine, low, high)
+        highest = _highest_cells(now, hexmap.fine, low, high)
         ids, levels = np.array([[*highest], [*highest.values()]], np.int64)
-        return [[passed] for passed in _passed(hexmap, rules, added, low, ids, levels)]
+        return [[passed] for passed in _passed(now, rules, low, ids, levels)]
     ids, cuts = _positions_along(hexmap, low, high, rules.rule_set.corners)
     ids = np.where(hexmap.present[ids], ids, NOWHERE)
-    line = _passed(hexmap, rules, added, low, ids, hexmap.level[ids])
+    line = _passed(now, rules, low, ids, now.get("level", ids))
     return [line[cut] for cut in cuts]
 
 
-def _passed(
-    hexmap: HexMap, rules: Rules, added: Additions, low: int, ids: Ints, levels: NDArray[Any]
-) -> list[Passed | None]:
+def _passed(now: _Standing, rules: Rules, low: int, ids: Ints, levels: Ints) -> list[Passed | None]:
     """None for NOWHERE."""
-    hindrance = hexmap.hindrance[ids] * bool(rules.hindrance_limit)
-    runs, crests = hexmap.grid.distance(np.array(low), ids), hexmap.crest[ids].astype(np.int64)
-    cover = crests + hexmap.obstacle[ids]
+    hexmap, crests = now.built, now.get("crest", ids)
+    runs, cover = hexmap.grid.distance(np.array(low), ids), crests + now.get("obstacle", ids)
     columns = (values.tolist() for values in (ids, runs, levels, cover, levels + cover))
-    bare = map(Passed, hexmap.labels.many(ids), *columns)
-    units = dict.fromkeys(added.friendly, "friendly") | dict.fromkeys(added.enemy, "enemy")
-    line: list[Passed | None] = []
-    for passed, crest, points in zip(bare, crests.tolist(), hindrance.tolist(), strict=True):
-        if (i := passed.id) == NOWHERE:
-            line.append(None)
-        elif points or i in added.obstacles or i in added.smoke or i in added.opaque or i in units:
-            obstacle = max(passed.cover - crest, added.obstacles.get(i, 0))
-            ground, both = passed.level + crest, ((obstacle, points), added.smoke.get(i, (0, 0)))
-            line.append(
-                passed._replace(
-                    cover=crest + (0 if points else obstacle),
-                    top=ground + obstacle,
-                    soft=[(ground + height, worth) for height, worth in both if worth],
-                    opaque=i in added.opaque,
-                    unit=units.get(i),
-                )
-            )
-        else:
-            line.append(passed)
+    line: list[Passed | None] = list(map(Passed, hexmap.labels.many(ids), *columns))
+    extras = np.zeros((1 + len(_IN_PLAY), len(ids)), np.int64)
+    if rules.hindrance_limit:
+        extras[0] = now.get("hindrance", ids)
+    if now.changes:
+        extras[1:] = [now.changes.get(name, ids) for name in _IN_PLAY]
+    for at in np.flatnonzero(extras.any(axis=0)).tolist():
+        points, smoke_levels, smoke_points, opaque, enemy, friendly = extras[:, at].tolist()
+        passed: Any = line[at]
+        crest = crests.item(at)
+        soft = (passed.top, points), (passed.level + crest + smoke_levels, smoke_points)
+        line[at] = passed._replace(
+            cover=crest if points else passed.cover,
+            soft=[(top, worth) for top, worth in soft if worth],
+            opaque=bool(opaque),
+            unit="enemy" if enemy else "friendly" if friendly else None,
+        )
+    for at in np.flatnonzero(ids == NOWHERE).tolist():
+        line[at] = None
     return line
 
 
@@ -133,14 +160,9 @@ def _positions_along(
     return hexmap.grid.id_at_axial(aq + q, ar + r), cuts
 
 
-def _ids_along(hexmap: HexMap, a: int, b: int) -> list[list[int]]:
-    """`line_steps` as ids, with NOWHERE for a hole or a hex off the map."""
-    ids, cuts = _positions_along(hexmap, a, b)
-    hexes = np.where(hexmap.present[ids], ids, NOWHERE).tolist()
-    return [hexes[cut] for cut in cuts]
+def _crossings(now: _Standing, low: int, high: int) -> Iterator[Crossing]:
+    hexmap = now.built
 
-
-def _crossings(hexmap: HexMap, low: int, high: int) -> Iterator[Crossing]:
     def met(*path: int) -> list[LineWall]:
         return [
             LineWall(
@@ -148,14 +170,16 @@ def _crossings(hexmap: HexMap, low: int, high: int) -> Iterator[Crossing]:
                 far=hexmap.labels.label(far),
                 run=hexmap.grid.distance(low, near),
                 height=height,
-                top=max(hexmap.ground.item(near), hexmap.ground.item(far)) + height,
+                top=max(now.ground(near), now.ground(far)) + height,
                 own=near == low or far == high,
             )
             for near, far in pairwise(path)
-            if (height := hexmap.walls.between(near, far))
+            if (height := now.wall(near, far))
         ]
 
-    steps = [[low], *_ids_along(hexmap, low, high), [high]]
+    ids, cuts = _positions_along(hexmap, low, high)
+    hexes = np.where(hexmap.present[ids], ids, NOWHERE).tolist()
+    steps = [[low], *(hexes[cut] for cut in cuts), [high]]
     for number, (before, step) in enumerate(pairwise(steps), 1):
         if len(step) == 2:
             yield [met(*step)]
@@ -164,12 +188,22 @@ def _crossings(hexmap: HexMap, low: int, high: int) -> Iterator[Crossing]:
             yield [met(*before, *step)]
 
 
-def _highest_cells(hexmap: HexMap, fine: FineGround, a: int, b: int) -> dict[int, int]:
+def _highest_cells(now: _Standing, fine: FineGround, a: int, b: int) -> dict[int, int]:
     """The highest level under the line in each hex, in the order that the line enters them."""
     highest: dict[int, int] = {}
-    for cell in _cells_between(fine.peak.item(a), fine.peak.item(b), fine.level.shape[1]):
+    first, last = (
+        fine.middle.item(end)
+        if now.is_flattened(end) and fine.middle[end] >= 0
+        else fine.peak.item(end)
+        for end in (a, b)
+    )
+    for cell in _cells_between(first, last, fine.level.shape[1]):
         hex_id, level = fine.owner.item(cell), fine.level.item(cell)
-        if hex_id not in (NOWHERE, a, b) and level != NO_GROUND and hexmap.present[hex_id]:
+        if hex_id in (NOWHERE, a, b) or not now.built.present[hex_id]:
+            continue
+        if now.is_flattened(hex_id):
+            highest[hex_id] = int(now.get("level", hex_id))
+        elif level != NO_GROUND:
             highest[hex_id] = max(level, highest.get(hex_id, level))
     return highest
 

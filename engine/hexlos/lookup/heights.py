@@ -1,13 +1,12 @@
 """The unit heights of a query's two ends."""
 
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
 from hexlos.checks import whole, wrong
 from hexlos.errors import QueryError
 from hexlos.limits import MAX_ABOVE_GROUND, MAX_HEIGHT
-from hexlos.rules import Rules
 from hexlos.terrain.given import refuse_masked
 
 Heights = tuple[Any, Any]
@@ -15,12 +14,18 @@ Heights = tuple[Any, Any]
 ON_THE_GROUND: Heights = (0, 0)
 
 
+def two_heights(heights: Any) -> Heights:
+    """From and to, not yet checked."""
+    if not (isinstance(heights, tuple | list) or np.ndim(heights)) or len(heights) != 2:
+        raise wrong("`heights`", heights, "give one for each end, as in (10, 0)", QueryError)
+    first, second = heights
+    return first, second
+
+
 def checked_heights(heights: object) -> Heights:
     if heights is ON_THE_GROUND:
         return ON_THE_GROUND
-    if not _is_pair(heights):
-        raise wrong("`heights`", heights, "give one for each end, as in (10, 0)", QueryError)
-    first, second = cast(Heights, heights)
+    first, second = two_heights(heights)
     return checked_height(first), checked_height(second)
 
 
@@ -31,24 +36,13 @@ def single_heights(heights: object) -> tuple[int, int]:
     return checked
 
 
-def are_stored(heights: Heights, rules: Rules) -> bool:
-    """Whether the matrix holds the answers for all of these checked heights."""
-    return heights is ON_THE_GROUND or all(
-        end in rules.heights if type(end) is int else np.isin(end, rules.heights).all()
-        for end in heights
-    )
-
-
 def too_high() -> QueryError:
     return QueryError(f"those heights put an end above the limit, {MAX_HEIGHT:,} levels")
 
 
-def _is_pair(heights: object) -> bool:
-    has_items = isinstance(heights, tuple | list) or np.ndim(heights) > 0  # type: ignore[arg-type]
-    return has_items and len(heights) == 2  # type: ignore[arg-type]
-
-
 def checked_height(given: Any) -> Any:
+    if type(given) is int and 0 <= given <= MAX_ABOVE_GROUND:
+        return given
     refuse_masked(given, "heights")
     try:
         values = np.asarray(given if type(given) is not int else None)
@@ -65,7 +59,7 @@ def checked_height(given: Any) -> Any:
     is_whole = values.dtype.kind in "iu"
     for value in (values.min(), values.max()) if is_whole and values.size else values.flat:
         checked_height(value.item() if isinstance(value, np.generic) else value)
-    return values.astype(np.int64)
+    return values.astype(np.int64, copy=False)
 
 
 def for_each(height: Any, count: int, what: str) -> Any:
@@ -77,6 +71,4 @@ def for_each(height: Any, count: int, what: str) -> Any:
 
 def pick(height: Any, which: Any) -> Any:
     """Some of a checked height, which may be one for all."""
-    if type(height) is int:
-        return height
-    return height.item(which) if type(which) is int else height[which]
+    return height if type(height) is int else height[which]

@@ -1,15 +1,18 @@
-"""The questions that a built map answers, with or without an overlay."""
+"""The questions that a map answers, whether it is a file, an overlay or a game."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Mapping
+from math import prod
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from hexlos.errors import QueryError
 from hexlos.grid import Ints
+from hexlos.lookup.answering import Answering
+from hexlos.lookup.counting import count_seen
 from hexlos.lookup.heights import (
     ON_THE_GROUND,
     Heights,
@@ -19,31 +22,22 @@ from hexlos.lookup.heights import (
     pick,
     single_heights,
 )
-from hexlos.lookup.sectors import Sectors, within
-from hexlos.matrix import Mask, Matrix, Tiling, Words
-from hexlos.rules import Rules, Sight
+from hexlos.lookup.rebuilding import rebuilt
+from hexlos.lookup.units import Units, checked_units
+from hexlos.matrix import Mask
+from hexlos.rules import Sight
 from hexlos.store import Contents
 from hexlos.terrain import Hex, Hexes, HexMap
 from hexlos.terrain.given import refuse_mask_of_numbers
 
 if TYPE_CHECKING:
-    from hexlos.lookup.scene import Scene
-
-Answer = TypeVar("Answer")
+    from hexlos.lookup.game import Game
 
 MAX_MATRIX_SIDE = 1 << 15
 """The most hexes in a dense matrix: a gigabyte."""
+_MOST_ANSWERS = MAX_MATRIX_SIDE**2
 _ONE_HEX = (int, str, np.integer)
 _LINES_AT_ONCE = 1 << 15
-
-
-class Units(NamedTuple):
-    ids: Ints
-    own: Any
-    """Their heights: an int, or one for each."""
-    far: Any
-    """The heights of what they look at: an int, or one for each id."""
-    sectors: Sectors | None
 
 
 class Queries(ABC):
@@ -60,23 +54,49 @@ class Queries(ABC):
     whose centre is on the arc's edge is in it, and so is the unit's own.
     """
 
-    rules: Rules
-    path: Path | None
+    def __init__(self, engine: Answering) -> None:
+        self._engine, self._built = engine, engine.built
+        self.rules = engine.built.rules
+        self.path: Path | None = engine.built.path
+        """The file, or None for a map that is only in memory."""
 
     @property
-    @abstractmethod
     def contents(self) -> Contents:
         """The map, the rules and their slope table."""
+        return self._built.contents
 
     @property
     def map(self) -> HexMap:
-        """The map that was built."""
+        """The map as it stands. Smoke, units and an overlay's obstacles are not in it."""
         return self.contents.hexmap
+
+    @property
+    def fingerprint(self) -> str:
+        """Identifies `map`, its labels and the rules: the same on any machine."""
+        return self.contents.fingerprint.hex()
+
+    @property
+    def has_matrix(self) -> bool:
+        """Without one, every line is worked out when it is asked about."""
+        return bool(self._built.heights)
+
+    @property
+    def max_range(self) -> int | None:
+        """The shorter of the rules' limit on range and an overlay's."""
+        return self.rules.max_range
 
     @property
     def compiled(self) -> Any:
         """A value for `hexlos.jit`, in your own Numba code. It outlives `close`."""
-        return self._scene.handle
+        return self._engine.compiled
+
+    def stores(self, heights: Heights = ON_THE_GROUND) -> bool:
+        """Whether answers at these heights are only read, and so need no compiled code."""
+        return self._engine.stores(checked_heights(heights))
+
+    def placed(self, name: str) -> dict[int, Any]:
+        """By id, what lies on `map` under one of the keywords of `overlay`, such as "smoke"."""
+        return {}
 
     def sees(self, a: Hex, b: Hex, heights: Heights = ON_THE_GROUND) -> bool:
         """Whether two hexes see each other. A hex sees itself and its neighbours.
@@ -85,8 +105,8 @@ class Queries(ABC):
         >>> los.sees("38.07", "44.05"), los.sees("38.07", "44.05", heights=(10, 0))
         (False, True)
         """
-        first, second = np.array([[self._names.id(a)], [self._names.id(b)]])
-        return bool(self._pairs(first, second, single_heights(heights))[0])
+        hexmap = self._hexes
+        return self._engine.sees(hexmap.id(a), hexmap.id(b), single_heights(heights))
 
     @abstractmethod
     def explain(self, a: Hex, b: Hex, heights: Heights = ON_THE_GROUND) -> Sight:
@@ -103,15 +123,14 @@ class Queries(ABC):
         self, a: Hexes, b: Hexes, *, heights: Heights = ON_THE_GROUND, out: Mask | None = None
     ) -> Mask:
         """`sees` for arrays of hexes and of heights, broadcast against each other as in NumPy."""
-        if heights is ON_THE_GROUND and isinstance(b, _ONE_HEX) and not isinstance(a, _ONE_HEX):
-            a, b = b, a
-        if heights is ON_THE_GROUND and isinstance(a, _ONE_HEX):
-            hexmap = self._names
-            hex_id, others = hexmap.id(a), hexmap.ids(b)
-            refuse_mask_of_numbers(others, hexmap.present)
-            return deliver(self._one_against(hex_id, others), out)
-        shape, *lines = self._lines(a, b, heights)
-        return deliver(self._pairs(*lines).reshape(shape), out)
+        one, many = (a, b) if isinstance(a, _ONE_HEX) else (b, a)
+        if heights is ON_THE_GROUND and isinstance(one, _ONE_HEX):
+            hex_id, others = self._hexes.id(one), self._hexes.ids(many)
+            refuse_mask_of_numbers(others, self._hexes.present)
+            if (clear := self._engine.one_against(hex_id, others)) is not None:
+                return deliver(clear, out)
+            a, b = hex_id, others
+        return self._each_line(self._engine.pairs, np.bool_, a, b, heights, out)
 
     def hindrance(self, a: Hexes, b: Hexes, heights: Heights = ON_THE_GROUND) -> Any:
         """The points on a clear line, or -1 for a blocked one. It takes arrays as `sees_many` does.
@@ -122,12 +141,8 @@ class Queries(ABC):
         >>> hexlos.build(woods, rules=hexlos.Rules(hindrance_limit=3)).hindrance(0, [1, 3, 4])
         array([ 0,  1, -1], dtype=int32)
         """
-        shape, *lines = self._lines(a, b, heights)
-        if self.rules.hindrance_limit:
-            points = self._read(self._scene.points, *lines, True)
-        else:
-            points = self._pairs(*lines).astype(np.int32) - 1
-        return points.reshape(shape) if shape else int(points[0])
+        points = self._each_line(self._engine.points, np.int32, a, b, heights)
+        return points if points.ndim else int(points)
 
     def viewshed(
         self,
@@ -145,12 +160,16 @@ class Queries(ABC):
         >>> hexlos.build(hexlos.HexMap.from_arrays([[0, 0, 5, 0]], layout="odd-r")).viewshed(0)
         array([ True,  True,  True, False])
         """
-        hex_id = self._names.id(hex_)
-        if heights is ON_THE_GROUND and max_range is facing is arc is None:
-            return deliver(self._viewshed(hex_id, heights), out)
-        return self.seen_by(
-            [hex_id], heights=heights, max_range=max_range, facing=facing, arc=arc, out=out
-        )
+        hex_id = self._hexes.id(hex_)
+        if max_range is None and facing is None and arc is None:
+            own, far = heights = checked_heights(heights)
+            if type(own) is int and type(far) is int and self._engine.stores(heights):
+                built = self._built
+                return deliver(
+                    built.tiling.unpack(built.row(hex_id, own, far) & built.present), out
+                )
+        units, far, _ = checked_units(self._hexes, [hex_id], heights, (max_range, facing, arc))
+        return deliver(self._engine.seen(units, far)[0], out)
 
     def visible_ids(
         self,
@@ -168,10 +187,9 @@ class Queries(ABC):
         >>> los.visible_ids(4, max_range=3, facing=90, arc=60).tolist()
         [4, 5, 6, 7]
         """
-        [(_, seen)] = self._sightings(
-            self._units([self._names.id(hex_)], heights, max_range, facing, arc)
-        )
-        return seen
+        hexmap = self._hexes
+        units, far, _ = checked_units(hexmap, [hexmap.id(hex_)], heights, (max_range, facing, arc))
+        return self._engine.visible_ids(units, far)
 
     def viewsheds(
         self,
@@ -184,17 +202,9 @@ class Queries(ABC):
         out: Mask | None = None,
     ) -> Mask:
         """A `viewshed` for each unit, as rows."""
-        looking, size = self._units(units, heights, max_range, facing, arc), self._names.grid.size
-        count = len(looking.ids)
-        if count * size > MAX_MATRIX_SIDE**2:
-            raise QueryError(
-                f"{count:,} viewsheds would take {count * size / 1e9:,.1f} GB; "
-                "ask for fewer at a time, or use `seen_by` or `visible_ids`"
-            )
-        masks = np.zeros((count, size), np.bool_)
-        for numbers, seen in self._sightings(looking):
-            masks[numbers, seen] = True
-        return deliver(masks, out)
+        looking, far, _ = checked_units(self._hexes, units, heights, (max_range, facing, arc))
+        self._require_room(looking.ids.size, "ask for fewer, or use `seen_by` or `visible_ids`")
+        return deliver(self._engine.seen(looking.alone(), far), out)
 
     def seen_by(
         self,
@@ -204,20 +214,26 @@ class Queries(ABC):
         max_range: ArrayLike | None = None,
         facing: ArrayLike | None = None,
         arc: ArrayLike | None = None,
+        axis: int | None = None,
+        where: ArrayLike | None = None,
         out: Mask | None = None,
     ) -> Mask:
-        """A mask of the hexes that at least one of `units` sees."""
-        looking = ids, own, far, sectors = self._units(units, heights, max_range, facing, arc)
-        if sectors is None and type(own) is int:
-            return deliver(
-                self._seen_by(ids, heights if heights is ON_THE_GROUND else (own, far)), out
-            )
-        if sectors is not None:
-            return deliver(self._seen_in_sectors(looking), out)
-        mask = np.zeros(self._names.grid.size, np.bool_)
-        for height in np.unique(own).tolist():
-            mask |= self._seen_by(ids[own == height], (height, far))
-        return deliver(mask, out)
+        """A mask of the hexes that at least one of `units` sees.
+
+        With `axis`, `units` holds many sides, each along that axis. The answer has the other
+        axes, and then the ids. `where` is false for a unit that is not there, whose id and
+        other values are not checked. It broadcasts against `units`, as the other values do.
+
+        >>> los = hexlos.build(hexlos.HexMap.from_arrays([[0, 0, 5, 0]], layout="odd-r"))
+        >>> games = np.array([[0, 3], [-1, 3]])
+        >>> los.seen_by(games, axis=-1, where=games >= 0).astype(int).tolist()
+        [[1, 1, 1, 1], [0, 0, 1, 1]]
+        """
+        sector = max_range, facing, arc
+        looking, far, sides = checked_units(self._hexes, units, heights, sector, axis, where)
+        self._require_room(len(looking.ids), "ask for fewer at a time")
+        masks = self._engine.seen(looking, far)
+        return deliver(masks.reshape(*sides, masks.shape[1]), out)
 
     def count_seen_by(
         self,
@@ -227,31 +243,44 @@ class Queries(ABC):
         max_range: ArrayLike | None = None,
         facing: ArrayLike | None = None,
         arc: ArrayLike | None = None,
-        out: NDArray[np.int32] | None = None,
-    ) -> NDArray[np.int32]:
-        """For each hex, how many of `units` see it. A hex given twice counts twice."""
-        looking = ids, own, far, sectors = self._units(units, heights, max_range, facing, arc)
-        counts = np.zeros(self._names.grid.size, np.int32)
-        if sectors is None:
-            for number, hex_id in enumerate(ids.tolist()):
-                counts += self._viewshed(hex_id, (pick(own, number), far))
-        else:
-            for _, seen in self._sightings(looking):
-                np.add.at(counts, seen, np.int32(1))
-        return deliver(counts, out)
+        axis: int | None = None,
+        where: ArrayLike | None = None,
+        weights: ArrayLike | None = None,
+        out: NDArray[Any] | None = None,
+    ) -> NDArray[Any]:
+        """For each hex, how many of `units` see it. A hex given twice counts twice.
+
+        `axis` and `where` are as in `seen_by`. With `weights`, each unit adds its own in place
+        of 1, and the answer is a float if they are.
+
+        >>> los = hexlos.build(hexlos.HexMap.from_arrays([[0, 0, 5, 0]], layout="odd-r"))
+        >>> los.count_seen_by([0, 3], weights=[0.5, 2]).tolist()
+        [0.5, 0.5, 2.5, 2.0]
+        """
+        given = heights, (max_range, facing, arc), axis, where, weights
+        looking, far, sides = checked_units(self._hexes, units, *given)
+        self._require_room(len(looking.ids), "ask for fewer at a time")
+        counts = self._engine.counts(looking, far)
+        return deliver(counts.reshape(*sides, counts.shape[1]), out)
 
     def exposure(
         self, *, heights: Heights = ON_THE_GROUND, out: NDArray[np.int32] | None = None
     ) -> NDArray[np.int32]:
         """For each hex at the second height, how many other hexes at the first see it.
 
-        Unless that is stored, it costs a viewshed for every hex.
+        Unless that is stored, it costs about as much as a build, and with arrays of heights more.
         """
-        present, (own, far) = self._names.present, checked_heights(heights)
-        own = own if type(own) is int else for_each(own, present.size, "ids")[present]
-        return deliver(
-            self.count_seen_by(np.flatnonzero(present), heights=(own, far)) - present, out
-        )
+        own, far = heights = checked_heights(heights)
+        if type(own) is int and type(far) is int and self._engine.stores(heights):
+            return deliver(self._built.exposure(own, far), out)
+        present = self._hexes.present
+        own, far = (for_each(height, present.size, "ids") for height in heights)
+        ids, counts = np.flatnonzero(present), np.zeros(present.size, np.int32)
+        if type(own) is int and type(far) is int:
+            counts[ids] = count_seen(self._engine, ids, ids, (own, far)) - 1
+        else:
+            counts += self._engine.counts(Units(ids[None], pick(own, ids[None])), far)[0] - present
+        return deliver(counts, out)
 
     def matrix(
         self, units: Hexes | None = None, *, heights: Any = 0, out: Mask | None = None
@@ -261,7 +290,7 @@ class Queries(ABC):
         Among `units`, `heights` is one for all or one for each, since each unit is at both ends.
         For the whole map, it is one for all, or (from, to): the rows' and the columns'.
         """
-        hexmap = self._names
+        hexmap = self._hexes
         count = hexmap.grid.size if units is None else (ids := hexmap.members(units)).size
         if count > MAX_MATRIX_SIDE:
             raise QueryError(
@@ -272,141 +301,101 @@ class Queries(ABC):
             own, far = (for_each(height, count, "ids") for height in checked_heights(heights))
         else:
             own = far = for_each(checked_height(heights), count, "units: give one for each unit")
-        at_once = max(1, (1 << 22) // max(count, 1))
-        in_bulk = units is None and type(own) is type(far) is int
-        if in_bulk and hexmap.hex_count == count <= at_once:
-            return deliver(self._viewsheds(np.arange(count), (own, far)), out)
-        square = np.zeros((count, count), np.bool_)
-        if in_bulk:  # tile by tile, which is how they are stored
-            hexes = Tiling(*hexmap.shape).by_tile(np.where(hexmap.present, range(count), -1), -1)
-            for some in np.array_split(hexes[hexes >= 0], -(-hexmap.hex_count // at_once)):
-                square[some] = self._viewsheds(some, (own, far))
-        elif units is None:
-            for hex_id in np.flatnonzero(hexmap.present).tolist():
-                square[hex_id] = self._viewshed(hex_id, (pick(own, hex_id), far))
-        else:
-            for start in range(0, count, at_once):
-                rows = slice(start, start + at_once)
-                ends = pick(own, (rows, None)), far
-                square[rows] = self.sees_many(ids[rows, None], ids, heights=ends)
-        return deliver(square, out)
+        down = pick(own, np.s_[:, None])
+        if units is not None:
+            return self.sees_many(ids[:, None], ids, heights=(down, far), out=out)
+        engine = self._engine
+        if type(own) is int and type(far) is int:
+            engine, (down, far) = rebuilt(engine, (own, far))
+        there = hexmap.present[:, None]
+        everyone = np.where(there, np.arange(count)[:, None], hexmap.present.argmax())
+        rows = Units(everyone, down, there=there)
+        return deliver(engine.seen(rows, far), out)
 
-    # What follows takes checked, flat ids and checked heights.
+    def overlay(
+        self,
+        *,
+        obstacles: Mapping[Any, int] | None = None,
+        opaque: Hexes | None = None,
+        max_range: int | None = None,
+        enemy: Hexes | None = None,
+        friendly: Hexes | None = None,
+        smoke: Mapping[Any, tuple[int, int]] | None = None,
+    ) -> "Game":
+        """The same queries with things added that can only hide: a game that cannot change.
+
+        obstacles        raises each hex's obstacle to at least this many levels
+        opaque           hexes that block every line through them
+        max_range        nothing further is seen
+        enemy, friendly  units, which block up to the range that the rules say
+        smoke            {hex: (levels, points)}, under rules with a hindrance limit
+
+        >>> los = hexlos.build(hexlos.load("maps/ridge.csv"))
+        >>> los.overlay(obstacles={"39.07": 3}).sees("38.07", "40.06")
+        False
+        """
+        from hexlos.lookup.game import overlaid
+
+        hexes = {"opaque": opaque, "enemy": enemy, "friendly": friendly}
+        return overlaid(self, obstacles, smoke, max_range, hexes)
+
+    def snapshot(self) -> "Queries":
+        """One that answers as this does now, whatever happens to a game later."""
+        return self
 
     @property
-    def _names(self) -> HexMap:
-        """A map with the same hexes, which costs nothing to get."""
-        return self.map
+    def _hexes(self) -> HexMap:
+        """A map with the same hexes, which costs nothing to get after a change."""
+        return self._built.contents.hexmap
 
-    @property
-    @abstractmethod
-    def _scene(self) -> "Scene": ...
+    def _require_room(self, masks: int, advice: str) -> None:
+        answers = masks * len(self._hexes.present)
+        if answers > _MOST_ANSWERS:
+            raise QueryError(f"{masks:,} masks would take {answers / 1e9:,.1f} GB; {advice}")
 
-    @property
-    @abstractmethod
-    def _matrix(self) -> Matrix:
-        """Raises FileError once the file is closed."""
-
-    @abstractmethod
-    def _read(self, method: Callable[..., Answer], *arguments: Any) -> Answer:
-        """Calls a method of the matrix or the scene, and words the damage that it meets."""
-
-    def _pairs(self, a: Ints, b: Ints, heights: Heights) -> Mask:
-        return self._read(self._scene.points, a, b, heights, False) >= 0
-
-    def _one_against(self, hex_id: int, others: Ints) -> Mask:
-        """On the ground, in the shape of `others`."""
-        clear = self._pairs(np.full(others.size, hex_id), others.ravel(), ON_THE_GROUND)
-        return clear.reshape(others.shape)
-
-    def _viewshed(self, hex_id: int, heights: Heights) -> Mask:
-        return self._seen_by(np.array([hex_id]), heights)
-
-    def _viewsheds(self, ids: Ints, heights: Heights) -> Mask:
-        """`_viewshed` as rows, for ids that fill whole tiles."""
-        return np.array([self._viewshed(hex_id, heights) for hex_id in ids.tolist()])
-
-    def _seen_by(self, ids: Ints, heights: Heights) -> Mask:
-        """The first height is one for all. The second may be an array, by id."""
-        if layers := self._layers_of(heights):
-            return self._mask(self._scene.union, ids, heights, layers)
-        own, far = heights
-        seen, waiting = (
-            np.zeros(self._names.grid.size, np.bool_),
-            np.flatnonzero(self._names.present),
-        )
-        for hex_id in ids.tolist():
-            ends = own, pick(far, waiting)
-            clear = self._pairs(np.broadcast_to(hex_id, waiting.shape), waiting, ends)
-            seen[waiting[clear]], waiting = True, waiting[~clear]
-        return seen
-
-    def _seen_in_sectors(self, units: Units) -> Mask:
-        mask = np.zeros(self._names.grid.size, np.bool_)
-        for _, seen in self._sightings(units):
-            mask[seen] = True
-        return mask
-
-    def _layers_of(self, heights: Heights) -> tuple[int, int] | None:
-        """None unless both are single, stored heights."""
-        if heights is ON_THE_GROUND:
-            return ON_THE_GROUND
-        (own, far), stored = heights, self.rules.heights
-        if type(own) is type(far) is int and own in stored and far in stored:
-            return stored.index(own), stored.index(far)
-        return None
-
-    def _mask(self, method: Callable[..., Words], *arguments: Any) -> Mask:
-        matrix = self._matrix
-        return matrix.tiling.unpack(self._read(method, *arguments) & matrix.present)
-
-    def _lines(self, a: Hexes, b: Hexes, heights: Heights) -> tuple[Any, ...]:
-        """The shape of the answer, then flat ids and heights."""
-        parts = [*self._names.pairs(a, b), *checked_heights(heights)]
-        arrays = [place for place, part in enumerate(parts) if type(part) is not int]
+    def _each_line(
+        self,
+        work: Callable[[Ints, Ints, Heights], Any],
+        dtype: DTypeLike,
+        a: Hexes,
+        b: Hexes,
+        heights: Heights,
+        out: NDArray[Any] | None = None,
+    ) -> NDArray[Any]:
+        """Hands `work` the broadcast lines a few at a time, so that only the answer is large."""
+        parts = [*self._hexes.pairs(a, b), *checked_heights(heights)]
+        arrays = [part for part in parts if type(part) is not int]
         try:
-            alike = np.broadcast_arrays(*(parts[place] for place in arrays))
+            shape = np.broadcast(*arrays).shape
         except ValueError:
-            shapes = " and ".join(str(parts[place].shape) for place in arrays)
+            shapes = " and ".join(str(array.shape) for array in arrays)
             raise QueryError(f"hexes and heights of shapes {shapes} cannot be paired") from None
-        for place, values in zip(arrays, alike, strict=True):
-            parts[place] = values.ravel()
-        return alike[0].shape, parts[0], parts[1], (parts[2], parts[3])
-
-    def _units(self, units: Hexes, heights: Heights, *sector: ArrayLike | None) -> Units:
-        ids, (own, far) = self._names.members(units), checked_heights(heights)
-        own, far = for_each(own, len(ids), "units"), for_each(far, len(self._names.present), "ids")
-        return Units(ids, own, far, Sectors.checked(len(ids), *sector))
-
-    def _sightings(self, units: Units) -> Iterator[tuple[Any, Ints]]:
-        """What the units see, some at a time: each sighting's unit, by its number, and its id."""
-        (ids, own, far, sectors), hexmap = units, self._names
-        reach = None if sectors is None else sectors.listed_range(hexmap.grid)
-        if sectors is None or reach is None:
-            for number, hex_id in enumerate(ids.tolist()):
-                seen = np.flatnonzero(self._viewshed(hex_id, (pick(own, number), far)))
-                yield (
-                    number,
-                    seen[sectors.hold(hexmap.grid, number, hex_id, seen)] if sectors else seen,
-                )
-            return
-        at_once, ranged = 1 + _LINES_AT_ONCE // (1 + 3 * reach**2), sectors.ranges_differ
-        for start in range(0, len(ids), at_once):
-            numbers, near = within(hexmap.grid, ids[start : start + at_once], reach)
-            numbers += start
-            if ranged or sectors.facing is not None or hexmap.hex_count < len(hexmap.present):
-                held = sectors.hold(hexmap.grid, numbers, ids[numbers], near, ranged)
-                held &= hexmap.present[near]
-                numbers, near = numbers[held], near[held]
-            clear = self._pairs(ids.take(numbers), near, (pick(own, numbers), pick(far, near)))
-            yield numbers.compress(clear), near.compress(clear)
+        if out is None and prod(shape) > _MOST_ANSWERS:
+            raise QueryError(
+                f"that is {prod(shape):,} pairs, and the limit is {_MOST_ANSWERS:,}; "
+                "ask for fewer at a time"
+            )
+        out = np.empty(shape, dtype) if out is None else _checked_out(out, shape, dtype)
+        flags: Any = ["external_loop", "buffered", "zerosize_ok"]
+        roles: Any = [["readonly"]] * len(arrays) + [["writeonly"]]
+        with np.nditer([*arrays, out], flags, roles, buffersize=_LINES_AT_ONCE) as batches:
+            for first, second, *ends, answers in batches:
+                own, far = (part if type(part) is int else ends.pop(0) for part in parts[2:])
+                answers[:] = work(first, second, (own, far))
+        return out
 
 
 def deliver(answer: NDArray[Any], out: NDArray[Any] | None) -> NDArray[Any]:
     if out is None:
         return answer
-    fits = isinstance(out, np.ndarray) and out.shape == answer.shape and out.flags.writeable
-    if not fits or not np.can_cast(answer.dtype, out.dtype):
-        raise QueryError(f"out must be a writable {answer.dtype} array of shape {answer.shape}")
-    np.copyto(out, answer)
+    np.copyto(_checked_out(out, answer.shape, answer.dtype), answer)
     return out
+
+
+def _checked_out(out: Any, shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+    fits = isinstance(out, np.ndarray) and out.shape == shape and out.flags.writeable
+    # Weights may add up in a wider float than the caller keeps them in.
+    casting: Any = "same_kind" if np.dtype(dtype).kind == "f" else "safe"
+    if not fits or not np.can_cast(dtype, out.dtype, casting):
+        raise QueryError(f"out must be a writable {np.dtype(dtype)} array of shape {shape}")
+    return out  # type: ignore[no-any-return]

@@ -7,11 +7,12 @@ from itertools import product
 import numpy as np
 
 from hexlos.checks import listed
-from hexlos.errors import MapError, StaleFile
+from hexlos.errors import StaleFile
 from hexlos.lookup.explaining import line_is_clear
 from hexlos.lookup.line_of_sight import LineOfSight
-from hexlos.store import StoredFile
+from hexlos.store import StoredFile, contents_for
 from hexlos.store.header import damaged, wrong_answer
+from hexlos.store.preparing import require_map
 from hexlos.terrain import HexMap
 from hexlos.terrain.compare import different_frame, different_hexes
 
@@ -31,15 +32,17 @@ class Verified:
 def verify(path: str | os.PathLike[str], hexmap: HexMap | None = None) -> Verified:
     """Checks every byte against its checksum, and works a sample of pairs by the plain rule.
 
-    The sample covers every pair of stored heights.
-    Raises FileError if the file is damaged, and StaleFile if it was not built from `hexmap`.
+    The sample covers every pair of stored heights, and a file with no matrix needs none.
+    Raises FileError if the file is damaged, and StaleFile if `update` with `hexmap` would change
+    an answer, a label or a zone.
     """
-    if hexmap is not None and not isinstance(hexmap, HexMap):
-        raise MapError(f"expected a HexMap, not {type(hexmap).__name__}; hexlos.load makes one")
+    if hexmap is not None:
+        require_map(hexmap)
     file = StoredFile(path)
     file.check_all()
-    with LineOfSight(file, file.matrix) as los:
-        pairs = _work_sample(los, file.name)
+    with LineOfSight(file) as los:
+        pairs = _work_sample(los, file.name) if file.header.has_matrix else 0
+        _ = los.map  # which is checked as it is read
         if hexmap is not None:
             _require_same(los, hexmap, file.name)
     return Verified(file.size, pairs)
@@ -70,15 +73,19 @@ def _work_sample(los: LineOfSight, name: str) -> int:
 
 
 def _require_same(los: LineOfSight, hexmap: HexMap, name: str) -> None:
+    from hexlos.sources.recipes import as_first_built  # lookups need none of the loaders
+
     if difference := different_frame(los.map, hexmap):
         raise StaleFile(f"{name} was built from another map: {difference}. Build it again")
-    if hexmap.rules is not None and hexmap.rules != los.rules:
+    wanted = contents_for(as_first_built(hexmap, los.map, name))
+    if wanted.rules != los.rules:
+        other = f"'{wanted.rules}'" if str(wanted.rules) != str(los.rules) else "their new values"
         raise StaleFile(
-            f"{name} is stale: it has the rules '{los.rules}', and should have "
-            f"'{hexmap.rules}'. Build it again"
+            f"{name} is stale: it has the rules '{los.rules}', and should have {other}. "
+            "Run `hexlos update`"
         )
     differing = {
-        *different_hexes(los.map, hexmap, los.rules).tolist(),
+        *different_hexes(los.map, wanted.hexmap, los.rules).tolist(),
         *_relabelled(los.map, hexmap),
     }
     labels = tuple(map(hexmap.labels.label, sorted(differing)))
@@ -87,6 +94,12 @@ def _require_same(los: LineOfSight, hexmap: HexMap, name: str) -> None:
         raise StaleFile(
             f"{name} is stale: {count} from the map ({listed(labels)}). Run `hexlos update`", labels
         )
+    if _zones(hexmap) != _zones(los.map):
+        raise StaleFile(f"{name} is stale: its zones differ from the map's. Run `hexlos update`")
+
+
+def _zones(hexmap: HexMap) -> dict[str, list[int]]:
+    return {name: ids.tolist() for name, ids in hexmap.zones.items()}
 
 
 def _relabelled(old: HexMap, new: HexMap) -> list[int]:

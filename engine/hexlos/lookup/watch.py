@@ -14,18 +14,15 @@ from hexlos.errors import QueryError
 from hexlos.grid import Ints
 from hexlos.limits import MAX_NUMBER
 from hexlos.lookup.blocks import Steps, at_once
-from hexlos.lookup.census import census
-from hexlos.lookup.heights import ON_THE_GROUND, Heights, are_stored, single_heights
-from hexlos.lookup.line_of_sight import LineOfSight
+from hexlos.lookup.counting import count_seen
+from hexlos.lookup.heights import ON_THE_GROUND, Heights, single_heights
 from hexlos.lookup.queries import Queries
-from hexlos.lookup.sectors import Sectors
-from hexlos.lookup.stencil import Stencil
+from hexlos.lookup.sectors import EVERYWHERE, Sector, covered, turned
+from hexlos.lookup.units import checked_units
 from hexlos.matrix import Mask
 from hexlos.terrain import Hexes
 
 _MOST_NAMED = 4
-_FEW = 16
-"""So many viewsheds, or those of a sixteenth of the map, cost less than a `census`."""
 
 Value = TypeVar("Value")
 
@@ -40,8 +37,7 @@ def _kept(work: Callable[[Any], Value]) -> "cached_property[Value]":
 
 @dataclass(frozen=True, eq=False)
 class Watch:
-    """A question about a file, an overlay or a game. It keeps its answers: after a change to a
-    game, make another.
+    """A question about a file, an overlay or a game. It is about a game as it now stands.
 
     observers               who looks: hexes or "@zones". None stands for every hex
     heights                 the unit heights of those who look, and of what they look at
@@ -71,11 +67,11 @@ class Watch:
         for name in ("max_range", "facing", "arc"):
             if isinstance(value := getattr(self, name), list | tuple | np.ndarray):
                 raise wrong(f"`{name}`", value, "give one number for all observers", QueryError)
-        Sectors.checked(1, self.max_range, self.facing, self.arc)
         checked = vars(self)  # the way to set the fields of a frozen dataclass
+        checked["los"] = self.los.snapshot()
         checked["heights"] = single_heights(self.heights)
         checked["hidden"] = switch(self.hidden, "`hidden`", QueryError)
-        _ = self.ids, self._within  # so that a bad hex is refused at once
+        _ = self.ids, self._within, self._sector  # so that a bad one is refused at once
 
     @cached_property
     def ids(self) -> Ints:
@@ -85,20 +81,18 @@ class Watch:
     @_kept
     def area(self) -> Mask:
         """By id, what is asked about: the hexes of `within` in some observer's range and arc."""
-        sectors, grid = Sectors.checked(1, self.max_range, self.facing, self.arc), self.los.map.grid
-        if sectors is None:
+        if self._sector == EVERYWHERE:
             return self._within
-        stencil, covered = Stencil(grid, sectors, grid.diameter), np.zeros_like(self._within)
-        for some in self.steps(len(self.ids)):
-            covered |= stencil.cover(self.ids[some])
-        return self._within & covered
+        return self._within & covered(self.los._hexes.grid, self.ids, self._sector, self.steps)
 
     @_kept
     def counts(self) -> NDArray[np.int32]:
         """By id: how many observers see each hex of the area, and 0 outside it."""
         counts = np.zeros(len(self._within), np.int32)
         targets = np.flatnonzero(self._within)
-        counts[targets] = self._tally(self.ids, targets, turned=False)
+        counts[targets] = count_seen(
+            self.los._engine, self.ids, targets, self.heights, self._sector, self.steps
+        )
         return counts
 
     @_kept
@@ -111,17 +105,25 @@ class Watch:
         """The part of the area that is in `mask`, from 0 to 1. Of no area, it is 0."""
         return int(self.mask.sum()) / max(1, int(self.area.sum()))
 
-    def commanding(self, most: int = 10) -> list[tuple[int, int]]:
+    def commanding(self, most: int = 10, *, apart: int = 1) -> list[tuple[int, int]]:
         """The observers that see most of the area, best first: each one's id, and how many other
         hexes it sees. If `hidden`, those that see least. Among equals, the lower id comes first.
+
+        A hex is passed over if its range to a better one in the list is less than `apart`.
 
         >>> los = hexlos.build(hexlos.HexMap.from_arrays([[0, 0, 5, 0, 0, 0]], layout="odd-r"))
         >>> hexlos.Watch(los).commanding(2)
         [(2, 5), (3, 3)]
+        >>> hexlos.Watch(los).commanding(2, apart=2)
+        [(2, 5), (4, 3)]
         """
         most, ids = whole(most, "`most`", 1, MAX_NUMBER, QueryError), np.sort(self.ids)
-        seen = self._tally(np.flatnonzero(self._within), ids, turned=True) - self._within[ids]
-        best = (seen if self.hidden else -seen).argsort(kind="stable")[:most]
+        apart = whole(apart, "`apart`", 1, MAX_NUMBER, QueryError)
+        looking_back = self.heights[::-1], turned(self._sector), self.steps
+        seen = count_seen(self.los._engine, np.flatnonzero(self._within), ids, *looking_back)
+        seen = seen - self._within[ids]
+        ranked = (seen if self.hidden else -seen).argsort(kind="stable")
+        best = ranked[:most] if apart == 1 else ranked[self._spaced(ids[ranked], most, apart)]
         return list(zip(ids[best].tolist(), seen[best].tolist(), strict=True))
 
     @property
@@ -157,62 +159,40 @@ class Watch:
         return f"{self.title}: {self.summary}"
 
     @cached_property
+    def _sector(self) -> Sector:
+        sector = self.max_range, self.facing, self.arc
+        return checked_units(self.los._hexes, [], ON_THE_GROUND, sector)[0].sector
+
+    @cached_property
     def _within(self) -> Mask:
-        mask = np.zeros_like(self.los.map.present)
+        mask = np.zeros_like(self.los._hexes.present)
         mask[self._distinct(self.within)] = True
         return mask
 
+    def _spaced(self, ids: Ints, most: int, apart: int) -> list[int]:
+        """The places in `ids` of the first hexes that are `apart` from all taken before them."""
+        taken: list[int] = []
+        left = np.arange(len(ids))
+        for some in self.steps(min(most, len(ids))):
+            while len(left) and len(taken) < min(most, some.stop or most):
+                taken.append(left.item(0))
+                left = left[self.los._hexes.grid.distance(ids[left[:1]], ids[left]) >= apart]
+        return taken
+
     def _distinct(self, hexes: Hexes | None) -> Ints:
         if hexes is None:
-            return np.flatnonzero(self.los.map.present)
-        ids = self.los.map.members(hexes)
+            return np.flatnonzero(self.los._hexes.present)
+        ids = self.los._hexes.members(hexes)
         return ids[np.sort(np.unique(ids, return_index=True)[1])]
-
-    def _tally(self, units: Ints, targets: Ints, turned: bool) -> NDArray[Any]:
-        """For each target, how many of the units see it or, if `turned`, are seen by it.
-
-        Sight is the same both ways, so the looking is done by whichever are fewer.
-        """
-        los, asked = self.los, self._asked(turned)
-        stored = (
-            los if isinstance(los, LineOfSight) and are_stored(self.heights, los.rules) else None
-        )
-        if stored and self.max_range is self.facing is None and len(units) == los.map.hex_count:
-            return los.exposure(heights=asked["heights"])[targets] + 1
-        among, back = np.zeros_like(self._within), self._asked(not turned)
-        among[units] = True
-        if stored and min(len(units), len(targets)) > max(_FEW, los.map.hex_count // 16):
-            heights, *sector = back.values()
-            others = census(stored, among, heights, Sectors.checked(1, *sector), self.steps)
-            return (others + among)[targets]
-        counts = np.zeros(len(targets), np.int32)
-        for some in self.steps(min(len(units), len(targets))):
-            if len(units) <= len(targets):
-                counts += los.count_seen_by(units[some], **asked)[targets]
-            else:
-                looking = targets[some].tolist()
-                counts[some] = [among[los.visible_ids(one, **back)].sum() for one in looking]
-        return counts
-
-    def _asked(self, turned: bool) -> dict[str, Any]:
-        """The arguments of a query, as put by the observers or, if `turned`, by their targets."""
-        facing = None if self.facing is None else self.facing % 360 + 180 * turned
-        heights = self.heights[::-1] if turned else self.heights
-        return {"heights": heights, "max_range": self.max_range, "facing": facing, "arc": self.arc}
 
     def _named(self, given: Hexes | None, ids: Ints) -> str:
         if given is None:
             return "anywhere"
         items = given if isinstance(given, list | tuple) else [given]
         if 0 < len(items) <= _MOST_NAMED and all(isinstance(item, str) for item in items):
-            hexmap = self.los.map
+            hexmap = self.los._hexes
             names = (i.strip() if i[:1] == "@" else hexmap.label(i) for i in map(str, items))
             return ", ".join(dict.fromkeys(names))
         if 0 < len(ids) <= _MOST_NAMED:
-            return ", ".join(map(self.los.map.label, ids.tolist()))
+            return ", ".join(map(self.los._hexes.label, ids.tolist()))
         return counted(len(ids), "hex")
-
-
-def given_observers(observers: Hexes | None) -> Hexes | None:
-    """None for `()`, the default of `render` and `export`. Any other empty list is nobody."""
-    return None if isinstance(observers, tuple) and not observers else observers

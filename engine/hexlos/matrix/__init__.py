@@ -1,8 +1,6 @@
-"""Who sees whom, as bits: one interface, and a class for each encoding."""
+"""Who sees whom, as bits."""
 
-from hexlos.matrix.interface import Matrix
-from hexlos.matrix.packed import PackedMatrix
-from hexlos.matrix.plain import PlainMatrix
+from hexlos.matrix.packed import GROUP_SLOTS, TILE_RECORD, Matrix
 from hexlos.matrix.tiling import Mask, Tiling, Words
 
-__all__ = ["Mask", "Matrix", "PackedMatrix", "PlainMatrix", "Tiling", "Words"]
+__all__ = ["GROUP_SLOTS", "TILE_RECORD", "Mask", "Matrix", "Tiling", "Words"]

@@ -16,6 +16,8 @@ from hexlos.grid.layout import Whole
 SIDE = 8
 PLACES = SIDE * SIDE
 BLOCK_BYTES = 8 * PLACES
+UNKNOWN = -1
+"""In place of a bit that is not stored."""
 
 Words = NDArray[np.uint64]
 Mask = NDArray[np.bool_]
@@ -45,6 +47,11 @@ class Tiling:
         """By id: 64 times its tile, plus its place."""
         return self.by_id(np.arange(self.count * PLACES))
 
+    @cached_property
+    def _byte_order(self) -> NDArray[np.int64]:
+        """Byte y of a word is row y of its tile. This puts all tiles' bytes in reading order."""
+        return np.arange(self.count * SIDE).reshape(-1, self.across, SIDE).swapaxes(1, 2).ravel()
+
     def locate(self, ids: Whole) -> tuple[Whole, Whole]:
         """The tile of each id, and its place there."""
         row, col = ids // self.cols, ids % self.cols
@@ -63,20 +70,13 @@ class Tiling:
 
     def pack(self, mask: Mask) -> Words:
         """A mask by id, as a word for each tile."""
-        return np.packbits(self.by_tile(mask), bitorder="little").view(np.uint64)
+        rows = np.zeros((self.down * SIDE, self.across), np.uint8)
+        rows[: self.rows] = np.packbits(mask.reshape(self.rows, -1), axis=1, bitorder="little")
+        return rows.reshape(self.down, SIDE, -1).swapaxes(1, 2).ravel().view(np.uint64)
 
     def unpack(self, words: Words) -> Mask:
         """The inverse of `pack`, along the last axis."""
-
-        # Byte y of a word is row y of its tile, so only bytes have to be put in reading order.
-        def in_order(values: NDArray[Any]) -> NDArray[Any]:
-            return values.reshape(-1, self.across, SIDE).swapaxes(1, 2).ravel()
-
-        rows = words.view(np.uint8)
-        if words.ndim == 1:
-            rows = in_order(rows)
-        else:  # for many short rows, this is quicker
-            rows = rows.take(in_order(np.arange(rows.shape[-1])), axis=-1)
+        rows = words.view(np.uint8).take(self._byte_order, axis=-1)
         bits = np.unpackbits(rows, bitorder="little").view(np.bool_)
         grids = bits.reshape(-1, self.down * SIDE, self.across * SIDE)[:, : self.rows, : self.cols]
         return grids.reshape(*words.shape[:-1], self.rows * self.cols)

@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hexlos.grid import Ints
-from hexlos.matrix.interface import counting
 from hexlos.matrix.tiling import PLACES, Mask, Words
 
 MASKS = 2
@@ -72,6 +71,13 @@ def transpose(full: Words) -> None:
         moved = (halves[:, 0] >> size ^ halves[:, 1]) & (2**64 - 1) // (2**size + 1)
         halves[:, 0] ^= moved << size
         halves[:, 1] ^= moved
+
+
+def counting(lengths: NDArray[Any]) -> Ints:
+    """0 up to the first length, then 0 up to the second, and so on."""
+    ends: Ints = lengths.cumsum(dtype=np.int64)
+    starts: Ints = (ends - lengths).repeat(lengths)
+    return np.arange(len(starts)) - starts
 
 
 def _deposit(values: Words, masks: Words, repeats: Ints) -> Words:

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hexlos.grid import Ints
-from hexlos.pictures.borders import SIDES_ICON, side_lines
+from hexlos.pictures.borders import SIDES_ICON
 from hexlos.pictures.legend import Entry, icon
 from hexlos.pictures.pen import PAPER, Colour, Pen
-from hexlos.pictures.view import View
+from hexlos.pictures.view import Viewport
 from hexlos.terrain import HexMap
 
 WALL: Colour = (112, 40, 92)
@@ -17,25 +17,18 @@ POINTS: Colour = (20, 74, 48)
 _LEAST_PITCH_FOR_DOTS, _LEAST_PITCH_FOR_NUMBERS = 6, 36
 
 
-def draw_walls(pen: Pen, view: View, hexmap: HexMap) -> None:
-    _draw_walls(pen, side_lines(view, hexmap.walls.table[:, :2]), view.pitch)
-
-
-def _draw_walls(pen: Pen, walls: ArrayLike, pitch: float) -> None:
+def draw_walls(pen: Pen, ends: ArrayLike, pitch: float, colour: Colour = WALL) -> None:
     """With a pale edge, which shows on dark ground and tells them from contours in grey."""
     width = float(np.clip(pitch / 9, 1.5, 8))
-    pen.lines(walls, PAPER, 1.5 * width)
-    pen.lines(walls, WALL, width)
+    pen.lines(ends, PAPER, 1.5 * width)
+    pen.lines(ends, colour, width)
 
 
-def walls_key(view: View, hexmap: HexMap) -> list[Entry]:
-    def draw(pen: Pen, centre: ArrayLike) -> None:
-        _draw_walls(pen, [np.asarray(centre) + SIDES_ICON], max(view.pitch, 36))
-
-    return [icon("wall", draw)] * bool(view.window.holds(hexmap.walls.table[:, :2]).any())
+def wall_icon(name: str, pitch: float, colour: Colour = WALL) -> Entry:
+    return icon(name, lambda pen, at: draw_walls(pen, [at + SIDES_ICON], max(pitch, 36), colour))
 
 
-def draw_hindrance(pen: Pen, view: View, hexmap: HexMap, ids: Ints) -> None:
+def draw_hindrance(pen: Pen, view: Viewport, hexmap: HexMap, ids: Ints) -> None:
     """A badge with the points in each hex, or where hexes are small, a dot that grows with them."""
     pitch, numbered = view.pitch, view.pitch >= _LEAST_PITCH_FOR_NUMBERS
     ids = ids[hexmap.hindrance[ids] > 0]
@@ -52,7 +45,7 @@ def _dot(radius: float, pen: Pen, centre: ArrayLike, colour: Colour) -> None:
     pen.dot(centre, radius, colour)
 
 
-def hindrance_key(view: View, hexmap: HexMap) -> list[Entry]:
+def hindrance_key(view: Viewport, hexmap: HexMap) -> list[Entry]:
     if view.pitch < _LEAST_PITCH_FOR_DOTS or not hexmap.hindrance[view.window.ids].any():
         return []
     if view.pitch >= _LEAST_PITCH_FOR_NUMBERS:

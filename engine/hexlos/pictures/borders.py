@@ -10,13 +10,12 @@ from hexlos.grid import NEIGHBOURS, NOWHERE, Ints
 from hexlos.grid.layout import CORNER_RADIUS, Floats
 from hexlos.pictures.legend import Entry, icon
 from hexlos.pictures.pen import Colour, Pen
-from hexlos.pictures.view import View, Window
+from hexlos.pictures.view import Viewport, Window
 from hexlos.terrain import HexMap
 
 CONTOUR: Colour = (104, 62, 24)
 LEAST_PITCH_FOR_CONTOURS = 2.5
 SIDES_ICON = np.array([(-12, 5), (-4, -5), (12, -5)])
-_HALF_A_SIDE = CORNER_RADIUS / 2
 _ONE_WAY = NEIGHBOURS[:3]
 """Half of the axial steps to a hex's neighbours, so that each side is met once."""
 _MOST_SIDES = 0.6
@@ -40,11 +39,11 @@ def inner_sides(hexmap: HexMap, window: Window) -> Ints:
     return np.asarray(sides[(others != NOWHERE) & hexmap.present[others] & window.holds(others)])
 
 
-def side_lines(view: View, sides: NDArray[Any]) -> Floats:
+def side_lines(view: Viewport, sides: NDArray[Any], shortest: float = 0) -> Floats:
     """The two ends of each of these sides that touches the view's window."""
     sides = sides[view.window.holds(sides).any(axis=1)]
     a, b = view.centres(sides[:, 0]), view.centres(sides[:, 1])
-    along = (b - a)[:, ::-1] * (_HALF_A_SIDE, -_HALF_A_SIDE)
+    along = (b - a)[:, ::-1] * (1, -1) * max(CORNER_RADIUS, shortest / view.pitch) / 2
     return np.stack([(a + b) / 2 - along, (a + b) / 2 + along], axis=1)
 
 
@@ -66,7 +65,7 @@ class Contours(NamedTuple):
         intervals = (digit * 10**power for power in count() for digit in (1, 2, 5))
         # A step from below 0 to above it crosses a contour at any interval.
         interval = next(n for n in intervals if np.sum(a // n != b // n) <= most or n >= 10_000)
-        page = View(window, 1, np.zeros(2))
+        page = Viewport(window, 1, np.zeros(2))
         if pitch < _LEAST_PITCH_FOR_HEXSIDES:
             strokes, numbers = _between_centres(hexmap, page, interval)
             heavy = numbers % _HEAVY == 0
@@ -77,7 +76,7 @@ class Contours(NamedTuple):
         heavy &= not plain
         return cls(interval, strokes[~heavy], strokes[heavy])
 
-    def draw(self, pen: Pen, view: View) -> None:
+    def draw(self, pen: Pen, view: Viewport) -> None:
         low, high = view.window.bounds()
         for strokes, width in zip((self.light, self.heavy), _widths(view.pitch), strict=True):
             near = np.any(np.all((strokes >= low) & (strokes <= high), axis=2), axis=1)
@@ -95,7 +94,7 @@ class Contours(NamedTuple):
         return entries + [entry(self.interval * _HEAVY, heavy)] * bool(len(self.heavy))
 
 
-def _between_centres(hexmap: HexMap, view: View, interval: int) -> tuple[Floats, Ints]:
+def _between_centres(hexmap: HexMap, view: Viewport, interval: int) -> tuple[Floats, Ints]:
     """Strokes across the triangles that join hexes' centres, and which contour each is of."""
     ids = view.window.ids.ravel()
     q, r = hexmap.grid.axial(ids)

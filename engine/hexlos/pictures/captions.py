@@ -4,22 +4,17 @@ from collections.abc import Collection
 
 from hexlos.checks import counted
 from hexlos.lookup import Queries
-from hexlos.lookup.additions import Additions
+from hexlos.lookup.changeable import HEX_SETS
 from hexlos.lookup.heights import Heights
-from hexlos.lookup.overlay import Overlayable
 from hexlos.pictures.lettering import printable
 from hexlos.terrain import HexMap
 
 _MOST_NAMED = 3
 
 
-def additions_of(source: HexMap | Queries) -> Additions:
-    return source._shown() if isinstance(source, Overlayable) else Additions()
-
-
 def reach_of(los: Queries, asked: int | None = None) -> int | None:
     """The shortest of the limits on range: the rules', an overlay's and the question's."""
-    limits = (los.rules.max_range, additions_of(los).max_range, asked)
+    limits = (los.max_range, asked)
     return min((limit for limit in limits if limit is not None), default=None)
 
 
@@ -40,27 +35,22 @@ def on_the_map(source: HexMap | Queries) -> str:
     """Smoke, units and the rest of an overlay or a game."""
     if isinstance(source, HexMap):
         return ""
-    added, sentences = additions_of(source), []
+    sentences = []
 
     def places(ids: Collection[int]) -> str:
         if len(ids) > _MOST_NAMED:
             return counted(len(ids), "hex")
         return ", ".join(printable(source.map.label(hex_id)) for hex_id in sorted(ids))
 
-    if smoke := smoke_of(added):
+    if smoke := source.placed("smoke"):
         levels, points = zip(*smoke.values(), strict=True)
         amounts = f"{_span(levels, 'level')} high, {_span(points, 'point')}"
         sentences.append(f"Smoke in {places(smoke)}: {amounts}.")
-    if added.obstacles:
-        heights = _span(added.obstacles.values(), "level")
-        sentences.append(f"Obstacles raised to {heights} in {places(added.obstacles)}.")
-    sets = {"Opaque": added.opaque, "Enemy": added.enemy, "Friendly": added.friendly}
+    if obstacles := source.placed("obstacles"):
+        heights = _span(obstacles.values(), "level")
+        sentences.append(f"Obstacles raised to {heights} in {places(obstacles)}.")
+    sets = {name.title(): source.placed(name) for name in HEX_SETS}
     return " ".join([*sentences, *(f"{name}: {places(ids)}." for name, ids in sets.items() if ids)])
-
-
-def smoke_of(added: Additions) -> dict[int, tuple[int, int]]:
-    """Without clouds that hinder nothing."""
-    return {hex_id: cloud for hex_id, cloud in added.smoke.items() if cloud[1]}
 
 
 def _span(values: Collection[int], thing: str) -> str:

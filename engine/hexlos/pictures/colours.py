@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hexlos.grid import NEIGHBOURS, NOWHERE, Ints
-from hexlos.pictures.covers import Covers
 from hexlos.pictures.pen import INK, PAPER, Colour, Shades
 from hexlos.terrain import HexMap
+from hexlos.terrain.looks import MapLooks
 
 HIDDEN: Colour = (88, 108, 138)
 SEEN: Colour = (255, 208, 92)
@@ -20,6 +20,11 @@ CLEAR: Colour = (0, 98, 168)
 _HEXES_AT_ONCE = 1 << 15
 SEEN_BY_MANY = ((244, 178, 70), (255, 222, 120), (255, 252, 226))
 HEIGHTS = ((246, 245, 232), (232, 220, 186), (208, 182, 140), (172, 140, 108))
+VIRIDIS = (
+    *((68, 1, 84), (71, 44, 123), (58, 82, 139), (44, 114, 142), (32, 144, 140)),
+    *((40, 174, 127), (94, 201, 97), (173, 220, 48), (253, 231, 36)),
+)
+"""Even samples of the colour scale by Stéfan van der Walt and Nathaniel Smith, which is CC0."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +52,7 @@ class Ramp:
 
 
 class Palette(NamedTuple):
-    """What was not asked about is between seen and hidden in lightness."""
+    """`unasked` is for hexes outside the question: in lightness, between seen and hidden."""
 
     seen: Colour
     seen_by_many: Sequence[Colour]
@@ -75,10 +80,10 @@ ON_PAPER = Palette(
 """Paler, to spare ink and to keep dark text legible in grey."""
 
 
-def with_terrain(ground: Shades, covers: Covers, ids: Ints) -> Shades:
+def with_terrain(ground: Shades, terrain: MapLooks, ids: Ints) -> Shades:
     """Terrain over the height tints, which show through a little."""
-    by_kind = [kind[0].colour if kind else (-1, -1, -1) for kind in covers.kinds]
-    colours = np.array(by_kind, np.float32)[covers.codes[ids]]
+    by_kind = [terrain.looks[kind[0]].colour if kind else (-1, -1, -1) for kind in terrain.kinds]
+    colours = np.array(by_kind, np.float32)[terrain.codes[ids]]
     return np.where(colours < 0, ground, 0.85 * colours + 0.15 * ground)
 
 

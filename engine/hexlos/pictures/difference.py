@@ -4,21 +4,21 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from hexlos.checks import counted
 from hexlos.files.png import png_bytes
 from hexlos.files.writing import replacing
 from hexlos.grid import Ints
 from hexlos.lookup import Difference
-from hexlos.pictures import legend
+from hexlos.pictures import barriers, borders, legend
 from hexlos.pictures.colours import Ramp
 from hexlos.pictures.legend import Entry
 from hexlos.pictures.lettering import Font, printable
-from hexlos.pictures.pen import INK, PAPER, Colour, Pen, Shades
+from hexlos.pictures.pen import INK, Colour, Pen, Shades
 from hexlos.pictures.scenes import MapScene
-from hexlos.pictures.sheet import draw_sheet
-from hexlos.pictures.view import View, Window
+from hexlos.pictures.sheet import sheet
+from hexlos.pictures.view import Viewport, Window
 from hexlos.terrain.fields import FIELDS
 
 _SAME: Colour = (226, 226, 222)
@@ -76,29 +76,20 @@ class DifferenceScene(MapScene):
         """None on colours, whose lightness is the value."""
         return np.where(self._found.gained[ids] + self._found.lost[ids], 0, 0.25)
 
-    def mark(self, pen: Pen, view: View, labelled: bool) -> None:
+    def mark(self, pen: Pen, view: Viewport, labelled: bool) -> None:
         super().mark(pen, view, labelled)
-        a, b = view.centres(self._sides[:, 0]), view.centres(self._sides[:, 1])
-        half = (b - a)[:, ::-1] * (1, -1) * max(12**-0.5, 5 / view.pitch)
-        middle = (a + b) / 2
-        _draw_walls(pen, np.stack([middle - half, middle + half], axis=1), view.pitch / 10)
+        # As on large hexes, or the change would be lost on a large map.
+        ends = borders.side_lines(view, self._sides, shortest=10)
+        barriers.draw_walls(pen, ends, max(view.pitch, 30), _WALL)
 
-    def mark_key(self, view: View, labelled: bool) -> list[Entry]:
-        def draw(pen: Pen, centre: ArrayLike) -> None:
-            _draw_walls(pen, np.add(centre, [[(-10, 0), (10, 0)]]), 4)
-
-        walls = [legend.icon("changed wall", draw)] * bool(self._found.walls)
+    def mark_key(self, view: Viewport, labelled: bool) -> list[Entry]:
+        walls = [barriers.wall_icon("changed wall", view.pitch, _WALL)] * bool(self._found.walls)
         return super().mark_key(view, labelled) + walls
-
-
-def _draw_walls(pen: Pen, ends: NDArray[Any], width: float) -> None:
-    pen.lines(ends, PAPER, max(width, 3) + 2.5)
-    pen.lines(ends, _WALL, max(width, 3))
 
 
 def draw_difference(found: Difference, title: str, path: Path) -> None:
     scene, font = DifferenceScene(found, title), Font()
-    image, *_ = draw_sheet(scene, scene.window(), None, font)
+    image, _ = sheet(scene, scene.window(), None, font).first_page(font)
     with replacing(path) as partial:
         partial.write_bytes(png_bytes(image, Title=scene.title, Description=scene.caption))
     font.warn()

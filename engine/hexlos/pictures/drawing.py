@@ -12,14 +12,14 @@ from hexlos.pictures.legend import Entry
 from hexlos.pictures.lettering import Font
 from hexlos.pictures.pen import INK, PAPER, Pen, Shades
 from hexlos.pictures.scenes import MapScene
-from hexlos.pictures.view import View, Window
+from hexlos.pictures.view import Viewport, Window
 
 _BARE_MARGINS, _NUMBERED_MARGINS = np.full((2, 2), 6), np.array([(44, 26), (14, 10)])
 """Left and top, then right and bottom."""
 _LEAST_PITCH_FOR_EDGES, _LEAST_PITCH_FOR_OUTLINES = 9, 5
 _PITCH_OF_A_SYMBOL, _MOST_SYMBOLS = 14, 4
 """A hex has room for one more terrain's symbol with each such step in its size."""
-_MOST_COVERS_IN_KEY = 48
+_MOST_IN_KEY = 48
 
 
 class Drawing:
@@ -33,7 +33,7 @@ class Drawing:
             self._label_size = ground.label_size(pitch, ground.widest_label(scene.map, ids, font))
         self.labelled = self._label_size >= ground.LEAST_LABEL_SIZE
         margins = _BARE_MARGINS if self.labelled else _NUMBERED_MARGINS
-        self.view = View.fitting(window, pitch).moved(*margins[0])
+        self.view = Viewport.fitting(window, pitch).moved(*margins[0])
         self.size: Floats = window.extent * pitch + margins.sum(axis=0)
         self._symbols_in_a_hex = min(int(pitch / _PITCH_OF_A_SYMBOL), _MOST_SYMBOLS)
 
@@ -53,29 +53,29 @@ class Drawing:
         scene, view, ids = self.scene, self.view, self._ids
         entries, symbols = [*self._colouring[1]], self._symbols_in_a_hex
         if symbols or scene.tints_terrain:
-            covers = scene.covers.among(ids, max(1, symbols))
+            looks, kinds, codes = scene.terrain
+            shown = {n for code in np.unique(codes[ids]) for n in kinds[code][: max(1, symbols)]}
             entries += [
                 legend.swatch(
-                    c.name, c.colour if scene.tints_terrain else PAPER, c.symbol * bool(symbols)
+                    name, colour if scene.tints_terrain else PAPER, symbol * bool(symbols)
                 )
-                for c in covers[:_MOST_COVERS_IN_KEY]
+                for name, symbol, colour, _ in (looks[n] for n in sorted(shown)[:_MOST_IN_KEY])
             ]
-            if len(covers) > _MOST_COVERS_IN_KEY:
-                entries.append(legend.remark(f"and {len(covers) - _MOST_COVERS_IN_KEY:,} more"))
-        for extra in scene.extras if symbols else ():
-            if view.window.holds(extra.ids).any():
-                entries.append(legend.swatch(extra.name, symbol=extra.symbol))
+            if len(shown) > _MOST_IN_KEY:
+                entries.append(legend.remark(f"and {len(shown) - _MOST_IN_KEY:,} more"))
+        for name, places in scene.extras.items() if symbols else ():
+            if view.window.holds(places).any():
+                entries.append(legend.swatch(name, symbol=name.split()[0]))
         entries += self._contours.key(view.pitch) if self._contours else []
-        entries += barriers.walls_key(view, scene.map)
+        entries += legend.uneven_contours(scene.map, ids)
+        if view.window.holds(scene.map.walls.table[:, :2]).any():
+            entries.append(barriers.wall_icon("wall", view.pitch))
         entries += barriers.hindrance_key(view, scene.map) if scene.shows_hindrance else []
         entries += scene.mark_key(view, self.labelled)
         if self.labelled:
             obstacles = " + obstacle" * bool(scene.obstacles[ids].any())
             entries.append(legend.remark(f"under each label: level{obstacles}"))
         return entries
-
-    def scale_bar(self) -> Entry:
-        return legend.scale_bar(self.scene.map, self.view.pitch)
 
     def draw(self, pen: Pen, part: tuple[Floats, Floats] | None = None) -> None:
         """All of it, or at least what lies between the corners of `part`."""
@@ -89,7 +89,7 @@ class Drawing:
         if view.pitch >= _LEAST_PITCH_FOR_OUTLINES:
             width = float(np.clip(view.pitch / 17, 0.8, 5))
             pen.lines(borders.side_lines(view, self._outlines), INK, width)
-        barriers.draw_walls(pen, view, hexmap)
+        barriers.draw_walls(pen, borders.side_lines(view, hexmap.walls.table[:, :2]), view.pitch)
 
         ids, shades = ids[present], shades[present]
         if part is not None:
@@ -101,12 +101,7 @@ class Drawing:
         if self._symbols_in_a_hex:
             ground.stamp_symbols(pen, view, ids, shades, self._symbols(ids), self.labelled)
         if self.labelled:
-            ground.write_labels(
-                *(pen, view, hexmap, ids, shades, self._label_size),
-                obstacles=scene.obstacles,
-                marked=scene.marked,
-                crossed=scene.crossed(view, ids),
-            )
+            ground.write_labels(pen, view, scene, ids, shades, self._label_size)
         if scene.shows_hindrance:
             barriers.draw_hindrance(pen, view, hexmap, ids)
         if not self.labelled:
@@ -117,13 +112,11 @@ class Drawing:
             scene.mark(pen, self.view, labelled=False)
 
     def _symbols(self, ids: Ints) -> list[list[str]]:
-        covers, most = self.scene.covers, self._symbols_in_a_hex
-        rows = [
-            [c.symbol for c in covers.kinds[code][:most]] for code in covers.codes[ids].tolist()
-        ]
-        for extra in self.scene.extras:
-            for index in np.flatnonzero(np.isin(ids, extra.ids)).tolist():
-                rows[index].append(extra.symbol)
+        (looks, kinds, codes), most = self.scene.terrain, self._symbols_in_a_hex
+        rows = [[looks[n].symbol for n in kinds[code][:most]] for code in codes[ids].tolist()]
+        for name, places in self.scene.extras.items():
+            for index in np.flatnonzero(np.isin(ids, places)).tolist():
+                rows[index].append(name.split()[0])
         return rows
 
     @cached_property
@@ -134,7 +127,7 @@ class Drawing:
     def _shades(self) -> Shades:
         scene, ids, shades = self.scene, self._ids, self._colouring[0]
         if scene.tints_terrain:
-            shades = colours.with_terrain(shades, scene.covers, ids)
+            shades = colours.with_terrain(shades, scene.terrain, ids)
         strength = scene.shading(ids) * scene.palette.relief[self.labelled]
         if not np.any(strength):
             return shades
@@ -146,8 +139,8 @@ class Drawing:
 
     @cached_property
     def _outlines(self) -> Ints:
-        zones = self.scene.zones(self._ids)[self.view.window.places(self._sides)]
-        return np.asarray(self._sides[zones[:, 0] != zones[:, 1]])
+        inside = self.scene.outlined(self._ids)[self.view.window.places(self._sides)]
+        return np.asarray(self._sides[inside[:, 0] != inside[:, 1]])
 
     @cached_property
     def _contours(self) -> borders.Contours | None:

@@ -1,19 +1,18 @@
 """What is written in the hexes: labels, levels and symbols."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hexlos.grid import Ints
 from hexlos.pictures.colours import inks
 from hexlos.pictures.lettering import Font, printable
-from hexlos.pictures.pen import PAPER, Colour, Pen, Shades
+from hexlos.pictures.pen import PAPER, Pen, Shades
+from hexlos.pictures.scenes import MapScene
 from hexlos.pictures.symbols import draw_symbol
-from hexlos.pictures.view import View
+from hexlos.pictures.view import Viewport
 from hexlos.terrain import HexMap
 
 LEAST_LABEL_SIZE = 9
@@ -43,25 +42,17 @@ def widest_label(hexmap: HexMap, ids: Ints, font: Font) -> float:
 
 
 def write_labels(
-    pen: Pen,
-    view: View,
-    hexmap: HexMap,
-    ids: Ints,
-    shades: Shades,
-    size: int,
-    *,
-    obstacles: NDArray[Any],
-    marked: Mapping[int, Colour],
-    crossed: set[int],
+    pen: Pen, view: Viewport, scene: MapScene, ids: Ints, shades: Shades, size: int
 ) -> None:
     """Each hex's label, and under it "2" for its level, or "2+3" with an obstacle.
 
     A marked hex's label is on a plate of its colour. In a crossed hex, the text is on plates of
     the hex's own shade, so that the line passes behind it.
     """
+    hexmap, marked, crossed = scene.map, scene.marked, scene.crossed(view, ids)
     places, grounds = view.centres(ids).tolist(), shades.round().astype(int).tolist()
     for hex_id, (x, y), ink, shade in zip(ids.tolist(), places, inks(shades), grounds, strict=True):
-        label, obstacle = printable(hexmap.labels.label(hex_id)), obstacles[hex_id]
+        label, obstacle = printable(hexmap.labels.label(hex_id)), scene.obstacles[hex_id]
         level = f"{hexmap.level[hex_id]}{f'+{obstacle}' if obstacle else ''}"
         crowded = hexmap.hindrance[hex_id] or (hex_id in marked and hex_id in crossed)
         room = view.pitch * (_CROWDED_LEVEL_ROOM if crowded else _LEVEL_ROOM)
@@ -76,7 +67,7 @@ def write_labels(
 
 def stamp_symbols(
     pen: Pen,
-    view: View,
+    view: Viewport,
     ids: Ints,
     shades: Shades,
     symbols: Sequence[Sequence[str]],

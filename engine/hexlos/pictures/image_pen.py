@@ -1,18 +1,15 @@
 """A pen for pixels. Pillow does not smooth edges, so shapes are drawn large and then shrunk."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
 from hexlos.grid.layout import Floats
 from hexlos.pictures.lettering import Face, Font
 from hexlos.pictures.pen import PAPER, Colour, Pen, Shades, Shape
-from hexlos.pictures.view import View
-from hexlos.symbols import circle
+from hexlos.pictures.view import Viewport
 
 _FINE, _FINE_FOR_HEXES = 3, 2
 """The samples along each side of a pixel."""
@@ -41,38 +38,28 @@ class ImagePen(Pen):
         for (x, y), ink in zip(corners, inks, strict=True):
             self.image.paste(ink, (x, y), mask)
 
-    @contextmanager
-    def _clip(self, corners: Floats) -> Iterator[None]:
-        left, top, right, bottom = corners.round().astype(int).ravel().tolist()
-        before = self.image.copy()
-        yield
-        before.paste(self.image.crop((left, top, right, bottom)), (left, top))
-        self.image.paste(before)
+    def fill(self, outline: ArrayLike, colour: Colour, opacity: float = 1) -> None:
+        for draw, (path,) in self._strips(self._at(outline)[None], colour, 0):
+            draw.polygon(path, round(255 * opacity))
+
+    def box(self, left: float, top: float, right: float, bottom: float, colour: Colour) -> None:
+        """On whole pixels, and at least one of them."""
+        corners = self._at([(left, top), (right, bottom)]).round().astype(int)
+        corners[1] = np.maximum(corners[1], corners[0] + 1)
+        self.image.paste(colour, tuple(corners.ravel().tolist()))
 
     def _text(self, x: float, y: float, text: str, face: Face, size: float, colour: Colour) -> None:
         if size < _LEAST_SMOOTH_TEXT and len(text) <= _MOST_SHARP_LETTERS:
             # From the middle, since whole pixels change the width a little.
             place = round(x + face.width(text) * size / 2), round(y)
-            ImageDraw.Draw(self.image).text(place, text, colour, _sized(face, size), "ms")
+            ImageDraw.Draw(self.image).text(place, text, colour, face.for_text(text, size), "ms")
             return
-        font = _sized(face, size * _FINE)
+        font = face.for_text(text, size * _FINE)
         box = np.array(font.getbbox(text, anchor="ls")) // _FINE + (0, 0, 1, 1)
         left, top, right, bottom = box.astype(int).tolist()
         mask = Image.new("L", ((right - left) * _FINE, (bottom - top) * _FINE))
         ImageDraw.Draw(mask).text((-left * _FINE, -top * _FINE), text, 255, font, "ls")
         self.image.paste(colour, (round(x) + left, round(y) + top), mask.reduce(_FINE))
-
-    def _box(self, corners: Floats, colour: Colour) -> None:
-        """On whole pixels, and at least one of them."""
-        x, y, right, bottom = corners.round().astype(int).ravel().tolist()
-        self.image.paste(colour, (x, y, max(x + 1, right), max(y + 1, bottom)))
-
-    def _dot(self, centre: Floats, radius: float, colour: Colour) -> None:
-        self._fill(centre + radius * circle(32), colour)
-
-    def _fill(self, outline: Floats, colour: Colour) -> None:
-        for draw, (path,) in self._strips(outline[None], colour, 0):
-            draw.polygon(path, 255)
 
     def _lines(self, paths: Floats, colour: Colour, width: float) -> None:
         fine_width = max(1, round(width * _FINE))
@@ -98,7 +85,9 @@ class ImagePen(Pen):
             yield ImageDraw.Draw(mask), places.tolist()
             self.image.paste(colour, (left, top), mask.reduce(_FINE))
 
-    def _hexes(self, view: View, shades: Shades, present: NDArray[np.bool_], edge: float) -> None:
+    def _hexes(
+        self, view: Viewport, shades: Shades, present: NDArray[np.bool_], edge: float
+    ) -> None:
         # The last entry of each table serves for NOWHERE, which is -1.
         on_map, fine = np.append(present, False), _FINE_FOR_HEXES
         tints = np.full((2 if edge else 1, len(on_map), 4), 255, np.uint8)
@@ -127,9 +116,3 @@ def _near_edges(places: NDArray[np.int32], pad: int) -> NDArray[np.bool_]:
     inner, before, after = slice(pad, -pad), slice(-2 * pad), slice(2 * pad, None)
     sides = ((before, inner), (after, inner), (inner, before), (inner, after))
     return np.asarray(np.logical_or.reduce([places[inner, inner] != places[s] for s in sides]))
-
-
-@lru_cache(maxsize=64)
-def _sized(face: Face, size: float) -> ImageFont.FreeTypeFont:
-    """With the plain layout that every Pillow has, so that all machines draw alike."""
-    return ImageFont.truetype(face.path, size, face.number, layout_engine=ImageFont.Layout.BASIC)

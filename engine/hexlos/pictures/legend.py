@@ -7,17 +7,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hexlos.checks import counted
-from hexlos.lengths import FOOT, format_length
+from hexlos.grid import Ints
+from hexlos.lengths import FOOT, contour_names, format_length
 from hexlos.pictures.colours import Ramp, inks
 from hexlos.pictures.lettering import Font, printable
 from hexlos.pictures.marks import round_number
 from hexlos.pictures.pen import FAINT_INK, INK, PAPER, Colour, Pen
 from hexlos.pictures.symbols import draw_symbol
-from hexlos.symbols import circle
 from hexlos.terrain import HexMap
+from hexlos.terrain.symbols import circle
 
 TEXT, TITLE = 15, 24
 _ROW, _GAP, _ICON, _BAR = 40, 24, 34, 180
+_MOST_CONTOURS = 16
 
 
 class Block(NamedTuple):
@@ -67,7 +69,7 @@ def paragraph(text: str, width: float, font: Font, size: int = TEXT, ink: Colour
 def heading(title: str, caption: str, width: float, font: Font) -> Block:
     return stack(
         paragraph(printable(title, 200), width, font, TITLE),
-        paragraph(printable(caption, 900), width, font, TEXT, FAINT_INK),
+        paragraph(printable(caption, 2000), width, font, TEXT, FAINT_INK),
         space(6),
     )
 
@@ -139,6 +141,16 @@ def colour_bar(ramp: Ramp) -> Entry:
             pen.text(share * length, 16, f"{value:,}", 12)
 
     return Entry(lambda font: start(font) + length + 8, draw)
+
+
+def uneven_contours(hexmap: HexMap, ids: Ints) -> list[Entry]:
+    """The height at which each level among these hexes starts, or a sample of many."""
+    levels = hexmap.level[ids[hexmap.present[ids]]]
+    if not hexmap.contours or not len(levels):
+        return []
+    starts = contour_names(hexmap.contours)
+    shown = range(max(int(levels.min()), 0), min(int(levels.max()) + 1, len(starts)))
+    return [remark(f"level {n}: {starts[n]}") for n in shown[:: len(shown) // _MOST_CONTOURS + 1]]
 
 
 def ruler(length: float, text: str) -> Entry:

@@ -5,18 +5,21 @@ import re
 import unicodedata
 import warnings
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import groupby
 from pathlib import Path
 
-from fontTools.ttLib import TTFont
-from PIL import ImageFont
+from PIL import ImageFont, features
 
-from hexlos.checks import listed, wrong
-from hexlos.errors import FileError, MapWarning, QueryError, reason
+from hexlos.checks import listed, shown, wrong
+from hexlos.errors import FileError, MapWarning, MissingExtra, QueryError, reason
+from hexlos.files.inputs import note_input
+from hexlos.pictures.scripts import by_direction, needs_shaping
 
 _BUILT_IN = Path(__file__).parent / "font" / "NotoSans-Regular.ttf"
 _STAND_IN = "\N{REPLACEMENT CHARACTER}"
+_IN_NO_FONT = "\U0010ffff"
+_MEASURED_SIZE = 1000
 
 
 def printable(text: str, most: int = 24) -> str:
@@ -32,32 +35,55 @@ class Face:
     """One font of a file, which may be a collection."""
 
     path: Path
-    number: int
-    widths: dict[str, float]
-    """Of each letter that it has, in units of the text's size."""
+    number: int = 0
 
-    @classmethod
-    def read(cls, path: Path, number: int = 0) -> "Face":
+    def __post_init__(self) -> None:
         try:
-            with path.open("rb") as file:
-                font = TTFont(file, fontNumber=number, lazy=True)
-                metrics, em = font["hmtx"], font["head"].unitsPerEm
-                widths = {chr(c): metrics[name][0] / em for c, name in font.getBestCmap().items()}
-            ImageFont.truetype(path, 12, number)  # a font of bitmaps cannot take every size
-        except Exception as error:  # fontTools has no one error for a damaged file
-            raise FileError(
-                f"{path} cannot be read as a font: {reason(error)}. "
-                "`font` takes a .ttf, .otf or .ttc file"
-            ) from error
-        return cls(path, number, widths)
+            self.path.open("rb").close()  # or Pillow would look among the system's fonts
+            self.has("A")
+        except (OSError, ValueError) as error:
+            raise self.unreadable(error) from error
+
+    def unreadable(self, error: Exception) -> FileError:
+        fix = "`font` takes a .ttf, .otf or .ttc file"
+        return FileError(f"{self.path} cannot be read as a font: {reason(error)}. {fix}")
+
+    def has(self, letter: str) -> bool:
+        return _glyph(self, letter) != _glyph(self, _IN_NO_FONT)
 
     def width(self, text: str) -> float:
-        return sum(self.widths[letter] for letter in text)
+        """In units of the text's size."""
+        if needs_shaping(text):
+            return self.for_text(text, _MEASURED_SIZE).getlength(text) / _MEASURED_SIZE
+        return sum(_glyph(self, letter)[0] for letter in text)
+
+    def for_text(self, text: str, size: float) -> ImageFont.FreeTypeFont:
+        """Plain text gets the layout that every Pillow has, so that all machines draw it alike."""
+        if not needs_shaping(text):
+            return _sized(self, size, ImageFont.Layout.BASIC)
+        if not features.check("raqm"):
+            raise MissingExtra(
+                f"to draw {shown(text)} in the right order, Pillow needs the FriBiDi library; "
+                "install it, as libfribidi0 from apt or as fribidi from Homebrew or conda-forge"
+            )
+        return _sized(self, size, ImageFont.Layout.RAQM)
+
+
+@lru_cache(maxsize=64)
+def _sized(face: Face, size: float, layout: ImageFont.Layout) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(face.path, size, face.number, layout_engine=layout)
+
+
+@lru_cache(maxsize=1 << 14)
+def _glyph(face: Face, letter: str) -> tuple[float, bytes]:
+    """A letter's width and pixels. A font gives every letter that it lacks the same ones."""
+    width = _sized(face, _MEASURED_SIZE, ImageFont.Layout.BASIC).getlength(letter)
+    return width / _MEASURED_SIZE, bytes(_sized(face, 16, ImageFont.Layout.BASIC).getmask(letter))
 
 
 @cache
 def _built_in() -> Face:
-    return Face.read(_BUILT_IN)
+    return Face(_BUILT_IN)
 
 
 class Font:
@@ -72,14 +98,15 @@ class Font:
         if not isinstance(file, str | os.PathLike):
             raise wrong("`font`", file, "give the path of a font file", QueryError)
         numbered = re.fullmatch(r"(.+)#([0-9]{1,4})", os.fspath(file))
-        face = Face.read(Path(numbered[1]), int(numbered[2])) if numbered else Face.read(Path(file))
+        face = Face(Path(numbered[1]), int(numbered[2])) if numbered else Face(Path(file))
+        note_input(face.path)
         self._faces.insert(0, face)
 
     def width(self, text: str, size: float) -> float:
         return size * sum(face.width(run) for face, run in self._runs(text))
 
     def set(self, text: str) -> list[tuple[Face, str]]:
-        """The text in runs of one face each, about to be drawn."""
+        """The text in runs of one face each, from left to right, about to be drawn."""
         self._drawn.update(text)
         return self._runs(text)
 
@@ -111,15 +138,17 @@ class Font:
             names = listed([f"{c} (U+{ord(c):04X})" for c in missing])
             doubt = f"cannot draw {names}; give a `font` that has the missing letters"
             warnings.warn(doubt, MapWarning, stacklevel=3)
-        if any(unicodedata.bidirectional(c) in ("R", "AL") for c in self._drawn - {*missing}):
-            doubt = "right-to-left text is drawn from left to right, with its letters unjoined"
-            warnings.warn(doubt, MapWarning, stacklevel=3)
 
     def _face(self, letter: str) -> Face | None:
-        return next((face for face in self._faces if letter in face.widths), None)
+        return next((face for face in self._faces if face.has(letter)), None)
 
     def _runs(self, text: str) -> list[tuple[Face, str]]:
-        if all(map(self._faces[0].widths.__contains__, text)):
+        if all(map(self._faces[0].has, text)) and not needs_shaping(text):
             return [(self._faces[0], text)]
-        letters = (letter if self._face(letter) else _STAND_IN for letter in text)
-        return [(face, "".join(run)) for face, run in groupby(letters, self._face) if face]
+        runs = []
+        drawable = "".join(letter if self._face(letter) else _STAND_IN for letter in text)
+        for piece, leftwards in by_direction(drawable):
+            mark = "\N{RIGHT-TO-LEFT MARK}" * leftwards
+            some = [(face, mark + "".join(run)) for face, run in groupby(piece, self._face) if face]
+            runs += some[::-1] if leftwards else some
+        return runs

@@ -10,10 +10,10 @@ from hexlos.grid.layout import spacings
 from hexlos.pictures.colours import BLOCKED, CLEAR
 from hexlos.pictures.lettering import printable
 from hexlos.pictures.pen import FAINT_INK, INK, PAPER, Colour, Pen
-from hexlos.pictures.view import View
+from hexlos.pictures.view import Viewport
 from hexlos.rules import Sight
-from hexlos.symbols import circle
 from hexlos.terrain import HexMap
+from hexlos.terrain.symbols import circle
 
 _MOST_TAGS = 12
 _LEAST_PITCH_FOR_OUTLINES = 14
@@ -39,7 +39,7 @@ def mark_icon(count: int, labelled: bool) -> Callable[[Pen, ArrayLike], None]:
     return draw_ring if count <= _MOST_TAGS else lambda pen, centre: pen.dot(centre, 4, INK)
 
 
-def mark_hexes(pen: Pen, view: View, hexmap: HexMap, ids: list[int], labelled: bool) -> None:
+def mark_hexes(pen: Pen, view: Viewport, hexmap: HexMap, ids: list[int], labelled: bool) -> None:
     """A frame round a labelled hex, which leaves its level in sight. Any other gets a ring and
     a tag, or a dot where so many would hide the map."""
     shown = [hex_id for hex_id in ids if view.window.holds(hex_id)]
@@ -55,7 +55,7 @@ def mark_hexes(pen: Pen, view: View, hexmap: HexMap, ids: list[int], labelled: b
         _tag(pen, view, hexmap, hex_id, np.array([0, -1]))
 
 
-def _frame(pen: Pen, view: View, ids: list[int], colour: Colour) -> None:
+def _frame(pen: Pen, view: Viewport, ids: list[int], colour: Colour) -> None:
     width, outlines = view.pitch / 14, view.outlines(ids)
     pen.lines(outlines, PAPER, 1.8 * width)
     pen.lines(outlines, INK, 1.15 * width)  # so that a coloured frame is as plain in grey
@@ -63,7 +63,7 @@ def _frame(pen: Pen, view: View, ids: list[int], colour: Colour) -> None:
         pen.lines(outlines, colour, 0.65 * width)
 
 
-def mark_line(pen: Pen, view: View, hexmap: HexMap, sight: Sight, labelled: bool) -> None:
+def mark_line(pen: Pen, view: Viewport, hexmap: HexMap, sight: Sight, labelled: bool) -> None:
     """Solid from the lower end, where the rule starts, and dashed from the blocker on."""
     a, b = hexmap.id(sight.lower), hexmap.id(sight.higher)
     colour, holds = CLEAR if sight.clear else BLOCKED, view.window.holds
@@ -101,7 +101,7 @@ def mark_line(pen: Pen, view: View, hexmap: HexMap, sight: Sight, labelled: bool
 
 
 def _tag(
-    pen: Pen, view: View, hexmap: HexMap, hex_id: int, side: ArrayLike, colour: Colour = INK
+    pen: Pen, view: Viewport, hexmap: HexMap, hex_id: int, side: ArrayLike, colour: Colour = INK
 ) -> None:
     """It states the level, since the ring hides the hex's tint."""
     text = f"{printable(hexmap.labels.label(hex_id))}, level {hexmap.level[hex_id]}"
@@ -109,7 +109,7 @@ def _tag(
     pen.tag(x, y, text, 14, colour)
 
 
-def number_edges(pen: Pen, view: View) -> None:
+def number_edges(pen: Pen, view: Viewport) -> None:
     """Column numbers above the map, and row numbers to its left."""
     grid, ids = view.window.grid, view.window.ids
     apart, (left, top) = spacings(grid.layout), view.bounds()[0]
@@ -127,7 +127,7 @@ def number_edges(pen: Pen, view: View) -> None:
                 pen.text(left - 9, y, f"{number:02d}", 12, FAINT_INK, "rm")
 
 
-def label_some(pen: Pen, view: View, hexmap: HexMap) -> None:
+def label_some(pen: Pen, view: Viewport, hexmap: HexMap) -> None:
     """For a map with labels of its own, where column and row numbers would mean little."""
     step = math.ceil(170 / view.pitch)
     ids = view.window.ids

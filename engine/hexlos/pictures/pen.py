@@ -1,8 +1,7 @@
 """What every picture is drawn with. `ImagePen` puts it on pixels, and `PdfPen` on a page."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Sequence
 from copy import copy
 from typing import Self
 
@@ -11,8 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from hexlos.grid.layout import Floats
 from hexlos.pictures.lettering import Face, Font
-from hexlos.pictures.view import View
-from hexlos.symbols import circle
+from hexlos.pictures.view import Viewport
+from hexlos.terrain.symbols import circle
 
 Colour = tuple[int, int, int]
 Shades = NDArray[np.float32]
@@ -32,7 +31,7 @@ _HALF_A_CAPITAL = 0.36
 class Pen(ABC):
     """A point is (x, y), with y down. Points, widths and text sizes are all in one unit.
 
-    Subclasses are given everything in their own units, which are `scale` to the pen's one.
+    A subclass has units of its own, `scale` to the pen's one. Its private methods work in those.
     """
 
     def __init__(self, size: ArrayLike, font: Font, scale: float) -> None:
@@ -58,11 +57,13 @@ class Pen(ABC):
         pen._frame = self._at([(0, 0), (width, height)])
         return pen
 
-    @contextmanager
-    def clipped(self, width: float, height: float) -> Iterator[None]:
-        """Meanwhile, nothing shows outside this size."""
-        with self._clip(self._at([(0, 0), (width, height)])):
-            yield
+    def mat(self, width: float, height: float) -> None:
+        """Covers with paper all of the frame that is outside this size."""
+        (left, top), (right, bottom) = (self._frame - self._origin) / self.scale + ((-1,), (1,))
+        self.box(left, top, right, 0, PAPER)
+        self.box(left, top, 0, bottom, PAPER)
+        self.box(width, top, right, bottom, PAPER)
+        self.box(left, height, right, bottom, PAPER)
 
     def text(
         self, x: float, y: float, text: str, size: float, colour: Colour = INK, anchor: str = "mm"
@@ -92,10 +93,10 @@ class Pen(ABC):
         self.text(x, y, text, size, PAPER)
 
     def box(self, left: float, top: float, right: float, bottom: float, colour: Colour) -> None:
-        self._box(self._at([(left, top), (right, bottom)]), colour)
+        self.fill([(left, top), (right, top), (right, bottom), (left, bottom)], colour)
 
-    def fill(self, outline: ArrayLike, colour: Colour) -> None:
-        self._fill(self._at(outline), colour)
+    @abstractmethod
+    def fill(self, outline: ArrayLike, colour: Colour) -> None: ...
 
     def line(self, points: ArrayLike, colour: Colour, width: float) -> None:
         self.lines([points], colour, width)
@@ -112,41 +113,31 @@ class Pen(ABC):
         self.lines(ends[0] + places[..., None] / count * (ends[1] - ends[0]), colour, width)
 
     def dot(self, centre: ArrayLike, radius: float, colour: Colour) -> None:
-        self._dot(self._at(centre), radius * self.scale, colour)
+        self.fill(np.asarray(centre) + radius * circle(32), colour)
 
     def stamp(self, shape: Shape, reach: float, centres: Floats, inks: Sequence[Colour]) -> None:
         """One shape, which goes no further than `reach` from its centre, in many places."""
         for centre, ink in zip(centres, inks, strict=True):
             shape(self, centre, ink)
 
-    def hexes(self, view: View, shades: Shades, present: NDArray[np.bool_], edge: float) -> None:
+    def hexes(
+        self, view: Viewport, shades: Shades, present: NDArray[np.bool_], edge: float
+    ) -> None:
         """The arrays follow the window's flat ids. `edge` is the width of the hexes' sides."""
-        placed = View(view.window, view.pitch * self.scale, self._at(view.origin))
+        placed = Viewport(view.window, view.pitch * self.scale, self._at(view.origin))
         self._hexes(placed, shades, present, edge * self.scale)
 
     def _at(self, points: ArrayLike) -> Floats:
         return np.asarray(points, np.float64) * self.scale + self._origin
 
     @abstractmethod
-    def _clip(self, corners: Floats) -> AbstractContextManager[None]: ...
-
-    @abstractmethod
     def _text(self, x: float, y: float, text: str, face: Face, size: float, colour: Colour) -> None:
         """From the left end of its baseline."""
-
-    @abstractmethod
-    def _box(self, corners: Floats, colour: Colour) -> None: ...
-
-    @abstractmethod
-    def _fill(self, outline: Floats, colour: Colour) -> None: ...
 
     @abstractmethod
     def _lines(self, paths: Floats, colour: Colour, width: float) -> None: ...
 
     @abstractmethod
-    def _dot(self, centre: Floats, radius: float, colour: Colour) -> None: ...
-
-    @abstractmethod
     def _hexes(
-        self, view: View, shades: Shades, present: NDArray[np.bool_], edge: float
+        self, view: Viewport, shades: Shades, present: NDArray[np.bool_], edge: float
     ) -> None: ...

@@ -157,4 +157,7 @@ def draw_profile(pen: Pen, hexmap: HexMap, a: int, b: int, sight: Sight, width: 
         draw_cross(pen, (x, y))
         crowded = min(np.abs((x, y) - np.array([start, end])).dot((1 / 70, 1 / 30))) < 1.6
         name = "wall" if sight.wall else printable(sight.blocker)
+        failed = sight.wall.blocks if sight.wall else sight.reason
+        if any(test.name == failed for test in sight.rules.rule_set.tests):
+            name += f": {failed}"
         pen.tag(x, y + (24 if crowded else -24), name, colour=BLOCKED)

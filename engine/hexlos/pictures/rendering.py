@@ -1,7 +1,7 @@
 """`render`: a map, a viewshed, a line or exposure, as an image or on paper."""
 
 import os
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import dataclass, field
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -11,28 +11,31 @@ from PIL import Image
 
 from hexlos import checks
 from hexlos.errors import FileError, QueryError
+from hexlos.files.inputs import refuse_input
 from hexlos.files.png import png_bytes, require_room_for_png
-from hexlos.files.writing import refuse_existing, refuse_input, replacing
+from hexlos.files.writing import refuse_existing, replacing
 from hexlos.grid.layout import Floats
 from hexlos.limits import MAX_NUMBER
 from hexlos.lookup import Queries
 from hexlos.lookup.heights import ON_THE_GROUND, Heights, single_heights
-from hexlos.lookup.watch import Watch, given_observers
+from hexlos.lookup.watch import Watch
 from hexlos.pictures import captions, colours, scenes
-from hexlos.pictures.image_pen import ImagePen
 from hexlos.pictures.lettering import Font, printable
 from hexlos.pictures.printing.cards import sight_cards
-from hexlos.pictures.printing.layout import GREATEST_FITTED_PITCH, one_page
-from hexlos.pictures.printing.paper import MM, Document, Paper
+from hexlos.pictures.printing.panel import GREATEST_FITTED_PITCH, one_page
+from hexlos.pictures.printing.paper import MM, Paper
 from hexlos.pictures.printing.pdf import is_our_pdf, pdf_bytes
 from hexlos.pictures.printing.tiles import true_size
-from hexlos.pictures.sheet import LEAST_WIDTH, MOST_WIDTH, draw_sheet
-from hexlos.pictures.view import View, Window
+from hexlos.pictures.sheet import LEAST_WIDTH, MOST_WIDTH, sheet
+from hexlos.pictures.view import Viewport, Window
 from hexlos.terrain import Hex, Hexes, HexMap
 
 _USUAL_RADIUS = 15
 _LEAST_HEX_MM, _MOST_HEX_MM = 1, 200
-_FIRST_PAGE_PIXELS = 1400
+
+
+class Conflict(QueryError):
+    """Arguments that do not go together. To the command, that is wrong usage."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +51,7 @@ class Picture:
     labelled: bool
     """Whether the hexes were large enough to carry their labels."""
     _map: HexMap = field(repr=False)
-    _view: View = field(repr=False)
-    _: KW_ONLY
+    _view: Viewport = field(repr=False)
     pages: int | None = None
     """None unless it is a PDF, as are `hex_mm` and `paper`."""
     hex_mm: float | None = None
@@ -76,7 +78,7 @@ def render(
     source: HexMap | Queries,
     path: str | os.PathLike[str] | None = None,
     *,
-    observers: Hexes | None = (),
+    observers: Hexes | None = None,
     target: Hex | None = None,
     exposure: bool = False,
     heights: Heights = ON_THE_GROUND,
@@ -97,7 +99,7 @@ def render(
 ) -> Picture:
     """Draws a map, built or not, and writes it if there is a `path`, ending in .png or .pdf.
 
-    observers       show what these hexes see; an empty list sees nothing
+    observers       show what these hexes see; any empty set sees nothing
     target          show the line to this hex from the one observer, with its profile
     exposure        show how many hexes see each hex
     heights         the unit heights of those who look, and of what they look at
@@ -133,20 +135,18 @@ def render(
     title = printable(title or "", 200).strip()
     hexmap = source if isinstance(source, HexMap) else source.map
     heights, lettering, pitch = single_heights(heights), Font(font), _pitch(hex_mm)
-    sheet = Paper.named("A4" if paper is None else paper)
+    stock = Paper.named("A4" if paper is None else paper)
     given = {"hidden": hidden or None, "within": within, "max_range": max_range}
     given |= {"facing": facing, "arc": arc}
     narrowing: dict[str, Any] = {name: v for name, v in given.items() if v is not None}
 
-    observers = given_observers(observers)
-    document: Document | None = None
     if cards is not None:
         if exposure or any(other is not None for other in (observers, target, around, radius)):
-            raise QueryError("`cards` show one hex's sight each; crop them with `max_range`")
+            raise Conflict("`cards` show one hex's sight each; crop them with `max_range`")
         watch = Watch(_built(source), cards, heights=heights, **narrowing)
         if not len(watch.ids):
             raise QueryError("`cards` names no hex")
-        document = sight_cards(watch, title, sheet, pitch or GREATEST_FITTED_PITCH, lettering)
+        document = sight_cards(watch, title, stock, pitch or GREATEST_FITTED_PITCH, lettering)
         conditions = captions.conditions(watch.los, heights, max_range)
         shows, title = "cards", title or "Sight cards"
         caption = f"{checks.counted(len(watch.ids), 'card')}. {conditions}"
@@ -158,23 +158,17 @@ def render(
         shows, title, caption = scene.shows, scene.title, scene.caption
         window = _window(scene, around, radius)
         if pitch:
-            document = true_size(scene, window, sheet, pitch, lettering)
+            document = true_size(scene, window, stock, pitch, lettering)
         elif is_pdf:
-            document = one_page(scene, window, sheet, GREATEST_FITTED_PITCH, lettering)
+            document = one_page(scene, window, stock, GREATEST_FITTED_PITCH, lettering)
+        else:
+            document = sheet(scene, window, width, lettering)
 
-    if document is None:
-        image, view, labelled = draw_sheet(scene, window, width, lettering)
-        picture = Picture(image, shows, title, caption, labelled, hexmap, view)
-    else:
-        image, view = _first_page(document, lettering)
-        picture = Picture(
-            *(image, shows, title, caption, document.labelled, hexmap, view),
-            pages=len(document.pages),
-            hex_mm=round(document.pitch / MM, 6),
-            paper=sheet.name,
-        )
+    image, view = document.first_page(lettering)
+    printed = (len(document.pages), round(document.pitch / MM, 6), stock.name) if is_pdf else ()
+    picture = Picture(image, shows, title, caption, document.labelled, hexmap, view, *printed)
     if path is not None:
-        data = pdf_bytes(document.pages, title, caption, lettering) if document else picture.png()
+        data = pdf_bytes(document.pages, title, caption, lettering) if is_pdf else picture.png()
         with replacing(Path(path)) as partial:
             partial.write_bytes(data)
     lettering.warn()
@@ -183,7 +177,10 @@ def render(
 
 def _check_path(path: Path, source: HexMap | Queries, force: bool) -> bool:
     """Whether it names a PDF."""
-    refuse_input(path, source.path if isinstance(source, Queries) else None)
+    if isinstance(source, Queries):
+        refuse_input(path, source.path)
+    recipe = (source if isinstance(source, HexMap) else source.map).recipe
+    refuse_input(path, *(recipe.inputs if recipe else ()))
     ending = path.suffix.lower()
     if ending == ".png":
         require_room_for_png(path, force)
@@ -219,21 +216,21 @@ def _scene(
     narrowing: dict[str, Any],
 ) -> scenes.MapScene:
     hexmap = source if isinstance(source, HexMap) else source.map
-    ids = np.unique(hexmap.members(() if observers is None else observers))
-    if exposure and len(ids):
-        raise QueryError("ask for what observers see or for exposure, not both")
+    ids = np.unique(hexmap.members([] if observers is None else observers))
+    if exposure and observers is not None:
+        raise Conflict("give `observers` or `exposure`, not both")
     if target is not None and len(ids) != 1:
-        raise QueryError("a line to a target needs exactly one observer")
+        raise Conflict("a line to a target needs exactly one observer, as `observers`")
     if narrowing and (observers is None or exposure or target is not None):
-        raise QueryError(f"`{next(iter(narrowing))}` needs `observers` or `cards`, and no target")
+        raise Conflict(f"`{next(iter(narrowing))}` needs `observers` or `cards`, and no target")
     if target is not None:
         return scenes.LineScene(_built(source), ids.item(), hexmap.id(target), heights)
     if exposure:
         return scenes.ExposureScene(_built(source), heights)
-    # An empty list for a map that is not built can only mean the map.
+    # A map that is not built has no sight to show, so with nobody looking it is drawn bare.
     if observers is None or (source is hexmap and not len(ids) and not narrowing):
         if any(heights):
-            raise QueryError("unit heights need `observers` or `exposure`")
+            raise Conflict("unit heights need `observers`, `exposure` or `cards`")
         return scenes.MapScene(source)
     watch = Watch(_built(source), observers, heights=heights, **narrowing)
     return scenes.ViewshedScene(watch)
@@ -242,15 +239,8 @@ def _scene(
 def _window(scene: scenes.MapScene, around: Hex | None, radius: int | None) -> Window:
     if around is None:
         if radius is not None:
-            raise QueryError("a radius needs a hex to be around")
+            raise Conflict("`radius` needs a hex to be `around`")
         return scene.window()
     radius = _USUAL_RADIUS if radius is None else radius
     reach = checks.whole(radius, "the radius", 0, MAX_NUMBER, QueryError)
     return Window.around(scene.map.grid, np.array([scene.map.id(around)]), reach)
-
-
-def _first_page(document: Document, font: Font) -> tuple[Image.Image, View]:
-    page = document.pages[0]
-    pen = ImagePen(page.size, font, _FIRST_PAGE_PIXELS / page.size.max())
-    page.draw(pen)
-    return pen.image, document.first_view.scaled(pen.scale)

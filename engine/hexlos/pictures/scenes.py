@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,25 +10,17 @@ from numpy.typing import NDArray
 from hexlos.checks import counted
 from hexlos.grid import Ints
 from hexlos.lookup import Queries
+from hexlos.lookup.changeable import HEX_SETS
 from hexlos.lookup.heights import Heights
 from hexlos.lookup.watch import Watch
 from hexlos.pictures import captions, colours, legend, marks, profile
-from hexlos.pictures.colours import Ramp
-from hexlos.pictures.covers import Covers
+from hexlos.pictures.colours import VIRIDIS, Ramp
 from hexlos.pictures.legend import Block, Entry
 from hexlos.pictures.lettering import Font, printable
 from hexlos.pictures.pen import INK, Colour, Pen, Shades
-from hexlos.pictures.view import View, Window
+from hexlos.pictures.view import Viewport, Window
 from hexlos.terrain import HexMap
-from hexlos.viridis import VIRIDIS
-
-
-class Extra(NamedTuple):
-    """What gets a symbol in a hex, besides its terrain."""
-
-    name: str
-    symbol: str
-    ids: Ints
+from hexlos.terrain.looks import MapLooks, map_looks
 
 
 class MapScene:
@@ -43,41 +35,38 @@ class MapScene:
 
     def __init__(self, source: HexMap | Queries) -> None:
         hexmap = source if isinstance(source, HexMap) else source.map
-        self.map, grid, self._added = hexmap, hexmap.grid, captions.additions_of(source)
+        self.map, grid = hexmap, hexmap.grid
+        self._placed = source.placed if isinstance(source, Queries) else lambda name: {}
         self.shows_hindrance = isinstance(source, HexMap) or bool(source.rules.hindrance_limit)
-        """Not under rules that ignore it."""
+        """False under rules that ignore hindrance."""
         self.marked: dict[int, Colour] = {}
         self.title = f"{counted(grid.cols, 'column')} by {counted(grid.rows, 'row')}"
+        step = legend.length_text(hexmap.level_height)
+        levels = "with uneven contours" if hexmap.contours else f"{step} a level"
         self.caption = (
             f"{counted(hexmap.hex_count, 'hex')}, {grid.layout}, rows from the {grid.rows_from}; "
-            f"{legend.length_text(hexmap.hex_size)} a hex, "
-            f"{legend.length_text(hexmap.level_height)} a level. {captions.on_the_map(source)}"
+            f"{legend.length_text(hexmap.hex_size)} a hex, {levels}. {captions.on_the_map(source)}"
         ).rstrip()
 
     @cached_property
-    def covers(self) -> Covers:
-        return Covers(self.map, self.palette.washed)
+    def terrain(self) -> MapLooks:
+        terrain, washed = map_looks(self.map), self.palette.washed
+        return terrain._replace(looks=[t._replace(colour=washed(t.colour)) for t in terrain.looks])
 
     @cached_property
     def obstacles(self) -> NDArray[Any]:
         """By id, with those that an overlay raises."""
         obstacles = self.map.obstacle.copy()
-        for hex_id, height in self._added.obstacles.items():
+        for hex_id, height in self._placed("obstacles").items():
             obstacles[hex_id] = max(height, obstacles[hex_id])
         return obstacles
 
     @cached_property
-    def extras(self) -> list[Extra]:
-        added = self._added
-        kinds = (
-            ("smoke", "smoke", captions.smoke_of(added)),
-            ("raised obstacle", "raised", added.obstacles),
-            ("opaque", "opaque", added.opaque),
-            ("enemy", "enemy", added.enemy),
-            ("friendly", "friendly", added.friendly),
-        )
-        crests = Extra("crest", "crest", np.flatnonzero(self.map.crest & self.map.present))
-        return [crests, *(Extra(n, symbol, np.fromiter(ids, np.int64)) for n, symbol, ids in kinds)]
+    def extras(self) -> dict[str, Ints]:
+        """What hexes hold besides their terrain, by a name whose first word is its symbol."""
+        placed = {"smoke": "smoke", "raised obstacle": "obstacles"} | {n: n for n in HEX_SETS}
+        ids = {name: np.fromiter(self._placed(key), np.int64) for name, key in placed.items()}
+        return {"crest": np.flatnonzero(self.map.crest & self.map.present)} | ids
 
     def window(self) -> Window:
         return Window.whole(self.map.grid)
@@ -94,23 +83,23 @@ class MapScene:
         """How strongly the relief shows."""
         return 0.3
 
-    def zones(self, ids: Ints) -> NDArray[Any]:
-        """Where these values differ, a black line runs between the hexes."""
+    def outlined(self, ids: Ints) -> NDArray[Any]:
+        """Which of these hexes a black line goes round."""
         return np.zeros(len(ids), np.bool_)
 
-    def mark(self, pen: Pen, view: View, labelled: bool) -> None:
+    def mark(self, pen: Pen, view: Viewport, labelled: bool) -> None:
         marks.mark_hexes(pen, view, self.map, [*self.marked], labelled)
 
-    def mark_key(self, view: View, labelled: bool) -> list[Entry]:
+    def mark_key(self, view: Viewport, labelled: bool) -> list[Entry]:
         if not view.window.holds(np.fromiter(self.marked, np.int64)).any():
             return []
         return [legend.icon(self.marked_as, marks.mark_icon(len(self.marked), labelled))]
 
-    def crossed(self, view: View, ids: Ints) -> set[int]:
+    def crossed(self, view: Viewport, ids: Ints) -> set[int]:
         """Those of these hexes whose text `mark` may draw through."""
         return set()
 
-    def panels(self, width: float, font: Font) -> list[Block]:
+    def charts(self, width: float, font: Font) -> list[Block]:
         """What goes under the map and its key."""
         return []
 
@@ -131,13 +120,15 @@ class ViewshedScene(MapScene):
         self.caption = f"{', '.join([amount, *narrowed])}. {given}"
 
     def window(self) -> Window:
-        watch = self.watch
-        reach, area = sight_window(watch, watch.ids), np.flatnonzero(watch.area)
+        watch, grid = self.watch, self.map.grid
+        limit, area = captions.reach_of(watch.los, watch.max_range), np.flatnonzero(watch.area)
+        unlimited = limit is None or not len(watch.ids)
+        reach = Window.whole(grid) if unlimited else Window.around(grid, watch.ids, limit or 0)
         if (watch.within is None and watch.arc is None) or not len(area):
             return reach
         if watch.within is None:
             area = area[reach.holds(area)]
-        return Window.around(self.map.grid, np.append(watch.ids, area), 1)
+        return Window.around(grid, np.append(watch.ids, area), 1)
 
     def colour(self, ids: Ints) -> tuple[Shades, list[Entry]]:
         watch, most, palette = self.watch, self._most, self.palette
@@ -160,19 +151,13 @@ class ViewshedScene(MapScene):
         unseen = np.where(self.watch.area[ids], hidden, 0.06)
         return np.where(self.watch.counts[ids] > 0, seen * (self._most == 1), unseen)
 
-    def zones(self, ids: Ints) -> NDArray[Any]:
+    def outlined(self, ids: Ints) -> NDArray[Any]:
         return self.watch.mask[ids]
 
     @cached_property
     def _most(self) -> int:
         """Dead ground is the answer, so how many see the rest would only distract."""
         return 1 if self.watch.hidden else int(self.watch.counts.max())
-
-
-def sight_window(watch: Watch, ids: Ints) -> Window:
-    """All that these observers could see."""
-    reach, grid = captions.reach_of(watch.los, watch.max_range), watch.los.map.grid
-    return Window.whole(grid) if reach is None or not len(ids) else Window.around(grid, ids, reach)
 
 
 class ExposureScene(MapScene):
@@ -214,25 +199,25 @@ class LineScene(MapScene):
         names = (printable(los.map.label(end)) for end in self.ends)
         self.title = f"{' to '.join(names)}: {'clear' if sight else 'blocked'}"
         given = captions.conditions(los, heights)
-        self.caption = f"Range {sight.range}. {printable(sight.verdict, 300)} {given}"
+        self.caption = f"Range {sight.range}. {printable(sight.verdict, 900)} {given}"
 
     def window(self) -> Window:
         return Window.around(self.map.grid, np.array(self.ends), max(3, self.sight.range // 8))
 
-    def mark(self, pen: Pen, view: View, labelled: bool) -> None:
+    def mark(self, pen: Pen, view: Viewport, labelled: bool) -> None:
         marks.mark_line(pen, view, self.map, self.sight, labelled)
 
-    def mark_key(self, view: View, labelled: bool) -> list[Entry]:
+    def mark_key(self, view: Viewport, labelled: bool) -> list[Entry]:
         return [legend.icon("blocker", marks.draw_cross)] * (self.sight.blocker is not None)
 
-    def crossed(self, view: View, ids: Ints) -> set[int]:
+    def crossed(self, view: Viewport, ids: Ints) -> set[int]:
         start, end = view.centres(self.ends)
         line, offsets = end - start, view.centres(ids) - start
         along = (offsets @ line / (line @ line or 1)).clip(0, 1)
         near = np.linalg.norm(offsets - along[:, None] * line, axis=1) < 0.62 * view.pitch
         return {*ids[near].tolist(), *self.marked}
 
-    def panels(self, width: float, font: Font) -> list[Block]:
+    def charts(self, width: float, font: Font) -> list[Block]:
         def draw(pen: Pen) -> None:
             framed = pen.framed(width, profile.HEIGHT)
             profile.draw_profile(framed, self.map, *self.ends, self.sight, width)

@@ -1,16 +1,15 @@
-"""Lays a scene out as an image: the heading, the map at a fitting scale, its key and any panels."""
+"""The size of an image, and of the hexes on it."""
 
 import math
 
-from PIL import Image
-
 from hexlos.errors import QueryError
-from hexlos.pictures import ground, legend
+from hexlos.pictures import ground
 from hexlos.pictures.drawing import Drawing
-from hexlos.pictures.image_pen import ImagePen
 from hexlos.pictures.lettering import Font
+from hexlos.pictures.printing.panel import Panel
+from hexlos.pictures.printing.paper import Document
 from hexlos.pictures.scenes import MapScene
-from hexlos.pictures.view import View, Window
+from hexlos.pictures.view import Window
 from hexlos.terrain import HexMap
 
 LEAST_WIDTH, MOST_WIDTH = 480, 16_000
@@ -20,17 +19,14 @@ MOST_PIXELS = 80_000_000
 _USUAL_LEAST_WIDTH = 760
 _LABELLED_AREA, _USUAL_AREA, _SMALL_MAP_SIDE = 8e6, 2e6, 900
 _LONGEST_SIDE, _GREATEST_PITCH = 6000, 110
-_MARGIN, _SIDE, _ABOVE, _BELOW = 24, 48, 16, 12
-"""Beside the text, beside the hexes, and above and below everything."""
+_MARGIN, _SIDE = 20, 48
+"""Round everything, and beside the hexes."""
 _ENLARGED_PAST_PITCH, _ENLARGED_PAST_WIDTH = 64, 1600
 """Past both, text and lines grow with the picture, so that they keep their weight."""
 
 
-def draw_sheet(
-    scene: MapScene, window: Window, width: int | None, font: Font | None = None
-) -> tuple[Image.Image, View, bool]:
-    """The image, where the map lies on it, and whether its hexes carry their labels."""
-    font = font or Font()
+def sheet(scene: MapScene, window: Window, width: int | None, font: Font) -> Document:
+    """One page, `width` pixels wide."""
     pitch = _pitch(scene.map, window, width, font)
     across, down = (window.extent * pitch).tolist()
     width = width or max(math.ceil(across) + 2 * _SIDE, _USUAL_LEAST_WIDTH)
@@ -41,20 +37,9 @@ def draw_sheet(
         )
     scale = max(1, min(pitch / _ENLARGED_PAST_PITCH, width / _ENLARGED_PAST_WIDTH))
     pitch = min(pitch, (width - 2 * _SIDE * scale) / window.extent.item(0))
-    drawing, room = Drawing(scene, window, pitch / scale, font), width / scale - 2 * _MARGIN
-
-    heading = legend.heading(scene.title, scene.caption, room, font)
-    key = legend.key([*drawing.key(), drawing.scale_bar()], room, font)
-    under = legend.stack(key, *scene.panels(room, font))
-    low, high = drawing.view.bounds()
-    left, top = round((width / scale - low[0] - high[0]) / 2), _ABOVE + heading.height
-    bottom = top + math.ceil(drawing.size[1]) + 4
-
-    pen = ImagePen((width / scale, bottom + under.height + _BELOW), font, scale)
-    heading.draw(pen.moved(_MARGIN, _ABOVE))
-    drawing.draw(pen.moved(0, top).framed(width / scale, drawing.size[1]).moved(left, 0))
-    under.draw(pen.moved(_MARGIN, bottom))
-    return pen.image, drawing.view.moved(left, top).scaled(scale), drawing.labelled
+    drawing = Drawing(scene, window, pitch / scale, font)
+    panel = Panel.around(drawing, width / scale - 2 * _MARGIN, font)
+    return panel.alone(_MARGIN)._replace(scale=scale)
 
 
 def _pitch(hexmap: HexMap, window: Window, width: int | None, font: Font) -> float:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hexlos.pictures.pen import Colour, Pen
-from hexlos.symbols import FILLED, STROKED
+from hexlos.terrain.symbols import FILLED, STROKED
 
 
 def draw_symbol(symbol: str, unit: float, pen: Pen, centre: ArrayLike, colour: Colour) -> None:

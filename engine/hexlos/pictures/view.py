@@ -64,7 +64,7 @@ class Window:
 
 
 @dataclass(frozen=True)
-class View:
+class Viewport:
     """A window at a scale."""
 
     window: Window
@@ -74,21 +74,21 @@ class View:
     """Where the centre of id 0 falls."""
 
     @classmethod
-    def fitting(cls, window: Window, pitch: float) -> "View":
+    def fitting(cls, window: Window, pitch: float) -> "Viewport":
         """With the window's top left at (0, 0)."""
         return cls(window, pitch, -window.bounds()[0] * pitch)
 
-    def moved(self, x: float, y: float) -> "View":
-        return View(self.window, self.pitch, self.origin + np.array([x, y]))
+    def moved(self, x: float, y: float) -> "Viewport":
+        return Viewport(self.window, self.pitch, self.origin + np.array([x, y]))
 
-    def scaled(self, scale: float) -> "View":
-        return View(self.window, self.pitch * scale, self.origin * scale)
+    def scaled(self, scale: float) -> "Viewport":
+        return Viewport(self.window, self.pitch * scale, self.origin * scale)
 
     def bounds(self) -> tuple[Floats, Floats]:
         low, high = self.window.bounds()
         return low * self.pitch + self.origin, high * self.pitch + self.origin
 
-    def cropped(self, low: Floats, high: Floats) -> "View":
+    def cropped(self, low: Floats, high: Floats) -> "Viewport":
         """With only the columns and rows that may show between these corners."""
         window = self.window
         steps = self.pitch * np.array(spacings(window.grid.layout))
@@ -97,7 +97,7 @@ class View:
             range(max(first - 1, shown.start), min(last + 3, shown.stop))
             for first, last, shown in zip(firsts, lasts, (window.cols, window.rows), strict=True)
         )
-        return View(Window(window.grid, rows, cols), self.pitch, self.origin)
+        return Viewport(Window(window.grid, rows, cols), self.pitch, self.origin)
 
     def centres(self, ids: ArrayLike) -> Floats:
         """(x, y) along a last axis."""

@@ -6,11 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hexlos.kernel.interrupts import interruptible
-from hexlos.kernel.packing import MOST_WORDS, pack_blocks
+from hexlos.kernel.packing import MOST_WORDS, SPARE_WORDS, merge_wholes, pack_blocks
 from hexlos.kernel.sweeper import Sweeper
 from hexlos.kernel.upward import TARGET
-from hexlos.matrix.tiling import PLACES, Words
+from hexlos.matrix.tiling import Words
 from hexlos.precompute.plan import Plan
+
+_WHOLES_WORTH_MERGING = 1024
+"""With fewer in a batch, as on any small map, that kernel is not even compiled."""
 
 
 class Swept(NamedTuple):
@@ -18,7 +21,7 @@ class Swept(NamedTuple):
 
     batch: int
     pairs: NDArray[np.int32]
-    """As in `Upward`, but a NUMBER is the size of the pair's packed block: 0 if wholly seen."""
+    """As in `Upward`, but a NUMBER is a packed block's size, or a run as in `merge_wholes`."""
     words: Words
 
 
@@ -37,7 +40,11 @@ def sweep_batch(plan: Plan, sweeper: Sweeper, batch: int) -> Swept:
 def sweep_tiers(plan: Plan, sweeper: Sweeper, tiers: range) -> tuple[NDArray[np.int32], Words]:
     observers = np.arange(tiers.start, tiers.stop, dtype=np.int64)
     pairs, blocks = sweeper.sweep(observers, plan.affected(tiers))
-    pairs = pairs.take(pairs[:, TARGET].argsort(kind="stable"), axis=0)
+    if len(pairs) - len(blocks) > _WHOLES_WORTH_MERGING:
+        pairs = pairs[: merge_wholes(pairs, np.zeros(plan.tier_count, np.int64))]
+    # NumPy sorts narrow integers by radix, which is several times as fast.
+    targets = pairs[:, TARGET].astype(np.min_scalar_type(plan.tier_count))
+    pairs = pairs.take(targets.argsort(kind="stable"), axis=0)
     words = np.empty(len(blocks) * MOST_WORDS, np.uint64)
-    used = pack_blocks(pairs, blocks.reshape(-1), np.empty(PLACES, np.uint64), words)
+    used = pack_blocks(pairs, blocks.reshape(-1), np.empty(SPARE_WORDS, np.uint64), words)
     return pairs, words[:used].copy()

@@ -1,14 +1,18 @@
 """`build`: the main job."""
 
 import os
+from pathlib import Path
 from typing import Any
 
+from hexlos.checks import switch
+from hexlos.errors import BuildError
+from hexlos.files.inputs import refuse_input
 from hexlos.lookup import LineOfSight
 from hexlos.precompute.pipeline import Progress, Run
 from hexlos.precompute.plan import Plan, thread_count
-from hexlos.precompute.workspace import workspace
+from hexlos.precompute.workspace import Workspace
 from hexlos.rules import Rules
-from hexlos.store import FORMAT_VERSION, StoredFile
+from hexlos.store import StoredFile, contents_for
 from hexlos.terrain import HexMap
 
 
@@ -21,7 +25,7 @@ def build(
     executor: Any = None,
     progress: Progress | None = None,
     force: bool = False,
-    format: int = FORMAT_VERSION,
+    matrix: bool = True,
 ) -> LineOfSight:
     """Works out sight between every pair of hexes, and returns the result, open.
 
@@ -30,8 +34,8 @@ def build(
     threads   by default, one for each core
     executor  a `concurrent.futures.Executor` or a Dask client, to sweep on instead
     progress  called as `progress(done, total)`; an exception raised there stops the build
-    force     replace `path` even if it is not a hexlos file
-    format    the file's version: 2, or 1 for a game that has shipped a reader of that
+    force     replace `path` even if it is not a hexlos file, unless the map was read from it
+    matrix    False keeps only the map and the rules: queries then work each line out
 
     An earlier file stays as it was until the new one is whole. After an interruption, the same
     call resumes from the tiles that were finished. Raises RulesError if the rules do not suit the
@@ -41,14 +45,15 @@ def build(
     ...     los.sees("38.07", "40.06")
     True
     """
-    plan = Plan.for_map(hexmap, rules, format)
+    plan = Plan(contents_for(hexmap, rules), has_matrix=switch(matrix, "matrix", BuildError))
     run = Run(plan, thread_count(threads), executor, progress)
     if path is None:
-        return LineOfSight(plan.contents, run.in_memory(), plan.version)
-    with workspace(path, force=force) as space:
-        if not space.has_finished(plan):
+        return LineOfSight(plan.contents, run.in_memory() if matrix else None)
+    refuse_input(Path(path), *(hexmap.recipe.inputs if hexmap.recipe else ()))
+    with Workspace(path, force) as space:
+        if not (matrix and space.has_finished(plan.contents)):
             run.to_file(space)
         space.publish()
         # Under the lock, so that it is this build's file and not the next's.
         file = StoredFile(space.path, space.name)
-    return LineOfSight(file, file.matrix)
+    return LineOfSight(file)

@@ -18,7 +18,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any, NamedTuple
 
-from hexlos.errors import BuildError, MissingExtra
+from hexlos.errors import BuildError, needing_packages
 from hexlos.kernel.sweeper import Sweeper
 from hexlos.precompute.batch import Swept, make_sweeper, sweep_batch
 from hexlos.precompute.plan import Plan
@@ -41,33 +41,24 @@ _preparing: dict[int, threading.Lock] = {}
 @contextmanager
 def connect(address: str) -> Iterator[Any]:
     """A Dask client for the scheduler at `address`, which has at least one worker."""
-    try:
+    with needing_packages("Building on a cluster", "cluster"):
         import distributed
-    except ImportError:
-        raise MissingExtra.named("cluster", "Building on a cluster") from None
     try:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError, OverflowError) as error:
         raise BuildError(
             f"cannot reach a Dask scheduler at {address} ({error}). Start one with `dask scheduler`"
         ) from error
-    with _without_logged_tracebacks(), client:
-        try:
-            client.wait_for_workers(1, timeout=CONNECT_SECONDS)
-        except TimeoutError:
-            raise BuildError(
-                f"the scheduler at {address} has no workers. Start one with `dask worker {address}`"
-            ) from None
-        yield client
-
-
-@contextmanager
-def _without_logged_tracebacks() -> Iterator[None]:
-    """Dask logs a few for a lost scheduler, which would bury the command's own message."""
-    before = logging.root.manager.disable
-    logging.disable(max(before, logging.ERROR))
+    # Dask logs tracebacks for a lost scheduler, which would bury the command's own message.
+    logging.disable(max(before := logging.root.manager.disable, logging.ERROR))
     try:
-        yield
+        with client:
+            try:
+                client.wait_for_workers(1, timeout=CONNECT_SECONDS)
+            except TimeoutError:
+                fix = f"Start one with `dask worker {address}`"
+                raise BuildError(f"the scheduler at {address} has no workers. {fix}") from None
+            yield client
     finally:
         logging.disable(before)
 

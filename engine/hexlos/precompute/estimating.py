@@ -2,7 +2,9 @@
 
 import shutil
 import time
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -16,7 +18,7 @@ from hexlos.precompute.plan import Plan, thread_count
 from hexlos.precompute.threads import in_threads
 from hexlos.precompute.workspace import Workspace
 from hexlos.rules import Rules
-from hexlos.store.versions import FORMAT_VERSION, VERSIONS
+from hexlos.store import contents_for
 from hexlos.terrain import HexMap
 
 _MOST_SAMPLES, _LEAST_SAMPLES, _SAMPLING_SECONDS = 192, 8, 0.6
@@ -26,6 +28,7 @@ _KEPT_APART = 0.85
 """About this share of upward blocks is left, on real ground, once mirrors are joined."""
 _WRITE_BYTES_A_SECOND = 300e6
 """An assumption: joining, checksums and a modest SSD together."""
+_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 _ADVICE = "Set a maximum range, or use larger hexes or a smaller window"
 
 
@@ -38,15 +41,9 @@ class Estimate:
     """The most that the build needs at once: its working files and the new file."""
 
 
-def estimate(
-    hexmap: HexMap,
-    *,
-    rules: Rules | None = None,
-    threads: int | None = None,
-    format: int = FORMAT_VERSION,
-) -> Estimate:
+def estimate(hexmap: HexMap, *, rules: Rules | None = None, threads: int | None = None) -> Estimate:
     """What `build` would take on this machine. It sweeps a sample of tiles, for under a second."""
-    return _sample(Plan.for_map(hexmap, rules, format), thread_count(threads))
+    return _sample(Plan(contents_for(hexmap, rules)), thread_count(threads))
 
 
 def _sample(plan: Plan, threads: int, samples_wanted: int = _MOST_SAMPLES) -> Estimate:
@@ -58,7 +55,8 @@ def _sample(plan: Plan, threads: int, samples_wanted: int = _MOST_SAMPLES) -> Es
         totals = np.zeros(4)
         for tier in tiers:
             pairs, words = sweep_tiers(plan, sweeper, range(tier, tier + 1))
-            totals += np.array([1, len(pairs), np.count_nonzero(pairs[:, NUMBER]), words.nbytes])
+            entries = np.maximum(-pairs[:, NUMBER], 1).sum()
+            totals += np.array([1, entries, pairs.nbytes, words.nbytes])
             if totals[0] >= _LEAST_SAMPLES and time.perf_counter() - started > _SAMPLING_SECONDS:
                 break
         return [float(total) for total in totals]
@@ -66,17 +64,11 @@ def _sample(plan: Plan, threads: int, samples_wanted: int = _MOST_SAMPLES) -> Es
     sample = np.random.default_rng(0).permutation(occupied)[:samples_wanted].tolist()
     started = time.perf_counter()
     # On another thread, since Ctrl-C cannot break into a tile, and some take many seconds.
-    [(samples, pairs, blocks, packed)] = in_threads(count_sample, [sample], 1, sweeper.stop)
+    [(samples, entries, listed, packed)] = in_threads(count_sample, [sample], 1, sweeper.stop)
     scale = len(occupied) / samples
     sweeping = (time.perf_counter() - started) * scale / min(threads, len(plan.batches))
-    slots, working = len(occupied) * plan.tiers_in_reach, (packed + pairs * 12) * scale
-    if VERSIONS[plan.version].encoding.packed:
-        matrix = (packed + pairs * 4) * scale * _KEPT_APART + slots / 8
-    else:
-        matrix, working = (
-            2 * blocks * scale * _KEPT_APART * BLOCK_BYTES + 4 * slots,
-            working + 4 * slots,
-        )
+    slots, working = len(occupied) * plan.tiers_in_reach, (packed + listed) * scale
+    matrix = (packed + entries * 4) * scale * _KEPT_APART + slots / 8
     file_bytes = matrix + _bytes_beside_matrix(plan)
     seconds = sweeping + file_bytes / _WRITE_BYTES_A_SECOND
     return Estimate(seconds, threads, int(file_bytes), int(file_bytes + working))
@@ -107,8 +99,17 @@ def require_disk(plan: Plan, space: Workspace, already_written: int) -> None:
         )
 
 
+def _memory_bytes() -> int:
+    """The machine's, or a container's share of it."""
+    total: int = psutil.virtual_memory().total
+    for limit in _CONTAINER_LIMITS:
+        with suppress(OSError, ValueError):  # no such file, or "max"
+            total = min(total, int(Path(limit).read_bytes()))
+    return total
+
+
 def require_memory(plan: Plan) -> None:
-    if need := _need_beyond(plan, psutil.virtual_memory().total / 2):
+    if need := _need_beyond(plan, _memory_bytes() / 2):
         raise BuildError(
             f"this build needs about {format_bytes(need)}, too much to keep in memory. "
             f"Give it a path. Or: {_ADVICE.lower()}"

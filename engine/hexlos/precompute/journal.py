@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hexlos.grid import Ints
-from hexlos.kernel.upward import NUMBER, TARGET, WHOLLY_SEEN, Upward
+from hexlos.kernel.upward import NUMBER, TARGET
+from hexlos.matrix import Words
 from hexlos.precompute.batch import Swept
 from hexlos.precompute.plan import Plan
 from hexlos.precompute.workspace import Workspace
@@ -35,6 +36,12 @@ class _Entry(NamedTuple):
     """In memory, or the offset of its pairs in the file."""
 
 
+class Slice(NamedTuple):
+    entry: _Entry
+    pairs: range
+    words: range
+
+
 class Journal:
     """One thread adds batches; once they are all in, any number may read."""
 
@@ -53,7 +60,7 @@ class Journal:
         plan = self._plan
         edits = "" if plan.edits is None else np.ravel(plan.edits.edited).tolist()
         identity = f"{VERSION} {plan.contents.fingerprint.hex()} {plan.batch_size} {edits}"
-        return f"hexlos packed sweeps {identity}\n".encode()
+        return f"hexlos sweeps {identity}\n".encode()
 
     def __contains__(self, batch: int) -> bool:
         return batch in self._entries
@@ -90,8 +97,8 @@ class Journal:
             sizes[batch] += parts.sum()
         return sizes
 
-    def read(self, observers: Iterable[int], targets: range) -> Upward:
-        """The upward blocks from some batches to a run of batches, packed, by where they start."""
+    def slices(self, observers: Iterable[int], targets: range) -> list[Slice]:
+        """Where the upward blocks from some batches to a run of batches are."""
         slices = []
         for entry in map(self._entries.__getitem__, observers):
             known = len(entry.pair_starts) - 1
@@ -100,18 +107,11 @@ class Journal:
             pairs = range(entry.pair_starts.item(start), entry.pair_starts.item(stop))
             if pairs:
                 words = range(entry.word_starts.item(start), entry.word_starts.item(stop))
-                slices.append((entry, pairs, words))
-        found = Upward(
-            np.empty((sum(len(pairs) for _, pairs, _ in slices), 3), np.int32),
-            np.empty(sum(len(words) for _, _, words in slices), np.uint64),
-        )
-        self._copy(slices, found)
-        numbered, sizes = found.pairs.astype(np.int64), found.pairs[:, NUMBER]
-        numbered[:, NUMBER] = np.where(sizes, sizes.cumsum(dtype=np.int64) - sizes, WHOLLY_SEEN)
-        return Upward(numbered, found.blocks)
+                slices.append(Slice(entry, pairs, words))
+        return slices
 
-    def _copy(self, slices: list[tuple[_Entry, range, range]], found: Upward) -> None:
-        to_pairs, to_words = found
+    def read(self, slices: list[Slice], to_pairs: NDArray[np.int32], to_words: Words) -> None:
+        """Copies them, one after another."""
         with ExitStack() as stack:
             # Read, not mapped: mapped pages would count as this process's memory.
             file: Any = stack.enter_context(self._open("rb")) if self._end else None
@@ -136,7 +136,8 @@ class Journal:
         targets = swept.pairs[:, TARGET] // self._plan.batch_size
         first, last = (targets.item(0), targets.item(-1)) if len(targets) else (0, -1)
         pair_starts = targets.searchsorted(np.arange(first, last + 2, dtype=np.int32))
-        words_before = np.concatenate([[0], swept.pairs[:, NUMBER].cumsum(dtype=np.int64)])
+        sizes = np.maximum(swept.pairs[:, NUMBER], 0)
+        words_before = np.concatenate([[0], sizes.cumsum(dtype=np.int64)])
         self._entries[swept.batch] = _Entry(first, pair_starts, words_before[pair_starts], place)
         self.bytes += swept.pairs.nbytes + swept.words.nbytes
 

@@ -6,18 +6,21 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from hexlos.errors import FileError
 from hexlos.kernel.interrupts import interruptible
 from hexlos.kernel.sweeper import Sweeper
-from hexlos.matrix import Matrix
+from hexlos.matrix import Matrix, Words
 from hexlos.precompute.batch import Swept, make_sweeper, sweep_batch
 from hexlos.precompute.cluster import sweep_remotely
 from hexlos.precompute.estimating import require_disk, require_memory
-from hexlos.precompute.joining import Joiner, MemorySink, Sink
+from hexlos.precompute.joining import Joiner
 from hexlos.precompute.journal import Journal
 from hexlos.precompute.plan import Plan
 from hexlos.precompute.threads import in_threads
 from hexlos.precompute.workspace import Workspace
+from hexlos.store import StoredFile
 from hexlos.store.writer import FileWriter
 
 Progress = Callable[[int, int], object]
@@ -32,51 +35,59 @@ class Run:
     threads: int
     executor: Any = None
     progress: Progress | None = None
-    old: Matrix | None = None
-    """For an update: the matrix before it."""
+    old: StoredFile | None = None
     opened: int = 0
-    closed: int = 0
+    """Afterwards: the ordered pairs that are clear and were not in `old`, a hex with itself too."""
+    clear: int = 0
+    """Afterwards: the ordered pairs of different hexes that are clear."""
     _done: int = 0
     _from_progress: OSError | None = None
     """The caller's own error, which must not pass for the disk's."""
 
     def in_memory(self) -> Matrix:
-        if self.plan.is_brief and self.executor is self.progress is None:
-            # So small a matrix is quicker to read unpacked, where that can hold it.
-            version = 1 if self.plan.layers == 1 else self.plan.version
-            return _all_at_once(replace(self.plan, least_batches=1, version=version))
-        require_memory(self.plan)
-        journal, sink = Journal(self.plan, None), MemorySink(self.plan)
-        self._sweep(journal)
-        self._join(journal, sink)
-        return sink.matrix
+        plan, words = self.plan, [Matrix.SHARED]
+        if plan.is_brief and self.executor is self.progress is None:
+            joiner = _all_at_once(replace(plan, least_batches=1), words.append)
+        else:
+            require_memory(plan)
+            journal = Journal(plan, None)
+            self._sweep(journal)
+            joiner = self._join(journal, words.append)
+        return Matrix(plan.tiling, *joiner.finish(), np.concatenate(words))
 
     def to_file(self, space: Workspace) -> None:
         """Leaves the whole new file at `space.finished`."""
         try:
-            self._write(space)
+            for stale in (space.changes, space.finished, space.draft):
+                stale.unlink(missing_ok=True)
+            if self.plan.has_matrix:
+                self._write_matrix(space)
+            else:
+                with closing(FileWriter(space.draft, self.plan.contents)) as writer:
+                    writer.finish_without_matrix()
+            space.lock.require_held()
+            space.draft.replace(space.finished)
         except OSError as error:
             if error is self._from_progress:
                 raise
             raise space.cannot_write(error) from error
 
-    def _write(self, space: Workspace) -> None:
-        for stale in (space.changes, space.finished, space.draft):
-            stale.unlink(missing_ok=True)
+    def _write_matrix(self, space: Workspace) -> None:
         journal = Journal(self.plan, space)
         require_disk(self.plan, space, journal.bytes)
         try:
             self._sweep(journal)
             space.lock.require_held()
-            with closing(FileWriter(space.draft, self.plan.contents, self.plan.version)) as writer:
-                self._join(journal, writer)
+            with closing(FileWriter(space.draft, self.plan.contents)) as writer:
+                joiner = self._join(journal, writer.append)
+                tiers, exposure = joiner.finish()
+                writer.finish(tiers, exposure)
         except BaseException as error:
             if not isinstance(error, OSError) or error is self._from_progress:
                 with suppress(OSError, FileError):
                     journal.save()
             raise
-        space.lock.require_held()
-        space.draft.replace(space.finished)
+        self.opened, self.clear = joiner.opened, int(exposure.sum(dtype=np.int64))
 
     def _advance(self, steps: int) -> None:
         self._done += steps
@@ -110,7 +121,7 @@ class Run:
         # With one thread nothing runs ahead, so this thread's work never overlaps the worker's.
         return in_threads(work, batches, self.threads, sweeper.stop, ahead=2 * (self.threads - 1))
 
-    def _join(self, journal: Journal, sink: Sink) -> None:
+    def _join(self, journal: Journal, append: Callable[[Words], None]) -> Joiner:
         joiner = Joiner(self.plan, journal, self.old)
         joiner.warm_up()
         # Few disks keep up with more, and each one holds a band in memory.
@@ -123,18 +134,16 @@ class Run:
         )
         with closing(results):
             for band in results:
-                joiner.deliver(band, sink)
-                self._advance(JOIN_STEPS * len(band.rows.records))
-        joiner.finish(sink)
-        self.opened, self.closed = joiner.opened, joiner.closed
+                append(joiner.deliver(band))
+                self._advance(JOIN_STEPS * len(band.records))
+        return joiner
 
 
-def _all_at_once(plan: Plan) -> Matrix:
+def _all_at_once(plan: Plan, append: Callable[[Words], None]) -> Joiner:
     """A plan of one batch, with no threads and no warming up: those would take most of the time."""
-    journal, sink, contents = Journal(plan, None), MemorySink(plan), plan.contents
+    journal, contents = Journal(plan, None), plan.contents
     with interruptible():
         journal.add(sweep_batch(plan, Sweeper(contents.hexmap, contents.rules, contents.table), 0))
-        joiner = Joiner(plan, journal, None)
-        joiner.deliver(joiner.join(plan.batches), sink)
-    joiner.finish(sink)
-    return sink.matrix
+        joiner = Joiner(plan, journal)
+        append(joiner.deliver(joiner.join(plan.batches)))
+    return joiner

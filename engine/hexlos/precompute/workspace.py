@@ -1,56 +1,53 @@
 """The folder beside a target in which its next version is made, and the swap that ends a build."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import suppress
 from pathlib import Path
+from typing import Self
 
 from hexlos.errors import FileError, reason
 from hexlos.files.built import is_hexlos_file
 from hexlos.files.writing import move_into_place, writable_target
 from hexlos.precompute.locking import FolderLock
-from hexlos.precompute.plan import Plan
-from hexlos.store import StoredFile
+from hexlos.store import Contents, StoredFile
 
 SUFFIX = ".hexlos-work"
 
 
-@dataclass(frozen=True)
 class Workspace:
-    name: str
-    """The target as the user wrote it."""
-    path: Path
-    """The same, made absolute."""
-    target: Path
-    """The same, with links followed."""
-    folder: Path
-    force: bool
-    lock: FolderLock
+    """Holds the right to replace a file. Afterwards only what a rerun can use is left."""
 
-    @property
-    def sweeps(self) -> Path:
-        return self.folder / "sweeps"
-
-    @property
-    def draft(self) -> Path:
-        return self.folder / "draft"
-
-    @property
-    def finished(self) -> Path:
+    def __init__(self, path: str | os.PathLike[str], force: bool = False) -> None:
+        self.name, self._force = os.fspath(path), force
+        try:
+            self.path, self.target = Path(path).absolute(), self._replaceable(path)
+            self.folder = self.target.with_name(self.target.name + SUFFIX)
+            self.lock = FolderLock(self.folder, self.name)
+        except (OSError, ValueError) as error:
+            why = reason(error)
+            raise FileError(f"cannot write {self.name}: {why}. Choose another place") from error
+        self.sweeps, self.draft = self.folder / "sweeps", self.folder / "draft"
+        self.finished = self.folder / "finished.h5"
         """Exists only between the draft's sync and its taking the target's place."""
-        return self.folder / "finished.h5"
-
-    @property
-    def changes(self) -> Path:
+        self.changes = self.folder / "changes"
         """What an update counted on its way to the finished file."""
-        return self.folder / "changes"
 
-    def has_finished(self, plan: Plan) -> bool:
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with suppress(OSError):
+            try:
+                if self.lock.held:
+                    self._tidy()
+            finally:
+                self.lock.release()
+
+    def has_finished(self, contents: Contents) -> bool:
         """Whether an earlier run left the whole file, so that it only needs renaming."""
         try:
             file = StoredFile(self.finished)
-            if file.header.version != plan.version or not file.contents.same_as(plan.contents):
+            if not (file.header.has_matrix and file.holds(contents)):
                 return False
             file.check_all()
         except FileError:
@@ -64,7 +61,7 @@ class Workspace:
             self.sweeps.unlink()
         try:
             # A long build gives another file time to appear there.
-            move_into_place(self.finished, _replaceable(self.target, self.name, self.force))
+            move_into_place(self.finished, self._replaceable(self.target))
         except OSError as error:
             raise FileError(
                 f"cannot replace {self.name} ({reason(error)}), perhaps because a program has it "
@@ -79,8 +76,7 @@ class Workspace:
             + (kept if self._has_sweeps() else "run this again")
         )
 
-    def tidy(self) -> None:
-        """Leaves only what a rerun can use."""
+    def _tidy(self) -> None:
         useful = {self.draft: False, self.sweeps: self._has_sweeps()}
         useful[self.changes] = self.finished.exists()
         for path, keep in useful.items():
@@ -91,35 +87,15 @@ class Workspace:
     def _has_sweeps(self) -> bool:
         return self.sweeps.is_file() and self.sweeps.stat().st_size > 0
 
-
-@contextmanager
-def workspace(path: str | os.PathLike[str], *, force: bool = False) -> Iterator[Workspace]:
-    """Holds the right to replace `path`. Afterwards only what a rerun can use is left."""
-    name = os.fspath(path)
-    try:
-        target = _replaceable(path, name, force)
-        folder = target.with_name(target.name + SUFFIX)
-        space = Workspace(
-            name, Path(path).absolute(), target, folder, force, FolderLock(folder, name)
-        )
-    except (OSError, ValueError) as error:
-        raise FileError(f"cannot write {name}: {reason(error)}. Choose another place") from error
-    try:
-        yield space
-    finally:
-        with suppress(OSError):
-            try:
-                if space.lock.held:
-                    space.tidy()
-            finally:
-                space.lock.release()
-
-
-def _replaceable(path: str | os.PathLike[str], name: str, force: bool) -> Path:
-    """`path` with its links followed, unless that holds somebody else's file."""
-    target = writable_target(path)
-    if not force and target.exists() and target.stat().st_size and not is_hexlos_file(target):
-        raise FileError(
-            f"{name} exists and is not a hexlos file; choose another name, or use `force`"
-        )
-    return target
+    def _replaceable(self, path: str | os.PathLike[str]) -> Path:
+        """`path` with its links followed, unless that holds somebody else's file."""
+        target = writable_target(path)
+        if (
+            target.exists()
+            and target.stat().st_size
+            and not (self._force or is_hexlos_file(target))
+        ):
+            raise FileError(
+                f"{self.name} exists and is not a hexlos file; choose another name, or use `force`"
+            )
+        return target

@@ -29,11 +29,15 @@ def hexes(request: Fields, mask: NDArray[np.bool_]) -> Answer:
     """Named as the request names its observers."""
     count = int(np.count_nonzero(mask))
     if request.flag("packed"):
-        return {"count": count, "bits": _base64(np.packbits(mask, bitorder="little"))}
+        return {"count": count, "bits": bits(mask)}
     ids = _listed(np.flatnonzero(mask))
     if request.has("from_id"):
         return {"count": count, "ids": ids}
     return {"count": count, "hexes": list(map(request.los.map.labels.label, ids))}
+
+
+def bits(mask: NDArray[np.bool_]) -> str:
+    return _base64(np.packbits(mask, bitorder="little"))
 
 
 def _listed(values: NDArray[Any]) -> list[int]:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from hexlos.grid import Ints
+from hexlos.limits import MAX_NUMBER
 from hexlos.lookup import Watch
 from hexlos.protocol import answers, limits
 from hexlos.protocol.answers import Answer
@@ -14,6 +15,8 @@ from hexlos.protocol.fields import Fields, whole, with_id_keys
 from hexlos.protocol.refusals import require_at_most
 
 _COMMANDING_HEXES = 10
+_UNITS_AT_ONCE = 4
+_MOST_HEXES_REBUILT = 1 << 15
 
 
 def viewshed(request: Fields, deadline: Deadline) -> Answer:
@@ -25,9 +28,7 @@ def viewshed(request: Fields, deadline: Deadline) -> Answer:
 
 
 def seen_by(request: Fields, deadline: Deadline) -> Answer:
-    for key in filter(request.has, with_id_keys("from")):
-        request.each(key, None, _require_few)
-    observers = request.ids("from", limits.LIST_ITEMS)
+    observers = _observers(request)
     heights, sector = request.heights(len(observers)), request.sector(len(observers))
     if _asks_for_an_area(request):
         return _watched(request, deadline, observers)
@@ -35,14 +36,33 @@ def seen_by(request: Fields, deadline: Deadline) -> Answer:
     at_once = request.is_stored(heights) and not sector and len(observers) <= limits.OBSERVERS
     for some in [slice(None)] if at_once else deadline.steps(len(observers)):
         own = {key: part(value, some) for key, value in sector.items()}
-        seen |= view.seen_by(observers[some], heights=(part(heights[0], some), heights[1]), **own)
+        ends = part(heights[0], some), heights[1]
+        seen |= view.seen_by(observers[some], axis=0, heights=ends, **own)
     return answers.hexes(request, seen)
+
+
+def count_seen_by(request: Fields, deadline: Deadline) -> Answer:
+    observers = _observers(request)
+    heights, sector = request.heights(len(observers)), request.sector(len(observers))
+    weights, view = request.weights(len(observers)), request.ready_view(deadline, heights)
+    counts: Any = np.zeros(request.los.map.grid.size, np.int32 if weights is None else np.float64)
+    # The slices are of one size, so that a total of floats does not depend on the clock.
+    for start in range(0, len(observers), _UNITS_AT_ONCE):
+        deadline.check()
+        some = slice(start, start + _UNITS_AT_ONCE)
+        own = {key: part(value, some) for key, value in (sector | {"weights": weights}).items()}
+        ends = part(heights[0], some), heights[1]
+        counts += view.count_seen_by(observers[some], axis=0, heights=ends, **own)
+    return {"counts": answers.numbers(request, counts, counts.dtype)}
 
 
 def exposure(request: Fields, deadline: Deadline) -> Answer:
     view = request.ready_view(deadline, heights := request.heights())
     if request.is_stored(heights):
         counts = view.exposure(heights=heights)
+    elif request.play and request.los.map.hex_count <= _MOST_HEXES_REBUILT:
+        with deadline.stopped():  # the pipe has one client, and so can afford a build
+            counts = view.exposure(heights=heights)
     else:
         watch = Watch(view, heights=heights, steps=deadline.steps)
         counts = watch.counts - request.los.map.present
@@ -53,16 +73,24 @@ def commanding(request: Fields, deadline: Deadline) -> Answer:
     most = _COMMANDING_HEXES
     if request.has("most"):
         most = request.each("most", None, whole(1, limits.OBSERVERS))
+    apart = request.each("apart", None, whole(1, MAX_NUMBER)) if request.has("apart") else 1
     heights, sector, hidden = request.heights(), request.sector(), request.flag("hidden")
     among, within = _area(request, "from"), _area(request, "within")
     view = request.ready_view(deadline, heights)
     asked: dict[str, Any] = {"heights": heights, "hidden": hidden, "within": within, **sector}
-    best = Watch(view, among, steps=deadline.steps, **asked).commanding(most)
+    best = Watch(view, among, steps=deadline.steps, **asked).commanding(most, apart=apart)
     return {
         "hexes": [request.los.map.label(hex_id) for hex_id, _ in best],
         "ids": [hex_id for hex_id, _ in best],
         "counts": [count for _, count in best],
     }
+
+
+def _observers(request: Fields) -> Ints:
+    for key in filter(request.has, with_id_keys("from")):
+        request.each(key, None, _require_few)
+    ids = request.ids("from", limits.LIST_ITEMS)
+    return request.los.map.members(ids) if request.has("from_id") else ids
 
 
 def _require_few(observers: object, key: str) -> None:
@@ -100,4 +128,5 @@ def _watched(request: Fields, deadline: Deadline, observers: Ints) -> Answer:
         seen |= watch.mask
         area |= watch.area
     found = area & ~seen if request.flag("hidden") else seen
-    return {"area": int(np.count_nonzero(area)), **answers.hexes(request, found)}
+    packed = {"area_bits": answers.bits(area)} if request.flag("packed") else {}
+    return {"area": int(np.count_nonzero(area)), **packed, **answers.hexes(request, found)}

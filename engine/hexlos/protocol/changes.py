@@ -5,8 +5,7 @@ from typing import Any
 
 from hexlos import checks
 from hexlos.limits import MAX_ABOVE_GROUND
-from hexlos.lookup.additions import HEX_SETS
-from hexlos.lookup.game import LIVE_FIELDS
+from hexlos.lookup.changeable import HEX_SETS, LIVE_FIELDS
 from hexlos.protocol import limits
 from hexlos.protocol.answers import Answer, Op
 from hexlos.protocol.deadline import Deadline

@@ -16,11 +16,14 @@ _STEP_SECONDS = 0.004
 class Deadline:
     """Stops work that has many steps, such as a list of requests, between two of them.
 
-    `pause` is called there too. It may wait, or raise a Refusal.
+    `pause` is called there too. It may wait, or raise a Refusal. `hold` is told how many bytes of
+    a list's answers are in memory so far, and may raise one too.
     """
 
-    def __init__(self, pause: Callable[[], None] = lambda: None) -> None:
-        self._end, self._pause = time.monotonic() + limits.SECONDS, pause
+    def __init__(
+        self, pause: Callable[[], None] = lambda: None, hold: Callable[[int], None] = lambda _: None
+    ) -> None:
+        self._end, self._pause, self.hold = time.monotonic() + limits.SECONDS, pause, hold
 
     def check(self) -> None:
         self._pause()

@@ -9,9 +9,9 @@ import numpy as np
 from hexlos import checks
 from hexlos.grid import Ints
 from hexlos.limits import MAX_ABOVE_GROUND, MAX_NUMBER
-from hexlos.lookup import Game, LineOfSight, Queries, Sketch
-from hexlos.lookup.additions import HEX_SETS, checked_smoke
-from hexlos.lookup.heights import ON_THE_GROUND, Heights, are_stored
+from hexlos.lookup import Queries
+from hexlos.lookup.changeable import HEX_SETS, checked_smoke
+from hexlos.lookup.heights import ON_THE_GROUND, Heights
 from hexlos.protocol import limits
 from hexlos.protocol.deadline import Deadline
 from hexlos.protocol.play import Play
@@ -30,7 +30,7 @@ _KINDS = {
 }
 HEIGHTS = ("from_height", "to_height")
 SECTOR = ("max_range", "facing", "arc")
-_ready_to_walk: WeakSet[LineOfSight | Sketch] = WeakSet()
+_ready_to_walk: WeakSet[Queries] = WeakSet()
 
 
 def with_id_keys(*names: str) -> tuple[str, ...]:
@@ -47,7 +47,7 @@ class Fields:
 
     def __init__(
         self,
-        los: LineOfSight | Sketch,
+        los: Queries,
         given: object,
         known: Collection[str],
         what: str,
@@ -60,7 +60,7 @@ class Fields:
                 fix = checks.suggestion(key, known)
                 raise bad_request(f"{what} has no field {checks.shown(key)}; {fix}")
         self.los, self.play = los, play
-        self.board: Game | LineOfSight | Sketch = play.game if play and play.game else los
+        self.board: Queries = play.game if play and play.game else los
         """The map as it now stands."""
         self._given = {key: value for key, value in given.items() if value is not None}
 
@@ -69,6 +69,9 @@ class Fields:
 
     def flag(self, key: str) -> bool:
         return checks.switch(self._given.get(key, False), key, bad_request)
+
+    def weights(self, count: int) -> Any:
+        return self.each("weights", count, _weight) if self.has("weights") else None
 
     def hex(self, name: str) -> str | int:
         """One label or id, not yet looked up: `sees` does that faster than the map can."""
@@ -115,7 +118,7 @@ class Fields:
         """Range and facing, as the keywords of `seen_by`."""
         if self.has("facing") != self.has("arc"):
             raise bad_request("give facing and arc together: a direction, and the whole width")
-        tests = whole(0, MAX_NUMBER), _degrees(-MAX_NUMBER, MAX_NUMBER), _degrees(0, 360)
+        tests = whole(0, MAX_NUMBER), _facing, _arc
         given = ((key, check) for key, check in zip(SECTOR, tests, strict=True) if self.has(key))
         return {key: self.each(key, count, check) for key, check in given}
 
@@ -128,21 +131,22 @@ class Fields:
     def _height(self, key: str, count: int | None) -> int | Ints:
         return self.each(key, count, whole(0, MAX_ABOVE_GROUND)) if self.has(key) else 0
 
-    def view(self) -> Queries:
+    def is_stored(self, heights: Heights) -> bool:
+        return not self.has("overlay") and self.board.stores(heights)
+
+    def view(self, deadline: Deadline) -> Queries:
         """The map under the request's overlay, if it has one."""
         if not self.has("overlay"):
             return self.board
         known = (*with_id_keys("obstacles", "smoke", *HEX_SETS), "max_range")
-        return Fields(self.los, self._given["overlay"], known, "overlay", self.play)._as_overlay()
-
-    def is_stored(self, heights: Heights) -> bool:
-        unchanged = isinstance(self.board, LineOfSight) and not self.has("overlay")
-        return unchanged and are_stored(heights, self.los.rules)
+        added = Fields(self.los, self._given["overlay"], known, "overlay")._overlay_keywords()
+        self.load_walk(deadline)
+        return self.board.overlay(**added)
 
     def ready_view(self, deadline: Deadline, heights: Heights) -> Queries:
         """`view`, with the code loaded that it needs for these heights."""
-        view = self.view()
-        if not self.is_stored(heights):
+        view = self.view(deadline)
+        if not view.stores(heights):
             self.load_walk(deadline)
         return view
 
@@ -151,12 +155,13 @@ class Fields:
         if self.los in _ready_to_walk:
             return
         with deadline.stopped():
-            view, hex_id = self.los.overlay(max_range=1), int(self.los.map.present.argmax())
+            hex_id = int(self.los.map.present.argmax())
+            view = self.los.overlay(max_range=1, opaque=hex_id)
             view.sees(hex_id, hex_id)
             view.viewshed(hex_id)
         _ready_to_walk.add(self.los)
 
-    def _as_overlay(self) -> Queries:
+    def _overlay_keywords(self) -> dict[str, Any]:
         named = (name for name in HEX_SETS if self.has(*with_id_keys(name)))
         added: dict[str, Any] = {name: self.ids(name, limits.OVERLAY_HEXES) for name in named}
         if self.has(*with_id_keys("obstacles")):
@@ -164,7 +169,7 @@ class Fields:
         if self.has(*with_id_keys("smoke")):
             added["smoke"] = self._smoke()
         require_at_most(sum(map(len, added.values())), limits.OVERLAY_HEXES, "hexes in overlay")
-        return self.board.overlay(**added, max_range=self._given.get("max_range"))
+        return added | {"max_range": self._given.get("max_range")}
 
     def _obstacles(self) -> dict[int, int]:
         heights: dict[int, int] = {}
@@ -211,14 +216,19 @@ def whole(least: int, most: int) -> Callable[[Any, str], int]:
     return lambda value, name: checks.whole(value, name, least, most, bad_request)
 
 
-def _degrees(least: int, most: int) -> Callable[[Any, str], float]:
+def _number(what: str, least: int, most: int) -> Callable[[Any, str], float]:
     def check(value: Any, name: str) -> float:
         if type(value) not in (int, float) or not least <= value <= most:
-            fix = f"it must be a number of degrees, from {least:,} to {most:,}"
+            fix = f"it must be {what}, from {least:,} to {most:,}"
             raise checks.wrong(name, value, fix, bad_request)
         return float(value)
 
     return check
+
+
+_facing = _number("a number of degrees", -MAX_NUMBER, MAX_NUMBER)
+_arc = _number("a number of degrees", 0, 360)
+_weight = _number("a number", -MAX_NUMBER, MAX_NUMBER)
 
 
 def _one_hex(key: str, value: str | int) -> str | int:

@@ -21,7 +21,11 @@ SECONDS = 30
 """After this long, no further request of a list is started, nor a further step of one."""
 
 UPLOAD_SECONDS = 15
-"""For an HTTP request's headers to arrive, and again for its body."""
+"""For an HTTP request's headers to arrive, again for its body, and for each part of its answer to
+be read."""
+
+HELD_BYTES = 64 << 20
+"""The large bodies and answers of all HTTP clients that may be in the server's memory at once."""
 
 SHORT_REQUESTS, LONG_REQUESTS = 1000, 100
 """The most that each of the server's two queues holds."""

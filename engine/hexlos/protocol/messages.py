@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from hexlos import checks
 from hexlos.errors import HexlosError
-from hexlos.lookup import LineOfSight, Sketch
+from hexlos.lookup import LineOfSight, Queries
 from hexlos.protocol import limits
 from hexlos.protocol.answers import Answer
 from hexlos.protocol.deadline import Deadline
@@ -31,9 +31,7 @@ def reply_to_bytes(los: LineOfSight, data: bytes, play: Play | None = None) -> R
         return refuse(refusal)
 
 
-def reply_to(
-    los: LineOfSight | Sketch, message: object, deadline: Deadline, play: Play | None = None
-) -> Reply:
+def reply_to(los: Queries, message: object, deadline: Deadline, play: Play | None = None) -> Reply:
     """Answers one parsed request, or a list of them. Raises Refusal only for too long a list.
 
     Without `play`, changes are refused.
@@ -41,11 +39,11 @@ def reply_to(
     if not isinstance(message, list):
         return _reply_to_one(los, message, deadline, play)
     require_at_most(len(message), limits.BATCH_REQUESTS, "requests in the list")
-    bodies, answered_bytes = [], 0
+    parts, answered_bytes = [], 0
     for request in message:
-        bodies.append(_reply_to_one(los, request, deadline, play, answered_bytes).body)
-        answered_bytes += len(bodies[-1])
-    return Reply(b"[" + b", ".join(bodies) + b"]")
+        parts += [b", ", _reply_to_one(los, request, deadline, play, answered_bytes).body]
+        answered_bytes += len(parts[-1])
+    return Reply(b"".join([b"[", *parts[1:], b"]"]))
 
 
 def refuse(error: HexlosError, echo: Answer | None = None) -> Reply:
@@ -72,7 +70,7 @@ def parse(data: bytes) -> Any:
 
 
 def _reply_to_one(
-    los: LineOfSight | Sketch,
+    los: Queries,
     request: object,
     deadline: Deadline,
     play: Play | None,
@@ -87,6 +85,7 @@ def _reply_to_one(
         name = checks.choice(request.get("op"), "op", OPS, partial(Refusal, "unknown-op"))
         if answered_bytes:
             deadline.check()
+            deadline.hold(answered_bytes)
             require_at_most(answered_bytes, limits.BATCH_ANSWER_BYTES, "bytes of answers already")
         fields = Fields(los, request, (*OPS[name].fields, "op", "tag"), name, play)
         return Reply(_encode(echo | OPS[name].work(fields, deadline)))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from hexlos.grid import Ints
-from hexlos.lookup import LineOfSight, Queries
+from hexlos.lookup import Queries
 from hexlos.lookup.heights import Heights
 from hexlos.protocol import areas, limits
 from hexlos.protocol.answers import Answer, Op, numbers
@@ -69,9 +69,9 @@ def _lines(request: Fields) -> tuple[Ints, Ints, Heights]:
     return *request.los.map.pairs(a, b), request.heights(count, count)
 
 
-def _explain(request: Fields, _: Deadline) -> Answer:
+def _explain(request: Fields, deadline: Deadline) -> Answer:
     a, b = request.hex("from"), request.hex("to")
-    return sight_answer(request.view().explain(a, b, request.heights()))
+    return sight_answer(request.view(deadline).explain(a, b, request.heights()))
 
 
 def sight_answer(sight: Sight) -> Answer:
@@ -129,7 +129,7 @@ def _info(request: Fields, _: Deadline) -> Answer:
         "version": VERSION,
         "file": los.path.name if los.path else None,
         "fingerprint": los.fingerprint,
-        "built": isinstance(los, LineOfSight),
+        "built": los.has_matrix,
         "hexes": los.map.hex_count,
         "columns": int(los.map.grid.cols),
         "rows": int(los.map.grid.rows),
@@ -149,7 +149,11 @@ QUERIES = {
     "hindrance": Op(_hindrance, _LINE),
     "viewshed": Op(areas.viewshed, (*_WATCH, "packed")),
     "seen_by": Op(areas.seen_by, (*_WATCH, "packed")),
-    "commanding": Op(areas.commanding, (*_WATCH, "most")),
+    "count_seen_by": Op(
+        areas.count_seen_by,
+        (*with_id_keys("from"), *HEIGHTS, *SECTOR, "weights", "overlay", "packed"),
+    ),
+    "commanding": Op(areas.commanding, (*_WATCH, "most", "apart")),
     "explain": Op(_explain, _LINE),
     "exposure": Op(areas.exposure, (*HEIGHTS, "packed")),
     "hex": Op(_hex, with_id_keys("hex")),

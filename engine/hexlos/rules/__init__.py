@@ -1,4 +1,4 @@
-"""The sight rule: its options, its slope tables, and the plain test of one line."""
+"""The sight rule: its record, its slope tables and tests, and the plain test of one line."""
 
 from hexlos.rules.options import HEXSIDES, SIGHTLINES, Rules
 from hexlos.rules.sets import CLOSE_RANGE, RULE_SETS

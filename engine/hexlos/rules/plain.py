@@ -1,14 +1,16 @@
 """The test of one line, step by step, as a player works it. It is what `explain` shows."""
 
-from collections.abc import Sequence
+import operator
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import accumulate
 from typing import NamedTuple
 
 from hexlos.rules.options import Rules
-from hexlos.rules.sets import CLOSE_RANGE, RuleSet
+from hexlos.rules.record import AFTER_TESTS, BEFORE_TESTS
+from hexlos.rules.sets import RuleSet
 from hexlos.rules.sight import LineHex, LineWall, Sight
 from hexlos.rules.tables import SlopeTable
 
@@ -96,7 +98,7 @@ class Judge:
         fails: dict[int, str] = {}
         units: dict[int, str] = {}
         blockers: dict[str, str] = {}
-        units_block = 1 < self.span <= CLOSE_RANGE
+        units_block = 1 < self.span <= self.rules.units_reach
         for number, step in enumerate(steps):
             failed = False
             for passed in step:
@@ -108,16 +110,18 @@ class Judge:
                 units[unit.id] = "overlay"
                 blockers.setdefault("overlay", unit.label)
 
-        points = self._counted_points(steps, fails)
+        points = self._side_that_counts(steps, fails)
         if last := self._reaches_limit(points):
             blockers["hindrance"] = last
+        if points and self._total is max:
+            points = dict([max(points.items(), key=lambda hex_: hex_[1])])
         fails = units | fails
         crossings = [[list(map(self._judged, way)) for way in ways] for ways in crossings]
         if wall := next(filter(None, map(self._blocking_wall, crossings)), None):
             blockers["wall"] = wall.near
 
-        in_order = ("close-range", self._rule_set.step, "overtop", "wall", "overlay")
-        reason = next((step for step in (*in_order, "hindrance") if step in blockers), "clear")
+        in_order = (*BEFORE_TESTS, *(test.name for test in self._rule_set.tests), *AFTER_TESTS)
+        reason = next((step for step in in_order if step in blockers), "clear")
         if self.rules.max_range is not None and self.span > self.rules.max_range:
             reason = "out-of-range"
         return _Findings(reason, blockers.get(reason), fails, points, last, crossings, wall)
@@ -125,6 +129,10 @@ class Judge:
     @property
     def _both(self) -> bool:
         return self.rules.hexside == "both"
+
+    @property
+    def _total(self) -> Callable[[int, int], int]:
+        return max if self.rules.hindrance_total == "max" else operator.add
 
     @cached_property
     def _close(self) -> bool:
@@ -143,11 +151,13 @@ class Judge:
         rule_set, rise = self._rule_set, top - self.lower.height
         if self._close:
             return "close-range"
-        if rule_set.clearance:
-            if rise - rule_set.clearance >= self._overall_slope * run:
-                return rule_set.step
-        elif self.table.slope(rise, run) > self._overall_slope:
-            return rule_set.step
+        if rise <= 0:
+            return None
+        if rule_set.slopes and self.table.slope(rise, run) > self._overall_slope:
+            return "slope"
+        for test in rule_set.tests:
+            if test.holds(rise, self.higher.height - self.lower.height, run, self.span):
+                return test.name
         return "overtop" if self.rules.overtop and top > self.higher.height else None
 
     def _fails(self, passed: Passed, steps: Sequence[Step], number: int) -> str | None:
@@ -172,7 +182,7 @@ class Judge:
         passed, why = choose(failed, key=lambda hex_: (hex_[0].opaque, hex_[0].solid_top))
         return why, passed.label
 
-    def _counted_points(self, steps: Sequence[Step], fails: dict[int, str]) -> dict[str, int]:
+    def _side_that_counts(self, steps: Sequence[Step], fails: dict[int, str]) -> dict[str, int]:
         """Each soft hex's points, on the side of the line that counts."""
         if not self.rules.hindrance_limit:
             return {}
@@ -182,14 +192,16 @@ class Judge:
                 # Beside a hole, or a hex that is solidly in the way, a hex counts on both sides.
                 side += [own] if own and own.id not in fails else _hexes(step)
         totals = ({hex_.label: self._points(hex_) for hex_ in side if hex_.soft} for side in sides)
-        return (min if self._both else max)(totals, key=lambda side: sum(side.values()))
+        choose = min if self._both else max
+        return choose(totals, key=lambda side: reduce(self._total, side.values(), 0))
 
     def _points(self, passed: Passed) -> int:
-        return sum(points for top, points in passed.soft if self._in_the_way(top, passed.run))
+        points = [points for top, points in passed.soft if self._in_the_way(top, passed.run)]
+        return reduce(self._total, points, 0)
 
     def _reaches_limit(self, points: dict[str, int]) -> str | None:
         """The hex that brings the running total to the limit."""
-        limit, running = self.rules.hindrance_limit, accumulate(points.values())
+        limit, running = self.rules.hindrance_limit, accumulate(points.values(), self._total)
         reached = zip(points, running, strict=True)
         return next((label for label, total in reached if limit and total >= limit), None)
 
@@ -227,9 +239,9 @@ class Judge:
         )
         return shown
 
-    def _described(self, top: int, run: int) -> tuple[float, float, float]:
+    def _described(self, top: int, run: int) -> tuple[float, float | None, float | None]:
         rise = top - self.lower.height if run else 0  # two units in one hex have no slope
-        return self.table.describe(self.table.slope(rise, run), self.gradient)
+        return self._rule_set.described(self.table, rise, run, self.gradient)
 
     def _lowest_after(self, later: Sequence[Step]) -> int:
         """A hex no higher than this is part of the higher end's hill."""

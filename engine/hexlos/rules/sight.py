@@ -18,9 +18,10 @@ class LineHex:
     top: int
     """With the obstacle, unless that is soft and the ground under it is itself in the way."""
     slope: float
-    """The obstacle slope: a whole table value, or rise / run under `exact`."""
-    degrees: float
-    percent: float
+    """The obstacle slope: a whole table value, or rise / run under a rule with no table."""
+    degrees: float | None
+    percent: float | None
+    """Both are None under a game's own slope table, whose unit is not known."""
     blocks: str | None
     """The step that this hex fails, as in `Sight.reason`. One hex of a pair may not be enough."""
     beside: str | None
@@ -33,7 +34,9 @@ class LineHex:
     @property
     def fault(self) -> str:
         """`blocks` in a few words, for a table; "" if the hex fails no step."""
-        return _WORDS[self.blocks][0] if self.blocks else ""
+        if self.blocks in _WORDS:
+            return _WORDS[self.blocks][0]
+        return f"in the way by {self.blocks}" if self.blocks else ""
 
 
 @dataclass(frozen=True)
@@ -58,18 +61,16 @@ class Sight:
 
     clear: bool
     reason: str
-    """clear, slope, overtop, close-range, wall, hindrance, out-of-range or overlay.
-
-    In place of slope, `battletech` has adjacent, and `battletech-diagram` has above-line.
-    """
+    """clear, slope, overtop, close-range, wall, hindrance, out-of-range, overlay, or the name of
+    one of the rule's tests."""
     range: int
     lower: str
     higher: str
     lower_height: int
     higher_height: int
     overall_slope: float
-    overall_degrees: float
-    overall_percent: float
+    overall_degrees: float | None
+    overall_percent: float | None
     blocker: str | None
     """A hex of `line`: a wall's nearer one, or that whose points reach the limit."""
     line: tuple[LineHex, ...]
@@ -99,8 +100,8 @@ class Sight:
 
     @property
     def by_slopes(self) -> bool:
-        """Whether slopes decide. At close range, and in BattleTech, they mean nothing."""
-        return self.rules.rule_set.step == "slope" and not self.close_range
+        """Whether slopes play a part: not at close range, nor under a rule of tests alone."""
+        return self.rules.rule_set.slopes is not None and not self.close_range
 
     @property
     def verdict(self) -> str:
@@ -126,16 +127,26 @@ class Sight:
         if self.clear:
             return f"Clear: {self._why_clear}."
         if wall := self.wall:
-            why = _WALL_WORDS.get(wall.blocks) or _WORDS[str(wall.blocks)][1]
-            where = f"the wall between {wall.near} and {wall.far}"
-            return f"Blocked by {where}: {why.format(sight=self, hex=wall)}."
+            why = self._why(str(wall.blocks), wall, _WALL_WORDS.get(wall.blocks))
+            return f"Blocked by the wall between {wall.near} and {wall.far}: {why}."
         blocker = next(passed for passed in self.line if passed.label == self.blocker)
-        why = _WORDS[self.reason][1]
+        why = self._why(self.reason, blocker)
         if self.reason == "close-range" and blocker.top == blocker.level:
             why = "it is above the lower end, and not part of the higher end's hill"
         if self.reason == "overtop" and self.by_slopes:
             why = f"the slopes pass, but {why}"
-        return f"Blocked by {blocker.label}: {why.format(sight=self, hex=blocker)}."
+        return f"Blocked by {blocker.label}: {why}."
+
+    def _why(self, reason: str, thing: LineHex | LineWall, words: str | None = None) -> str:
+        for test in self.rules.rule_set.tests:
+            if test.name == reason:
+                rise, climb = (top - self.lower_height for top in (thing.top, self.higher_height))
+                numbers = ", ".join(test.numbers(rise, climb, thing.run, self.range))
+                why = f"its top, {thing.top}, is in the way by the test {reason}: {test.text}"
+                return f"{why}, with {numbers}" if numbers else why
+        slope, overall = slope_text(getattr(thing, "slope", 0)), slope_text(self.overall_slope)
+        words = words or _WORDS[reason][1]
+        return words.format(sight=self, hex=thing, slope=slope, overall=overall)
 
     @property
     def _sum(self) -> str:
@@ -154,26 +165,22 @@ class Sight:
             return "along hexsides the lesser side's hindrance counts, and that side has none"
         if self.close_range:
             return "no obstacle, crest or separate rise lies between"
-        if not self.by_slopes:
-            return CLEAR_WORDS[self.rules.rule_set.step]
-        overtop = ", and no top is above the higher end" if self.rules.overtop else ""
-        return f"no obstacle slope is greater than {self.overall_slope:.4g}{overtop}"
+        passed = [
+            f"no obstacle slope is greater than {slope_text(self.overall_slope)}"
+        ] * self.by_slopes
+        if tests := " or ".join(test.name for test in self.rules.rule_set.tests):
+            passed.append(f"no top is in the way by the test {tests}")
+        return ", and ".join(passed + ["no top is above the higher end"] * self.rules.overtop)
+
+
+def slope_text(slope: float) -> str:
+    return f"{slope:.4g}" if slope % 1 else str(int(slope))
 
 
 _WORDS = {
     "slope": (
         "too steep",
-        "its slope, {hex.slope:.4g}, is greater than the overall slope, {sight.overall_slope:.4g}",
-    ),
-    "adjacent": (
-        "above the end beside it",
-        "it is next to the lower end, and its top, {hex.top}, is above that end, "
-        "{sight.lower_height}",
-    ),
-    "above-line": (
-        "above the line",
-        "its top, {hex.top}, is a level or more above the line from {sight.lower_height} to "
-        "{sight.higher_height}",
+        "its slope, {slope}, is greater than the overall slope, {overall}",
     ),
     "overtop": (
         "above both ends",
@@ -186,17 +193,10 @@ _WORDS = {
     ),
     "overlay": ("smoke or a unit", "something put there, such as smoke or a unit, hides the line"),
 }
-"""For each reason that a hex can block: `LineHex.fault`, and the end of `Sight.verdict`."""
+"""For each reason but a test: `LineHex.fault`, and the end of `Sight.verdict`."""
 
 _WALL_WORDS: dict[str | None, str] = {
-    "slope": "its top, {hex.top}, at run {hex.run}, is steeper than the overall slope, "
-    "{sight.overall_slope:.4g}",
+    "slope": "its top, {hex.top}, at run {hex.run}, is steeper than the overall slope, {overall}",
     "close-range": "at close range any wall blocks",
 }
 """Where a wall's verdict differs from a hex's."""
-
-CLEAR_WORDS = {
-    "adjacent": "no top is above the higher end, and none next to the lower end is above that",
-    "above-line": "no top is a level or more above the line between the ends",
-}
-"""For each `RuleSet.step` but slope: what a line must pass."""

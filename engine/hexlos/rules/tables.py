@@ -1,9 +1,9 @@
-"""Slope tables, held as integer thresholds.
+"""Slope tables, held as integer thresholds: `need[run, s]` is the least rise with a slope of s.
 
     slope(rise, run) = floor(3 * degrees(atan(rise * level_height / (run * hex_size))) + 0.5)
 
 is at least s exactly when rise >= run * tan((s - 1/2) / 3 degrees) * hex_size / level_height.
-That least rise is `need[run, s]`. Everything else works from it, in integers.
+A printed table is searched for its thresholds. Everything else works from them, in integers.
 """
 
 import math
@@ -15,21 +15,19 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from hexlos.rules.postfix import Rows
+
 STEEPEST = 270
-"""The slope of a vertical line: three to a degree."""
+"""The formula's slope of a vertical line: three to a degree."""
 UNREACHABLE = 32767
 """The threshold of a slope that no rise has."""
-
-CHART_RISES, CHART_RUNS = 10, 16
-"""Where the printed chart ends."""
-_CHART_LEVELS_A_HEX = 330 / 20
 _PI = Decimal("3.14159265358979323846264338327950288419716939937510")
 
 Slope = int | Fraction
 
 
 class SlopeTable:
-    """The slope of any rise over runs up to the length of `need`. `exact` has no thresholds."""
+    """The slope of any rise over runs up to the length of `need`. With none, it is the ratio."""
 
     def __init__(self, need: NDArray[np.int16] | None) -> None:
         # Aligned and native, for `slope` to search its memory.
@@ -42,39 +40,36 @@ class SlopeTable:
             return Fraction(rise, run)
         return bisect_right(self.need[run].data, rise) - 1
 
-    def describe(self, slope: Slope, gradient: float) -> tuple[float, float, float]:
-        """A slope as a plain number, in degrees and in percent, for people to read.
 
-        `gradient` is level height over hex size.
-        """
-        if self.need is None:
-            return float(slope), math.degrees(math.atan(slope * gradient)), 100 * slope * gradient
-        return _described(slope)
+def ratio_as_angle(slope: Slope, gradient: float) -> tuple[float, float]:
+    """Rise over run in degrees and in percent. `gradient` is level height over hex size."""
+    return math.degrees(math.atan(slope * gradient)), 100 * slope * gradient
 
 
 @cache
-def _described(slope: int) -> tuple[float, float, float]:
+def thirds_as_angle(slope: int) -> tuple[float, float]:
+    """Thirds of a degree in degrees and in percent."""
     # The steepest value stands for everything from 89 5/6 degrees up, and has no tangent.
-    return slope, slope / 3, 100 * math.tan(math.radians(min(slope, 269.5) / 3))
+    return slope / 3, 100 * math.tan(math.radians(min(slope, 269.5) / 3))
 
 
-def chart_rises(run: NDArray[np.int64], _levels_a_hex: float) -> NDArray[np.int16]:
-    """The printed chart: the formula at one scale, cut off at its last rise and run."""
-    need = formula_rises(np.minimum(run, CHART_RUNS), _CHART_LEVELS_A_HEX)
-    need[need > CHART_RISES] = UNREACHABLE
+def printed_thresholds(rows: Rows, runs: int) -> NDArray[np.int16]:
+    """`need` for a printed table. Where its slopes pass STEEPEST, their ranks stand for them."""
+    slopes = np.array(rows)
+    if slopes.max() > STEEPEST:
+        slopes = np.union1d(0, slopes).searchsorted(slopes)
+    wanted = np.arange(max(slopes.max(), STEEPEST) + 1)
+    columns = slopes.T[: max(runs, 1)]
+    rises = np.array([column.searchsorted(wanted) + 1 for column in columns])
+    need = np.where(rises > len(slopes), UNREACHABLE, rises).astype(np.int16)
+    need = need[np.clip(np.arange(runs + 1) - 1, 0, len(need) - 1)]
+    need[0], need[:, 0] = 1, 0  # as in the formula
     return need
 
 
-def adjacent_rises(run: NDArray[np.int64], _levels_a_hex: float) -> NDArray[np.int16]:
-    """No slopes at all, but that any rise in the next hex is steeper than anything further."""
-    need = np.full((len(run), STEEPEST + 1), UNREACHABLE, np.int16)
-    need[:, 0], need[run <= 1, 1] = 0, 1
-    return need
-
-
-def formula_rises(run: NDArray[np.int64], levels_a_hex: float) -> NDArray[np.int16]:
-    """`need` for these runs, where a hex is as wide as `levels_a_hex` levels are high."""
-    need = np.ceil(run[:, None] * (_tangents() * levels_a_hex))
+def formula_thresholds(levels_a_hex: float, runs: int) -> NDArray[np.int16]:
+    """`need` for the formula, where a hex is as wide as `levels_a_hex` levels are high."""
+    need = np.ceil(np.arange(runs + 1)[:, None] * (_tangents() * levels_a_hex))
     need[:, 1:] = np.clip(need[:, 1:], 1, UNREACHABLE)
     return need.astype(np.int16)
 

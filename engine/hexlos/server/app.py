@@ -1,8 +1,9 @@
 """The HTTP routes: the API under /api, and the viewer's files."""
 
 import asyncio
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from starlette.applications import Starlette
@@ -13,6 +14,7 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
+from starlette.types import Receive, Scope, Send
 
 from hexlos.errors import HexlosError
 from hexlos.protocol import limits
@@ -20,11 +22,13 @@ from hexlos.protocol.deadline import Deadline
 from hexlos.protocol.messages import Reply, parse, refuse, reply_to
 from hexlos.protocol.ops import OPS, QUERIES
 from hexlos.protocol.refusals import Refusal, bad_request
+from hexlos.server.allowance import Allowance, send_in_parts
 from hexlos.server.effort import Effort, effort_of, is_about_every_pair
 from hexlos.server.guard import Guard, as_response
 from hexlos.server.lanes import Lane
-from hexlos.server.latest import Source
+from hexlos.server.latest import Build, Source
 from hexlos.server.pages import viewer_routes
+from hexlos.viewer.facts import map_facts
 
 FINGERPRINT_HEADER, CHECKSUM_HEADER = "Hexlos-Fingerprint", "Hexlos-Checksum"
 
@@ -54,8 +58,9 @@ def make_app(
     app = Starlette(
         routes=[
             *routes,
-            *(Route(f"/api/{op}", _get, name=op) for op in OPS),
-            Route("/api/query", _post, methods=["POST"]),
+            *(Route(f"/api/{op}", _Endpoint(_get), methods=["GET"], name=op) for op in OPS),
+            Route("/api/query", _Endpoint(_post), methods=["POST"]),
+            Route("/viewer/map", _Endpoint(_get_viewers_map), methods=["GET"]),
             *viewer_routes(),
         ],
         middleware=middleware,
@@ -64,49 +69,79 @@ def make_app(
     app.router.redirect_slashes = False
 
     app.state.source = source
+    app.state.allowance = Allowance()
     app.state.short = Lane("short requests", limits.SHORT_REQUESTS, stopping)
     app.state.long = Lane("long requests", limits.LONG_REQUESTS, stopping)
     return app
 
 
+class _Endpoint:
+    """A route that answers from the map. Its body and its answer count against the allowance."""
+
+    def __init__(self, respond: Callable[[Request], Awaitable[Response]]) -> None:
+        self._respond = respond
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request, allowance = Request(scope, receive), scope["app"].state.allowance
+        try:
+            response = await self._respond(request)
+            allowance.hold(id(request), len(response.body))
+            await send_in_parts(response, scope, receive, send)
+        finally:
+            allowance.release(id(request))
+
+
 async def _get(request: Request) -> Response:
     op = request.scope["path"].rpartition("/")[2]
-    return await _respond(request, {**_as_fields(request.query_params), "op": op})
+    return await _answer(request, {**_as_fields(request.query_params), "op": op})
 
 
 async def _post(request: Request) -> Response:
-    body = await read_body(request)
-    return await _respond(request, parse(body) if len(body) <= _SMALL_BODY else body)
+    body = await read_body(request, partial(request.app.state.allowance.hold, id(request)))
+    return await _answer(request, parse(body) if len(body) <= _SMALL_BODY else body)
 
 
-async def _respond(request: Request, message: object) -> Response:
+async def _get_viewers_map(request: Request) -> Response:
+    build = request.app.state.source.get()
+    return await _in_turn(request, build, Effort.SHORT, partial(map_facts, build.los))
+
+
+async def _answer(request: Request, message: object) -> Response:
     """A large body comes as bytes, and is parsed in its turn."""
-    state = request.app.state
-    los, checksum, in_full = state.source.get()
+    los, _, in_full = build = request.app.state.source.get()
 
     def work(deadline: Deadline) -> Reply:
         parsed = parse(message) if isinstance(message, bytes) else message
         wants_all = in_full and is_about_every_pair(parsed)
         return reply_to(in_full(deadline) if wants_all else los, parsed, deadline)
 
-    effort = effort_of(message, los)
+    return await _in_turn(request, build, effort_of(message, los), work)
+
+
+async def _in_turn(
+    request: Request, build: Build, effort: Effort, work: Callable[[Deadline], Reply]
+) -> Response:
+    state = request.app.state
     if effort is Effort.PLAIN:
         reply = work(Deadline())
     else:
         lane = state.long if effort is Effort.LONG else state.short
-        reply = await lane.answer(work, request.receive, threaded=effort is not Effort.BRIEF)
+        hold, threaded = partial(state.allowance.hold, id(request)), effort is not Effort.BRIEF
+        reply = await lane.answer(work, request.receive, hold, threaded=threaded)
     response = as_response(reply)
-    response.headers[FINGERPRINT_HEADER] = los.fingerprint
-    response.headers[CHECKSUM_HEADER] = checksum
+    response.headers[FINGERPRINT_HEADER] = build.los.fingerprint
+    response.headers[CHECKSUM_HEADER] = build.checksum
     return response
 
 
-async def read_body(request: Request) -> bytes:
+async def read_body(request: Request, hold: Callable[[int], None] = lambda _: None) -> bytes:
+    """`hold` is told how many bytes have come, and may raise a Refusal."""
     body = bytearray()
     try:
         async with asyncio.timeout(limits.UPLOAD_SECONDS):
             async for chunk in request.stream():
                 body += chunk
+                hold(len(body))
                 if len(body) > limits.REQUEST_BYTES:
                     break  # enough for `parse` to refuse
     except ClientDisconnect:

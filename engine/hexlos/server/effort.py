@@ -2,11 +2,12 @@
 
 from enum import Enum, auto
 
-from hexlos.lookup import LineOfSight, Sketch
+from hexlos.lookup import LineOfSight
 from hexlos.protocol.fields import HEIGHTS, with_id_keys
 
 _PLAIN_OPS = ("sees", "hex", "info")
-_SHORT_OPS = ("sees_many", "viewshed", "seen_by", "explain", "exposure", "map")
+_SHORT_OPS = ("sees_many", "viewshed", "seen_by", "count_seen_by", "explain", "exposure", "map")
+_OPS_WITH_NO_LOOKUP = ("hex", "info", "map", "explain")
 _BRIEF_FIELDS = {"op", "tag", "packed", *HEIGHTS, *with_id_keys("from", "to")}
 _BRIEF_RANGE = 600
 """On a map no wider than this, a line or a packed viewshed takes a few milliseconds at most."""
@@ -25,12 +26,14 @@ def is_about_every_pair(message: object) -> bool:
     return isinstance(message, dict) and message.get("op") in ("exposure", "commanding")
 
 
-def effort_of(message: object, los: LineOfSight | Sketch) -> Effort:
-    if not isinstance(message, dict) or (isinstance(los, Sketch) and is_about_every_pair(message)):
+def effort_of(message: object, los: LineOfSight) -> Effort:
+    if not isinstance(message, dict):
         return Effort.LONG
     op, stored = message.get("op"), (None, *los.rules.heights)
     # These run compiled code, whose first use takes seconds.
     if message.get("overlay") is not None or any(message.get(k) not in stored for k in HEIGHTS):
+        return Effort.LONG
+    if not los.has_matrix and op not in _OPS_WITH_NO_LOOKUP:
         return Effort.LONG
     if op in _PLAIN_OPS:
         return Effort.PLAIN

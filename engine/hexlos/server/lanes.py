@@ -15,12 +15,12 @@ _TURN_SECONDS = 0.002
 
 
 class Lane:
-    """Its requests take short turns, one at a time, since threads that run together starve the
-    event loop of Python's lock. The loop hands out the turns, so its own work comes first.
+    """A queue whose requests run one at a time, in turns of a few milliseconds. Threads that ran
+    together would keep the GIL from the event loop, which answers the quick requests.
 
     A thread cannot be cancelled, so work gives up between two steps once its client has left or
-    `stopping` is true. Between steps it must hold no lock that other requests take: the next to
-    wait for that would keep the turn for ever.
+    `stopping` is true. Between steps it must hold no lock that other requests take: a request that
+    blocked on that lock would never give its turn back.
     """
 
     def __init__(self, what: str, most: int, stopping: Callable[[], bool]) -> None:
@@ -28,7 +28,12 @@ class Lane:
         self._threads, self._turn, self._held = ThreadPoolExecutor(most), asyncio.Lock(), 0
 
     async def answer(
-        self, work: Callable[[Deadline], Reply], receive: Receive, *, threaded: bool
+        self,
+        work: Callable[[Deadline], Reply],
+        receive: Receive,
+        hold: Callable[[int], None],
+        *,
+        threaded: bool,
     ) -> Reply:
         if self._held >= self._most:
             raise Refusal("busy", f"{self._most:,} {self._what} are waiting; try again shortly")
@@ -49,7 +54,7 @@ class Lane:
                 turn_began = time.monotonic()
                 require_wanted()
 
-        deadline = Deadline(pause)
+        deadline = Deadline(pause, hold)
         self._held += 1
         try:
             await self._turn.acquire()

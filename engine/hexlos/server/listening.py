@@ -53,13 +53,13 @@ def serve(
             log_level="warning",
             access_log=False,
             lifespan="off",
-            http=_TimedHeaders,
+            http=_Impatient,
             ws="none",
             proxy_headers=False,
             timeout_graceful_shutdown=10,
         )
         server: Server = Server(config)
-        # While a slow query runs, a quick one waits this long after each of its system calls.
+        # Beside a slow query, a quick one waits this long for the GIL after each system call.
         sys.setswitchinterval(0.0001)
         name = "localhost" if address.is_unspecified else bound
         with suppress(KeyboardInterrupt):  # uvicorn raises it again once it has shut down
@@ -67,29 +67,38 @@ def serve(
             server.run([listener])
 
 
-class _TimedHeaders(H11Protocol):
-    """Closes a connection whose headers never finish. uvicorn would wait for ever."""
-
-    _timer: asyncio.TimerHandle | None = None
+class _Impatient(H11Protocol):
+    """Drops a client that stalls in its headers or stops reading. uvicorn would wait for ever."""
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
-        self._time(True)
+        transport.set_write_buffer_limits(0)  # so that any unsent byte pauses writing
+        self._timers: dict[str, asyncio.TimerHandle] = {}
+        self._wait("headers", True)
 
     def data_received(self, data: bytes) -> None:
         super().data_received(data)
-        self._time(self.cycle is None or self.cycle.response_complete)
+        self._wait("headers", self.cycle is None or self.cycle.response_complete)
+
+    def pause_writing(self) -> None:
+        super().pause_writing()
+        self._wait("reading", True)
+
+    def resume_writing(self) -> None:
+        super().resume_writing()
+        self._wait("reading", False)
 
     def connection_lost(self, exc: Exception | None) -> None:
         super().connection_lost(exc)
-        self._time(False)
+        for what in list(self._timers):
+            self._wait(what, False)
 
-    def _time(self, waiting: bool) -> None:
-        if waiting and not self._timer:
-            self._timer = self.loop.call_later(limits.UPLOAD_SECONDS, self.transport.close)
-        elif self._timer and not waiting:
-            self._timer.cancel()
-            self._timer = None
+    def _wait(self, what: str, waiting: bool) -> None:
+        if waiting and what not in self._timers:
+            # `close` would wait for the client to read what is unsent.
+            self._timers[what] = self.loop.call_later(limits.UPLOAD_SECONDS, self.transport.abort)
+        elif not waiting and what in self._timers:
+            self._timers.pop(what).cancel()
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -1,20 +1,14 @@
 """Routes for the files of a page."""
 
-import json
-from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import PurePath
 
-import numpy as np
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from hexlos import symbols
-from hexlos.terrain import TERRAIN_HEIGHTS
-from hexlos.viridis import VIRIDIS
-
-VIEWER = files("hexlos.server") / "viewer"
+from hexlos import viewer
+from hexlos.viewer.facts import tables_script
 
 # Not left to the mimetypes module: on some Windows machines it calls scripts plain text.
 _MEDIA_TYPES = {
@@ -32,25 +26,10 @@ _HEADERS = {
 
 def viewer_routes() -> list[Route]:
     return [
-        file_route("/", (VIEWER / "index.html").read_bytes()),
-        file_route("/viewer/tables.js", _tables()),
-        *folder_routes("viewer", VIEWER),
+        file_route("/", (viewer.PAGE / "index.html").read_bytes()),
+        file_route("/viewer/tables.js", tables_script().encode()),
+        *folder_routes("viewer", viewer.PAGE),
     ]
-
-
-def _tables() -> bytes:
-    """A script with the colours and shapes that pictures use."""
-    looks = [
-        {"names": names, "glyph": shape, "rgb": rgb, "tall": any(map(TERRAIN_HEIGHTS.get, names))}
-        for names, (shape, rgb) in symbols.LOOKS.items()
-    ]
-    tables = {
-        name: getattr(symbols, name) for name in ("OPEN", "BARE_OBSTACLE", "FILLED", "STROKED")
-    }
-    return "\n".join(
-        f"export const {name} = {json.dumps(table, default=np.ndarray.tolist)};"
-        for name, table in (tables | {"LOOKS": looks, "VIRIDIS": VIRIDIS}).items()
-    ).encode()
 
 
 def folder_routes(name: str, folder: Traversable) -> list[Route]:

@@ -3,12 +3,14 @@
 import dataclasses
 import os
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from hexlos.errors import MapWarning
+from hexlos.errors import MapWarning, needing_packages
+from hexlos.files.inputs import recording_inputs
 from hexlos.sources.importers import file_names, is_scenario, map_name, read_files
 from hexlos.sources.options import OPTIONS, MapOptions
+from hexlos.sources.recipes import load_recipe
 from hexlos.sources.remarks import Remarks, naming
 from hexlos.sources.review import review
 from hexlos.sources.scenario import read_scenario
@@ -28,12 +30,15 @@ def load(
     hex_size: str | float | None = None,
     level_height: str | float | None = None,
     base_height: str | float | None = None,
+    contours: str | Sequence[str | float] | None = None,
     terrain: Mapping[str, int | Mapping[str, int]] | None = None,
     letters: str | None = None,
     position: str | None = None,
     decimal: str | None = None,
+    curved: bool | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    tile: Mapping[str, str | int] | None = None,
     sample: str | None = None,
     bounds: Sequence[float] | None = None,
     anchor: Sequence[Any] | None = None,
@@ -74,16 +79,27 @@ def load(
     (100.0, 6)
     """
     options |= {name: value for name, value in locals().items() if name in OPTIONS}
+    return load_under(path, options, lambda hexmap: hexmap)
+
+
+@needing_packages("hexlos.load")
+def load_under(
+    path: object, options: Mapping[str, Any], ruled: Callable[[HexMap], HexMap]
+) -> HexMap:
+    """As `load`, but its warnings are of the `ruled` map, whose rule may know more terrain."""
     names = file_names(path)
     name = map_name(names)
     given, remarks = MapOptions.checked(options), Remarks()
     remarks.named_terrain = {name for name, _ in given.terrain or ()}
-    with naming(name):
+    with naming(name), recording_inputs() as inputs:
         if len(names) == 1 and is_scenario(name):
             hexmap = read_scenario(name, given, remarks)
         else:
             hexmap = read_files(names, given, remarks)
-    review(hexmap, remarks)
+    hexmap = dataclasses.replace(hexmap, recipe=load_recipe(name, options, inputs))
+    reviewed = ruled(hexmap)
+    with naming(name):
+        review(reviewed, remarks)
     for doubt in dict.fromkeys(remarks.doubts):
-        warnings.warn(f"{name}: {doubt}", MapWarning, stacklevel=2)
+        warnings.warn(f"{name}: {doubt}", MapWarning, stacklevel=4)  # the caller of `load`
     return dataclasses.replace(hexmap, notes=tuple(dict.fromkeys(remarks.notes)))

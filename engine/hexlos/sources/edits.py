@@ -59,7 +59,7 @@ def apply_edits(hexmap: HexMap, edits: Mapping[str, object]) -> HexMap:
 
 
 def settled_fields(edits: Mapping[str, object]) -> dict[str, set[str]]:
-    """By label: the fields whose old values its edit makes of no account."""
+    """By label: the fields that its edit replaces, on which two sheets may therefore differ."""
     settled = {}
     for label, edit in edits.items():
         keys = set(edit) if isinstance(edit, dict) else set()

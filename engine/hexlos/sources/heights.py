@@ -29,10 +29,26 @@ def to_levels(
 
     Where the base height is "lowest", `metres` must be the whole map's.
     """
+    if options.contours:
+        options.refuse(("base_height", "curvature"), "a map with `contours`")
+        passed = np.searchsorted(options.contours, metres + error * np.abs(metres), side="right")
+        return np.where(np.isnan(metres), np.nan, passed)
     base = base_height(metres, options)
     slack = error * np.abs(metres) + EXACT * (abs(base) + options.metres_a_level)
     levels: NDArray[np.float64] = np.floor((metres - base + slack) / options.metres_a_level)
     return levels
+
+
+def heights_of(level: int, options: MapOptions) -> tuple[float, float]:
+    """In metres: where a level starts, and where the next does."""
+    step = options.metres_a_level
+    if contours := options.contours:
+        if not 0 <= level <= len(contours):
+            raise MapError(f"this map's contours give levels from 0 to {len(contours)}")
+        edges = (contours[0] - step, *contours, contours[-1] + step)
+        return edges[level], edges[level + 1]
+    base = options.base_height if isinstance(options.base_height, float) else 0.0
+    return base + level * step, base + (level + 1) * step
 
 
 def require_in_limits(levels: NDArray[np.float64], options: MapOptions) -> None:

@@ -11,7 +11,7 @@ from hexlos.checks import one_line
 from hexlos.errors import MapError
 from hexlos.grid import Grid, Ints, Labels, label_key, plain_label
 from hexlos.sources.options import MapOptions
-from hexlos.terrain import HexMap, TerrainNames
+from hexlos.terrain import HexMap
 
 if TYPE_CHECKING:
     from hexlos.sources.csv.cells import Column
@@ -39,11 +39,6 @@ class HexList:
     lines: NDArray[np.int32] | None = None
     """In a CSV list: each entry's line."""
 
-    def label(self, entry: int) -> str:
-        if self.labels is None:
-            return plain_label(int(self.col[entry]), int(self.row[entry]))
-        return one_line(self.labels[entry])
-
 
 def assemble(hexes: HexList, options: MapOptions) -> HexMap:
     """The map of these hexes. A position may be listed again, but only with the same values."""
@@ -54,9 +49,7 @@ def assemble(hexes: HexList, options: MapOptions) -> HexMap:
     present = first < ids.size
     original = first[ids]
 
-    terrain, fields = TerrainNames.parse(
-        hexes.terrain_texts, hexes.terrain, options.terrain_heights, options.terrain_points
-    )
+    terrain, fields = options.terrain_names.renamed(hexes.terrain_texts, hexes.terrain)
     for name, values in hexes.overrides.items():
         fields[name] = np.where(values == FROM_TERRAIN, fields.get(name, 0), values)
     fields = {"level": hexes.level, **fields}
@@ -68,13 +61,18 @@ def assemble(hexes: HexList, options: MapOptions) -> HexMap:
         placed[present] = values[first[present]]
         return placed
 
+    terrain = replace(terrain, codes=by_id(terrain.codes))
+    for name, values in hexes.overrides.items():
+        terrain = terrain.overriding(name, ids[values != FROM_TERRAIN])
     return HexMap(
         _labels(hexes, grid, ids),
         **{name: by_id(values) for name, values in fields.items()},
         present=present,
         hex_size=options.metres_a_hex,
         level_height=options.metres_a_level,
-        terrain=replace(terrain, codes=by_id(terrain.codes)),
+        contours=options.contours or (),
+        curved=bool(options.curved),
+        terrain=terrain,
     )
 
 
@@ -105,8 +103,10 @@ def _require_agreement(
     if differing.size:
         again = int(differing[0])
         first = int(original[again])
+        place = int(hexes.col[first]), int(hexes.row[first])
+        label = one_line(hexes.labels[first]) if hexes.labels else plain_label(*place)
         raise MapError(
-            f"{hexes.where(first, again)}: hex {hexes.label(first)} is there twice, "
+            f"{hexes.where(first, again)}: hex {label} is there twice, "
             f"with different {name}; keep one, or make them agree"
         )
 

@@ -10,9 +10,10 @@ from typing import Any
 from hexlos.checks import shown
 from hexlos.errors import MapError
 from hexlos.files.built import is_hexlos_file
+from hexlos.files.inputs import note_input
 from hexlos.files.text import GDAL_NAME_FIX, is_unicode, refuse_remote
-from hexlos.sources.looks import is_text_grid, table_of_heights
-from hexlos.sources.options import ANY, CSV, FITTING, OPTIONS, RASTER, WORKBOOK, MapOptions
+from hexlos.sources.file_kinds import is_text_grid
+from hexlos.sources.options import ANY, CSV, FITTING, OPTIONS, RASTER, TILED, WORKBOOK, MapOptions
 from hexlos.sources.remarks import Remarks, naming
 from hexlos.terrain import HexMap
 
@@ -40,9 +41,9 @@ IMPORTERS = (
         "a workbook",
         (".xlsx", ".xlsm"),
         "workbook:read_workbook",
-        (ANY, FITTING, WORKBOOK, "position", "decimal"),
+        (ANY, FITTING, WORKBOOK, "position", "decimal", "curved"),
     ),
-    Importer("a Tiled map", (".tmx", ".tmj"), "tiled:read_tiled", (ANY,)),
+    Importer("a Tiled map", (".tmx", ".tmj"), "tiled:read_tiled", (ANY, TILED)),
     Importer("a board", (".board",), "board:read_board", (ANY,)),
     _RASTERS,
 )
@@ -68,34 +69,25 @@ def map_name(names: Sequence[str]) -> str:
 
 def read_files(names: Sequence[str], options: MapOptions, remarks: Remarks) -> HexMap:
     """The map in any one file but a scenario, or in several rasters."""
-    if len(names) == 1:
-        return read_map(names[0], options, remarks)
+    name, *others = names
     if len(names) > MAX_TILES:
         raise MapError(f"the limit is {MAX_TILES} rasters; join more in a VRT, with gdalbuildvrt")
-    for name in names:
-        with naming(name):
-            refuse_remote(name, options.allow_remote)
-            if is_scenario(name) or _importer(Path(name)) is not _RASTERS:
+    for tile in names if others else ():
+        with naming(tile):
+            refuse_remote(tile, options.allow_remote)
+            if is_scenario(tile) or _importer(Path(tile)) is not _RASTERS:
                 raise MapError(
                     "only rasters join into one map; for others, see a scenario's [sheets]"
                 )
-    return read_map(names[0], replace(options, other_tiles=tuple(names[1:])), remarks)
-
-
-def read_map(name: str, options: MapOptions, remarks: Remarks) -> HexMap:
-    """The map in any file but a scenario."""
+    options = replace(options, other_tiles=tuple(others) or None)
     refuse_remote(name, options.allow_remote)
+    note_input(name)
     importer = _importer(Path(name))
     if importer is _RASTERS and not is_unicode(Path(name)):
         raise MapError(GDAL_NAME_FIX)
-    others = (n for n, option in OPTIONS.items() if {n, option.group}.isdisjoint(importer.takes))
-    try:
-        options.refuse(others, importer.what)
-        hexmap: HexMap = resolve_name(f"{__package__}.{importer.reader}")(name, options, remarks)
-    except MapError as error:
-        if importer is _CSV and (kind := table_of_heights(Path(name))):
-            raise MapError(f"{str(error).splitlines()[0]}\nIt looks like {kind}") from None
-        raise
+    unfit = (n for n, option in OPTIONS.items() if {n, option.group}.isdisjoint(importer.takes))
+    options.refuse(unfit, importer.what)
+    hexmap: HexMap = resolve_name(f"{__package__}.{importer.reader}")(name, options, remarks)
     return hexmap
 
 

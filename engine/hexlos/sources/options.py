@@ -1,23 +1,26 @@
 """The table of map options, which gives the flags, the scenario keys and a CSV's option lines."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields
 from functools import partial
 from typing import Any
+
+import numpy as np
 
 from hexlos.checks import unknown
 from hexlos.errors import MapError
 from hexlos.grid import LAYOUTS, Grid
-from hexlos.lengths import USUAL_HEX_SIZE, USUAL_LEVEL_HEIGHT, parse_length
-from hexlos.rules import Rules
+from hexlos.lengths import USUAL_HEX_SIZE, USUAL_LEVEL_HEIGHT, parse_contours, parse_length
 from hexlos.sources import values
 from hexlos.sources.printed import SheetChoice
+from hexlos.terrain.names import CREST, TerrainNames
 
 # The groups of options, by which an importer names what it takes.
 ANY = "any map"
 FITTING = "a map whose size, labels or levels have to be worked out"
 CSV = "CSV"
 WORKBOOK = "Workbook"
+TILED = "Tiled"
 RASTER = "Raster"
 
 
@@ -42,7 +45,7 @@ class Option:
     def checked(self, value: object, name: str) -> Any:
         if isinstance(self.form, tuple):
             return values.choice(value, name, self.form)
-        return self.check(value, name)
+        return self.check(value, name) if self.form else values.switch(value, name)
 
 
 def _option(*args: Any, **settings: Any) -> Any:
@@ -77,6 +80,9 @@ class MapOptions:
     base_height: float | str | None = _line_option(
         FITTING, "LENGTH", "The height at which level 0 starts, or lowest. [0]", values.base_height
     )
+    contours: tuple[float, ...] | None = _line_option(
+        FITTING, "LENGTH,...", "Where uneven levels start, as in 0m,10m,25m.", parse_contours
+    )
     terrain: Mapping[tuple[str, str], int] | None = _line_option(
         ANY,
         "NAME=LEVELS",
@@ -93,8 +99,18 @@ class MapOptions:
     decimal: str | None = _line_option(
         CSV, ("point", "comma"), "the decimal mark, where 1,234 leaves it open."
     )
+    curved: bool | None = _line_option(
+        CSV, "", "its levels are already lowered for the Earth's curve."
+    )
     encoding: str | None = _option(CSV, "NAME", "the encoding, if not Unicode or Windows-1252.")
     sheet: str | None = _option(WORKBOOK, "NAME", "The sheet of a workbook that holds the map.")
+    tile: Mapping[str, str] | None = _option(
+        TILED,
+        "NAME=TERRAIN",
+        "what a tileset, a picture or tileset:id is: woods, or with a level, 2 woods.",
+        values.tiles,
+        table="tile",
+    )
     sample: str | None = _option(
         RASTER, ("max", "mean", "centre"), "a hex's height from its cells. [max]"
     )
@@ -109,12 +125,10 @@ class MapOptions:
         flag={"type": (str, float, float), "multiple": True},
     )
     lonlat: bool | None = _option(
-        RASTER, "", "the window and anchors are in longitude and latitude.", values.switch
+        RASTER, "", "the window and anchors are in longitude and latitude."
     )
-    fill_voids: bool | None = _option(RASTER, "", "interpolate enclosed no-data.", values.switch)
-    curvature: bool | None = _option(
-        RASTER, "", "lower far ground, as the Earth's curve does.", values.switch
-    )
+    fill_voids: bool | None = _option(RASTER, "", "interpolate enclosed no-data. [fill-voids]")
+    curvature: bool | None = _option(RASTER, "", "lower far ground, as the Earth's curve does.")
     refraction: float | None = _option(
         RASTER, "K", "how much of that curve light follows. [1/7]", values.refraction
     )
@@ -147,12 +161,15 @@ class MapOptions:
     feature_property: str | None = _option(
         RASTER, "NAME", "the property that names a feature's terrain; commas part several."
     )
-    allow_remote: bool | None = _option(ANY, "", "Let the map use the network.", values.switch)
+    allow_remote: bool | None = _option(ANY, "", "Let the map use the network.")
 
     joined_sheet: SheetChoice | None = None
-    """No user gives this: a scenario sets it, to pick one sheet from a list that has several."""
+    """Set by a scenario, to pick one sheet from a list that has several. This and the two below
+    are not users' options."""
+    staggered_axis: str | None = None
+    """Either "q" or "r", where a workbook's merged cells show which way its hexes lie."""
     other_tiles: tuple[str, ...] | None = None
-    """Nor this: the rasters after the first, where a map is made of several."""
+    """The rasters after the first, where a map is made of several."""
 
     @classmethod
     def checked(cls, given: Mapping[str, object]) -> "MapOptions":
@@ -184,18 +201,29 @@ class MapOptions:
 
     @property
     def metres_a_level(self) -> float:
+        if self.contours and len(self.contours) > 1 and not self.level_height:
+            mean_interval = (self.contours[-1] - self.contours[0]) / (len(self.contours) - 1)
+            return float(f"{mean_interval:.6g}")
         return self.level_height or parse_length(USUAL_LEVEL_HEIGHT, "level_height")
 
     @property
-    def terrain_heights(self) -> dict[str, int]:
-        return self._trait("height")
+    def terrain_names(self) -> TerrainNames:
+        """With these heights and points, and no hexes yet."""
+        heights, points = (
+            {name: n for (name, trait), n in (self.terrain or {}).items() if trait == wanted}
+            for wanted in ("height", "hindrance")
+        )
+        return TerrainNames(("",), np.zeros(0, np.uint16), heights, points)
 
-    @property
-    def terrain_points(self) -> dict[str, int]:
-        return self._trait("hindrance")
+    def names_terrain(self, text: str) -> bool:
+        """Whether text that may be anything, such as a layer's name, is all terrain."""
+        names = self.terrain_names.names_in(text)
+        return bool(names) and all(map(self.terrain_names.knows, names))
 
-    def _trait(self, wanted: str) -> dict[str, int]:
-        return {name: n for (name, trait), n in (self.terrain or {}).items() if trait == wanted}
+    def stands_up(self, terrain: str) -> bool:
+        """Whether these names change sight: whether one has a height, or is a crest."""
+        given = self.terrain_names
+        return any(name == CREST or given.height(name) for name in given.names_in(terrain))
 
     def grid(self, *, cols: int, rows: int) -> Grid:
         first = self.first_col or 0, self.first_row or 0
@@ -205,16 +233,3 @@ class MapOptions:
 OPTIONS: dict[str, Option] = {
     f.name: f.metadata["option"] for f in fields(MapOptions) if f.metadata
 }
-
-
-def changed_rules(rules: Rules | None, given: Mapping[str, Any]) -> Rules:
-    """`rules`, or the default ones, with the fields that a file or a flag sets."""
-    known = [rule.name for rule in fields(Rules)]
-    for name in given:
-        if name not in known:
-            raise unknown("rule", name, known, MapError)
-    rules = rules or Rules()
-    # A limit that came with the rule set must not outlast it.
-    if rules.hindrance_limit == rules.rule_set.hindrance_limit:
-        given = {"hindrance_limit": None, **given}
-    return replace(rules, **given)

@@ -58,13 +58,18 @@ def parse_labels(labels: Sequence[str], letters: str | None, place: Place) -> Pr
         half = _half_width(labels, digits, place)
         col, row = np.divmod(_numbers(digits), 10**half)
         return Printed(col, row, _upper(prefixes), f"labels read as {'C' * half}{'R' * half}")
-    names = _upper(prefixes)
-    style = letters or letter_style(set(names))
-    numbers = {name: letter_number(name, style) for name in set(names)}
+    col, style = letter_numbers(prefixes, letters)
     past_z = "AA, BB" if style == "doubled" else "AA, AB"
-    note = f"columns after Z read as {past_z} (`letters`)" if max(numbers.values()) > 26 else None
-    col = np.array([numbers[name] for name in names], np.int64)
+    note = f"columns after Z read as {past_z} (`letters`)" if col.max() > 26 else None
     return Printed(col, _numbers(digits), [""] * len(labels), note)
+
+
+def refuse_h3(text: str, place: str) -> None:
+    if re.fullmatch("8[0-9a-f]{13}f", text.lower()):
+        raise MapError(
+            f"{place}: H3 cells such as {text} lie on a sphere, and are not read; "
+            "load a DEM of that ground, with `hex_size`"
+        )
 
 
 def letter_style(names: set[str]) -> str:
@@ -73,18 +78,22 @@ def letter_style(names: set[str]) -> str:
     return "doubled" if doubled and all(len(set(name)) == 1 for name in names) else "spreadsheet"
 
 
-def letter_number(name: str, style: str) -> int:
-    """Column A is column 1."""
-    places = [ord(letter) - ord("A") + 1 for letter in name]
-    if style == "spreadsheet":
-        return reduce(lambda number, place: 26 * number + place, places)
-    if len(set(places)) > 1:
-        raise MapError(f"column {name} does not fit AA, BB, CC; set `letters` to spreadsheet")
-    return 26 * (len(name) - 1) + places[0]
+def letter_numbers(names: Sequence[str], letters: str | None) -> tuple[Ints, str]:
+    """Lettered columns as numbers, where A is 1, and their style: `letters`, or else their own."""
+    style, numbers = letters or letter_style({name.upper() for name in set(names)}), {}
+    for name in dict.fromkeys(names):
+        places = [ord(letter) - ord("A") + 1 for letter in name.upper()]
+        if style == "spreadsheet":
+            numbers[name] = reduce(lambda number, place: 26 * number + place, places)
+        elif len(set(places)) == 1:
+            numbers[name] = 26 * (len(name) - 1) + places[0]
+        else:
+            raise MapError(f"column {name} does not fit AA, BB, CC; set `letters` to spreadsheet")
+    return np.array([numbers[name] for name in names], np.int64), style
 
 
 def column_letters(grid: Grid, style: str) -> list[str]:
-    """The names of a grid's columns: the inverse of `letter_number`."""
+    """The names of a grid's columns: the inverse of `letter_numbers`."""
 
     def name(number: int) -> str:
         laps, place = divmod(number - 1, 26)
@@ -92,7 +101,7 @@ def column_letters(grid: Grid, style: str) -> list[str]:
         return letter * (laps + 1) if style == "doubled" else (name(laps) if laps else "") + letter
 
     cols = range(grid.first_col, grid.first_col + grid.cols)
-    last = letter_number("Z" * (9 if style == "doubled" else 3), style)
+    last = 9 * 26 if style == "doubled" else 26**3 + 26**2 + 26  # ZZZZZZZZZ, or ZZZ
     if cols[0] < 1 or cols[-1] > last:
         raise MapError(f"lettered columns run from 1, which is A, to {last:,}; see `first_col`")
     return [name(col) for col in cols]
@@ -138,6 +147,7 @@ def _split(style: re.Pattern[str], labels: Sequence[str], place: Place) -> list[
 
 def _other_style(labels: Sequence[str], index: int, place: Place) -> MapError:
     label = labels[index]
+    refuse_h3(label, place(index))
     if not (_SEPARATED.fullmatch(label) or _UNSEPARATED.fullmatch(label)):
         dated = re.fullmatch(r"\d+[-/. ]+\w+([-/. ]+\d+)?[ :\d]*|[^\W\d]{3}-\d+", label[:40])
         fix = f"if a spreadsheet made it a date, {_AS_TEXT}" if dated else "use 12.34, 1234 or B7"

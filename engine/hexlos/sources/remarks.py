@@ -1,4 +1,4 @@
-"""What a reader has to tell, beside the map."""
+"""What a loader hands back beside the map: notes, warnings, and what joining sheets needs."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -30,9 +30,12 @@ class Remarks:
     doubts: list[str] = field(default_factory=list)
     sheet_walls: dict[str, list[ListedWall]] = field(default_factory=dict)
     """By a sheet's name: walls that wait for the join, since they may face another sheet."""
+    shared_zones: dict[str, list[str]] = field(default_factory=dict)
+    """Likewise the zones of a file that holds several sheets."""
     named_terrain: set[str] = field(default_factory=set)
     """The names that the caller or a scenario gave a height or points."""
     wall_names: set[str] = field(default_factory=set)
+    """The terrain names that stand for walls' heights, and so are used though in no hex."""
 
     def name_walls(self, texts: Iterable[str]) -> None:
         """Notes the terrain whose names stand for walls' heights, as in "hedge" or "NE=hedge"."""

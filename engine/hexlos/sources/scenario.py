@@ -8,17 +8,19 @@ from typing import Any
 from hexlos.checks import shown, unknown
 from hexlos.errors import MapError
 from hexlos.files.text import REMOTE_FIX, is_remote, refuse_remote
-from hexlos.files.toml import read_toml
+from hexlos.files.toml import plain_key, read_toml
+from hexlos.rules.files import changed_rules
 from hexlos.sources import values
 from hexlos.sources.edits import apply_edits, settled_fields
 from hexlos.sources.importers import file_names, is_scenario, map_name, read_files
-from hexlos.sources.options import OPTIONS, MapOptions, changed_rules
+from hexlos.sources.options import OPTIONS, MapOptions
 from hexlos.sources.printed import SheetChoice
 from hexlos.sources.remarks import Remarks, naming
 from hexlos.sources.sheets import Sheet, join_sheets
 from hexlos.sources.walls import apply_walls
 from hexlos.sources.zones import apply_zones
 from hexlos.terrain import HexMap
+from hexlos.terrain.edits import with_rules
 
 MAX_SCENARIO_BYTES = 1 << 24
 MAX_SHEETS = 256
@@ -35,11 +37,12 @@ def read_scenario(name: str, given: MapOptions, remarks: Remarks) -> HexMap:
     """`given` options override the scenario's, which override its source's, a key at a time."""
     refuse_remote(name, given.allow_remote)
     path = Path(name)
-    return scenario_map(path, read_toml(path, remarks.notes, MAX_SCENARIO_BYTES), given, remarks)
+    document = read_toml(path, remarks.notes, MAX_SCENARIO_BYTES)
+    return laid_over(unedited_map(path, document, given, remarks), path, document, remarks)
 
 
-def scenario_map(path: Path, document: Table, given: MapOptions, remarks: Remarks) -> HexMap:
-    """The map of a scenario that has been parsed."""
+def unedited_map(path: Path, document: Table, given: MapOptions, remarks: Remarks) -> HexMap:
+    """Its source, read with its options. This is the slow part, so the editor keeps it."""
     tables = _tables(document)
     with naming("[map]"):
         settings = _keyed(tables["map"], _MAP_KEYS)
@@ -52,9 +55,17 @@ def scenario_map(path: Path, document: Table, given: MapOptions, remarks: Remark
     remarks.named_terrain |= {name for name, _ in options.terrain or ()}
 
     if tables["sheets"]:
-        hexmap = _joined(tables, source, path, options, remarks)
-    else:
-        hexmap = _source(source, path, options, remarks)
+        return _joined(tables, source, path, options, remarks)
+    return _source(source, path, options, remarks)
+
+
+def laid_over(hexmap: HexMap, path: Path, document: Table, remarks: Remarks) -> HexMap:
+    """The unedited map with the scenario's zones, edits, walls and rules."""
+    tables = _tables(document)
+    if tables["rules"]:  # first, so that edits and walls take its terrain
+        with naming("[rules]"):
+            keys = _keyed(tables["rules"], None)
+            hexmap = with_rules(hexmap, changed_rules(hexmap.rules, keys, path.parent))
     if tables["zones"]:
         with naming("[zones]"):
             hexmap = apply_zones(hexmap, tables["zones"])
@@ -66,10 +77,6 @@ def scenario_map(path: Path, document: Table, given: MapOptions, remarks: Remark
         with naming("[walls]"):
             hexmap = apply_walls(hexmap, tables["walls"])
         remarks.name_walls(map(str, tables["walls"].values()))
-    if tables["rules"]:
-        with naming("[rules]"):
-            rules = changed_rules(hexmap.rules, _keyed(tables["rules"], None))
-        hexmap = replace(hexmap, rules=rules)
     return hexmap
 
 
@@ -90,7 +97,7 @@ def _keyed(table: object, known: tuple[str, ...] | None) -> dict[str, Any]:
         raise MapError(f"{shown(table)} is not a table; write it as {{ key = value }}")
     keyed = {}
     for name, value in table.items():
-        key = name.strip().lower().replace("-", "_")
+        key = plain_key(name)
         if known and key not in known:
             raise unknown("key", name, known, MapError)
         if key in keyed:
@@ -103,7 +110,8 @@ def _options(settings: dict[str, Any], scenario: Path, given: MapOptions) -> Map
     if "allow_remote" in settings:
         raise MapError("a file cannot allow remote data; only the caller can, with `allow_remote`")
     for name, value in settings.items():
-        if OPTIONS[name].form == "LENGTH" and not isinstance(value, str) and value != 0:
+        items = value if isinstance(value, list) else [value]
+        if "LENGTH" in OPTIONS[name].form and any(v != 0 and not isinstance(v, str) for v in items):
             raise values.wrong(name, value, 'give a length with a unit, as in "330ft"')
         if OPTIONS[name].form == "FILE" and not getattr(given, name):
             settings[name] = _beside(scenario, value, name, given)
@@ -159,6 +167,6 @@ def _joined(
                 raise MapError("the labels of the map's source name no sheets; give each a source")
             sheets.append(Sheet.placed(name, hexmap, settings))
     with naming("[sheets]"):
-        return join_sheets(
-            sheets, options, remarks.sheet_walls, settled_fields(scenario_tables["edits"])
-        )
+        settled = settled_fields(scenario_tables["edits"])
+        joined = join_sheets(sheets, options, remarks.sheet_walls, settled)
+        return apply_zones(joined, remarks.shared_zones)

@@ -1,6 +1,6 @@
 """Several printed sheets, joined into one map."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,6 +15,7 @@ from hexlos.sources.options import MapOptions
 from hexlos.sources.remarks import ListedWall
 from hexlos.sources.walls import with_listed_walls
 from hexlos.terrain import HexMap
+from hexlos.terrain.edits import with_default_terrain, with_rules
 from hexlos.terrain.fields import OPTIONAL_FIELDS
 
 
@@ -57,12 +58,6 @@ class Sheet:
         col, row = from_axial(joined.layout, q - pin_q + to_q, r - pin_r + to_r)
         return col, row * down
 
-    def moved(self, walls: list[ListedWall], joined: Grid) -> Iterator[ListedWall]:
-        """Its walls, with the ids of the joined map."""
-        new_ids = np.full(self.hexmap.grid.size, NOWHERE)
-        new_ids[self.ids] = joined.id_at(*self.numbers(joined))
-        return (wall._replace(hex_id=int(new_ids[wall.hex_id])) for wall in walls)
-
     def labels(self) -> list[str]:
         own = map(self.hexmap.labels.label, self.ids.tolist())
         if self.hexmap.labels.typed is None:
@@ -82,18 +77,26 @@ def join_sheets(
 ) -> HexMap:
     """A hex that two sheets share answers to both labels, and must be the same on both.
 
-    That is, but for the fields that are `settled` by an edit of that label.
+    `settled` gives, by label, the fields that may differ, since an edit replaces them.
     """
     first = sheets[0].hexmap
     for sheet in sheets:
         other = sheet.hexmap
-        if (other.hex_size, other.level_height) != (first.hex_size, first.level_height):
+        if other.curved:
+            raise MapError(f"sheet {sheet.name} is curved about its own middle, so it cannot join")
+        scale = ("hex_size", "level_height", "contours")
+        if any(getattr(other, name) != getattr(first, name) for name in scale):
             raise MapError(f"sheet {sheet.name} has another scale; set one for all under [map]")
         if other.grid.flat_topped != first.grid.flat_topped:
             raise MapError(f"the hexes of sheet {sheet.name} point another way; check its layout")
+    rules = [sheet.hexmap.rules for sheet in sheets if sheet.hexmap.rules]
+    if any(each != rules[0] for each in rules):
+        raise MapError("the sheets' files name different rules; make them agree")
     joined = Grid(1, 1, options.layout or first.layout, rows_from=first.grid.rows_from)
     if joined.flat_topped != first.grid.flat_topped:
         raise MapError("the sheets' hexes point another way than the map's; check the layouts")
+    # Sheets are compared without their rules' terrain, which the joined map takes as a whole.
+    sheets = [replace(s, hexmap=with_default_terrain(s.hexmap, None)) for s in sheets]
     texts: list[str] = []
     traits: dict[tuple[str, str], int] = {}
     parts = []
@@ -110,10 +113,8 @@ def join_sheets(
         for field in OPTIONAL_FIELDS
     }
     labels = [label for sheet in sheets for label in sheet.labels()]
-    keys, entries = (
-        {label_key(label): names for label, names in settled.items()},
-        {"level": level, **fields},
-    )
+    keys = {label_key(label): names for label, names in settled.items()}
+    entries = {"level": level, **fields}
     for entry, label in enumerate(labels if keys else ()):
         for name in keys.get(label_key(label), set()) & entries.keys():
             entries[name][(col == col[entry]) & (row == row[entry])] = entries[name][entry]
@@ -125,10 +126,24 @@ def join_sheets(
         rows_from=joined.rows_from,
         hex_size=first.hex_size,
         level_height=first.level_height,
+        contours=first.contours,
         terrain=traits,
     )
-    whole = replace(assemble(hexes, shared), rules=first.rules)
-    moved = (wall for s in sheets for wall in s.moved(walls.get(s.name, []), whole.grid))
+    whole = assemble(hexes, shared)
+    assert whole.terrain is not None
+    terrain = replace(whole.terrain, overridden={})  # every value was handed over as an override
+    zones: dict[str, Ints] = {}
+    moved: list[ListedWall] = []
+    for sheet in sheets:
+        assert sheet.hexmap.terrain is not None
+        new_ids = np.full(sheet.hexmap.grid.size, NOWHERE)
+        new_ids[sheet.ids] = whole.grid.id_at(*sheet.numbers(joined))
+        for name, ids in sheet.hexmap.terrain.overridden.items():
+            terrain = terrain.overriding(name, new_ids[ids])
+        for name, ids in sheet.hexmap.zones.items():
+            zones[name] = np.append(new_ids[ids], zones.get(name, ids[:0]))
+        moved += (w._replace(hex_id=new_ids.item(w.hex_id)) for w in walls.get(sheet.name, []))
+    whole = with_rules(replace(whole, terrain=terrain, zones=zones), next(iter(rules), None))
     return with_listed_walls(whole, moved)
 
 

@@ -15,17 +15,16 @@ from hexlos import checks
 from hexlos.checks import shown, unknown
 from hexlos.errors import MapError
 from hexlos.lengths import parse_length
-from hexlos.limits import MAX_NUMBER
+from hexlos.limits import MAX_NAME_LENGTH, MAX_NUMBER
 from hexlos.terrain.fields import HINDRANCE, OBSTACLE, Field
 from hexlos.terrain.names import CREST, TerrainNames, split_names
 
-MAX_NAME_LENGTH = 80
 LOWEST = "lowest"
 """In place of a base height: that of the lowest hex."""
 _TRAITS = {"height": OBSTACLE, "hindrance": HINDRANCE}
 
 Traits = Mapping[tuple[str, str], int]
-"""What terrain does, as in `{("woods", "height"): 2, ("woods", "hindrance"): 1}`."""
+"""Heights and points, as in `{("woods", "height"): 2, ("woods", "hindrance"): 1}`."""
 
 
 class Anchor(NamedTuple):
@@ -185,6 +184,15 @@ def cover_classes(value: object, name: str) -> dict[int, str]:
     return {
         number(code, "a cover class"): text(names, f"cover class {shown(code)}")
         for code, names in _table(value, name, '{41: "woods"}').items()
+    }
+
+
+def tiles(value: object, name: str) -> dict[str, str]:
+    return {
+        text(tile, "a tile's name").casefold(): text(
+            str(meaning) if type(meaning) is int else meaning, f"tile {shown(tile)}"
+        )
+        for tile, meaning in _table(value, name, '{"trees": "woods"}').items()
     }
 
 

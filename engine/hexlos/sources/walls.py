@@ -10,8 +10,10 @@ from hexlos.errors import MapError
 from hexlos.grid import NEIGHBOURS, NOWHERE, Grid
 from hexlos.sources import values
 from hexlos.sources.remarks import ListedWall, naming
+from hexlos.sources.zones import position
 from hexlos.terrain import HexMap
 from hexlos.terrain.fields import OBSTACLE
+from hexlos.terrain.known import TERRAINS
 from hexlos.terrain.names import split_names
 from hexlos.terrain.walls import Side, Walls
 
@@ -115,12 +117,13 @@ def _sides(grid: Grid) -> tuple[str, ...]:
 
 def side_named(key: str, hexmap: HexMap) -> Side:
     """From "LABEL/LABEL"."""
-    # A label may have a slash of its own, as 12/34 has, so the middle one parts the two.
+    # A label may have a slash of its own, as 12/34 has, so split at the middle one.
     parts = key.split("/")
     half, odd = divmod(len(parts), 2)
     if odd:
         raise MapError(_TABLE_FORM)
-    a, b = sorted(hexmap.id("/".join(label).strip()) for label in (parts[:half], parts[half:]))
+    labels = ("/".join(label).strip() for label in (parts[:half], parts[half:]))
+    a, b = sorted(hexmap.id(position(hexmap, label)) for label in labels)
     if hexmap.grid.distance(a, b) != 1:
         raise MapError("those hexes do not touch; name two that share a side, or check `layout`")
     return a, b
@@ -129,11 +132,12 @@ def side_named(key: str, hexmap: HexMap) -> Side:
 def _levels(given: object, hexmap: HexMap) -> int:
     """A wall's height, from a number or a terrain's name."""
     if isinstance(given, str) and hexmap.terrain:
-        heights, name = hexmap.terrain.heights, "+".join(split_names(given))
-        if name in heights:
-            return heights[name]
+        terrain, name = hexmap.terrain, "+".join(split_names(given))
+        if name in terrain.heights or name == "clear" or terrain.height(name):
+            return terrain.height(name)
         if name[:1].isalpha():
-            error = unknown("terrain", given, heights, MapError)
+            tall = [*terrain.heights, *(row.name for row in TERRAINS if row.height)]
+            error = unknown("terrain", given, tall, MapError)
             raise MapError(f"a wall needs a height, or a terrain that has one: {error}")
         given = re.sub(r"[.,]0+$", "", given)
     return values.of_field(OBSTACLE, given, "a wall's height")

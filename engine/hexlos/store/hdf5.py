@@ -8,22 +8,31 @@ those few records around the data. Every real write is then one whose failure we
 import io
 import math
 from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any, NamedTuple
 
 import h5py
 import numpy as np
 
-from hexlos.store.header import HEADER_BYTES, PAGE, STAMPED_FROM
-from hexlos.store.versions import VERSIONS
+from hexlos.store.header import (
+    EXPOSURE,
+    FORMAT_VERSION,
+    HEADER_BYTES,
+    PAGE,
+    STAMPED_FROM,
+    TIERS,
+    WORDS,
+)
+from hexlos.terrain import HexMap
 from hexlos.terrain.fields import FIELDS
 
 _DESCRIPTIONS = {
     "/": "Line of sight between every pair of hexes. docs/format.md in hexlos gives every byte.",
-    **{
-        name: description
-        for version in VERSIONS.values()
-        for name, description in zip(version.datasets, version.descriptions, strict=True)
-    },
+    TIERS: "For each 8x8 tile at each stored height: where its index is, and its hexes as bits.",
+    WORDS: "For each tier, its packed blocks of bits and then its index to them.",
+    EXPOSURE: "[from, to, row, col]: how many other hexes at one height see this one at another.",
+    "rule/code": "The whole rule, with its tests as postfix code, for readers that work lines out.",
+    "recipe": "JSON: the options and flags that the build was given, which an update repeats.",
     "meta": "JSON: the rules, the scale in metres, terrain names and the place on the ground.",
     "thresholds": "[run, slope]: the least rise that has this slope. 32767 is never reached.",
     **{field.dataset: field.description for field in FIELDS},
@@ -37,10 +46,15 @@ _DESCRIPTIONS = {
     "fine/middle": "The cell nearest each hex's centre, or -1.",
 }
 
+_BY_HEX = (*(field.dataset for field in FIELDS), "map/terrain", "fine/peak", "fine/middle")
+_AXES = {EXPOSURE: ("from_layer", "to_layer", "row", "col")} | dict.fromkeys(
+    _BY_HEX, ("row", "col")
+)
+
 Shapes = Mapping[str, tuple[tuple[int, ...], np.dtype[Any]]]
 
 
-class Layout(NamedTuple):
+class FileLayout(NamedTuple):
     offsets: dict[str, int]
     records: list[tuple[int, bytes]]
     """What HDF5 writes, and where."""
@@ -79,7 +93,12 @@ class _Recorder(io.RawIOBase):
         return self.length
 
 
-def lay_out(shapes: Shapes, version: int) -> Layout:
+def grid_attributes(hexmap: HexMap) -> dict[str, Any]:
+    """What a reader with only an HDF5 library needs, to place and name the hexes."""
+    return asdict(hexmap.grid) | {"hex_size": hexmap.hex_size, "level_height": hexmap.level_height}
+
+
+def lay_out(shapes: Shapes, attributes: Mapping[str, Any]) -> FileLayout:
     """Places datasets in the order given. The first one's offset depends on nothing else."""
     recorder = _Recorder()
     with h5py.File(
@@ -97,13 +116,15 @@ def lay_out(shapes: Shapes, version: int) -> Layout:
             if math.prod(shape) * dtype.itemsize >= STAMPED_FROM:
                 spacers.append(_allocate(file, (PAGE,), np.dtype(np.uint8)))
             datasets[name] = _allocate(file, shape, dtype)
-        file.attrs["format"], file.attrs["format_version"] = "hexlos", version
+        file.attrs.update(format="hexlos", format_version=FORMAT_VERSION, **attributes)
         file.attrs["description"] = _DESCRIPTIONS["/"]
         for name, dataset in datasets.items():
             file[name] = dataset
             dataset.attrs["description"] = _DESCRIPTIONS[name]
+            if name in _AXES:
+                dataset.attrs["DIMENSION_LABELS"] = _AXES[name]
         offsets = {name: dataset.id.get_offset() for name, dataset in datasets.items()}
-    return Layout(offsets, recorder.records, recorder.length)
+    return FileLayout(offsets, recorder.records, recorder.length)
 
 
 def _allocate(file: Any, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Any:

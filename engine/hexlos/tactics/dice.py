@@ -1,23 +1,22 @@
 """Exact chances and repeatable rolls."""
 
 import random
-from collections import Counter
 from fractions import Fraction
+from functools import reduce
 from typing import Annotated
 
-from hexlos.tactics.records import Between, checked
+import numpy as np
+from pydantic import Field
 
-Seed = Annotated[int, Between(0, 2**63 - 1)]
+from hexlos.tactics.records import Whole, checked
+
+Seed = Annotated[Whole, Field(ge=0, le=2**63 - 1)]
 
 
 def chances(dice: int, sides: int) -> dict[int, Fraction]:
     """The probability of each total."""
-    ways = Counter({0: 1})
-    for _ in range(dice):
-        before, ways = ways, Counter()
-        for total, count in before.items():
-            ways.update({total + face: count for face in range(1, sides + 1)})
-    return {total: Fraction(count, sides**dice) for total, count in sorted(ways.items())}
+    ways = reduce(np.convolve, [np.ones(sides, object)] * dice)  # Python's integers, of any size
+    return {total: Fraction(count, sides**dice) for total, count in enumerate(ways, dice)}
 
 
 def roll(dice: int, sides: int, seed: int) -> tuple[int, ...]:

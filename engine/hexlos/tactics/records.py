@@ -1,97 +1,131 @@
-"""Frozen values that check themselves against their annotations.
-
-A TOML table and a call from Python pass through the same checks. Every message starts with the
-key at fault, so that an enclosing record only has to put its own key in front.
-"""
+"""Frozen values that pydantic checks, whether they come from a TOML table or from Python."""
 
 import dataclasses
+import functools
 import os
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import MISSING, dataclass
-from functools import cache
-from numbers import Real
 from pathlib import Path
-from types import NoneType, UnionType
-from typing import (
-    Annotated,
-    Any,
-    ClassVar,
-    Literal,
-    Self,
-    Union,
-    get_args,
-    get_origin,
-    get_type_hints,
-)
+from typing import Annotated, Any, TypeVar, dataclass_transform
 
-import numpy as np
+import pydantic
+from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
 
-from hexlos.checks import choice, one_line, shown, suggestion, switch, whole
+from hexlos.checks import one_line, shown, suggestion
 from hexlos.errors import HexlosError
 from hexlos.files import toml
 
 FilePath = str | os.PathLike[str]
-
-MAX_TEXT = 200
 MAX_FILE_BYTES = 1 << 20
 
-_NOT_ONE_LINE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+_Item = TypeVar("_Item")
+_ONE_LINE = r"^[^\p{Cc}\p{Zl}\p{Zp}]*$"
+_CONFIG = ConfigDict(extra="forbid", validate_default=True, arbitrary_types_allowed=True)
+_FIXES = {
+    "string_pattern_mismatch": "it must be one line, without control characters",
+    "union_tag_not_found": "it needs an order key",
+    "dataclass_type": "it must be a table",
+    "tuple_type": "it must be a list",
+}
+"""For the errors that pydantic words for programmers."""
 
 
-class TacticsError(HexlosError):
+class TacticsError(HexlosError, ValueError):
     """A situation, a melee system or an argument cannot be used. An illegal order is no error."""
 
 
-@dataclass(frozen=True)
-class Between:
-    """Annotates a number with its limits, or a list or table with the limits of its length."""
-
-    least: float
-    most: float
+def _not_a_bool(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("it must be a number")
+    return value
 
 
-@dataclass(frozen=True)
+Whole = Annotated[int, BeforeValidator(_not_a_bool)]
+Real = Annotated[float, BeforeValidator(_not_a_bool)]
+Text = Annotated[str, Field(max_length=200, pattern=_ONE_LINE)]
+Items = Annotated[tuple[_Item, ...], Field(max_length=100)]
+ByName = Annotated[Mapping[Text, _Item], Field(max_length=100)]
+
+
+@dataclass_transform(frozen_default=True, field_specifiers=(dataclasses.field,))
 class Record:
-    """Converts each field to its annotated type, then calls `_check`."""
+    """Each subclass is a frozen dataclass, and raises TacticsError for a bad field."""
 
-    order: ClassVar[str] = ""
-    """For an order, its name in a file: the value of the `order` key."""
+    def __init_subclass__(cls) -> None:
+        pydantic.dataclasses.dataclass(cls, frozen=True, config=_CONFIG)
+        validate = cls.__init__
 
-    def __post_init__(self) -> None:
-        kind: type = type(self)
-        for key, hint in _hints(kind).items():
-            object.__setattr__(self, key, checked(getattr(self, key), hint, key))
-        self._check()
+        @functools.wraps(validate)
+        def init(self: Any, *args: Any, **keys: Any) -> None:
+            try:
+                validate(self, *args, **keys)
+            except ValidationError as error:
+                given = dict(zip(self.__match_args__, args, strict=False)) | keys
+                raise _first_fault(error, "", given, self.__match_args__) from None
 
-    def _check(self) -> None:
-        """Raises TacticsError if the fields, each valid alone, do not fit together."""
+        cls.__init__ = init  # type: ignore[method-assign]
 
+    @pydantic.model_validator(mode="before")
     @classmethod
-    def from_keys(cls, keys: Mapping[str, Any]) -> Self:
-        """The record that a TOML or JSON table describes."""
-        require_known(keys, key_names(cls))
-        for field in dataclasses.fields(cls):
-            if field.name not in keys and field.default is field.default_factory is MISSING:
-                raise TacticsError(f"{field.name} is missing; add it")
-        return cls(**keys)
+    def _known_keys(cls, keys: Any) -> Any:
+        if isinstance(keys, Mapping):
+            require_known(keys, key_names(cls))
+        return keys
 
 
-def key_names(kind: type[Record]) -> list[str]:
+def key_names(kind: Any) -> list[str]:
     return [field.name for field in dataclasses.fields(kind)]
 
 
-def read_toml(path: FilePath) -> dict[str, Any]:
-    return toml.read_toml(Path(path), [], MAX_FILE_BYTES)
+def checked(value: Any, hint: Any, key: str) -> Any:
+    """`value` as the type `hint`, or a TacticsError that names `key`."""
+    try:
+        return _adapter(hint).validate_python(value)
+    except ValidationError as error:
+        raise _first_fault(error, key, value) from None
+
+
+_adapter = functools.cache(TypeAdapter)
+
+
+def _first_fault(
+    error: ValidationError, key: str, given: Any, positional: tuple[str, ...] = ()
+) -> TacticsError:
+    """In one line, led by the key at fault, as in "units['Orcs'].at[1] is nan"."""
+    fault = error.errors()[0]
+    for step in fault["loc"]:
+        if isinstance(step, int) and not key and step < len(positional):
+            step = positional[step]
+        if isinstance(step, int):
+            given = given[step] if isinstance(given, list | tuple) and given[step:] else None
+            key = item_key(key, step + 1, given)
+        elif not (isinstance(given, Mapping) and given.get("order") == step):  # a union's tag
+            given = given.get(step) if isinstance(given, Mapping) else None
+            key += f".{one_line(step)}"
+    cause = fault.get("ctx", {}).get("error")
+    if isinstance(cause, TacticsError):
+        return TacticsError(f"{key}.{cause}".lstrip("."))
+    if fault["type"] == "union_tag_invalid":
+        orders = fault["ctx"]["expected_tags"].replace("'", "")
+        return refuse(f"{key}.order".lstrip("."), fault["ctx"]["tag"], f"use one of {orders}")
+    if fault["type"].startswith("missing"):
+        return TacticsError(f"{key.lstrip('.')} is missing; add it")
+    fix = _FIXES.get(fault["type"]) or str(cause or fault["msg"]).replace("Input should", "it must")
+    return refuse(key.lstrip("."), fault["input"], one_line(fix, 200))
+
+
+def read_keys(path: FilePath, known: list[str]) -> dict[str, Any]:
+    keys = toml.read_toml(Path(path), [], MAX_FILE_BYTES)
+    require_known(keys, known)
+    return keys
 
 
 @contextmanager
-def prefixed(start: str, caught: type[HexlosError] = HexlosError) -> Iterator[None]:
+def prefixed(start: str) -> Iterator[None]:
     """Puts a file's name or a key in front of an error's message, and makes it a TacticsError."""
     try:
         yield
-    except caught as error:
+    except HexlosError as error:
         if isinstance(error, ImportError):  # a missing extra is not the input's fault
             raise
         raise TacticsError(f"{start}{error}") from None
@@ -124,90 +158,3 @@ def item_key(key: str, number: int, item: object) -> str:
     """How messages name an item of a list: by its name, or else by counting from 1."""
     name = item.get("name") if isinstance(item, Mapping) else getattr(item, "name", None)
     return f"{key}[{shown(name)}]" if name and isinstance(name, str) else f"{key}[{number}]"
-
-
-def checked(value: Any, hint: Any, key: str) -> Any:
-    """`value` as the type `hint`, or a TacticsError that names `key`."""
-    limits = Between(0, 100)
-    if get_origin(hint) is Annotated:
-        hint, limits = get_args(hint)
-    origin, arguments = get_origin(hint), get_args(hint)
-    if origin in (Union, UnionType):
-        if NoneType in arguments:
-            return None if value is None else checked(value, arguments[0], key)
-        return _order(value, arguments, key)
-    if origin is Literal:
-        if isinstance(value, bool) or not isinstance(value, str | int) or value not in arguments:
-            raise refuse(key, value, suggestion(value, list(map(str, arguments))))
-        return value
-    if origin is tuple:
-        return _items(value, arguments, limits, key)
-    if origin is Mapping:
-        return _table(value, arguments[1], limits, key)
-    if hint is bool:
-        return switch(value, key, TacticsError)
-    if hint is int:
-        return whole(value, key, int(limits.least), int(limits.most), TacticsError)
-    if hint is float:
-        return _number(value, limits, key)
-    if hint is str:
-        if not isinstance(value, str):
-            raise refuse(key, value, "it must be text, in quotes")
-        if len(value) > MAX_TEXT or _NOT_ONE_LINE.search(value):
-            raise refuse(key, value, f"it must be one line of up to {MAX_TEXT} characters")
-        return value
-    return _instance(value, hint, key)
-
-
-@cache
-def _hints(cls: type) -> dict[str, Any]:
-    hints = get_type_hints(cls, include_extras=True)
-    return {field.name: hints[field.name] for field in dataclasses.fields(cls)}
-
-
-def _number(value: Any, limits: Between, key: str) -> float:
-    is_number = isinstance(value, Real) and not isinstance(value, bool)
-    if not (is_number and limits.least <= value <= limits.most):  # NaN fails every comparison
-        raise refuse(key, value, f"it must be a number from {limits.least:,} to {limits.most:,}")
-    return float(value)
-
-
-def _items(value: Any, hints: tuple[Any, ...], limits: Between, key: str) -> tuple[Any, ...]:
-    if hints[-1] is not ...:
-        limits = Between(len(hints), len(hints))
-    items = value.tolist() if isinstance(value, np.ndarray) else value
-    if not isinstance(items, list | tuple) or not limits.least <= len(items) <= limits.most:
-        size = limits.most if limits.least == limits.most else f"{limits.least} to {limits.most}"
-        raise refuse(key, value, f"it must be a list of {size} items")
-    return tuple(checked(item, hints[0], item_key(key, n, item)) for n, item in enumerate(items, 1))
-
-
-def _table(value: Any, hint: Any, limits: Between, key: str) -> dict[str, Any]:
-    if not isinstance(value, Mapping) or len(value) > limits.most:
-        raise refuse(key, value, f"it must be a table of up to {limits.most} keys")
-    return {
-        checked(name, str, f"{key} has a key that"): checked(item, hint, f"{key}.{name}")
-        for name, item in value.items()
-    }
-
-
-def _order(value: Any, kinds: tuple[type[Record], ...], key: str) -> Any:
-    if isinstance(value, kinds):
-        return value
-    by_order = {kind.order: kind for kind in kinds}
-    if not isinstance(value, Mapping) or "order" not in value:
-        raise refuse(key, value, f"it needs an order key: {', '.join(by_order)}")
-    keys = dict(value)
-    order = choice(keys.pop("order"), f"{key}.order", by_order, TacticsError)
-    return _instance(keys, by_order[order], key)
-
-
-def _instance(value: Any, kind: type, key: str) -> Any:
-    if isinstance(value, kind):
-        return value
-    if not issubclass(kind, Record):
-        raise refuse(key, value, f"it must be a {kind.__name__}")
-    if not isinstance(value, Mapping):
-        raise refuse(key, value, f"it must be a table with the keys {', '.join(key_names(kind))}")
-    with prefixed(f"{key}.", TacticsError):
-        return kind.from_keys(value)

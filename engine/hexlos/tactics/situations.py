@@ -1,6 +1,5 @@
 """Situation files: the TOML that each command reads."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,24 +13,29 @@ from hexlos.tactics.combat.fight import Fight
 from hexlos.tactics.combat.resolution import Comparison, Melee, compare, melee
 from hexlos.tactics.combat.system import System, is_system_file, load_system
 from hexlos.tactics.dice import Seed
-from hexlos.tactics.records import FilePath, Record, TacticsError, checked, prefixed, refuse
+from hexlos.tactics.records import (
+    FilePath,
+    Items,
+    Record,
+    TacticsError,
+    Text,
+    checked,
+    prefixed,
+    refuse,
+)
 from hexlos.tactics.tabletop.battlefield import Battlefield
 from hexlos.tactics.tabletop.manoeuvre import Move, move
 from hexlos.tactics.tabletop.orders import Orders
 from hexlos.tactics.tabletop.table import Table
 
-MAX_HEXES_TO_BUILD = 40_000
-"""A larger map must be built once, rather than each time that its situation is read."""
-
 _Keys = dict[str, Any]
 
 
-@dataclass(frozen=True)
 class MoveSituation(Record):
     """The arguments of `move`."""
 
     table: Table
-    unit: str
+    unit: Text
     orders: Orders
     march: bool = False
 
@@ -39,14 +43,13 @@ class MoveSituation(Record):
         return move(self.table, self.unit, self.orders, march=self.march)
 
 
-@dataclass(frozen=True)
 class ChargeSituation(Record):
     """The arguments of `charge_phase`."""
 
     table: Table
-    charges: tuple[Declaration, ...] = ()
-    decisions: tuple[Decisions, ...] = ()
-    side: str | None = None
+    charges: Items[Declaration] = ()
+    decisions: Items[Decisions] = ()
+    side: Text | None = None
     seed: Seed = 0
 
     def resolve(self) -> Phase:
@@ -55,7 +58,6 @@ class ChargeSituation(Record):
         )
 
 
-@dataclass(frozen=True)
 class MeleeSituation(Record):
     """The arguments of `melee`."""
 
@@ -73,13 +75,13 @@ class MeleeSituation(Record):
 def load_move(path: FilePath) -> MoveSituation:
     """Read a TOML situation for `move`. A TacticsError names the file and the key at fault."""
     with prefixed(f"{path}: "):
-        return MoveSituation.from_keys(_with_table(path, MoveSituation))
+        return MoveSituation(**_with_table(path, MoveSituation))
 
 
 def load_charge(path: FilePath) -> ChargeSituation:
     """Read a TOML situation for `charge_phase`. It fails as `load_move` does."""
     with prefixed(f"{path}: "):
-        return ChargeSituation.from_keys(_with_table(path, ChargeSituation))
+        return ChargeSituation(**_with_table(path, ChargeSituation))
 
 
 def load_melee(path: FilePath) -> MeleeSituation:
@@ -87,16 +89,16 @@ def load_melee(path: FilePath) -> MeleeSituation:
     with prefixed(f"{path}: "):
         fight, keys = _read(path, Fight, MeleeSituation)
         if "system" in keys:
-            system = checked(keys["system"], str, "system")
+            system = checked(keys["system"], Text, "system")
             own = is_system_file(system)
             keys["system"] = load_system(_beside(path, system, "system") if own else system)
-        return MeleeSituation.from_keys({**keys, "fight": Fight.from_keys(fight)})
+        return MeleeSituation(Fight(**fight), **keys)
 
 
 def _read(path: FilePath, inner: type[Record], outer: type[Record]) -> tuple[_Keys, _Keys]:
-    """A file's top-level keys, parted into the table's or the fight's, and the situation's own."""
-    keys, inner_names = records.read_toml(path), records.key_names(inner)
-    records.require_known(keys, inner_names + records.key_names(outer)[1:])
+    """A file's top-level keys, split into the table's or the fight's, and the situation's own."""
+    inner_names = records.key_names(inner)
+    keys = records.read_keys(path, inner_names + records.key_names(outer)[1:])
     return {name: keys.pop(name) for name in inner_names if name in keys}, keys
 
 
@@ -116,7 +118,7 @@ def _with_table(path: FilePath, situation: type[Record]) -> _Keys:
         if isinstance(unit, dict) and "at" in unit:
             key = records.item_key("units", number, unit)
             unit["at"] = _point(unit["at"], f"{key}.at", table.get("battlefield"))
-    return {**keys, "table": Table.from_keys(table)}
+    return {**keys, "table": Table(**table)}
 
 
 def _point(at: object, key: str, battlefield: Battlefield | None) -> object:
@@ -136,21 +138,9 @@ def _battlefield(path: FilePath, keys: object) -> Battlefield:
         raise TacticsError("battlefield.map is missing; name a built .h5 file, or a map")
     with prefixed("battlefield."):
         records.require_known(keys, ["map", *records.key_names(Battlefield)[1:]])
-        source = _beside(path, checked(keys.pop("map"), str, "map"), "map")
+        source = _beside(path, checked(keys.pop("map"), Text, "map"), "map")
         with prefixed("map: "):
-            los = _line_of_sight(source)
-        return Battlefield.from_keys({**keys, "los": los})
-
-
-def _line_of_sight(source: Path) -> lookup.LineOfSight:
-    if is_hexlos_file(source):
-        return lookup.open(source)
-    hexmap = sources.load(source)
-    if hexmap.grid.size > MAX_HEXES_TO_BUILD:
-        raise TacticsError(
-            f"it has {hexmap.grid.size:,} hexes, too many to build at each run; "
-            "use hexlos build, and name the .h5 file"
-        )
-    from hexlos.precompute import build  # loads Numba, which nothing else here needs
-
-    return build(hexmap)
+            los = (
+                lookup.open(source) if is_hexlos_file(source) else lookup.live(sources.load(source))
+            )
+        return Battlefield(los, **keys)

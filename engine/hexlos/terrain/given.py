@@ -1,50 +1,66 @@
-"""The forms in which a caller gives many hexes. One that is not meant is never read as ids."""
+"""The forms in which a caller gives many hexes.
+
+Lists, sets, arrays of ids and bool masks are hexes. A tuple of numbers never is: it may be a
+column and a row. Where a set of hexes goes, ids must also be flat, and not a value for each id.
+"""
 
 from collections.abc import Iterable
+from numbers import Number
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hexlos.errors import QueryError, UnknownHex
+from hexlos.errors import QueryError
 from hexlos.terrain.fields import is_masked
 
 _ID_TYPES = {int, np.int64, np.int32}
 _FLAG_TYPES = {bool, np.bool_}
-_FEW_IDS = 16
-"""On a map this small, real ids may well look like a mask."""
-_BY_NUMBERS = "turn each into an id with `hexmap.id(col=, row=)`, or give ids as a NumPy array"
+_SHORT_LIST = 16
+"""A list of units may well be this long, and so as long as a toy map, by chance."""
+_BY_NUMBERS = "for a column and a row, use `hexmap.id(col=, row=)`"
+_AS_A_MASK = "give a bool mask, as in `values != 0`"
 
 
-def as_array(hexes: object, present: NDArray[np.bool_], shape: tuple[int, int]) -> NDArray[Any]:
-    """Unchecked ids, or objects that should be labels or ids. A mask gives its hexes' ids."""
-    given = hexes if type(hexes) is np.ndarray else _converted(hexes)
-    covers_map = given.size == present.size and given.shape in (shape, present.shape)
-    if given.dtype == np.bool_ and given.ndim:
-        if not covers_map:
-            raise UnknownHex(
-                f"a mask of hexes must have the map's shape, {shape}, or one item for each of its "
-                f"{present.size:,} ids; this has shape {given.shape}"
-            )
-        return np.flatnonzero(given.ravel() & present)
-    if covers_map and given.size > 2 and given.dtype.itemsize == 1 and _are_flags(given):
-        raise _not_ids(given)
+def as_array(
+    hexes: object, present: NDArray[np.bool_], shape: tuple[int, int], *, nested: bool = False
+) -> NDArray[Any]:
+    """Unchecked ids, or objects that should be labels or ids. A mask gives its hexes' ids.
+
+    `nested` says that the caller asked for several axes, so that no list is a column and a row.
+    """
+    given = hexes if type(hexes) is np.ndarray else _converted(hexes, nested)
+    if given.dtype != np.bool_ or not given.ndim:
+        return given
+    if nested:
+        raise QueryError("with `axis`, give the units' ids or labels, and not a mask")
+    if given.shape not in (shape, present.shape):
+        raise QueryError(
+            f"a mask of hexes must have the map's shape, {shape}, or one item for each of its "
+            f"{present.size:,} ids; this has shape {given.shape}"
+        )
+    return np.flatnonzero(given.ravel() & present)
+
+
+def as_set(hexes: object, present: NDArray[np.bool_], shape: tuple[int, int]) -> NDArray[Any]:
+    """`as_array`, where a set of hexes goes."""
+    given = as_array(hexes, present, shape)
+    if given.ndim > 1 and given.dtype.kind in "iu":
+        raise QueryError(
+            f"these numbers have shape {given.shape}, where a flat set of hexes goes. For rows and "
+            "columns, give the bool mask that they came from; for ids, use `.ravel()` or `axis`"
+        )
+    is_by_id = given.size == present.size and given.dtype.kind in "iu"
+    is_short = isinstance(hexes, list) and given.size <= _SHORT_LIST
+    if is_by_id and not is_short and len(np.unique(given)) < given.size:
+        raise QueryError(f"these are a value for each id, with repeats, and not ids: {_AS_A_MASK}")
     return given
 
 
-def refuse_mask_of_numbers(
-    ids: NDArray[Any], present: NDArray[np.bool_], partners: NDArray[Any] | None = None
-) -> None:
-    """A 0 or a 1 for every id is a mask, unless each of them has a partner of its own.
-
-    So `np.full(size, 0)` may still be paired with every id.
-    """
-    if ids.size != present.size or ids.size <= _FEW_IDS or not _are_flags(ids):
-        return
-    if partners is None or np.broadcast_shapes(ids.shape, partners.shape) != partners.shape:
-        raise _not_ids(ids)
-    if _are_flags(partners) and np.ptp(ids) and np.ptp(partners):  # two masks
-        raise _not_ids(ids)
+def refuse_mask_of_numbers(ids: NDArray[Any], present: NDArray[np.bool_]) -> None:
+    """For one end of many lines, where ids may repeat: a 0 or a 1 for every id is still a mask."""
+    if ids.size == present.size > 2 and np.unique(ids).tolist() in ([0, 1], [0, 255]):
+        raise QueryError(f"these {ids.dtype} values look like a mask, and not ids: {_AS_A_MASK}")
 
 
 def refuse_masked(values: object, name: str) -> None:
@@ -53,20 +69,10 @@ def refuse_masked(values: object, name: str) -> None:
         raise QueryError(f"some values of {name} are masked out: fill them in with `.filled(...)`")
 
 
-def _are_flags(given: NDArray[Any]) -> bool:
-    return bool(np.isin(given, (0, 1, 255)).all())
-
-
-def _not_ids(given: NDArray[Any]) -> QueryError:
-    return QueryError(
-        f"this {given.dtype} array looks like a mask, not like ids: give it as `mask != 0`"
-    )
-
-
-def _converted(hexes: Any) -> NDArray[Any]:
+def _converted(hexes: Any, nested: bool) -> NDArray[Any]:
     if is_masked(hexes) and np.ma.is_masked(hexes):
         raise QueryError("some of these ids are masked out: give `ids.compressed()`")
-    if hasattr(hexes, "columns"):  # a data frame, which would iterate over its columns' names
+    if hasattr(hexes, "columns") and not nested:  # a data frame
         table = np.asarray(hexes)
         if table.shape[1:] != (1,):
             raise QueryError(f"this table has {table.shape[-1]} columns: give the one of hexes")
@@ -76,23 +82,31 @@ def _converted(hexes: Any) -> NDArray[Any]:
         return np.asarray(hexes)
     items = list(hexes)
     types = set(map(type, items))
+    if isinstance(hexes, tuple):
+        _refuse_numbers(hexes)
+        if types == {np.ndarray} and not nested:  # as `nonzero` gives
+            if len(items) > 1:
+                raise QueryError("these look like rows and columns from `nonzero`: give the mask")
+            return items[0]  # type: ignore[no-any-return]
     if types <= _ID_TYPES or types <= _FLAG_TYPES:
         given = np.array(items, None if items else np.int64)
         return given if given.dtype.kind in "iub" else np.array(items, object)  # ids past 2**63
-    as_from_nonzero = type(hexes) is tuple and types == {np.ndarray}
-    if as_from_nonzero and len(items) == 2:
-        raise QueryError("these look like rows and columns from `nonzero`: give the mask itself")
-    if as_from_nonzero and len(items) == 1:
-        return np.array(items)
-    if any(_is_two_numbers(item) for item in items):
-        raise QueryError(f"these look like (col, row) pairs: {_BY_NUMBERS}")
+    for item in items:
+        if isinstance(item, tuple):
+            _refuse_numbers(item)
     # Among labels, NumPy would turn ids into strings; among ids, True into 1.
     try:
-        return np.array(items, object)
+        given = np.array(items, object)
     except ValueError:
         raise QueryError("these hexes are nested unevenly: give one flat list") from None
+    if given.ndim > 1 and any(isinstance(item, Number) for item in given.flat):
+        if given.shape[-1] == 2 and not nested:
+            raise QueryError(f"these look like (col, row) pairs: {_BY_NUMBERS}")
+        if set(map(type, given.flat)) <= _ID_TYPES and (ids := np.array(items)).dtype.kind == "i":
+            return ids
+    return given
 
 
-def _is_two_numbers(item: Any) -> bool:
-    is_sequence = isinstance(item, tuple | list) or getattr(item, "shape", None) == (2,)
-    return is_sequence and len(item) == 2 and not any(isinstance(part, str) for part in item)
+def _refuse_numbers(items: tuple[Any, ...]) -> None:
+    if any(isinstance(item, Number) for item in items):
+        raise QueryError(f"a tuple of numbers may be (col, row): give ids as a list; {_BY_NUMBERS}")

@@ -1,6 +1,7 @@
 """HexMap: a grid of hexes with their heights."""
 
 import dataclasses
+import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
@@ -10,17 +11,18 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hexlos.checks import shown, unknown, whole, wrong
-from hexlos.errors import MapError, QueryError, UnknownHex
+from hexlos.errors import MapError, MapWarning, QueryError, UnknownHex
 from hexlos.grid import NEIGHBOURS, NOWHERE, Grid, Ints, Labels, line_steps
 from hexlos.grid.layout import Floats
 from hexlos.lengths import USUAL_HEX_SIZE, USUAL_LEVEL_HEIGHT, format_length, parse_length
-from hexlos.limits import MAX_ABOVE_GROUND, MAX_HEIGHT
+from hexlos.limits import MAX_ABOVE_GROUND, MAX_HEIGHT, MAX_NUMBER
 from hexlos.rules import Rules
 from hexlos.terrain.fields import FIELDS, PRESENT, by_id, frozen, is_masked, numeric
 from hexlos.terrain.fine import FineGround
-from hexlos.terrain.given import as_array, refuse_mask_of_numbers
+from hexlos.terrain.given import as_array, as_set, refuse_mask_of_numbers
 from hexlos.terrain.names import TerrainNames, or_blank
 from hexlos.terrain.placement import Placement
+from hexlos.terrain.recipe import Recipe
 from hexlos.terrain.walls import Walls
 from hexlos.terrain.zones import names_a_zone, zone_key
 
@@ -55,13 +57,15 @@ class HexMap:
     walls: Walls = dataclasses.field(default_factory=Walls)
     hex_size: float
     level_height: float
+    contours: tuple[float, ...] = ()
+    """Where levels are uneven: the heights at which levels 1, 2 and so on start."""
     terrain: TerrainNames | None = None
     zones: Mapping[str, Ints] = dataclasses.field(default_factory=dict)
     """Named sets of hexes, as sorted ids. "@name" stands for one among hexes."""
     placement: Placement | None = None
     """Where the hexes lie on the source raster."""
     curved: bool = False
-    """Whether the levels are lowered for the Earth's curvature."""
+    """Whether the levels are lowered for the Earth's curvature. Its rules default to `exact`."""
     fine: FineGround | None = None
     """The raster cells under the hexes, where peak-to-peak lines are possible."""
     why_no_fine: str = "it has one height a hex, and no finer ground"
@@ -69,6 +73,8 @@ class HexMap:
     """The rules that the scenario file names."""
     notes: tuple[str, ...] = ()
     """What the loader assumed or worked out, for a summary."""
+    recipe: Recipe | None = dataclasses.field(default_factory=Recipe)
+    """The options that it was loaded with. None for the map of a file that did not keep them."""
 
     def __post_init__(self) -> None:
         checked = vars(self)  # the way to set the fields of a frozen dataclass
@@ -85,6 +91,8 @@ class HexMap:
             checked[field.name] = field.checked(np.where(present, values, values.dtype.type(0)))
         checked["hex_size"] = parse_length(self.hex_size, "the hex size")
         checked["level_height"] = parse_length(self.level_height, "the level height")
+        if self.curved and self.rules is None:  # rounded slopes misplace the horizon
+            checked["rules"] = Rules("exact")
         highest = int((self.level.astype(np.int32) + self.crest + self.obstacle).max())
         if highest > MAX_HEIGHT:
             raise MapError(
@@ -105,10 +113,16 @@ class HexMap:
         present: ArrayLike | None = None,
         hindrance: ArrayLike | None = None,
         layout: str = "odd-q",
+        first_col: int = 0,
+        first_row: int = 0,
+        rows_from: str = "top",
         hex_size: str | float = USUAL_HEX_SIZE,
         level_height: str | float = USUAL_LEVEL_HEIGHT,
     ) -> "HexMap":
-        """A map from 2-D arrays, rows by columns, numbered from 0. The arrays are copied.
+        """A map from 2-D arrays, rows by columns. The arrays are copied.
+
+        `layout` goes by the numbers of columns and rows. So for the arrays of another map, give
+        its `first_col`, `first_row` and `rows_from` too, or its stagger may flip.
 
         A hole is where `present` is false or `level` is masked. A length is text with a unit, or
         metres. Raises MapError for a wrong shape, or a value that is not whole or is past a limit.
@@ -121,8 +135,10 @@ class HexMap:
         shape = numeric(level, "level").shape
         if len(shape) != 2:
             raise MapError(f"level has shape {shape}; it must be 2-D, rows by columns")
+        first_col = whole(first_col, "first_col", -MAX_NUMBER, MAX_NUMBER, MapError)
+        first_row = whole(first_row, "first_row", -MAX_NUMBER, MAX_NUMBER, MapError)
         return cls(
-            Labels(Grid(shape[0], shape[1], layout)),
+            Labels(Grid(shape[0], shape[1], layout, first_col, first_row, rows_from)),
             **{field.name: given[field.name] for field in FIELDS},
             hex_size=parse_length(hex_size, "the hex size"),
             level_height=parse_length(level_height, "the level height"),
@@ -145,7 +161,7 @@ class HexMap:
         `terrain` is `{hex: "woods+crest"}`, and brings its obstacle, crest and hindrance unless
         those are given too. A zone's "@name" may stand for a hex. A hole takes a value only if
         `present` makes it a hex. Fine ground is flat in a hex whose level changes. Raises MapError
-        for a bad value.
+        for a bad value. An unknown terrain is flat, and gives a MapWarning.
 
         >>> hexlos.HexMap.from_arrays([[0, 0, 0]]).replace(level={"01.00": 4}).level.tolist()
         [0, 4, 0]
@@ -153,18 +169,28 @@ class HexMap:
         given = locals()
         anywhere = np.ones_like(self.present)
         hexes = by_id(self._edited("present", present, anywhere), "present", self.shape)
-        base = self if terrain is None else self._with_terrain(terrain, hexes)
+        base = self if terrain is None else self.with_terrain(terrain, hexes)
+        names = base.terrain
+        if names and terrain:
+            typed = (name for text in set(terrain.values()) for name in names.names_in(text))
+            if warning := names.warning_for(typed):
+                warnings.warn(warning, MapWarning, stacklevel=2)
+        for name, edit in (("obstacle", obstacle), ("hindrance", hindrance)):
+            if names and isinstance(edit, Mapping) and edit:
+                names = names.overriding(name, np.hstack([self._editable(h, hexes) for h in edit]))
         arrays: dict[str, Any] = {
             f.name: hexes if f is PRESENT else base._edited(f.name, given[f.name], hexes)
             for f in FIELDS
         }
-        edited = dataclasses.replace(base, **arrays, walls=self._edited_walls(walls, hexes))
+        arrays["walls"] = self._edited_walls(walls, hexes)
+        edited = dataclasses.replace(base, **arrays, terrain=names)
         if self.fine is None:
             return edited
         moved = edited.present & ((edited.level != self.level) | ~self.present)
         return dataclasses.replace(edited, fine=self.fine.flattened(moved, edited.level))
 
-    def _with_terrain(self, edits: Mapping[Any, str], allowed: NDArray[Any]) -> "HexMap":
+    def with_terrain(self, edits: Mapping[Any, str], allowed: NDArray[Any]) -> "HexMap":
+        """For loaders: the terrain of `replace`, with no warning. `allowed` holes become hexes."""
         if not isinstance(edits, Mapping) or not all(isinstance(n, str) for n in edits.values()):
             raise wrong("terrain", edits, 'give names as in {"12.34": "woods"}', MapError)
         old = or_blank(self.terrain, self.grid.size)
@@ -172,8 +198,10 @@ class HexMap:
         numbers = {text: len(old.kinds) + number for number, text in enumerate(texts)}
         for hex_, text in edits.items():
             codes[self._editable(hex_, allowed)] = numbers[text]
-        names, implied = TerrainNames.parse([*old.kinds, *texts], codes, old.heights, old.points)
+        names, implied = old.renamed([*old.kinds, *texts], codes)
         renamed = codes >= len(old.kinds)
+        kept = {name: ids[~renamed[ids]] for name, ids in old.overridden.items()}
+        names = dataclasses.replace(names, overridden={n: i for n, i in kept.items() if i.size})
         fields: dict[str, Any] = {
             name: np.where(renamed, values, getattr(self, name)) for name, values in implied.items()
         }
@@ -239,6 +267,10 @@ class HexMap:
     def first_row(self) -> int:
         return self.grid.first_row
 
+    @property
+    def rows_from(self) -> str:
+        return self.grid.rows_from
+
     @cached_property
     def hex_count(self) -> int:
         """How many positions are not holes."""
@@ -285,8 +317,8 @@ class HexMap:
         """Checked ids, in the shape of `hexes`, which holds labels, ids or both.
 
         A bool mask, by id or in the map's shape, gives the ids of its hexes, and so does a zone's
-        "@name". Raises QueryError for what would be misread: a mask of bytes, (col, row) pairs, a
-        table of several columns.
+        "@name". Raises QueryError for what would be misread: a tuple of numbers, (col, row) pairs,
+        a table of several columns.
         """
         given = as_array(hexes, self.present, self.shape)
         if given.dtype.kind not in "iu":
@@ -304,10 +336,9 @@ class HexMap:
         return ids
 
     def members(self, hexes: Hexes) -> Ints:
-        """`ids`, flat, for a set of hexes. Among those, only 0s and 1s for every id are a mask."""
-        ids = self.ids(hexes).ravel()
-        refuse_mask_of_numbers(ids, self.present)
-        return ids
+        """`ids`, flat, for a set of hexes. It also refuses numbers that have several axes, or are
+        a value for each id."""
+        return self.ids(as_set(hexes, self.present, self.shape)).ravel()
 
     def label(self, hex_id: Hex) -> str:
         """The label of a hex, as it was typed in the map's source."""
@@ -366,8 +397,8 @@ class HexMap:
             raise QueryError(
                 f"hexes of shape {first.shape} cannot be paired with hexes of shape {second.shape}"
             ) from None
-        refuse_mask_of_numbers(first, self.present, second)
-        refuse_mask_of_numbers(second, self.present, first)
+        refuse_mask_of_numbers(first, self.present)
+        refuse_mask_of_numbers(second, self.present)
         return first, second
 
     def neighbours(self, a: Hex) -> Ints:
@@ -432,6 +463,12 @@ class HexMap:
                 )
                 raise UnknownHex(
                     f"there is no hex {str(hex_)[:40]!r}; this map runs from {first} to {last}"
+                )
+            if others := [i for i in self.labels.with_zeros(hex_) if self.present[i]]:
+                either = " or ".join(map(self.labels.label, [hex_id, *others]))
+                raise UnknownHex(
+                    f"{hex_.strip()} could be {either}; keep labels as text, since a number "
+                    "loses its last zeros"
                 )
             return hex_id
         if not isinstance(hex_, int | np.integer) or isinstance(hex_, bool):

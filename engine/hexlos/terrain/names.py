@@ -1,29 +1,23 @@
 """What stands in each hex, by name. Sight depends only on the fields; names are for people."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from types import MappingProxyType
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hexlos.checks import LISTED, listed, nearest
 from hexlos.errors import MapError
+from hexlos.grid import Ints
 from hexlos.limits import MAX_POINTS
+from hexlos.terrain.known import DENSITIES, TERRAINS, broader, known
 
-TERRAIN_HEIGHTS: Mapping[str, int] = MappingProxyType(
-    {"clear": 0, "orchard": 1, "town": 2, "woods": 3}
-)
+TERRAIN_HEIGHTS: Mapping[str, int] = MappingProxyType({t.name: t.height for t in TERRAINS})
 CREST = "crest"
-HARMLESS = frozenset(
-    {
-        *("bridge", "creek", "field", "fields", "ford", "grass", "lake", "marsh", "meadow", "mud"),
-        *("none", "open", "pavement", "pond", "railroad", "river", "road", "rough", "rubble"),
-        *("sand", "sea", "stream", "swamp", "track", "trail", "water"),
-    }
-)
-"""Names that add no height, and are too common to warn about."""
 
 MAX_KINDS = 1 << 16
 """The most different combinations of names on a map."""
@@ -58,26 +52,22 @@ class TerrainNames:
 
     kinds: tuple[str, ...]
     codes: NDArray[np.uint16]
-    heights: dict[str, int] = field(default_factory=lambda: dict(TERRAIN_HEIGHTS))
-    """Obstacle height in levels for each name."""
+    heights: dict[str, int] = field(default_factory=dict)
+    """Levels, for the names to which the map or its user gave a height. Others take a default."""
     points: dict[str, int] = field(default_factory=dict)
-    """Hindrance for each name that has any."""
+    """Hindrance, likewise."""
+    defaults: dict[str, tuple[int, int]] = field(default_factory=dict)
+    """A rule's height and points for each name, which come before those of `known.TERRAINS`."""
+    overridden: dict[str, Ints] = field(default_factory=dict)
+    """For "obstacle" and "hindrance": the hexes that were given a value, whatever their names."""
 
-    @classmethod
-    def parse(
-        cls,
-        texts: Sequence[str],
-        codes: NDArray[Any],
-        heights: Mapping[str, int],
-        points: Mapping[str, int],
+    def renamed(
+        self, texts: Sequence[str], codes: NDArray[Any]
     ) -> tuple["TerrainNames", dict[str, Any]]:
-        """The names of hexes, and by field the arrays that they imply, such as obstacle.
-
-        Hex `i` was typed as `texts[codes[i]]`. `heights` add to the usual ones, or replace them.
-        """
+        """The names of hexes typed as `texts[codes[i]]`, and by field the arrays they imply."""
         kinds = {"": 0}
         kind_of, crested = [], []
-        for names in map(split_names, texts):
+        for names in map(self.names_in, texts):
             kind = "+".join(name for name in names if name != CREST)
             kind_of.append(kinds.setdefault(kind, len(kinds)))
             crested.append(CREST in names)
@@ -85,18 +75,33 @@ class TerrainNames:
             raise MapError(
                 f"the map has {len(kinds):,} kinds of terrain; the limit is {MAX_KINDS:,}"
             )
-        terrain = cls(
-            tuple(kinds),
-            np.array(kind_of, np.uint16)[codes],
-            {**TERRAIN_HEIGHTS, **heights},
-            {name: value for name, value in points.items() if value},
-        )
-        obstacle, hindrance = np.array([terrain._effect(kind) for kind in kinds]).T
-        return terrain, {
-            "obstacle": obstacle.astype(np.int16)[terrain.codes],
-            "crest": np.array(crested, np.bool_)[codes],
-            "hindrance": hindrance.astype(np.uint8)[terrain.codes],
+        terrain = replace(self, kinds=tuple(kinds), codes=np.array(kind_of, np.uint16)[codes])
+        return terrain, terrain.implied() | {"crest": np.array(crested, np.bool_)[codes]}
+
+    def names_in(self, text: str) -> list[str]:
+        """As `split_names`, but "woods, road" is two names too. "woods, light" is one."""
+        names = []
+        for name in split_names(text):
+            parts = split_names(re.sub("[,;|/&]", "+", name))
+            is_list = name not in self.heights and DENSITIES.keys().isdisjoint(parts)
+            names += parts if is_list and any(map(self.knows, parts)) else [name]
+        return list(dict.fromkeys(names))
+
+    def implied(self) -> dict[str, NDArray[Any]]:
+        """By id: the obstacle and the hindrance that the names alone would give."""
+        obstacle, hindrance = np.array([self._effect(kind) for kind in self.kinds]).T
+        return {
+            "obstacle": obstacle.astype(np.int16)[self.codes],
+            "hindrance": hindrance.astype(np.uint8)[self.codes],
         }
+
+    def overriding(self, name: str, ids: Ints) -> "TerrainNames":
+        """With a record that these hexes have an "obstacle" or a "hindrance" of their own."""
+        named = ids[np.array([bool(kind) for kind in self.kinds])[self.codes[ids]]]
+        if name not in ("obstacle", "hindrance") or not named.size:
+            return self
+        both = np.union1d(self.overridden.get(name, named), named)
+        return replace(self, overridden=self.overridden | {name: both})
 
     def name(self, hex_id: int) -> str:
         return self.kinds[int(self.codes[hex_id])]
@@ -105,9 +110,37 @@ class TerrainNames:
         """The tallest of the names counts."""
         return self._effect(kind)[0]
 
+    def knows(self, name: str) -> bool:
+        """Whether the map, a rule or the table of terrains says anything of one name."""
+        tables = self.heights, self.points, self.defaults
+        given = (link in table for link in broader(name) for table in tables)
+        return name in ("", CREST) or any(given) or known(name) is not None
+
+    def traits(self, name: str) -> tuple[int, int]:
+        """One name's height and points. A narrow name comes before a broad one, as "heavy woods"
+        before "woods"; for one name the map comes first, and then the rule."""
+        points = None
+        for link in broader(name):
+            points = self.points.get(link) if points is None else points
+            if link in self.heights:
+                return self.heights[link], points or 0
+            if link in self.defaults:
+                height, usual_points = self.defaults[link]
+                return height, usual_points if points is None else points
+        row = known(name)
+        return row.height if row else 0, points or 0
+
+    def warning_for(self, names: Iterable[str]) -> str | None:
+        """What to tell the user if any of these names is unknown."""
+        strange = sorted(name for name in set(names) if not self.knows(name))
+        for index, name in enumerate(strange[:LISTED]):
+            if meant := nearest(name, [*self.heights, *TERRAIN_HEIGHTS, "forest", CREST]):
+                strange[index] = f"{name} ({meant}?)"
+        fix = "set heights with `terrain` or a scenario's [terrain]"
+        return f"unknown terrain adds no height: {listed(strange)}; {fix}" if strange else None
+
     def _effect(self, kind: str) -> tuple[int, int]:
-        names = kind.split("+")
-        return combined((self.heights.get(name, 0), self.points.get(name, 0)) for name in names)
+        return combined(map(self.traits, kind.split("+")))
 
 
 def name_at(terrain: TerrainNames | None, hex_id: int) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -61,8 +62,4 @@ class Walls(Mapping[Side, int]):
                 names = (labels.label(int(ids[wall])) for ids in (a, b))
                 raise MapError("the wall between {} and {} ".format(*names) + fault)
         standing = present[a] & present[b]
-        return (
-            self
-            if standing.all()
-            else Walls({s: self[s] for s, ok in zip(self, standing, strict=True) if ok})
-        )
+        return self if standing.all() else Walls(dict(compress(self.items(), standing)))

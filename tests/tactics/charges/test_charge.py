@@ -1,10 +1,12 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from pytest import approx
 
 import hexlos
+from hexlos import tactics
 from hexlos.tactics import Advance, Battlefield, Settings, Table, TacticsError, charge, move
 from tests.tactics.tables import blue, box, red, rules_of
 
@@ -157,3 +159,46 @@ def test_the_maps_terrain_hinders_or_stops(tmp_path):
     assert advance().cost == approx(8)
     assert advance(hindering=[]).cost == 7
     assert "runs into the woods after 6 cm" in advance(impassable=["woods"]).violations[0].message
+
+
+@pytest.mark.parametrize(("before", "degrees"), [(3.3, 30), (7.07, -41.5), (1.9, 12.25)])
+def test_a_slanting_lane_of_just_the_units_width_is_found(before, degrees):
+    charger = blue(move=30)
+    lined_up = charger.advanced(before).wheeled(degrees)
+    walls = [
+        tactics.Area("wall", "impassable", lined_up.to_table([(x, 14), (x, 24), (3 * x, 24)]))
+        for x in (-5, 5)
+    ]
+    target = red(at=lined_up.to_table((0, 24)), facing=(degrees + 180) % 360)
+    verdict = tactics.charge(Table([charger, target], walls), "Blue", "Red")
+    assert verdict.legal
+    assert verdict.cost == approx(before + tactics.wheel_cost(10, degrees) + 24, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("terrain", "keys", "cost"),
+    [
+        *((name, {}, 8) for name in ("woods", "forest", "light woods", "jungle", "village")),
+        ("woods", {"hindering": ["forest"]}, 8),
+        ("stream", {"hindering": ["stream"]}, 8),
+        ("stream", {"hindering": ["water"]}, 4),
+        ("road", {}, 4),
+    ],
+)
+def test_terrain_hinders_under_any_of_its_names(tmp_path, terrain, keys, cost):
+    (tmp_path / "map.csv").write_text(f"0 {terrain},0 {terrain}\n" * 2)
+    battlefield = Battlefield(hexlos.build(hexlos.load(tmp_path / "map.csv")), 50, **keys)
+    assert move(Table([blue()], battlefield=battlefield), "Blue", [Advance(4)]).cost == cost
+
+
+def test_a_refusal_names_the_test_of_a_users_rule():
+    lane = hexlos.HexMap.from_arrays([[0], [0], [1], [0], [9]])
+    table = Table(
+        [blue(facing=180, models=1, files=1), red(at=(0, 16), models=1, files=1, facing=0)]
+    )
+    for test, rules in (("run <= rise", []), ("run <= 2 * rise", ["line-of-sight"])):
+        los = hexlos.live(lane, hexlos.Rules("hedgerows", blocks={"blind": test}))
+        verdict = charge(replace(table, battlefield=Battlefield(los, 4)), "Blue", "Red")
+        assert rules_of(verdict) == rules
+    assert "Blocked by 00.02" in verdict.violations[0].message
+    assert "the test blind: run <= 2 * rise" in verdict.violations[0].message

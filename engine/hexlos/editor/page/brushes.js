@@ -2,11 +2,11 @@
 
 import { byId } from "../viewer/dom.js";
 import { chosenTool } from "../viewer/tools.js";
-import { terrainName, zoneName } from "./panel.js";
+import { numberIn, terrainName, zoneName } from "./panel.js";
 import { cornerAt, pointsBetween, sideAt, sidesBetween, spread, withoutHoles } from "./reach.js";
 
-const number = (id) => byId(id).valueAsNumber;
-const erasing = () => byId("erase").checked;
+const number = (id) => numberIn(byId(id));
+const wallSent = () => ["wall", byId("erase-wall").checked ? 0 : number("wall-value")];
 const byLevel = (map) => (id) => (map.present[id] ? map.level[id] : null);
 const zoneOf = (map) => map.zones.get(zoneName()) ?? [];
 
@@ -16,8 +16,12 @@ const HEX_BRUSHES = {
   raise: { sends: () => ["raise", number("rise-value")], kindOf: byLevel },
   lower: { sends: () => ["raise", -number("rise-value")], kindOf: byLevel },
   terrain: { sends: () => ["terrain", terrainName()], kindOf: (map) => (id) => map.terrain[id] },
+  hole: { sends: () => ["hole", null], kindOf: byLevel },
   zone: {
-    sends: () => [erasing() ? "unzone" : "zone", zoneName()],
+    sends: () => {
+      if (!zoneName()) throw new Error("type a name for the zone");
+      return [byId("erase-zone").checked ? "unzone" : "zone", zoneName()];
+    },
     kindOf: (map) => Set.prototype.has.bind(new Set(zoneOf(map))),
   },
 };
@@ -32,9 +36,10 @@ export function addBrushes(viewer, tools, draft) {
     const send = () => {
       if (hexes().length === sent) return;
       sent = hexes().length;
-      draft.ask("paint", { ...fields, hexes: hexes() });
+      draft.ask("paint", { ...fields, hexes: hexes(), more: true });
     };
-    const dry = () => {
+    const finish = (all) => {
+      if (sent || all.length) draft.ask("paint", { ...fields, hexes: all });
       wet = () => [];
       viewer.stage.redraw();
     };
@@ -42,8 +47,8 @@ export function addBrushes(viewer, tools, draft) {
     send();
     return {
       move: (point) => send(move(point)),
-      end: dry,
-      cancel: () => dry(sent && draft.ask("paint", { ...fields, hexes: [] })),
+      end: () => finish(hexes()),
+      cancel: () => finish([]),
     };
   }
 
@@ -70,9 +75,8 @@ export function addBrushes(viewer, tools, draft) {
     const [map, sides] = [viewer.map, []];
     const [whole, first] = [withoutHoles(map), sideAt(map, last.x, last.y)];
     let corner = cornerAt(whole, last.x, last.y);
-    const sent = ["wall", erasing() ? 0 : number("wall-value")];
     const lines = () => sides.map((side) => map.side(...side));
-    const drag = stroke(sent, () => sides.flat(), lines, (point) => {
+    const drag = stroke(wallSent(), () => sides.flat(), lines, (point) => {
       for (const at of pointsBetween(last, point)) {
         const next = cornerAt(whole, ...at);
         const passed = corner && next ? sidesBetween(whole, corner, next) : [];
@@ -83,18 +87,37 @@ export function addBrushes(viewer, tools, draft) {
     });
     const end = () => {
       if (first && !sides.length) sides.push(first);
-      drag.end(drag.move(last));
+      drag.end();
     };
     return { ...drag, end };
   }
 
-  tools.wall = { drag: paintWalls };
+  function wallAt(id) {
+    const { map } = viewer;
+    const [x, y] = map.centre(id);
+    const bearing = ((byId("wall-side").selectedIndex + (map.flatTopped ? 0 : 0.5)) * Math.PI) / 3;
+    const other = map.idAt(x + Math.sin(bearing), y - Math.cos(bearing));
+    if (other === null) throw new Error(`${map.label(id)} has no hex on that side`);
+    stroke(wallSent(), () => [id, other], () => []).end();
+  }
+
+  /** A brush throws if one of its fields is empty. Its drag then does nothing. */
+  const checked = (paint) => (place) => {
+    try {
+      return paint(place);
+    } catch (error) {
+      draft.refuse(error.message);
+      return { move() {}, end() {}, cancel() {} };
+    }
+  };
+
+  tools.wall = { click: checked(wallAt), drag: checked(paintWalls) };
   for (const [name, brush] of Object.entries(HEX_BRUSHES)) {
     const click = (id) => {
       const [x, y] = viewer.map.centre(id);
       paintHexes(brush, { x, y }).end();
     };
-    tools[name] = { click, drag: (point) => paintHexes(brush, point) };
+    tools[name] = { click: checked(click), drag: checked((point) => paintHexes(brush, point)) };
   }
 
   viewer.stage.layers.push((context, camera) => {

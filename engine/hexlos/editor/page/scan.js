@@ -9,15 +9,16 @@ const LEAST_APART = 8;
 export async function addScan(viewer, tools, draft) {
   const { stage } = viewer;
   const image = await draft.fetchScan();
-  const remembered = `scan ${draft.state.scan} under ${viewer.info.file}`;
-  /** From the scan's pixels to the page. */
-  let place = new DOMMatrix(String(localStorage.getItem(remembered) ?? fitted(image, viewer.map)));
+  const { scan } = draft.state;
+  /** From the scan's pixels to the page, if it has been lined up. */
+  const linedUp = () => draft.state.line_ups[scan] && new DOMMatrix(draft.state.line_ups[scan]);
   let picks = [];
   const liningUp = () => chosenTool() === "align";
 
   function showStep() {
     const { map } = viewer;
     byId("lining-up").hidden = !liningUp();
+    stage.withMarks = !liningUp();
     byId("pick-step").textContent = `${picks.length + 1} of 2.`;
     byId("pick-label").value = map.label(map.present[picks.length ? "lastIndexOf" : "indexOf"](1));
     stage.redraw();
@@ -32,8 +33,8 @@ export async function addScan(viewer, tools, draft) {
       throw new Error("pick a second hex, far from the first");
     picks.push({ id, pixel, page: { x, y } });
     if (first) {
-      place = joining(...picks);
-      localStorage.setItem(remembered, place);
+      const { a, b, c, d, e, f } = joining(...picks);
+      await draft.ask("line_up", { scan, matrix: [a, b, c, d, e, f] });
       document.querySelector("[name=tool][value=level]").click();
     }
     draft.refusal = null;
@@ -44,15 +45,19 @@ export async function addScan(viewer, tools, draft) {
   tools.align = { pick: (point) => pick(point).catch((error) => draft.refuse(error.message)) };
   for (const radio of document.getElementsByName("tool"))
     radio.addEventListener("change", () => showStep((picks = [])));
+  // The scan has labels of its own.
+  const strength = byId("scan-strength");
+  strength.oninput = () => stage.ground.setLabels(strength.valueAsNumber === 0);
+  strength.oninput();
   byId("scan").hidden = false;
-  if (localStorage.getItem(remembered) === null) byId("line-up").click();
+  if (!linedUp()) byId("line-up").click();
 
   // While lining up, the scan is shown alone and whole. Otherwise its ink darkens the hexes.
   stage.layers.unshift((context, camera) => {
-    const shown = liningUp() ? fitted(image, viewer.map) : place;
+    const shown = (!liningUp() && linedUp()) || fitted(image, viewer.map);
     const toScreen = new DOMMatrix().translate(...camera.toScreen(0, 0)).scale(camera.pitch).multiply(shown);
     if (liningUp()) context.clearRect(0, 0, camera.width, camera.height);
-    else context.globalAlpha = byId("scan-strength").valueAsNumber;
+    else context.globalAlpha = strength.valueAsNumber;
     context.globalCompositeOperation = "multiply";
     context.imageSmoothingQuality = "high";
     context.setTransform(context.getTransform().multiply(toScreen));

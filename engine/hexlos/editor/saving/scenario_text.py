@@ -1,167 +1,141 @@
-"""Changes, written into a scenario's zones, edits and walls. Its source is never touched."""
+"""A scenario's text. Its source is never written."""
 
-from collections import defaultdict
+import copy
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
-from uuid import uuid4
+from typing import Any, Self
 
-import numpy as np
 import tomlkit
-from tomlkit import TOMLDocument
-from tomlkit.items import Array, InlineTable, Item, Table
 
-from hexlos.editor.changes import Changes
-from hexlos.files.toml import mended, parse_toml
-from hexlos.grid import Ints
-from hexlos.sources.options import MapOptions
+from hexlos.editor.changes import MapChanges
+from hexlos.editor.saving.comments import with_comments_of
+from hexlos.editor.saving.map_text import MapText, Settings
+from hexlos.editor.saving.scenario_edits import set_edits, set_walls, set_zones, with_edits_added
+from hexlos.editor.saving.toml_tables import inline, put, table_named, typed_key
+from hexlos.files.inputs import recording_inputs, stamp_of
+from hexlos.files.text import is_remote
+from hexlos.files.toml import mended, parse_toml, plain_key
+from hexlos.rules import Rules
+from hexlos.sources.options import OPTIONS, MapOptions
 from hexlos.sources.remarks import Remarks
-from hexlos.sources.scenario import scenario_map
-from hexlos.sources.walls import side_named
-from hexlos.sources.zones import names_many, positions_named, runs
+from hexlos.sources.review import review
+from hexlos.sources.scenario import laid_over, unedited_map
+from hexlos.sources.values import terrain_traits
 from hexlos.terrain import HexMap
-from hexlos.terrain.fields import OPTIONAL_FIELDS
-from hexlos.terrain.walls import Side
 from hexlos.terrain.zones import zone_key
 
-_ITEMS_A_LINE = 6
+_OVER_THE_SOURCE = ("zones", "edits", "walls", "rules")
 
 
-class ScenarioText:
-    def __init__(self, path: Path, text: str, options: MapOptions) -> None:
-        self.text, self.map = text, scenario_map(path, parse_toml(text), options, Remarks())
+class ScenarioText(MapText):
+    """A setting's key is a table and a key in it, or "terrain", a name and a trait."""
 
-    def with_changes(self, changes: Changes) -> str:
-        document = tomlkit.parse(mended(self.text))
-        if changes.zones:
-            _set_zones(_table(document, "zones"), changes.zones, self.map)
-        edits = (
-            _set_edits(_table(document, "edits"), changes.hexes, self.map) if changes.hexes else []
-        )
-        if changes.walls:
-            _set_walls(_table(document, "walls"), changes.walls, self.map)
-        return _with_edits_added(document, edits) if edits else tomlkit.dumps(document)
+    _remarks: Remarks
+    """Those on the source."""
 
-
-class _Edit(NamedTuple):
-    """As they are written."""
-
-    key: str
-    values: list[str]
-    comment: str
-
-
-def _with_edits_added(document: TOMLDocument, edits: list[_Edit]) -> str:
-    """As text, since tomlkit would take quadratic time over thousands."""
-    table, place = _table(document, "edits"), f"k{uuid4().hex}"
-    if any(isinstance(entry, Table) for entry in table.values()):  # no plain line can follow one
-        name = _spelt(_typed(document, "edits"))
-        parts = (
-            f"\n[{name}.{key}]{comment}\n" + "\n".join(values) for key, values, comment in edits
-        )
-        return "\n".join([tomlkit.dumps(document).rstrip("\n"), *parts, ""])
-    _put(table, place, 0)
-    between = ", " if isinstance(table, InlineTable) else "\n"
-    lines = (f"{key} = {{ {', '.join(values)} }}{comment}" for key, values, comment in edits)
-    return tomlkit.dumps(document).replace(f"{place} = 0", between.join(lines))
-
-
-def _put(table: Any, key: str, value: object) -> None:
-    """A new key goes above the comments that end a table, since they belong to the next."""
-    body, ending = table.value.body if isinstance(table, Table) else [], []
-    while body and body[-1][0] is None:
-        ending.append(body.pop())
-    table[key] = value
-    body += reversed(ending)
-
-
-def _table(document: TOMLDocument, name: str) -> Any:
-    return document.setdefault(_typed(document, name), tomlkit.table())
-
-
-def _typed(document: TOMLDocument, name: str) -> str:
-    return next((key for key in document if key.strip().lower() == name), name)
-
-
-def _set_zones(table: Any, zones: dict[str, Ints], hexmap: HexMap) -> None:
-    typed = {zone_key(name): name for name in table}
-    for name, ids in zones.items():
-        key = typed.get(name, name)
-        if not len(ids):
-            table.pop(key, None)
-        elif isinstance(listed := table.get(key), Array) and "#" in listed.as_string():
-            _amend(listed, ids, hexmap)
-        else:
-            _put(table, key, _array(runs(hexmap, ids)))
-
-
-def _amend(listed: Array, ids: Ints, hexmap: HexMap) -> None:
-    """The items that still hold stay, with their comments."""
-    missing = ids
-    for index in reversed(range(len(listed))):
-        named = positions_named(hexmap, str(listed[index]))
-        if np.isin(named, ids).all():
-            missing = np.setdiff1d(missing, named)
-        else:
-            del listed[index]
-    listed.extend(runs(hexmap, missing))
-
-
-def _array(items: list[str]) -> Array:
-    listed = tomlkit.array()
-    if len(items) <= _ITEMS_A_LINE:
-        listed.extend(items)
-    else:
-        for start in range(0, len(items), _ITEMS_A_LINE):
-            listed.add_line(*items[start : start + _ITEMS_A_LINE])
-        listed.add_line(indent="")
-    return listed
-
-
-def _set_edits(table: Any, hexes: dict[int, dict[str, Any]], hexmap: HexMap) -> list[_Edit]:
-    """Gives those that are still to be added, at the table's end.
-
-    A hex keeps its line. Edits are made in order, so the line moves below any of many hexes.
-    """
-    keys = list(table)
-    many = [number for number, key in enumerate(keys) if names_many(hexmap, key)]
-    staying = set(keys[many[-1] + 1 :] if many else keys)
-    typed = {hexmap.labels.find(key): key for key in keys}
-    named, alike, lines = [], defaultdict(list), []
-    for hex_id, edit in hexes.items():
-        if hex_id in typed or not hexmap.present[hex_id]:  # a run would leave out a hole
-            named.append((typed.get(hex_id, hexmap.labels.label(hex_id)), edit))
-        else:
-            alike[tuple(edit.items())].append(hex_id)
-    for items, ids in alike.items():
-        named += [(key, dict(items)) for key in runs(hexmap, np.array(ids))]
-    for key, edit in named:
-        entry, comment = table.get(key, {}), ""
-        outdated = list(entry) if "hole" in edit else ["hole"]
-        for name in outdated + [field.name for field in OPTIONAL_FIELDS if "terrain" in edit]:
-            entry.pop(name, None)
-        entry.update({name: "clear" if new == "" else new for name, new in edit.items()})
-        if key in staying:
-            continue
-        if isinstance(entry, Item):  # dotted keys on several lines are not one item
-            comment = entry.trivia.comment_ws + entry.trivia.comment
-        values = [f"{name} = {_spelt(value)}" for name, value in entry.items()]
-        table.pop(key, None)
-        lines.append(_Edit(_spelt(key), values, comment))
-    return lines
-
-
-def _spelt(value: object) -> str:
-    return tomlkit.item(value).as_string()
-
-
-def _set_walls(table: Any, walls: dict[Side, int], hexmap: HexMap) -> None:
-    """A wall that goes loses its line. If the source has it too, the next pass writes a 0."""
-    typed = defaultdict(list)
-    for key in table:
-        typed[side_named(key, hexmap)].append(key)
-    for side, levels in walls.items():
-        for key in typed[side] or ["/".join(map(hexmap.labels.label, side))]:
-            if levels or key not in table:
-                _put(table, key, levels)
+    def _load(self, like: Self | None) -> None:
+        document = parse_toml(self.text)
+        tables = {plain_key(name): table for name, table in document.items()}
+        self._source_tables = {n: table for n, table in tables.items() if n not in _OVER_THE_SOURCE}
+        with recording_inputs() as inputs:
+            if like and like._source_tables == self._source_tables:
+                self.unedited, self._remarks, known = like.unedited, like._remarks, like.sources
             else:
-                del table[key]
+                self._remarks, known = Remarks(), {}
+                self.unedited = unedited_map(self.path, document, self.reading, self._remarks)
+            remarks = copy.deepcopy(self._remarks)
+            self.map = laid_over(self.unedited, self.path, document, remarks)
+        review(self.map, remarks)
+        self.sources = {path: stamp_of(path) for path in inputs} | known
+        self.warnings, self.has_heights = remarks.doubts, self.map.placement is not None
+        self.zone_items = {
+            zone_key(name): items if isinstance(items, list) else [items]
+            for name, items in tables.get("zones", {}).items()
+        }
+
+    @staticmethod
+    def settings_in(text: str) -> Settings:
+        settings: Settings = {}
+        for typed, table in parse_toml(text).items():
+            if (name := plain_key(typed)) == "terrain":
+                settings |= {(name, *key): n for key, n in terrain_traits(table, name).items()}
+            elif name in ("map", "cover", "rules") and isinstance(table, dict):
+                settings |= {(name, plain_key(key)): value for key, value in table.items()}
+        return settings
+
+    @staticmethod
+    def settings_for(options: Mapping[str, Any], folder: Path) -> Settings:
+        checked = MapOptions.checked(options)
+        settings: Settings = {("terrain", *key): n for key, n in (checked.terrain or {}).items()}
+        settings |= {("cover", str(n)): name for n, name in (checked.cover_classes or {}).items()}
+        for name, value in options.items():
+            if OPTIONS[name].form == "FILE" and not is_remote(value):
+                value = _relative(value, folder)
+            if not OPTIONS[name].table:
+                settings["map", name] = value
+        return settings
+
+    def _rule_settings(self, rules: Rules, whole: bool = False) -> Settings:
+        keys = rules.given()
+        if whole:  # with the defaults that take the place of the source's own
+            stale = (key for table, key, *_ in self.settings_in(self.text) if table == "rules")
+            inherited = (self.unedited.rules or Rules()).given()
+            keys = dict.fromkeys(stale) | {key: getattr(rules, key) for key in inherited} | keys
+        return {("rules", key): value for key, value in keys.items()}
+
+    @staticmethod
+    def with_settings(text: str, settings: Settings) -> str:
+        document = tomlkit.parse(mended(text))
+        for (name, key, *trait), value in settings.items():
+            table = table_named(document, name)
+            if trait:
+                _set_trait(table, key, trait[0], value)
+            elif value is None:
+                table.pop(typed_key(table, key), None)
+            else:
+                put(table, typed_key(table, key), inline(value))
+        return with_comments_of(text, tomlkit.dumps(document))
+
+    def _with_changes(self, changes: MapChanges, wanted: HexMap, again: bool) -> str:
+        document, edits = tomlkit.parse(mended(self.text)), {}
+        if changes.zones:
+            set_zones(table_named(document, "zones"), changes.zones, wanted)
+        if changes.hexes:
+            edits = set_edits(table_named(document, "edits"), changes.hexes, self.unedited)
+        if changes.walls:
+            set_walls(table_named(document, "walls"), changes.walls, self.map)
+        text = with_edits_added(document, edits) if edits else tomlkit.dumps(document)
+        return with_comments_of(self.text, text)
+
+
+def _relative(name: str, folder: Path) -> str:
+    with suppress(ValueError):  # on another drive
+        name = os.path.relpath(name, folder)
+        return Path(name).as_posix()
+    return str(Path(name).absolute())
+
+
+def _set_trait(table: Any, name: str, trait: str, amount: int | None) -> None:
+    """A name may stand as `woods = 2`, as `"woods.hindrance" = 1`, or with a table of both."""
+    entries = list(_entries_for(table, name))
+    traits = {key: old for _, held in entries for key, old in held.items()} | {trait: amount}
+    traits = {key: value for key, value in traits.items() if value is not None}
+    keys = [key for key, _ in entries]
+    kept = next((key for key in keys if key.strip().lower() == name), name)
+    for key in keys:
+        if key != kept or not traits:
+            del table[key]
+    if isinstance(table.get(kept), dict) and amount is not None:
+        for key, value in traits.items():
+            put(table[kept], typed_key(table[kept], key), value)
+    elif traits:
+        put(table, kept, traits["height"] if [*traits] == ["height"] else inline(traits))
+
+
+def _entries_for(table: Any, name: str) -> Iterator[tuple[str, dict[str, int]]]:
+    for key, entry in table.unwrap().items():
+        traits = terrain_traits({key: entry}, "terrain")
+        if held := {trait: amount for (own, trait), amount in traits.items() if own == name}:
+            yield key, held

@@ -7,7 +7,7 @@ from numba import uintp
 from numpy.typing import NDArray
 
 from hexlos.grid import NOWHERE
-from hexlos.kernel.compiler import step
+from hexlos.kernel.compiler import inlined
 from hexlos.kernel.peaks.ground import AXES, PEAK_COL, PEAK_ROW, Peaks
 from hexlos.kernel.peaks.line import hex_range, least_slope
 from hexlos.kernel.simd import signed
@@ -39,7 +39,7 @@ def make_peak_tiles(peaks: Peaks, hexmap: HexMap, rules: Rules) -> PeakTiles:
     )
 
 
-@step
+@inlined
 def climb_over_barrier(
     peaks: Peaks, low: int, low_end: int, bounds: NDArray[np.int32], away: int
 ) -> int:

@@ -10,7 +10,7 @@ from hexlos.rules import Rules
 from hexlos.rules.tables import UNREACHABLE, SlopeTable
 from hexlos.terrain import NO_GROUND, HexMap
 
-Q, R, PEAK_ROW, PEAK_COL, COVER = 0, 1, 3, 4, 5
+Q, R, PEAK_ROW, PEAK_COL = 0, 1, 3, 4
 AXES = 3
 SUMMIT = 2 * AXES
 STRETCH = 8
@@ -21,7 +21,7 @@ _CLIMBS = 1024
 
 class Peaks(NamedTuple):
     hexes: NDArray[np.int32]
-    """(id, field): its place on the AXES q, r and q + r, its peak's cell, and crest + obstacle."""
+    """(id, field): its place on the AXES q, r and q + r, and its peak's cell."""
     tops: NDArray[np.int16]
     """By cell: NO_GROUND where nothing can block."""
     owners: NDArray[np.int32]
@@ -49,7 +49,7 @@ def make_peaks(hexmap: HexMap, rules: Rules, table: SlopeTable) -> Peaks:
     q, r = (axis - axis[0] for axis in grid.axial(np.arange(grid.size)))
     cover = hexmap.top - hexmap.level
     height, width = fine.level.shape
-    hexes = np.stack((q, r, q + r, *np.divmod(fine.peak, width), cover), axis=1).astype(np.int32)
+    hexes = np.stack((q, r, q + r, *np.divmod(fine.peak, width)), axis=1).astype(np.int32)
     has_ground = (fine.level != NO_GROUND) & (fine.owner != NOWHERE) & hexmap.present[fine.owner]
     tops = np.where(has_ground, fine.level + cover[fine.owner], np.int16(NO_GROUND))
     nearest = [

@@ -10,15 +10,14 @@ import numpy as np
 from numba import uintp
 from numpy.typing import NDArray
 
-from hexlos.kernel.compiler import routine, step
-from hexlos.kernel.peaks.ground import AXES, COVER, PEAK_COL, PEAK_ROW, STRETCH, SUMMIT, Peaks, Q, R
+from hexlos.kernel.compiler import inlined, not_inlined
+from hexlos.kernel.peaks.ground import AXES, PEAK_COL, PEAK_ROW, STRETCH, SUMMIT, Peaks, Q, R
 from hexlos.kernel.simd import signed
+from hexlos.kernel.walk.landscape import Landscape
+from hexlos.kernel.walk.lines import points_between
+from hexlos.kernel.walk.sightline import BLOCKED
 from hexlos.limits import MAX_FINE_CELLS
 from hexlos.rules.tables import UNREACHABLE
-from hexlos.terrain import NO_GROUND
-
-CLOSE_HEXES = 64
-"""More hexes than a close-range line can pass."""
 
 _POINT = (2 * MAX_FINE_CELLS**2).bit_length()
 """The fraction bits of a sideways distance. At a step's edge, a line of n steps is on a cell's
@@ -46,21 +45,21 @@ class _Line(NamedTuple):
     """How far a step goes sideways, in fixed point."""
 
 
-@step
+@inlined
 def hex_range(hexes: NDArray[np.int32], a: int, b: int) -> int:
     dq = hexes[uintp(b), Q] - hexes[uintp(a), Q]
     dr = hexes[uintp(b), R] - hexes[uintp(a), R]
     return (abs(dq) + abs(dr) + abs(dq + dr)) >> 1  # type: ignore[no-any-return]
 
 
-@step
+@inlined
 def least_slope(peaks: Peaks, rise: int, run: int) -> int:
     """The slope of a rise of 0 or more, or on a tall map perhaps a little less."""
     column = min(rise >> peaks.climb_shift, peaks.slopes.shape[1] - 1)
     return peaks.slopes[uintp(run), uintp(column)]  # type: ignore[no-any-return]
 
 
-@step
+@inlined
 def _limit(peaks: Peaks, line: _Line, run: int) -> int:
     """The highest top that does not block at this run."""
     if len(peaks.need):
@@ -70,7 +69,7 @@ def _limit(peaks: Peaks, line: _Line, run: int) -> int:
     return line.low_end + min(rise, line.ceiling)
 
 
-@step
+@inlined
 def _cell(line: _Line, at: int, edge: int) -> int:
     """The cell in which step `at` starts (edge -1), has its middle (0) or ends (1)."""
     # Just inside the step, so that a cell touched only at its corner is left out.
@@ -79,7 +78,7 @@ def _cell(line: _Line, at: int, edge: int) -> int:
     return uintp(line.start + at * line.forward + aside * line.sideways)  # type: ignore[no-any-return]
 
 
-@step
+@inlined
 def _blocks(peaks: Peaks, line: _Line, cell: int) -> bool:
     owner = signed(peaks.owners[cell])
     # A cell of no hex has NO_GROUND, which is too high at no run.
@@ -88,7 +87,7 @@ def _blocks(peaks: Peaks, line: _Line, cell: int) -> bool:
     return too_high & (owner != line.low) & (owner != line.high)
 
 
-@routine
+@not_inlined
 def _walk(peaks: Peaks, line: _Line, down: bool) -> int:
     """The step of a crest that blocks the line, or 0 if it is clear."""
     low, high = uintp(line.low), uintp(line.high)
@@ -128,7 +127,7 @@ def _walk(peaks: Peaks, line: _Line, down: bool) -> int:
     return 0
 
 
-@step
+@inlined
 def _crest(tops: NDArray[np.int16], line: _Line, at: int) -> int:
     """The step up to which the ground goes on rising in the lower end's view: the best hint."""
     rise = tops[_cell(line, at, 0)] - line.low_end
@@ -140,33 +139,7 @@ def _crest(tops: NDArray[np.int16], line: _Line, at: int) -> int:
     return at
 
 
-@routine
-def _clear_at_close_range(peaks: Peaks, line: _Line, passed: NDArray[np.int32]) -> bool:
-    """`passed` is room for (id, ground) of each hex, in the order that the line enters them."""
-    count = 0
-    for half in range(2, 2 * line.steps):
-        cell = _cell(line, half >> 1, 2 * (half & 1) - 1)
-        ground, owner = signed(peaks.tops[cell]), peaks.owners[cell]
-        if ground == NO_GROUND or owner == line.low or owner == line.high:
-            continue
-        if peaks.hexes[owner, COVER]:
-            return False
-        known = 0
-        while known < count and passed[known, 0] != owner:
-            known += 1
-        if known == count:
-            passed[known, 0], passed[known, 1] = owner, ground
-            count = min(count + 1, CLOSE_HEXES - 1)
-        passed[known, 1] = max(signed(passed[known, 1]), ground)
-    hill = line.low_end + line.climb
-    for known in range(count - 1, -1, -1):
-        if passed[known, 1] > max(hill, line.low_end):
-            return False
-        hill = min(hill, signed(passed[known, 1]))
-    return True
-
-
-@step
+@inlined
 def clear_upward(
     peaks: Peaks,
     low: int,
@@ -174,16 +147,20 @@ def clear_upward(
     low_end: int,
     high_end: int,
     hints: tuple[int, int],
-    passed: NDArray[np.int32],
+    land: Landscape | None,
 ) -> tuple[bool, tuple[int, int]]:
     """Whether the line from hex `low` to hex `high` is clear, where `low_end <= high_end`.
 
     Also gives the hints for a line nearby: how many steps from each end to look first for a
-    blocker. Any hints give the same answer, and (0, 0) is none. `passed` is (CLOSE_HEXES, 2).
+    blocker. Any hints give the same answer, and (0, 0) is none.
+    `land` is for lines at close range, and is None under a rule that has none.
     """
     span, climb = hex_range(peaks.hexes, low, high), high_end - low_end
     if span <= 1 or span > peaks.reach:
         return span <= 1, hints
+    if land is not None:  # noqa: SIM102  (Numba drops a branch only for a test by itself)
+        if span <= peaks.close_range:
+            return points_between(land, low, high, low_end, high_end) != BLOCKED, hints
     steeper = 0
     if len(peaks.need):
         steeper = least_slope(peaks, climb, span) + 1
@@ -202,8 +179,6 @@ def clear_upward(
     line = _Line(
         low, high, low_end, climb, span, steeper, ceiling, start, steps, forward, sideways, drift
     )
-    if span <= peaks.close_range:
-        return _clear_at_close_range(peaks, line, passed), hints
     for at in (hints[0], steps - hints[1]):
         if 0 < at < steps and _blocks(peaks, line, _cell(line, at, 0)):
             return False, (at, steps - at)

@@ -7,15 +7,17 @@ offset is at run u + v, in direction v / (u + v). Whatever can hide it has no gr
 from typing import NamedTuple
 
 import numpy as np
-from numba import uintp
-from numpy.typing import NDArray
 
 from hexlos.grid import NEIGHBOURS
-from hexlos.kernel.compiler import step
-from hexlos.kernel.simd import Lanes, Word, highest_bit, lowest_bit, signed, where
-from hexlos.kernel.sweep.field import HOLE, SMALLEST_PATCH, Field, plane_at
-from hexlos.matrix.tiling import SIDE, Words
+from hexlos.kernel.compiler import inlined
+from hexlos.kernel.lanes.planes import Planes
+from hexlos.kernel.lanes.sightings import Sightings, touch
+from hexlos.kernel.simd import Word, highest_bit, lowest_bit, signed
+from hexlos.kernel.sweep.summits import SMALLEST_PATCH
+from hexlos.matrix.tiling import SIDE
 
+DIRECTION_BINS = 128
+"""Equal parts of a sextant, for notes that need not be exact."""
 _UNIT_STEPS = np.array(NEIGHBOURS + NEIGHBOURS[:1])
 
 
@@ -23,8 +25,6 @@ class Sextant(NamedTuple):
     row: int
     col: int
     address: int
-    layer: int
-    """The observers' stored height."""
     number: int
     u_step: int
     v_step: int
@@ -36,42 +36,20 @@ class Sextant(NamedTuple):
     """U and V on the page, in half hexes to the right and rows down."""
 
 
-class Sightings(NamedTuple):
-    """What a sweep has found."""
-
-    seen: Words
-    """(target layer, the tile's address plus an offset), flat: who sees the hex that far off."""
-    doubts: Words
-    """By address likewise: those for whom an extra in that hex may stand above the horizon."""
-    touched: NDArray[np.uint8]
-    """(tile row, tile column): whether anything may have been seen there."""
-
-
-@step
-def make_sextant(
-    field: Field, row: int, col: int, address: int, layer: int, number: int
-) -> Sextant:
+@inlined
+def make_sextant(planes: Planes, row: int, col: int, address: int, number: int) -> Sextant:
     uq, ur = _UNIT_STEPS[number, 0], _UNIT_STEPS[number, 1]
     vq, vr = _UNIT_STEPS[number + 1, 0], _UNIT_STEPS[number + 1, 1]
-    u_step, v_step = ur * field.stride + uq, vr * field.stride + vq
-    return Sextant(
-        row, col, address, layer, number, u_step, v_step, 2 * uq + ur, ur, 2 * vq + vr, vr
-    )
+    u_step, v_step = ur * planes.stride + uq, vr * planes.stride + vq
+    return Sextant(row, col, address, number, u_step, v_step, 2 * uq + ur, ur, 2 * vq + vr, vr)
 
 
-@step
+@inlined
 def address_of(sextant: Sextant, u: int, v: int) -> int:
     return sextant.address + u * sextant.u_step + v * sextant.v_step
 
 
-@step
-def observers(field: Field, layer: int, address: int) -> Lanes:
-    """End heights of a tile. Where it has no hex, a height from which nothing is ever seen."""
-    ends = plane_at(field, layer, address)
-    return where(ends > HOLE, ends, -HOLE)
-
-
-@step
+@inlined
 def bounds(sextant: Sextant, u: int, v: int, size: int) -> tuple[int, int, int, int]:
     """The rows and columns, inclusive, that the observers reach through a patch of offsets."""
     x, y, far = u * sextant.ux + v * sextant.vx, u * sextant.uy + v * sextant.vy, size - 1
@@ -82,23 +60,14 @@ def bounds(sextant: Sextant, u: int, v: int, size: int) -> tuple[int, int, int, 
     return sextant.row + top, sextant.row + bottom, sextant.col + left, sextant.col + right
 
 
-@step
-def in_reach(field: Field, sextant: Sextant, u: int, v: int, size: int) -> bool:
+@inlined
+def in_reach(planes: Planes, sextant: Sextant, u: int, v: int, size: int) -> bool:
     top, bottom, left, right = bounds(sextant, u, v, size)
-    on_map = (bottom >= 0) & (top < field.rows) & (right >= 0) & (left < field.cols)
-    return on_map & (u + v <= field.reach)
+    on_map = (bottom >= 0) & (top < planes.rows) & (right >= 0) & (left < planes.cols)
+    return on_map & (u + v <= planes.reach)
 
 
-@step
-def touch(found: Sightings, top: int, bottom: int, left: int, right: int) -> None:
-    """Marks the tiles that hold these rows and columns."""
-    down, across = found.touched.shape
-    for row in range(max(top, 0) // SIDE, min(bottom // SIDE + 1, down)):
-        for col in range(max(left, 0) // SIDE, min(right // SIDE + 1, across)):
-            found.touched[uintp(row), uintp(col)] = 1
-
-
-@step
+@inlined
 def touch_seen(found: Sightings, sextant: Sextant, corner: tuple[int, int], seeing: Word) -> None:
     """Marks the tiles that some observers, a bit each, reach through a smallest patch."""
     top, bottom, left, right = bounds(sextant, corner[0], corner[1], SMALLEST_PATCH)

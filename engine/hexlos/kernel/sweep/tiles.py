@@ -1,26 +1,49 @@
-"""From tiles of observers to their upward blocks, for lines between hex centres."""
+"""Builds by sweeping horizons, for lines between hex centres under a rule of slopes alone."""
 
-from typing import NamedTuple
+import threading
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hexlos.kernel.compiler import kernel, routine, step
-from hexlos.kernel.simd import bits, filler, load, loader, store
-from hexlos.kernel.sweep.close_range import CloseRange, decide_close_range
-from hexlos.kernel.sweep.field import HOLE, Field, plane_at, row_start, tiles_in_reach
-from hexlos.kernel.sweep.horizon import Horizon
-from hexlos.kernel.sweep.keys import Keys
-from hexlos.kernel.sweep.patch import Patch
-from hexlos.kernel.sweep.quadtree import DIRECTION_BINS, sweep_hexsides, sweep_sextant
-from hexlos.kernel.sweep.sextant import Sextant, Sightings, make_sextant, touch
-from hexlos.kernel.sweep.thinning import Extras, Memo, thin_out
-from hexlos.kernel.upward import UpwardBuffer, keep_block
-from hexlos.matrix.tiling import PLACES, SIDE, Words
+from hexlos.grid import Ints
+from hexlos.kernel.compiler import kernel, not_inlined
+from hexlos.kernel.lanes.obstacles import SOLID, TOP, make_obstacles
+from hexlos.kernel.lanes.planes import (
+    NO_HEX,
+    Heights,
+    Planes,
+    address_at,
+    make_planes,
+    plane_at,
+    tile_corner,
+    tiles_in_reach,
+)
+from hexlos.kernel.lanes.sightings import (
+    Sightings,
+    collect_blocks,
+    make_sightings,
+    tile_number,
+    touch,
+)
+from hexlos.kernel.lanes.singly import SingleLines, Walked, lay_over
+from hexlos.kernel.simd import bits, where
+from hexlos.kernel.sweep.doubts import Doubts, doubtful_tops, make_doubts
+from hexlos.kernel.sweep.horizon import Horizon, make_horizon
+from hexlos.kernel.sweep.keys import Keys, make_keys
+from hexlos.kernel.sweep.patch import Patch, make_patch
+from hexlos.kernel.sweep.plains import Plains, is_on_plain, make_plains, settle_plain
+from hexlos.kernel.sweep.quadtree import STACK_DEPTH, sweep_hexsides, sweep_sextant
+from hexlos.kernel.sweep.sextant import DIRECTION_BINS, Sextant, make_sextant
+from hexlos.kernel.sweep.summits import LARGEST_PATCH, make_summits
+from hexlos.kernel.upward import UpwardBuffer
+from hexlos.matrix.tiling import SIDE
+from hexlos.rules import CLOSE_RANGE, Rules
+from hexlos.rules.tables import SlopeTable
+from hexlos.terrain import HexMap
 
-_ROW_OF_OBSERVERS, _COLUMN_OF_OBSERVERS = np.uint64(0xFF), np.uint64(0x0101010101010101)
-_load_row, _load_two_rows = loader(SIDE), loader(2 * SIDE)
-_full_row, _full_two_rows, _full_wipe = filler(SIDE), filler(2 * SIDE), filler(2 * SIDE + 1)
+FIRST_GROUPS, FIRST_SLOTS = 4, 1 << 16
+"""The room that a horizon starts with. It doubles whenever a sweep runs out."""
 
 
 class Scratch(NamedTuple):
@@ -28,31 +51,78 @@ class Scratch(NamedTuple):
 
     horizon: Horizon
     patch: Patch
-    memo: Memo
     found: Sightings
     stack: NDArray[np.int64]
     bins: NDArray[np.int32]
-    words: Words
-    """Three blocks."""
+    wanted: NDArray[np.bool_]
+    """By tile."""
 
 
-@step
-def _tile_number(field: Field, found: Sightings, row: int, col: int) -> int:
-    down, across = found.touched.shape
-    return col * down + row if field.mirrored else row * across + col  # type: ignore[no-any-return]
+class HorizonSweep:
+    def __init__(self, hexmap: HexMap, rules: Rules, table: SlopeTable) -> None:
+        # The corner of a largest patch that overlaps the map stays within this margin.
+        planes = make_planes(hexmap, rules, margin=2 * LARGEST_PATCH + 3 * SIDE)
+        things = make_obstacles(planes, hexmap, rules, np.uint16)
+        tops = things.tops.reshape(-1, planes.size)
+        # After the ends come the solid tops, unless one of those serves, and any doubtful tops.
+        layers = list(planes.heights.reshape(-1, planes.size))
+        same = (number for number, ends in enumerate(layers) if np.array_equal(ends, tops[SOLID]))
+        self._tops = next(same, len(layers))
+        layers += [tops[SOLID]] * (self._tops == len(layers))
+        has_doubts = things.has_soft or things.has_walls or things.corners
+        layers += [doubtful_tops(planes, things)] if has_doubts else []
+        self._planes = planes = planes._replace(heights=np.concatenate(layers))
+        self._things = things if has_doubts else None
+        self._summits = make_summits(np.max(layers, axis=0), planes.stride)
+        self._keys = make_keys(planes, table, rules.overtop)
+        highest = np.maximum(tops[TOP], layers[-1]) if has_doubts else tops[TOP]
+        self._plains = make_plains(planes, highest, rules)
+        self._singles = SingleLines(planes, hexmap, rules, table, planes.reach)
+        self._local = threading.local()
+
+    def add_blocks(self, out: UpwardBuffer, tiers: Ints, wanted: NDArray[np.bool_]) -> None:
+        memory: dict[str, Any] = self._local.__dict__
+        ground = self._planes, self._summits, self._keys, self._plains
+        walked = self._singles.walk(tiers, out.stop)
+        while True:
+            if "scratch" not in memory:
+                memory["scratch"] = self._scratch(memory.setdefault("room", 1))
+            scratch, doubts = memory["scratch"]
+            if sweep_tiles(*ground, walked, scratch, doubts, out, tiers, wanted):
+                return
+            out.filled[:] = 0
+            memory["room"] *= 2
+            del memory["scratch"]
+
+    def _scratch(self, room: int) -> tuple[Scratch, Doubts | None]:
+        planes, found = self._planes, make_sightings(self._planes)
+        scratch = Scratch(
+            make_horizon(
+                self._keys.level_key, planes.reach, FIRST_GROUPS * room, FIRST_SLOTS * room
+            ),
+            make_patch(len(planes.heights) // planes.size, self._tops),
+            found,
+            stack=np.empty((STACK_DEPTH, 3), np.int64),
+            bins=np.empty(DIRECTION_BINS + 2, np.int32),
+            wanted=np.empty(found.touched.size, np.bool_),
+        )
+        return scratch, self._things and make_doubts(planes, self._keys, self._things)
 
 
-@routine
+@not_inlined
 def _count_wanted_bins(
-    field: Field, scratch: Scratch, sextant: Sextant, wanted: NDArray[np.bool_], first: int
+    planes: Planes,
+    found: Sightings,
+    sextant: Sextant,
+    wanted: NDArray[np.bool_],
+    bins: NDArray[np.int32],
 ) -> None:
     """Finds the directions in which the wanted tiles lie, as `sweep_sextant` takes them."""
-    bins, (down, across) = scratch.bins, scratch.found.touched.shape
     for number in range(len(bins)):
-        bins[number] = 0
-    for row in tiles_in_reach(field, sextant.row // SIDE, down):
-        for col in tiles_in_reach(field, sextant.col // SIDE, across):
-            if not wanted[first + _tile_number(field, scratch.found, row, col)]:
+        bins[number] = number > 0 and not len(wanted)
+    for row in tiles_in_reach(planes, sextant.row, planes.rows * (len(wanted) > 0)):
+        for col in tiles_in_reach(planes, sextant.col, planes.cols):
+            if not wanted[tile_number(planes, found, row, col)]:
                 continue
             low, high, most_u, most_v = 1.0, 0.0, -1, -1
             for corner in range(4):  # of the box of offsets between the two tiles
@@ -70,128 +140,58 @@ def _count_wanted_bins(
         bins[number] += bins[number - 1]
 
 
-@step
-def _mirror_block(words: Words) -> None:
-    """Swaps rows and columns within both tiles of the block at the start of `words`."""
-    block = load(words, 0)
-    for shift, mask in (
-        (7, 0x00AA00AA00AA00AA),
-        (14, 0x0000CCCC0000CCCC),
-        (28, 0x00000000F0F0F0F0),
-    ):
-        moved = (block ^ (block >> shift)) & mask
-        block = block ^ moved ^ (moved << shift)
-    store(words, PLACES, block)
-    for row in range(SIDE):
-        for col in range(SIDE):
-            words[row * SIDE + col] = words[PLACES + col * SIDE + row]
-
-
-@step
-def _gather_block(field: Field, seen: Words, address: int, words: Words) -> None:
-    """Turns masks by offset into the block of the target tile at `address`.
-
-    Observer (y, x) finds its bit for a target in the mask that lies (y, x) before that target.
-    Taking the rows first and the columns second does this a vector at a time.
-    """
-    for row in range(SIDE):
-        wide = _full_two_rows(seen, 0)
-        for y in range(SIDE):
-            masks = _load_two_rows(
-                seen, address + row_start(field, row) - row_start(field, y) - SIDE
-            )
-            wide = wide | (masks & (_ROW_OF_OBSERVERS << np.uint64(SIDE * y)))
-        store(words, PLACES + 2 * SIDE * row, wide)
-    for row in range(SIDE):
-        line = _full_row(seen, 0)
-        for x in range(SIDE):
-            masks = _load_row(words, PLACES + 2 * SIDE * row + SIDE - x)
-            line = line | (masks & (_COLUMN_OF_OBSERVERS << np.uint64(x)))
-        store(words, SIDE * row, line)
-
-
-@routine
-def _collect_blocks(
-    field: Field,
-    scratch: Scratch,
-    out: UpwardBuffer,
-    place: tuple[int, int],
-    layer: int,
-    wanted: NDArray[np.bool_],
-    first: int,
-) -> None:
-    """Keeps the blocks of the tiles that the sweep touched, and wipes what it wrote."""
-    found, (down, across) = scratch.found, scratch.found.touched.shape
-    observer = _tile_number(field, found, place[0], place[1]) * field.layers + layer
-    rows, cols = tiles_in_reach(field, place[0], down), tiles_in_reach(field, place[1], across)
-    for row in rows:
-        for col in cols:
-            target = _tile_number(field, found, row, col)
-            if found.touched[row, col] and (len(wanted) == 0 or wanted[first + target]):
-                address = field.origin + row_start(field, row * SIDE) + col * SIDE
-                for plane in range(field.layers):
-                    _gather_block(field, found.seen, plane * field.size + address, scratch.words)
-                    if field.mirrored:
-                        _mirror_block(scratch.words)
-                    keep_block(out, observer, target * field.layers + plane, load(scratch.words, 0))
-    for row in rows:
-        for col in cols:
-            for plane in range(field.layers * found.touched[row, col]):
-                left = plane * field.size + field.origin + (col - 1) * SIDE
-                for line in range((row - 1) * SIDE + 1, (row + 1) * SIDE):
-                    store(found.seen, left + row_start(field, line), _full_wipe(found.seen, 0))
-            found.touched[row, col] = 0
-
-
 @kernel
 def sweep_tiles(
-    field: Field,
+    planes: Planes,
+    summits: Heights,
     keys: Keys,
-    close: CloseRange,
-    extras: Extras | None,
+    plains: Plains,
+    walked: Walked,
     scratch: Scratch,
+    doubts: Doubts | None,
     out: UpwardBuffer,
-    tiers: NDArray[np.int64],
-    wanted: NDArray[np.bool_],
+    tiers: Ints,
+    all_wanted: NDArray[np.bool_],
 ) -> bool:
     """Adds the upward blocks of `tiers` to `out`. False if the horizon needs more room.
 
-    `wanted` is empty, or (one of `tiers`, any tile), flat: the pairs to work out.
+    `all_wanted` is (one of `tiers`, any tile), or has no columns if every pair is.
     """
-    found, (down, across) = scratch.found, scratch.found.touched.shape
-    for number in range(len(scratch.bins)):
-        scratch.bins[number] = number
-    for position in range(len(tiers)):
-        (tile, layer), first = divmod(tiers[position], field.layers), position * down * across
-        if out.stop[0] or not out.present[tiers[position]]:
+    horizon, patch, found, stack, bins, unsettled = scratch
+    for position, tier in enumerate(tiers):
+        if out.stop[0] or not out.present[tier]:
             continue
-        place = (tile % down, tile // down) if field.mirrored else (tile // across, tile % across)
-        row, col = place[0] * SIDE, place[1] * SIDE
-        address = field.origin + row_start(field, row) + col
-        for plane in range(field.layers):
-            found.seen[plane * field.size + address] = bits(plane_at(field, 0, address) > HOLE)
-        touch(found, row, row, col, col)
+        (row, col), layer = tile_corner(planes, tier // planes.layers), tier % planes.layers
+        wanted = steered = all_wanted[position]
+        if is_on_plain(plains, layer, row, col):
+            for tile in range(len(unsettled)):
+                unsettled[tile] = not len(wanted) or wanted[tile]
+            wanted, in_reach = unsettled, len(tiles_in_reach(planes, row, planes.rows))
+            in_reach *= len(tiles_in_reach(planes, col, planes.cols))
+            settled = settle_plain(planes, plains, found, out, tier, row, col, wanted)
+            if settled == in_reach:
+                continue
+            if 2 * settled > in_reach:  # or else steering would cost more than it saves
+                steered = wanted
+
+        # Where the tile has no hex, a height from which nothing is ever seen.
+        address = address_at(planes, row, col)
+        eyes = plane_at(planes, layer, address)
+        present, eyes = bits(eyes > NO_HEX), where(eyes > NO_HEX, eyes, -NO_HEX)
+        for plane in range(planes.layers):
+            found.seen[plane * planes.size + address] = present
+        near = SIDE - 1 + CLOSE_RANGE
+        touch(found, row - CLOSE_RANGE, row + near, col - CLOSE_RANGE, col + near)
         for number in range(6):
-            sextant = make_sextant(field, row, col, address, layer, number)
-            if len(wanted):
-                _count_wanted_bins(field, scratch, sextant, wanted, first)
-            if not scratch.bins[-1]:
+            sextant = make_sextant(planes, row, col, address, number)
+            _count_wanted_bins(planes, found, sextant, steered, bins)
+            if not bins[-1]:
                 continue
             if not sweep_sextant(
-                field,
-                keys,
-                scratch.horizon,
-                scratch.patch,
-                found,
-                sextant,
-                scratch.bins,
-                scratch.stack,
+                planes, summits, keys, horizon, patch, found, doubts, sextant, eyes, bins, stack
             ):
                 return False
-            sweep_hexsides(field, keys, found, sextant)
-        if len(close.lines):
-            decide_close_range(field, close, found, row, col, address, layer)
-        if extras is not None:  # Numba compiles this only for a map that needs it
-            thin_out(field, keys, extras, scratch.memo, found, row, col, layer)
-        _collect_blocks(field, scratch, out, place, layer, wanted, first)
+            sweep_hexsides(planes, keys, patch.tops, found, sextant, eyes)
+        lay_over(walked, position, found)
+        collect_blocks(planes, found, out, tier, row, col, wanted)
     return True

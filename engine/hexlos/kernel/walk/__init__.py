@@ -1,1 +1,1 @@
-"""Lines that no horizon can answer, walked one at a time."""
+"""The walk of one line: the whole rule, on a map that may change."""

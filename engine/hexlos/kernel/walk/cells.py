@@ -5,7 +5,8 @@ A build has a faster way, in `kernel/peaks`, whose tables would not survive a ch
 
 from numba import uintp
 
-from hexlos.kernel.compiler import routine, step
+from hexlos.kernel.compiler import inlined, not_inlined
+from hexlos.kernel.simd import signed
 from hexlos.kernel.walk.landscape import (
     ADDRESS,
     BUILT_LEVEL,
@@ -13,37 +14,37 @@ from hexlos.kernel.walk.landscape import (
     FRIENDLY,
     HOLE,
     LEVEL,
+    Cells,
     Landscape,
     Q,
     R,
 )
 from hexlos.kernel.walk.sightline import BLOCKED, Sightline, judge_hex
-from hexlos.rules import CLOSE_RANGE
 from hexlos.terrain import NO_GROUND
 
 Heading = tuple[int, int, int, int]
 """A line's extent down and across, and the steps between cells in those directions."""
 
 
-@step
+@inlined
 def distance(land: Landscape, a: int, b: int) -> int:
     dq = land.places[uintp(b), Q] - land.places[uintp(a), Q]
     dr = land.places[uintp(b), R] - land.places[uintp(a), R]
     return max(abs(dq), abs(dr), abs(dq + dr))  # type: ignore[no-any-return]
 
 
-@step
+@inlined
 def _level(land: Landscape, hex_id: int) -> int:
-    return land.fields[uintp(land.places[uintp(hex_id), ADDRESS]), LEVEL]  # type: ignore[no-any-return]
+    return signed(land.fields[uintp(land.places[uintp(hex_id), ADDRESS]), LEVEL])
 
 
-@step
+@inlined
 def _is_flat(land: Landscape, hex_id: int) -> bool:
     """A hex whose level has been changed is flat at that level."""
     return _level(land, hex_id) != land.places[uintp(hex_id), BUILT_LEVEL]  # type: ignore[no-any-return]
 
 
-@step
+@inlined
 def _next_cell(cell: int, lead: int, heading: Heading) -> tuple[int, int]:
     """`lead` is above 0 if the next column comes before the next row, and 0 at a corner."""
     down, across, row_step, col_step = heading
@@ -53,35 +54,35 @@ def _next_cell(cell: int, lead: int, heading: Heading) -> tuple[int, int]:
     )
 
 
-@step
-def _ground(land: Landscape, cell: int, low: int, high: int) -> tuple[int, int]:
+@inlined
+def _ground(land: Landscape, cells: Cells, cell: int, low: int, high: int) -> tuple[int, int]:
     """A cell's hex and its level, which is NO_GROUND where nothing can block."""
-    owner = land.cells.owner[uintp(cell)]
+    owner = signed(cells.owner[uintp(cell)])
     if owner < 0 or owner == low or owner == high or _level(land, owner) == HOLE:  # noqa: SIM109
         return owner, NO_GROUND
-    return owner, _level(land, owner) if _is_flat(land, owner) else land.cells.level[uintp(cell)]
+    return owner, _level(land, owner) if _is_flat(land, owner) else cells.level[uintp(cell)]
 
 
-@routine
-def walk_cells(land: Landscape, line: Sightline, low: int, high: int) -> int:
+@not_inlined
+def walk_cells(land: Landscape, cells: Cells, line: Sightline, low: int, high: int) -> int:
     """0 for a clear line from its lower end, or BLOCKED."""
-    width = land.cells.width
-    start = land.cells.ends[low, int(_is_flat(land, low))]
-    last = land.cells.ends[high, int(_is_flat(land, high))]
+    width = cells.width
+    start = signed(cells.ends[low, int(_is_flat(land, low))])
+    last = signed(cells.ends[high, int(_is_flat(land, high))])
     down, across = last // width - start // width, last % width - start % width
     heading = abs(down), abs(across), width if down > 0 else -width, 1 if across > 0 else -1
     cell, lead, hill = start, heading[1] - heading[0], line.low
     while cell != last:
         cell, lead = _next_cell(cell, lead, heading)
-        owner, level = _ground(land, cell, low, high)
+        owner, level = _ground(land, cells, cell, low, high)
         if level == NO_GROUND:
             continue
-        address = land.places[uintp(owner), ADDRESS]
+        address = signed(land.places[uintp(owner), ADDRESS])
         unit = land.fields[uintp(address), ENEMY] | land.fields[uintp(address), FRIENDLY]
         solid, _ = judge_hex(
             land, line, address, level, distance(land, low, owner), line.low + line.climb
         )
-        if solid or (unit and line.span <= CLOSE_RANGE):
+        if solid or (unit and line.span <= land.rule.units_reach):
             return BLOCKED
         if line.close:
             # Each hex counts where the line enters it, at its highest cell under the line. Once
@@ -89,7 +90,7 @@ def walk_cells(land: Landscape, line: Sightline, low: int, high: int) -> int:
             other, other_lead, entered = start, heading[1] - heading[0], -1
             while other != last and entered in (-1, cell):
                 other, other_lead = _next_cell(other, other_lead, heading)
-                other_owner, other_level = _ground(land, other, low, high)
+                other_owner, other_level = _ground(land, cells, other, low, high)
                 if other_owner == owner and other_level != NO_GROUND:
                     level, entered = max(level, other_level), other if entered < 0 else entered
             if entered == cell:

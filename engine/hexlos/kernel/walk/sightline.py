@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 from numba import uintp
 
-from hexlos.kernel.compiler import step
+from hexlos.kernel.compiler import inlined, not_inlined
+from hexlos.kernel.simd import highest_bit, signed
+from hexlos.kernel.walk.block_tests import TABLED_HEIGHT, any_test_holds, first_run
 from hexlos.kernel.walk.landscape import (
     CREST,
     ENDLESS,
@@ -17,10 +19,11 @@ from hexlos.kernel.walk.landscape import (
     Landscape,
     wall_top,
 )
-from hexlos.rules.tables import STEEPEST
 
 BLOCKED = -1
 """In place of a clear line's points."""
+_GENTLE = 16
+"""Most lines have a slope below this."""
 
 
 class Sightline(NamedTuple):
@@ -33,30 +36,63 @@ class Sightline(NamedTuple):
     ceiling: int
     """Any rise above this is in the way."""
     close: bool
-    """Whether the close-range rule takes the place of slopes."""
+    """Whether the close-range rule takes the place of slopes and tests."""
+    tabled: int
+    """Rises below this are in the table of tests."""
+    run_zero: int
+    """Where in that table this line's entries start."""
 
 
-@step
+@inlined
 def make_sightline(land: Landscape, low: int, high: int, span: int) -> Sightline:
-    climb, slope = high - low, 0
-    if len(land.limits):
-        for bit in (256, 128, 64, 32, 16, 8, 4, 2, 1):
-            slope += bit * (land.limits[uintp(min(slope + bit - 1, STEEPEST)), uintp(span)] < climb)
+    climb, slope, close = high - low, 0, span <= land.rule.close_range
+    steepest = len(land.limits) - 1
+    bit = 1 << highest_bit(steepest) if steepest > 0 and climb and not close else 0
+    if bit and land.limits[_GENTLE - 1, uintp(span)] >= climb:
+        bit = _GENTLE // 2
+    while bit:  # a binary search
+        slope += bit * (land.limits[uintp(min(slope + bit - 1, steepest)), uintp(span)] < climb)
+        bit >>= 1
     ceiling = climb if land.rule.overtop else 2 * ENDLESS
-    return Sightline(low, climb, span, slope, ceiling, span <= land.rule.close_range)
+    tabled = TABLED_HEIGHT * ((span <= land.tests.reach) & (climb < TABLED_HEIGHT))
+    run_zero = first_run(span) * TABLED_HEIGHT + climb
+    return Sightline(low, climb, span, slope, ceiling, close, tabled, run_zero)
 
 
-@step
-def in_the_way(land: Landscape, line: Sightline, top: int, run: int) -> bool:
-    """Whether something with this top, at this run, fails the test of slopes."""
-    rise = top - line.low
+@inlined
+def _too_steep(land: Landscape, line: Sightline, rise: int, run: int) -> bool:
+    """By slopes, or by overtop."""
     if len(land.limits):
         return rise > min(land.limits[uintp(line.slope), uintp(run)], line.ceiling)
-    above = rise * line.span - line.climb * run  # the line, in parts of a level
-    return (above >= max(land.rule.clearance * line.span, 1)) | (rise > line.ceiling)
+    return (land.rule.exact & (rise * line.span > line.climb * run)) | (rise > line.ceiling)
 
 
-@step
+@inlined
+def may_be_in_the_way(land: Landscape, line: Sightline, top: int, run: int) -> bool:
+    """False only if nothing at this run, up to this top, is in the way."""
+    rise, allowed = top - line.low, 0
+    if not len(land.tests.program):
+        return _too_steep(land, line, rise, run)
+    if line.tabled:
+        allowed = land.tests.allowed[uintp(line.run_zero + run * TABLED_HEIGHT)]
+    return (rise > allowed) | _too_steep(land, line, rise, run)
+
+
+@inlined
+def in_the_way(land: Landscape, line: Sightline, top: int, run: int) -> bool:
+    """Whether something with this top, at this run, blocks or hinders the line."""
+    rise, may_be = top - line.low, may_be_in_the_way(land, line, top, run)
+    if may_be and rise >= line.tabled and not _too_steep(land, line, rise, run):
+        return any_test_holds(land.tests.program, rise, line.climb, run, line.span)
+    return may_be
+
+
+@inlined
+def totalled(land: Landscape, points: int, more: int) -> int:
+    return max(points, more) if land.rule.greatest else points + more
+
+
+@inlined
 def judge_hex(
     land: Landscape, line: Sightline, address: int, level: int, run: int, hill: int
 ) -> tuple[bool, int]:
@@ -68,15 +104,17 @@ def judge_hex(
     points = hex_[HINDRANCE] * (land.rule.limit > 0)
     cover, ground = hex_[CREST] + hex_[OBSTACLE] * (points == 0), level + hex_[CREST]
     if line.close:
-        return cover + hex_[OPAQUE] > 0 or level > max(line.low, hill), points + hex_[SMOKE_POINTS]
+        solid = cover + hex_[OPAQUE] > 0 or level > max(line.low, hill)
+        return solid, totalled(land, points, signed(hex_[SMOKE_POINTS]))
     solid = (hex_[OPAQUE] > 0) | in_the_way(land, line, level + cover, run)
-    points *= in_the_way(land, line, ground + hex_[OBSTACLE], run)
-    if hex_[SMOKE_POINTS]:
-        points += hex_[SMOKE_POINTS] * in_the_way(land, line, ground + hex_[SMOKE_LEVELS], run)
+    if points:
+        points *= in_the_way(land, line, ground + hex_[OBSTACLE], run)
+    if hex_[SMOKE_POINTS] and in_the_way(land, line, ground + hex_[SMOKE_LEVELS], run):
+        points = totalled(land, points, signed(hex_[SMOKE_POINTS]))
     return solid, points
 
 
-@step
+@not_inlined
 def wall_blocks(land: Landscape, line: Sightline, one: int, other: int, run: int) -> bool:
     """For the side between two addresses, the nearer of which is at `run`."""
     top = wall_top(land, one, other)

@@ -9,19 +9,18 @@ import numpy as np
 from hexlos.grid import Ints
 from hexlos.grid.layout import Floats
 from hexlos.lookup.watch import Watch
-from hexlos.pictures import colours, legend
+from hexlos.pictures import captions, colours, legend
 from hexlos.pictures.drawing import Drawing
 from hexlos.pictures.legend import Block
 from hexlos.pictures.lettering import Font, printable
 from hexlos.pictures.pen import FAINT_INK, Pen
-from hexlos.pictures.printing.layout import Layout, no_room
+from hexlos.pictures.printing.panel import Panel, no_room
 from hexlos.pictures.printing.paper import MARGIN, MM, Document, Page, Paper, require_few_pages
-from hexlos.pictures.scenes import ViewshedScene, sight_window
+from hexlos.pictures.scenes import ViewshedScene
 from hexlos.terrain import HexMap
 
 _CUTS = ((0, 2, 2), (0, 1, 2), (1, 2, 1), (0, 1, 1), (1, 1, 1))
 """Ways to share out a page: whether it is on its side, and its cards across and down."""
-_MOST_ON_A_PAGE, _FEWER = 4, "make `cards` for fewer hexes"
 _GUTTER, _HANDY_PITCH = 10 * MM, 8.5 * MM
 _TEXT_SCALE = 0.8
 _LIST_SIZE, _LIST_SHARE, _MOST_LISTED = 14, 0.3, 3000
@@ -32,7 +31,7 @@ def sight_cards(watch: Watch, title: str | None, paper: Paper, most: float, font
     """Four or two to a page where their hexes can still be read, and otherwise one."""
     ids = watch.ids
 
-    def card(hex_id: int, room: Floats, most: float) -> Layout | None:
+    def card(hex_id: int, room: Floats, most: float) -> Panel | None:
         scene = ViewshedScene(replace(watch, observers=hex_id))
         scene.palette = colours.ON_PAPER
         scene.title += f", level {scene.map.level[hex_id]}"
@@ -42,13 +41,12 @@ def sight_cards(watch: Watch, title: str | None, paper: Paper, most: float, font
         def under(drawing: Drawing) -> Block:
             return legend.stack(legend.key(drawing.key(), room[0] / _TEXT_SCALE, font), listing)
 
-        return Layout.fitting(scene, scene.window(), room, most, font, under, _TEXT_SCALE)
+        return Panel.fitting(scene, scene.window(), room, most, font, under, _TEXT_SCALE)
 
     def room_of(cut: tuple[int, int, int]) -> Floats:
         return np.asarray((paper.ways[cut[0]] - 2 * MARGIN + _GUTTER) / cut[1:] - _GUTTER)
 
-    require_few_pages(-(-len(ids) // _MOST_ON_A_PAGE), _FEWER)
-    widest = max(ids.tolist(), key=lambda i: sight_window(watch, np.array([i])).extent.prod())
+    widest = _widest(watch)
     trials = {cut: trial.drawing for cut in _CUTS if (trial := card(widest, room_of(cut), most))}
     if not trials:
         raise no_room(paper)
@@ -61,12 +59,12 @@ def sight_cards(watch: Watch, title: str | None, paper: Paper, most: float, font
     cut = max(trials, key=merit)
     (turned, across, down), room, pitch = cut, room_of(cut), trials[cut].view.pitch
     each = across * down
-    require_few_pages(-(-len(ids) // each), _FEWER)
+    require_few_pages(-(-len(ids) // each), f"at {each} to a page, make `cards` for fewer hexes")
 
-    def fitted(hex_id: int) -> Layout:
-        if (layout := card(hex_id, room, pitch)) is None:
+    def fitted(hex_id: int) -> Panel:
+        if (panel := card(hex_id, room, pitch)) is None:
             raise no_room(paper)
-        return layout
+        return panel
 
     # Each is made again when drawn, since the cards of a large map would not all fit in memory.
     labelled = all(fitted(hex_id).drawing.labelled for hex_id in ids.tolist())
@@ -88,6 +86,17 @@ def sight_cards(watch: Watch, title: str | None, paper: Paper, most: float, font
         for some in groups
     ]
     return Document(pages, pitch, labelled, fitted(ids.item(0)).view_at(MARGIN, MARGIN))
+
+
+def _widest(watch: Watch) -> int:
+    """The observer whose card shows most of the map, since an edge crops it least."""
+    grid, reach = watch.los.map.grid, captions.reach_of(watch.los, watch.max_range)
+    reach = grid.diameter if reach is None else reach
+    rows, cols = (
+        np.minimum(places + reach + 1, count) - np.maximum(places - reach, 0)
+        for places, count in zip(np.divmod(watch.ids, grid.cols), grid.shape, strict=True)
+    )
+    return int(watch.ids[(rows * cols).argmax()])
 
 
 def _listing(watch: Watch, room: Floats, font: Font) -> Block:

@@ -5,12 +5,15 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
+from PIL import Image
 
 from hexlos.checks import wrong
 from hexlos.errors import QueryError
 from hexlos.grid.layout import Floats
+from hexlos.pictures.image_pen import ImagePen
+from hexlos.pictures.lettering import Font
 from hexlos.pictures.pen import Pen
-from hexlos.pictures.view import View
+from hexlos.pictures.view import Viewport
 
 MM = 5
 """A pen's units in a millimetre. At this, a caption is in 8.5-point type."""
@@ -24,6 +27,7 @@ PAPERS = {
     **{"Letter": (215.9, 279.4), "Legal": (215.9, 355.6), "Tabloid": (279.4, 431.8)},
 }
 _SHORTEST_MM, _LONGEST_MM = 140, 5000
+_FIRST_PAGE_PIXELS = 1400
 _SIDE = r"([0-9]{1,5}(?:\.[0-9]{1,5})?)"
 
 
@@ -72,8 +76,17 @@ class Document(NamedTuple):
     pitch: float
     """Of its largest hexes."""
     labelled: bool
-    first_view: View
+    first_view: Viewport
     """Where the map lies on the first page."""
+    scale: float | None = None
+    """Pixels in a pen's unit, for a page that is laid out as an image."""
+
+    def first_page(self, font: Font) -> tuple[Image.Image, Viewport]:
+        """As an image, and where the map lies on that."""
+        page = self.pages[0]
+        pen = ImagePen(page.size, font, self.scale or _FIRST_PAGE_PIXELS / page.size.max())
+        page.draw(pen)
+        return pen.image, self.first_view.scaled(pen.scale)
 
 
 def require_few_pages(count: int, fix: str) -> None:

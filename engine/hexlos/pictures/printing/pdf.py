@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from hexlos.errors import needing_packages
 from hexlos.pictures.lettering import Font
 from hexlos.pictures.printing.paper import MM, Page
 
@@ -11,10 +12,11 @@ _TAIL_BYTES = 1 << 18
 
 
 def pdf_bytes(pages: list[Page], title: str, caption: str, font: Font) -> bytes:
-    # Here, since fpdf takes longer to import than most images take to draw.
-    from fpdf import FPDF, ViewerPreferences
+    with needing_packages("A PDF", "print"):
+        import uharfbuzz  # noqa: F401  (fpdf2 shapes text with it)
+        from fpdf import FPDF, ViewerPreferences
 
-    from hexlos.pictures.printing.pdf_pen import PdfPen
+        from hexlos.pictures.printing.pdf_pen import PdfPen
 
     pdf = FPDF(unit="mm")
     pdf.set_auto_page_break(False)

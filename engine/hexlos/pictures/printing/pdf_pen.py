@@ -1,18 +1,16 @@
 """A pen that draws on the current page of a PDF."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import numpy as np
 from fpdf import FPDF
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from hexlos.grid.layout import Floats
 from hexlos.pictures.image_pen import ImagePen
 from hexlos.pictures.lettering import Face, Font
 from hexlos.pictures.pen import Colour, Pen, Shades
 from hexlos.pictures.printing.paper import MM
-from hexlos.pictures.view import View
+from hexlos.pictures.scripts import needs_shaping
+from hexlos.pictures.view import Viewport
 
 _EDGE: Colour = (96, 96, 96)
 _EDGE_WEIGHTS = (2, 12), (0.25, 0.75)
@@ -20,6 +18,7 @@ _EDGE_WEIGHTS = (2, 12), (0.25, 0.75)
 _LEAST_VECTOR_MM, _PIXELS_A_MM = 1, 12
 """Hexes too small to tell apart are one image, of 300 dots an inch."""
 _SEAM_MM = 0.05
+_CELL_ABOVE_BASELINE = 0.8
 
 
 class PdfPen(Pen):
@@ -29,31 +28,25 @@ class PdfPen(Pen):
         super().__init__((pdf.w * MM, pdf.h * MM), font, 1 / MM)
         self._pdf = pdf
 
-    @contextmanager
-    def _clip(self, corners: Floats) -> Iterator[None]:
-        # The context lets fpdf know that the clip's end takes back colours and widths.
-        with self._pdf.local_context(), self._pdf.rect_clip(*_rectangle(corners)):
-            yield
+    def fill(self, outline: ArrayLike, colour: Colour) -> None:
+        self._pdf.set_fill_color(*colour)
+        self._pdf.polygon(self._at(outline).tolist(), style="F")
 
     def _text(self, x: float, y: float, text: str, face: Face, size: float, colour: Colour) -> None:
         pdf, name = self._pdf, f"face{id(face)}"
         if name not in pdf.fonts:
-            pdf.add_font(name, fname=face.path, collection_font_number=face.number)
+            try:
+                pdf.add_font(name, fname=face.path, collection_font_number=face.number)
+            except Exception as error:  # fontTools has no one error for a damaged file
+                raise face.unreadable(error) from error
         pdf.set_font(name, size=size * pdf.k)
         pdf.set_text_color(*colour)
-        pdf.text(x, y, text)
-
-    def _box(self, corners: Floats, colour: Colour) -> None:
-        self._pdf.set_fill_color(*colour)
-        self._pdf.rect(*_rectangle(corners), style="F")
-
-    def _fill(self, outline: Floats, colour: Colour) -> None:
-        self._pdf.set_fill_color(*colour)
-        self._pdf.polygon(outline.tolist(), style="F")
-
-    def _dot(self, centre: Floats, radius: float, colour: Colour) -> None:
-        self._pdf.set_fill_color(*colour)
-        self._pdf.circle(centre.item(0), centre.item(1), radius, style="F")
+        pdf.set_text_shaping(needs_shaping(text))
+        if pdf.text_shaping:  # only a cell is shaped, and it is several times slower
+            pdf.x, pdf.y = x - pdf.c_margin, y - _CELL_ABOVE_BASELINE * size
+            pdf.cell(text=text)
+        else:
+            pdf.text(x, y, text)
 
     def _lines(self, paths: Floats, colour: Colour, width: float) -> None:
         self._pdf.set_draw_color(*colour)
@@ -61,7 +54,9 @@ class PdfPen(Pen):
         for path in paths.tolist():
             self._pdf.polyline(path)
 
-    def _hexes(self, view: View, shades: Shades, present: NDArray[np.bool_], edge: float) -> None:
+    def _hexes(
+        self, view: Viewport, shades: Shades, present: NDArray[np.bool_], edge: float
+    ) -> None:
         if view.pitch < _LEAST_VECTOR_MM:
             self._hexes_as_image(view, shades, present)
             return
@@ -76,14 +71,9 @@ class PdfPen(Pen):
             for outline in outlines[which.ravel() == number].tolist():
                 pdf.polygon(outline, style="DF")
 
-    def _hexes_as_image(self, view: View, shades: Shades, present: NDArray[np.bool_]) -> None:
+    def _hexes_as_image(self, view: Viewport, shades: Shades, present: NDArray[np.bool_]) -> None:
         low, high = view.bounds()
         size = np.ceil((high - low) * _PIXELS_A_MM) / _PIXELS_A_MM
         pen = ImagePen(size, self.font, _PIXELS_A_MM)
         pen.moved(*-low).hexes(view, shades, present, 0)
-        self._pdf.image(pen.image, *_rectangle(np.array([low, low + size])))
-
-
-def _rectangle(corners: Floats) -> tuple[float, float, float, float]:
-    (left, top), (right, bottom) = corners.tolist()
-    return left, top, right - left, bottom - top
+        self._pdf.image(pen.image, *low.tolist(), *size.tolist())

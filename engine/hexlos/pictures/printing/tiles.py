@@ -12,7 +12,7 @@ from hexlos.pictures.drawing import Drawing
 from hexlos.pictures.legend import Block
 from hexlos.pictures.lettering import Font
 from hexlos.pictures.pen import FAINT_INK, INK, PAPER, Pen
-from hexlos.pictures.printing.layout import Layout, best_way, one_page
+from hexlos.pictures.printing.panel import Panel, best_way, one_page
 from hexlos.pictures.printing.paper import (
     MARGIN,
     MM,
@@ -23,7 +23,7 @@ from hexlos.pictures.printing.paper import (
     require_few_pages,
 )
 from hexlos.pictures.scenes import MapScene
-from hexlos.pictures.view import View, Window
+from hexlos.pictures.view import Viewport, Window
 
 BLEED = 5 * MM
 """How far the map runs past the trim marks. Two pages overlap by twice this."""
@@ -72,7 +72,7 @@ def true_size(scene: MapScene, window: Window, paper: Paper, pitch: float, font:
     drawing = Drawing(scene, window, pitch, font)
     tilings = (_Tiling.of(drawing.size, size) for size in paper.ways)
     tiling = min(tilings, key=lambda way: way.shape[0] * way.shape[1])
-    require_few_pages(tiling.shape[0] * tiling.shape[1], _FEWER)
+    require_few_pages(1 + tiling.shape[0] * tiling.shape[1], _FEWER)  # with the index
     numbers = {place: number for number, place in enumerate(tiling.with_hexes(drawing), 2)}
 
     index, view = _index(drawing, tiling, numbers, paper, font)
@@ -94,7 +94,7 @@ def _name(place: tuple[int, int]) -> str:
 
 def _index(
     full: Drawing, tiling: _Tiling, numbers: dict[tuple[int, int], int], paper: Paper, font: Font
-) -> tuple[Page, View]:
+) -> tuple[Page, Viewport]:
     """The whole map in small with the tiles on it, and the key to the tiles."""
     scene, window = full.scene, full.view.window
     across, down = (full.size / MM).tolist()
@@ -105,20 +105,20 @@ def _index(
         "mm: cut each page's top and left along its trim marks, and lay it on its neighbours."
     )
 
-    def fit(room: Floats) -> Layout | None:
+    def fit(room: Floats) -> Panel | None:
         def under(small: Drawing) -> Block:
-            entries = [*full.key(), small.scale_bar(), _ruler()]
+            entries = [*full.key(), legend.scale_bar(scene.map, small.view.pitch), _ruler()]
             return legend.stack(
                 legend.key(entries, room[0], font),
                 legend.space(8),
                 legend.paragraph(advice, room[0], font, ink=FAINT_INK),
-                *scene.panels(room[0], font),
+                *scene.charts(room[0], font),
             )
 
-        return Layout.fitting(scene, window, room, full.view.pitch, font, under)
+        return Panel.fitting(scene, window, room, full.view.pitch, font, under)
 
-    layout = best_way(paper, fit)
-    view = layout.view_at(MARGIN, MARGIN)
+    panel = best_way(paper, fit)
+    view = panel.view_at(MARGIN, MARGIN)
     ratio = view.pitch / full.view.pitch
     boxes = {
         place: ((tiling.corners(place) - full.view.origin) * ratio + view.origin)
@@ -126,7 +126,7 @@ def _index(
     }
 
     def draw(pen: Pen) -> None:
-        layout.draw(pen.moved(MARGIN, MARGIN))
+        panel.draw(pen.moved(MARGIN, MARGIN))
         outlines = [box[[[0, 0], [1, 0], [1, 1], [0, 1], [0, 0]], [0, 1]] for box in boxes.values()]
         pen.lines(outlines, PAPER, 3.6)
         pen.lines(outlines, INK, 1.8)
@@ -138,7 +138,7 @@ def _index(
             pen.text(x, y, _name(place), size)
 
     links = [Link(box, numbers[place]) for place, box in boxes.items()]
-    return Page("Index", layout.room + 2 * MARGIN, draw, links), view
+    return Page("Index", panel.room + 2 * MARGIN, draw, links), view
 
 
 def _ruler() -> legend.Entry:
@@ -156,8 +156,8 @@ def _draw_tile(
     width, height = size = high - low
     left, top = (tiling.page - (0, _FOOTER) - size) / 2
     tile = pen.moved(left, top)
-    with tile.clipped(width, height):
-        drawing.draw(tile.moved(*-low).framed(*drawing.size), (low, high))
+    drawing.draw(tile.moved(*-low).framed(*drawing.size), (low, high))
+    tile.mat(width, height)
 
     for x in (BLEED, width - BLEED):
         tile.lines([[(x, y) for y in ends] for ends in (-_MARK, height + _MARK)], INK, 0.8)

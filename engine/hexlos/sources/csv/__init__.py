@@ -1,7 +1,6 @@
 """CSV files as people and spreadsheets save them, in list form or grid form."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,41 +8,58 @@ import numpy as np
 
 from hexlos.errors import MapError
 from hexlos.files.text import read_text
+from hexlos.lengths import USUAL_HEX_SIZE, USUAL_LEVEL_HEIGHT
 from hexlos.sources.csv.cells import SEPARATORS
 from hexlos.sources.csv.grid_form import GridCells, read_grid
-from hexlos.sources.csv.header import Header, find_header, refuse_half_header
+from hexlos.sources.csv.header import ListHeader, find_header, refuse_half_header
 from hexlos.sources.csv.list_form import read_list
-from hexlos.sources.csv.option_lines import read_option_lines
+from hexlos.sources.csv.option_lines import OptionLines
+from hexlos.sources.file_kinds import table_of_heights
 from hexlos.sources.hexlist import HexList, assemble
 from hexlos.sources.options import MapOptions
 from hexlos.sources.remarks import ListedWall, Remarks, naming
+from hexlos.sources.staggered import Stagger, unstaggered
 from hexlos.sources.walls import read_cell, with_listed_walls
 from hexlos.sources.zones import apply_zones
 from hexlos.terrain import HexMap
+from hexlos.terrain.edits import with_rules
 
 
-class Table(NamedTuple):
+class ParsedTable(NamedTuple):
     """A map, and how its text holds it."""
 
     hexmap: HexMap
     hexes: HexList
-    form: Header | GridCells
+    form: ListHeader | GridCells
     options: MapOptions
+    stagger: Stagger | None
+    """Where every other cell is a hex. `hexes` are then the hexes, and `form` tells of cells."""
 
 
 def read_csv(name: str, options: MapOptions, remarks: Remarks) -> HexMap:
     text = read_text(Path(name), remarks.notes, options.encoding)
-    return read_table(name, text, options, remarks).hexmap
+    try:
+        return read_table(name, text, options, remarks).hexmap
+    except MapError as error:
+        if not find_header(text, Remarks(), SEPARATORS) and (kind := table_of_heights(Path(name))):
+            raise MapError(f"{str(error).splitlines()[0]}\nIt looks like {kind}") from None
+        raise
 
 
 def read_table(
     name: str, text: str, options: MapOptions, remarks: Remarks, separator: str | None = None
-) -> Table:
+) -> ParsedTable:
     """From the CSV text of the file `name`. The separator is worked out unless given."""
-    text, own_options, rules, zones = read_option_lines(text, remarks)
-    options = options.over(own_options)
-    form: Header | GridCells | None = find_header(text, remarks, separator or SEPARATORS)
-    if isinstance(form, Header):
+    own = OptionLines(text, remarks)
+    text, options = own.rest, options.over(own.options)
+    has_size = options.size is not None
+    form: ListHeader | GridCells | None = find_header(text, remarks, separator or SEPARATORS)
+    in_units = isinstance(form, ListHeader) and form.heights[0] != "level"
+    for option, message in own.slips.items():
+        harmless = option in ("level_height", "base_height", "contours") and not in_units
+        if not harmless and getattr(options, option) is None:
+            raise MapError(message)
+    if isinstance(form, ListHeader):
         hexes, options = read_list(text, form, options, remarks)
     else:
         try:
@@ -51,20 +67,29 @@ def read_table(
         except MapError:
             refuse_half_header(text, separator or SEPARATORS)
             raise
+    stagger = None
+    # Labels name their hexes outright, and axial coordinates have no other reading.
+    in_cells = not isinstance(form, ListHeader) or form.positions[0] == "col-row"
+    if in_cells and not has_size and (drawn := unstaggered(hexes, options, remarks)):
+        hexes, options, stagger = drawn
     if options.layout is None:
         remarks.notes.append("layout odd-q assumed (`layout`)")
-    hexmap = replace(assemble(hexes, options), rules=rules)
+    if options.hex_size is None:
+        remarks.notes.append(f"hex size {USUAL_HEX_SIZE} assumed (`hex_size`)")
+    if in_units and not (options.level_height or options.contours):
+        remarks.notes.append(f"level height {USUAL_LEVEL_HEIGHT} assumed (`level_height`)")
+    hexmap = with_rules(assemble(hexes, options), own.rules(Path(name).parent))
     walls = _listed_walls(hexes, hexmap)
     remarks.name_walls(hexes.walls.texts if hexes.walls else ())
-    if options.joined_sheet is None:
-        hexmap = apply_zones(with_listed_walls(hexmap, walls), zones)
+    if sheet := options.joined_sheet:
+        remarks.sheet_walls[sheet.name] = [w._replace(place=f"{name}: {w.place}") for w in walls]
     else:
-        remarks.sheet_walls[options.joined_sheet.name] = [
-            wall._replace(place=f"{name}: {wall.place}") for wall in walls
-        ]
-        if zones:
-            remarks.doubts.append("a sheet's own zones are left out; give them under [zones]")
-    return Table(hexmap, hexes, form, options)
+        hexmap = with_listed_walls(hexmap, walls)
+    if sheet and sheet.shares_file:
+        remarks.shared_zones = own.zones
+    else:
+        hexmap = apply_zones(hexmap, own.zones)
+    return ParsedTable(hexmap, hexes, form, options, stagger)
 
 
 def _listed_walls(hexes: HexList, hexmap: HexMap) -> Iterator[ListedWall]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import quote
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +25,8 @@ MAX_LINE_LENGTH = 1 << 20
 _PLAINER = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff")) | {
     code + 0xFEE0: code for code in range(0x21, 0x7F)
 }
+_BEFORE_FORMULA = r"""(?<=[;,\t\n]){}(?=['" ]*[-=+@])"""
+_TO_DEFUSE, _DEFUSED = (re.compile(_BEFORE_FORMULA.format(mark)) for mark in ("", "'"))
 _FORMULA_TEXT = re.compile(r'="(.*)"')
 
 
@@ -53,7 +56,9 @@ def rows(text: str, separator: str) -> Iterator[Row]:
             yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
-        raise MapError(f"line {line}: {error}; look for a quote that is not closed") from error
+        raise MapError(
+            f"line {line}: a cell is too long; look for a quote that is not closed"
+        ) from error
 
 
 def _refuse_swallowed_rows(line: int, cells: list[str], separator: str) -> None:
@@ -71,11 +76,23 @@ def _refuse_swallowed_rows(line: int, cells: list[str], separator: str) -> None:
 def cleaned(cell: str) -> str:
     """A cell without stray spaces, and without what marks it as text to a spreadsheet."""
     cell = cell.strip() if cell.isascii() else cell.translate(_PLAINER).strip()
+    if "'" in cell:
+        cell = _DEFUSED.sub("", cell)
     if cell.startswith("'"):
         return cell[1:].removesuffix("'").strip()
     if cell.startswith("=") and (match := _FORMULA_TEXT.fullmatch(cell)):
         return match[1].strip()
     return cell
+
+
+def defused(text: str) -> str:
+    """An apostrophe after a separator, where Excel may split a cell whatever its quotes."""
+    return _TO_DEFUSE.sub("'", text)
+
+
+def escaped(text: str, kept: str = " ") -> str:
+    """As in a URL, so that no name can end a spreadsheet's cell or start a formula."""
+    return "".join(c if c.isalnum() or c in kept else quote(c, safe="") for c in text)
 
 
 def is_comment(cell: str) -> bool:

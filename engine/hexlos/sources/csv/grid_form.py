@@ -1,6 +1,7 @@
 """Grid form: a map row a line, with or without a spreadsheet's numbered edges."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 from itertools import islice, pairwise
 from typing import NamedTuple
@@ -16,21 +17,22 @@ from hexlos.sources.csv.list_form import checked_levels
 from hexlos.sources.csv.numbers import NumberReader
 from hexlos.sources.hexlist import HexList
 from hexlos.sources.options import MapOptions
-from hexlos.sources.printed import letter_number, letter_style
+from hexlos.sources.printed import letter_numbers
 from hexlos.sources.remarks import Remarks
 from hexlos.sources.walls import split_off_walls
-from hexlos.terrain.names import HARMLESS, TERRAIN_HEIGHTS, split_names
 
 _CELL = re.compile(r"([-+−–]?[\d.,]+(?:[eE][-+]?\d+)?)(?:[\s+]+([^\d\s+].*))?", re.DOTALL)
 _EDGE_NUMBER = re.compile(r"[-+−]?\d{1,10}(?:[.,]\d{1,18})?(?:[eE][-+]?0{0,2}\d)?")
 _CORNER = re.compile(r"|rows?|(row|col|column|[xy]) ?[/\\] ?(row|col|column|[xy])", re.IGNORECASE)
 _STARTS_A_NUMBER = re.compile(r"[-+−–]?\d")
 _WHOLE_LEVELS = "a grid holds whole levels. For elevation_m or elevation_ft, use list form"
+_LONGEST_RAMP = 8
+"""One edge that counts by one for this many cells is more likely numbering than a slope."""
 _MARGIN = 200
 """Rows and columns allowed beyond the map's own, for titles and numbering."""
 
 
-class _Axis(NamedTuple):
+class _Edge(NamedTuple):
     numbers: list[int]
     letters: list[str] | None = None
 
@@ -50,22 +52,21 @@ def read_grid(
 ) -> tuple[HexList, MapOptions, GridCells]:
     options.refuse(("base_height", "position"), "a grid of levels")
     separator = separator or _separator(text)
-    table = _table(text, separator, remarks)
+    table, widths = _table(text, separator)
     if numbered := _numbered(table, options):
         body, across, down, margin = numbered
         if down.numbers[0] > down.numbers[-1] and options.rows_from is None:
             options = replace(options, rows_from="bottom")
             remarks.notes.append("rows counted from the bottom, as they are numbered")
         frame = {"first_col": across.numbers[0], "first_row": min(down.numbers)}
-        for name, first in frame.items():
-            if getattr(options, name) not in (None, first):
-                options.refuse((name,), "a grid with its own numbers")
+        clashes = (name for name, first in frame.items() if getattr(options, name) != first)
+        options.refuse(clashes, "a grid with its own numbers")
         options = replace(options, first_col=across.numbers[0], first_row=min(down.numbers))
     else:
-        body, margin = _bare(table, options, remarks), 0
+        body, margin = _bare(table, options, remarks)
         grid = options.grid(cols=max(len(cells) for _, cells in body), rows=len(body))
-        across = _Axis(grid.numbers(np.arange(grid.cols))[0].tolist())
-        down = _Axis(grid.numbers(np.arange(grid.rows) * grid.cols)[1].tolist())
+        across = _Edge(grid.numbers(np.arange(grid.cols))[0].tolist())
+        down = _Edge(grid.numbers(np.arange(grid.rows) * grid.cols)[1].tolist())
         options = replace(options, first_col=grid.first_col, first_row=grid.first_row)
     size = len(across.numbers), len(down.numbers)
     if options.size not in (None, size):
@@ -73,6 +74,7 @@ def read_grid(
     numbers = NumberReader(separator, options.decimal)
     row_lines = {row: line for row, (line, _) in zip(down.numbers, body, strict=True)}
     hexes = _hexes(body, across, down, numbers, margin)
+    _check_widths(widths, options, remarks)  # a bad cell, as in woods,road, may be the cause
     return hexes, replace(options, size=size), GridCells(separator, row_lines, margin)
 
 
@@ -98,8 +100,11 @@ def _separator(text: str) -> str:
     return " " if spaced else ","
 
 
-def _table(text: str, separator: str, remarks: Remarks) -> list[Row]:
-    """Cleaned rows without comments, empty lines, or empty cells at their ends."""
+def _table(text: str, separator: str) -> tuple[list[Row], dict[int, int]]:
+    """Cleaned rows without comments, empty lines, or empty cells at their ends.
+
+    Also, by line: how many cells a row of levels was written with.
+    """
     table: list[Row] = []
     shared: dict[str, str] = {}
     widths: dict[int, int] = {}
@@ -109,7 +114,7 @@ def _table(text: str, separator: str, remarks: Remarks) -> list[Row]:
             continue
         row = [shared[c] if c in shared else shared.setdefault(c, cleaned(c)) for c in cells]
         if sum(bool(_STARTS_A_NUMBER.match(cell)) for cell in row[:20]) > 1:
-            widths.setdefault(len(row), line)
+            widths[line] = len(row)
         while row and not row[-1]:
             row.pop()
         if not row:
@@ -122,28 +127,41 @@ def _table(text: str, separator: str, remarks: Remarks) -> list[Row]:
                 f"line {line}: the size limit of a grid is {MAX_SIDE:,} rows and {MAX_SIDE:,} "
                 f"columns; if this is a list, {EXPECTED}"
             )
-    if len(widths) > 1:
-        short, long = min(widths), max(widths)
-        remarks.doubts.append(
-            f"line {widths[short]} has {short} cells and line {widths[long]} has {long}; "
-            "short rows end in holes, so check that no cell was skipped"
+    return table, widths
+
+
+def _check_widths(widths: dict[int, int], options: MapOptions, remarks: Remarks) -> None:
+    """A skipped cell shifts the rest of its row. But a map's edge may be ragged, or zigzag."""
+    counts = list(widths.values())
+    if len(set(counts)) < 2:
+        return
+    usual, often = Counter(counts).most_common(1)[0]
+    unusual = [index for index, count in enumerate(counts) if count != usual]
+    by_turns = counts[2:] == counts[:-2] and sum(count < max(counts) for count in counts) > 1
+    are_lone = 2 * often > len(counts) and all(b - a > 1 for a, b in pairwise(unusual))
+    if are_lone and not by_turns and unusual[0] < len(counts) - 1 and not options.size:
+        line, count = list(widths.items())[unusual[0]]
+        raise MapError(
+            f"line {line} has {count} cells, where most rows have {usual}; "
+            f"{'add the missing' if count < usual else 'delete the extra'} cell. "
+            "If short rows do end in holes, give the map's `size`"
         )
-    return table
+    remarks.notes.append("short rows end in holes")
 
 
-def _numbered(table: list[Row], options: MapOptions) -> tuple[list[Row], _Axis, _Axis, int] | None:
+def _numbered(table: list[Row], options: MapOptions) -> tuple[list[Row], _Edge, _Edge, int] | None:
     """The rows inside a numbered top and left edge, if there is one; the numbers; the margin."""
     filled = [(line, cells) for line, cells in table if cells]
     while len(filled) > 1 and is_title(top := filled[0][1], options):
-        if _axis(top[_indent(filled[1][1]) + 1 :], options):  # letters over the columns
+        if _edge(top[_indent(filled[1][1]) + 1 :], options):  # letters over the columns
             break
         del filled[0]
     if len(filled) < 2:
         return None
     indent = min(_indent(cells) for _, cells in filled)
     (top_line, top), *body = [(line, cells[indent:]) for line, cells in filled]
-    across = _axis(top[1:], options) if _CORNER.fullmatch(top[0]) else None
-    down = _axis([cells[0] for _, cells in body], options)
+    across = _edge(top[1:], options) if _CORNER.fullmatch(top[0]) else None
+    down = _edge([cells[0] for _, cells in body], options)
     if not across or not down or across.numbers[0] > across.numbers[-1]:
         return None
     for line, cells in body:
@@ -159,17 +177,15 @@ def _indent(cells: list[str]) -> int:
     return next(index for index, cell in enumerate(cells) if cell)
 
 
-def _axis(cells: list[str], options: MapOptions) -> _Axis | None:
+def _edge(cells: list[str], options: MapOptions) -> _Edge | None:
     """The numbers of an edge, if its cells are consecutive numbers or letters."""
     if cells and all(_EDGE_NUMBER.fullmatch(cell) for cell in cells):
         numbers = [float(cell.replace(",", ".").replace("−", "-")) for cell in cells]
         if not all(number.is_integer() and abs(number) < 1e12 for number in numbers):
             return None
-        axis = _Axis([int(number) for number in numbers])
+        axis = _Edge([int(number) for number in numbers])
     elif cells and all(re.fullmatch(r"([A-Za-z])\1{0,8}|[A-Za-z]{2,3}", cell) for cell in cells):
-        names = [cell.upper() for cell in cells]
-        style = options.letters or letter_style(set(names))
-        axis = _Axis([letter_number(name, style) for name in names], cells)
+        axis = _Edge(letter_numbers(cells, options.letters)[0].tolist(), cells)
     else:
         return None
     steps = {later - earlier for earlier, later in pairwise(axis.numbers)}
@@ -178,16 +194,15 @@ def _axis(cells: list[str], options: MapOptions) -> _Axis | None:
 
 def is_title(cells: list[str], options: MapOptions) -> bool:
     """Whether a row starts with words and not levels. "1863 Gettysburg" is not a level."""
-    known = {*TERRAIN_HEIGHTS, *HARMLESS, *options.terrain_heights, "crest"}
     filled = [cell for cell in cells if cell]
     if len(filled) == 1 and (match := _CELL.fullmatch(filled[0])):
-        words = match[2] and not known & set(split_names(match[2]))
+        words = match[2] and not any(map(options.names_terrain, match[2].split("+")))
         return bool(words) and len(match[1]) > 2
     return not any(_CELL.fullmatch(cell) for cell in filled[:2])
 
 
-def _bare(table: list[Row], options: MapOptions, remarks: Remarks) -> list[Row]:
-    """The rows of a grid without numbered edges."""
+def _bare(table: list[Row], options: MapOptions, remarks: Remarks) -> tuple[list[Row], int]:
+    """The rows of a grid without numbered edges, and its margin. `size` settles any doubt."""
     start = next((i for i, (_, c) in enumerate(table) if not is_title(c, options)), len(table))
     above, body = table[:start], table[start:]
     if not body:
@@ -200,38 +215,57 @@ def _bare(table: list[Row], options: MapOptions, remarks: Remarks) -> list[Row]:
                 f"line {line}: {shown(', '.join(cells))} is not a header that hexlos knows; "
                 f"{EXPECTED}, and a grid's edges count up by one"
             )
-    if any(cells for _, cells in above):
-        remarks.notes.append(f"the grid starts at line {body[0][0]}, under a title")
-    elif above:
-        remarks.doubts.append(f"the empty rows above line {body[0][0]} are not counted as rows")
-    if empty := [line for line, cells in body if not cells]:
-        remarks.doubts.append(f"line {listed(empty)} is read as a row of holes; delete it if not")
-    if not any(cells[0] for _, cells in body if cells):
-        remarks.doubts.append("the first column is read as holes; delete it if it is a margin")
-    _doubt_edges(body, width, options, remarks)
-    return body
-
-
-def _doubt_edges(body: list[Row], width: int, options: MapOptions, remarks: Remarks) -> None:
-    """Warns if what is read as levels looks like faulty numbering, or a list with no header."""
-    filled = [cells for _, cells in body if cells]
-    top, left = filled[0], [cells[0] for cells in filled]
-
-    def counts(edge: list[str], beside: list[str]) -> bool:
-        return len(edge) > 2 and bool(_axis(edge, options)) and not _axis(beside, options)
-
-    second_column = ["".join(cells[1:2]) for cells in filled]
-    if len(filled) > 1 and (counts(top[1:], filled[1][1:]) or counts(left[1:], second_column[1:])):
-        remarks.doubts.append(
-            "the first row and column are read as levels; for numbering, the corner must be "
-            "empty and both must count by one"
+    if above:
+        remarks.notes.append(f"the grid starts at line {body[0][0]}")
+    filled = [(line, cells) for line, cells in body if cells]
+    margin = min(_indent(cells) for _, cells in filled)
+    cols, height = options.size or (None, None)
+    double_spaced = len(filled) > 2 and body[::2] == filled
+    if height == len(filled) or (height is None and double_spaced):
+        body = filled
+    elif height is None and (empty := [line for line, cells in body if not cells]):
+        raise MapError(
+            f"line {listed(empty)} is empty; delete it. If it is a row of holes, set `size` to "
+            f"{width}x{len(body)}"
         )
-    elif width <= 3 < len(filled) // 2 and len({(*c[: width - 1],) for c in filled}) == len(filled):
-        remarks.doubts.append(f"read as a grid {width} hexes wide; if it is a list, {EXPECTED}")
+    if cols == width:
+        margin = 0
+    elif margin and cols is None and not above:
+        raise MapError(
+            f"the first column is empty; delete it. If it is holes, set `size` to "
+            f"{width}x{len(body)}"
+        )
+    elif margin:
+        remarks.notes.append("the empty cells on the left are a margin, unless `size` counts them")
+    body = [(line, cells[margin:]) for line, cells in body]
+    if options.size is None:
+        _refuse_lookalikes(body, width - margin, options)
+    return body, margin
+
+
+def _refuse_lookalikes(body: list[Row], width: int, options: MapOptions) -> None:
+    """Raises MapError if the levels look like faulty numbering, or like a list with no header."""
+    filled = [cells for _, cells in body]
+    top, left = filled[0], [cells[0] for cells in filled]
+    second_row = filled[1] if len(filled) > 1 else top
+    second_column = ["".join(cells[1:2]) for cells in filled] if width > 1 else left
+    counting = [
+        len(edge) - 1
+        for edge, beside in ((top, second_row), (left, second_column))
+        if len(edge) > 3 and _edge(edge[1:], options) and not _edge(beside[1:], options)
+    ]
+    as_levels = f"if they are all levels, set `size` to {width}x{len(body)}"
+    if counting and (not top[0] or len(counting) == 2 or counting[0] >= _LONGEST_RAMP):
+        raise MapError(
+            f"line {body[0][0]}: the first row or column looks like numbering, but for that the "
+            f"corner must be empty and both must count by one; {as_levels}"
+        )
+    if width <= 3 < len(filled) // 2 and len({(*c[: width - 1],) for c in filled}) == len(filled):
+        raise MapError(f"this looks like a list with no header; {EXPECTED}. Or {as_levels}")
 
 
 def _hexes(
-    body: list[Row], across: _Axis, down: _Axis, numbers: NumberReader, margin: int
+    body: list[Row], across: _Edge, down: _Edge, numbers: NumberReader, margin: int
 ) -> HexList:
     known = {"": 0}
     table = np.zeros((len(body), len(across.numbers)), np.int32)

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, pairwise
 
-from hexlos.checks import listed, nearest, shown
+from hexlos.checks import listed, shown
 from hexlos.errors import MapError
 from hexlos.sources.csv.cells import cleaned, lines
+from hexlos.sources.printed import refuse_h3
 from hexlos.sources.remarks import Remarks
 from hexlos.terrain.fields import OPTIONAL_FIELDS
 
@@ -18,7 +19,7 @@ EXPECTED = (
     "a list's header needs hex (or col and row, q and r, or id) "
     "and level (or elevation_m, or elevation_ft)"
 )
-_OPTIONAL = ("terrain", "walls", *(field.name for field in OPTIONAL_FIELDS))
+OPTIONAL_ROLES = ("terrain", "walls", *(field.name for field in OPTIONAL_FIELDS))
 _SEARCHED_LINES = 200
 
 # Each role's column names, the preferred first.
@@ -32,7 +33,7 @@ _NAMES = {
         for unit in ("m", "metres", "meters")
     ),
     "ft": tuple(f"{n}_{unit}" for n in ("elevation", "elev", "height") for unit in ("ft", "feet")),
-    **{name: (name,) for name in ("row", "q", "r", "id", *_OPTIONAL)},
+    **{name: (name,) for name in ("row", "q", "r", "id", *OPTIONAL_ROLES)},
 }
 # Other programs' names, such as row_index from QGIS. They count where only ids would be left.
 _OTHER_NAMES = {
@@ -43,7 +44,7 @@ _GIS_EXTENT = {"left", "top", "right", "bottom"}
 
 
 @dataclass(frozen=True)
-class Header:
+class ListHeader:
     line: int
     separator: str
     titles: list[str]
@@ -60,17 +61,17 @@ class Header:
     def heights(self) -> list[str]:
         found = [role for role in HEIGHTS if role in self.columns]
         # Beside elevation_m, a bare "height" is more likely that of the trees.
-        if len(found) > 1 and _name(self.titles[self.columns[found[0]]]) == "height":
+        if len(found) > 1 and plain_name(self.titles[self.columns[found[0]]]) == "height":
             return found[1:] + found[:1]
         return found
 
     @property
     def is_gis_grid(self) -> bool:
         """Whether QGIS made the list. Its ids start at 1, and run down the columns."""
-        return set(map(_name, self.titles)) >= _GIS_EXTENT
+        return set(map(plain_name, self.titles)) >= _GIS_EXTENT
 
 
-def find_header(text: str, remarks: Remarks, separators: str) -> Header | None:
+def find_header(text: str, remarks: Remarks, separators: str) -> ListHeader | None:
     """The first line that names a position and a height, or None for a grid."""
     for number, line in _first_lines(text):
         if re.search("level|elev|height", line, re.IGNORECASE):
@@ -96,6 +97,8 @@ def refuse_half_header(text: str, separators: str) -> None:
                     "level, or elevation_m or elevation_ft. For flat ground, fill it with 0"
                 )
             if header.heights:
+                for cell in _cells(below, header.separator):
+                    refuse_h3(cleaned(cell), f"line {number}")
                 raise MapError(
                     f"line {number}: no column among {listed(named)} places a hex; call one hex, "
                     "or two col and row, or q and r. Points on the ground must be a raster first"
@@ -108,7 +111,7 @@ def _first_lines(text: str) -> Iterator[tuple[int, str]]:
     return ((number, line) for number, line in searched if len(line) <= 20_000 and line.strip())
 
 
-def _readings(number: int, line: str, separators: str) -> Iterator[Header]:
+def _readings(number: int, line: str, separators: str) -> Iterator[ListHeader]:
     """A line as a header, with each separator in turn."""
     for separator in separators.replace(" ", "") if line.lstrip()[0] == "#" else separators:
         cells = _cells(line, separator)
@@ -124,36 +127,33 @@ def _cells(line: str, separator: str) -> list[str]:
     return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
 
 
-def _name(title: str) -> str:
+def plain_name(title: str) -> str:
     """'Elevation (m)' is elevation_m."""
     return "_".join(re.findall(r"[^\W_]+", title.casefold()))
 
 
-def _header(line: int, separator: str, titles: list[str]) -> Header:
-    names = [_name(title) for title in titles]
+def _header(line: int, separator: str, titles: list[str]) -> ListHeader:
+    names = [plain_name(title) for title in titles]
     columns: dict[str, int] = {}
     for role, known in _NAMES.items():
         if found := next((name for name in known if name in names), None):
             columns[role] = names.index(found)
-    if Header(line, separator, titles, columns).positions in ([], ["id"]):
+    if ListHeader(line, separator, titles, columns).positions in ([], ["id"]):
         for role, pattern in _OTHER_NAMES.items():
             fitting = [index for index, name in enumerate(names) if pattern.fullmatch(name)]
             if len(fitting) == 1:
                 columns.setdefault(role, fitting[0])
-    return Header(line, separator, titles, columns)
+    return ListHeader(line, separator, titles, columns)
 
 
-def _check(header: Header, remarks: Remarks) -> None:
-    names = [_name(title) for title in header.titles]
+def _check(header: ListHeader, remarks: Remarks) -> None:
+    names = [plain_name(title) for title in header.titles]
     for index in header.columns.values():
         if names.count(names[index]) > 1:
             raise MapError(
                 f"line {header.line}: two columns are named {shown(names[index])}; rename one"
             )
-    absent = [role for role in _OPTIONAL if role not in header.columns]
     used = header.columns[header.heights[0]]
     for index, (name, title) in enumerate(zip(names, header.titles, strict=True)):
         if index != used and any(name in _NAMES[role] for role in HEIGHTS):
             remarks.notes.append(f"heights from {shown(header.titles[used])}, not {shown(title)}")
-        elif meant := nearest(name, absent, 0.8) or next((r for r in absent if r in name), None):
-            remarks.doubts.append(f"the column {shown(title)} is ignored; did you mean {meant}?")

@@ -2,6 +2,7 @@
 
 import re
 from array import array
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -13,10 +14,11 @@ from hexlos.grid import Ints
 from hexlos.lengths import FOOT
 from hexlos.limits import MAX_HEIGHT, MAX_SIDE
 from hexlos.sources.csv.cells import Column, Row, cleaned, is_comment, rows
-from hexlos.sources.csv.header import Header
+from hexlos.sources.csv.header import ListHeader
 from hexlos.sources.csv.numbers import NumberReader
+from hexlos.sources.csv.other_columns import Samples, holds_notes, refuse_misnamed, with_gis_scale
 from hexlos.sources.csv.positions import on_sheet, read_positions
-from hexlos.sources.heights import require_in_limits, to_levels
+from hexlos.sources.heights import base_height, require_in_limits, to_levels
 from hexlos.sources.hexlist import FROM_TERRAIN, HexList
 from hexlos.sources.options import MapOptions
 from hexlos.sources.printed import BATCH
@@ -31,19 +33,20 @@ WHOLE_LEVELS = (
 )
 _NO_DATA = (-9999, -32767, -32768, 32767, -99999)
 _YES, _NO = ("1", "true", "yes", "y", "x"), ("", "0", "false", "no", "n")
-_VALUES = {
-    "walls": (r"\b([NS][EW]?|[EW])\s*(=|:\s*\d)", "sides and heights, as in NE=1 SW=2"),
-    "hindrance": (r"^[-+]?\d+([.,]0*)?$", "whole numbers of points"),
-}
-"""Columns whose names people also give to their own notes: a value's look, right or wrong."""
+_SAMPLED = 256
+"""How many different texts are kept of a column that is not read."""
 
 
 def read_list(
-    text: str, header: Header, options: MapOptions, remarks: Remarks
+    text: str, header: ListHeader, options: MapOptions, remarks: Remarks
 ) -> tuple[HexList, MapOptions]:
     if (count := text.count("\n")) > MAX_LINES:
         raise MapError(f"the file has {count:,} lines; the size limit is {MAX_LINES:,}")
-    columns = _without_notes(_columns(text, header), remarks)
+    columns, others = _columns(text, header)
+    for role in filter(columns.get, ("walls", "hindrance")):
+        if holds_notes(role, columns[role].name, columns[role].texts, remarks):
+            del columns[role]
+    refuse_misnamed(header, others, options, remarks)
     height, sheet = header.heights[0], options.joined_sheet
     keep = _with_heights(columns, height, remarks)
     if sheet and "hex" in columns:
@@ -55,7 +58,8 @@ def read_list(
         raise MapError(f"the map has no hexes: no line {which}under the header gives a height")
 
     numbers = NumberReader(header.separator, options.decimal)
-    level = _levels(columns[height], height, numbers, options)
+    options = with_gis_scale(header, others, numbers, options, remarks)
+    level, options = _levels(columns[height], height, numbers, options)
     col, row, labels, options = read_positions(columns, header, numbers, options, remarks)
     terrain, optional = columns.get("terrain"), (f for f in OPTIONAL_FIELDS if f.name in columns)
     hexes = HexList(
@@ -80,8 +84,8 @@ def checked_levels(column: Column, numbers: NumberReader, fix: str) -> NDArray[n
     return levels.astype(np.int16)
 
 
-def _columns(text: str, header: Header) -> dict[str, Column]:
-    """The columns that have a role, without the rows that hold no hex."""
+def _columns(text: str, header: ListHeader) -> tuple[dict[str, Column], Samples]:
+    """The columns that have a role, without the rows that hold no hex; samples of the others."""
     width = len(header.titles)
     first_is_used = 0 in header.columns.values()
 
@@ -103,13 +107,20 @@ def _columns(text: str, header: Header) -> dict[str, Column]:
     known: dict[str, dict[str, int]] = {role: {} for role in header.columns}
     codes = {role: array("i") for role in header.columns}
     lines = array("i")
+    others: dict[int, dict[str, None]] = {
+        index: {} for index in range(width) if index not in header.columns.values()
+    }
     body = filter(holds_a_hex, rows(text, header.separator))
     while batch := list(islice(body, BATCH)):
         lines.extend([line for line, _ in batch])
         for role, index in header.columns.items():
             seen = known[role]
             codes[role].extend([seen.setdefault(cells[index], len(seen)) for _, cells in batch])
-    return {
+        for index, sample in others.items():
+            if len(sample) < _SAMPLED:
+                sample.update({cells[index]: None for _, cells in batch})
+    samples = {index: [*map(cleaned, sample)] for index, sample in others.items() if sample}
+    columns = {
         role: Column(
             header.titles[index][:40],
             [cleaned(cell) for cell in known.pop(role)],
@@ -118,23 +129,7 @@ def _columns(text: str, header: Header) -> dict[str, Column]:
         )
         for role, index in header.columns.items()
     }
-
-
-def _without_notes(columns: dict[str, Column], remarks: Remarks) -> dict[str, Column]:
-    """Leaves out a column that has one of our names, but words of its own and none of our values.
-
-    A single value keeps the column, so that a slip among values is still an error.
-    """
-    for role, (value, wanted) in _VALUES.items():
-        if column := columns.get(role):
-            said = [text for text in column.texts if text.strip("0.,") and text != column.name]
-            if said and not any(re.search(value, text, re.IGNORECASE) for text in said):
-                remarks.doubts.append(
-                    f"the column {shown(column.name)} is ignored: it holds such things as "
-                    f"{shown(said[0])}, and no {wanted}"
-                )
-                del columns[role]
-    return columns
+    return columns, samples
 
 
 def _with_heights(columns: dict[str, Column], height: str, remarks: Remarks) -> NDArray[np.bool_]:
@@ -147,7 +142,13 @@ def _with_heights(columns: dict[str, Column], height: str, remarks: Remarks) -> 
     holes = heights.lines[~keep & np.any([c.filled() for c in columns.values()], axis=0)]
     if holes.size:
         lines = listed(holes[:LISTED].tolist(), holes.size)
-        remarks.doubts.append(f"no height on line {lines}, so no hex; write 0 for level ground")
+        written = {re.sub("[.,]0*$", "", text) for text in heights.texts}
+        if height == "level" and "1" in written and "0" not in written:
+            raise MapError(
+                f"line {lines}: no level is given, and as no line says 0, it may be 0 or a hole; "
+                "write 0, or delete the line for a hole"
+            )
+        remarks.notes.append(f"no height on line {lines}, so no hex")
     title = heights.name.lstrip("# ").casefold()
     repeats = [code for code, text in enumerate(heights.texts) if text.casefold() == title]
     return keep & ~np.isin(heights.codes, repeats)
@@ -155,16 +156,20 @@ def _with_heights(columns: dict[str, Column], height: str, remarks: Remarks) -> 
 
 def _levels(
     column: Column, unit: str, numbers: NumberReader, options: MapOptions
-) -> NDArray[np.int16]:
+) -> tuple[NDArray[np.int16], MapOptions]:
+    """With the options in which a lowest base height has become a length."""
     if unit == "level":
         options.refuse(("base_height",), "heights in levels")
-        return checked_levels(column, numbers, WHOLE_LEVELS)
+        return checked_levels(column, numbers, WHOLE_LEVELS), options
     heights = numbers.floats(column, unit)
     marks = np.isin(heights, _NO_DATA)[column.codes]
     column.refuse(marks, "looks like a mark for no data; leave the cell empty")
-    levels = to_levels(heights * (FOOT if unit == "ft" else 1), options)
+    metres = heights * (FOOT if unit == "ft" else 1)
+    levels = to_levels(metres, options)
+    if options.base_height is not None:
+        options = replace(options, base_height=base_height(metres, options))
     require_in_limits(levels, options)
-    return levels.astype(np.int16)[column.codes]
+    return levels.astype(np.int16)[column.codes], options
 
 
 def _overrides(column: Column, field: Field, numbers: NumberReader) -> Ints:

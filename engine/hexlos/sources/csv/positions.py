@@ -10,10 +10,10 @@ from hexlos.checks import listed, shown
 from hexlos.errors import MapError
 from hexlos.grid import Ints, from_axial, label_key, plain_label
 from hexlos.sources.csv.cells import Column
-from hexlos.sources.csv.header import POSITIONS, Header
+from hexlos.sources.csv.header import POSITIONS, ListHeader
 from hexlos.sources.csv.numbers import NumberReader
 from hexlos.sources.options import MapOptions
-from hexlos.sources.printed import SheetChoice, letter_number, letter_style, parse_labels
+from hexlos.sources.printed import SheetChoice, letter_numbers, parse_labels
 from hexlos.sources.remarks import Remarks
 
 _PREFIX = re.compile(r"([^\W\d_]{0,9})\s*(?:-?\d+\s*[-–.,:/_\s]\s*-?\d+|\d{4}|\d{6})")
@@ -22,7 +22,7 @@ _DECIMAL = re.compile(r"-?[0-9]{1,10}(?:[.,][0-9]{1,10})?")
 
 def read_positions(
     columns: dict[str, Column],
-    header: Header,
+    header: ListHeader,
     numbers: NumberReader,
     options: MapOptions,
     remarks: Remarks,
@@ -60,7 +60,11 @@ def read_positions(
             if _were_numbers(labels, other_col, other_row):
                 names = _as_names(named, labels, other_col, other_row, remarks)
                 return other_col, other_row, names, options
-            _require_one_shift(named, labels, col - other_col, row - other_row)
+            # They may count from elsewhere than the labels, but must show the same map.
+            shifts = np.array([col - other_col, row - other_row]).T
+            fix = "correct it, or set `position` to label or col-row"
+            odd_ones = (shifts != np.median(shifts, axis=0)).any(axis=1)
+            named.refuse(odd_ones, f"disagrees with its col and row; {fix}")
     return col, row, None if _are_plain(labels, col, row) else labels, options
 
 
@@ -115,9 +119,7 @@ def _numbered(
 def _columns(column: Column, numbers: NumberReader, options: MapOptions) -> Ints:
     if not all(re.fullmatch("[A-Za-z]{1,9}", text) for text in column.texts):
         return numbers.wholes(column)
-    names = [text.upper() for text in column.texts]
-    style = options.letters or letter_style(set(names))
-    return np.array([letter_number(name, style) for name in names], np.int64)[column.codes]
+    return letter_numbers(column.texts, options.letters)[0][column.codes]
 
 
 def _as_names(
@@ -155,14 +157,3 @@ def _were_numbers(labels: list[str], col: Ints, row: Ints) -> bool:
             return False
         lost_zeros |= r >= 0 and not label.endswith((f".{r:02d}", f",{r:02d}"))
     return lost_zeros
-
-
-def _require_one_shift(column: Column, labels: list[str], across: Ints, down: Ints) -> None:
-    """Columns and rows may count from elsewhere than the labels, but must show the same map."""
-    odd_one = (across != np.median(across)) | (down != np.median(down))
-    if odd_one.any():
-        cell = int(odd_one.argmax())
-        raise MapError(
-            f"line {column.lines[cell]}: the label {shown(labels[cell])} disagrees with its col "
-            "and row; correct it, or set `position` to label or col-row"
-        )

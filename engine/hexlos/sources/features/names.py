@@ -1,63 +1,145 @@
-"""Which terrain each feature is, from its properties."""
+"""What each feature is, from its properties: OpenStreetMap's tags, or our own."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
+import numpy as np
 import shapely
 
 from hexlos.checks import counted, listed, one_line
 from hexlos.errors import MapError
 from hexlos.sources.features.geojson import Feature, Shape
-from hexlos.sources.remarks import Remarks
-from hexlos.terrain.names import split_names
+from hexlos.sources.features.heights import is_blank, own_field, own_height, refuse_misspelt
+from hexlos.sources.features.placing import single_parts
+from hexlos.sources.options import MapOptions
+from hexlos.sources.remarks import Remarks, naming
+from hexlos.terrain.fields import HINDRANCE, OBSTACLE
+from hexlos.terrain.known import known
+from hexlos.terrain.names import CREST, split_names
 
 USUAL_PROPERTIES = ("terrain", "building", "barrier", "natural", "landuse", "landcover", "leisure")
 """Our own, and then OpenStreetMap's for what stands on the ground."""
 
-_ABSENT = ("", "no", "false", "null", "none")
-_ITSELF = ("yes", "true")
+_AREA_PROPERTIES = ("building", "natural", "landuse", "landcover", "leisure")
+"""In OpenStreetMap, a closed line with one of these is an area, but for those named below."""
+_LANDFORMS = ("cliff", "coastline", "ridge", "arete", "earth_bank", "gully", "valley")
+"""Lines whose height is part of the ground already."""
+_LINES = ("tree_row", "hedge", *_LANDFORMS)
+_BURIED = (("location", "underground"), ("location", "underwater"), ("parking", "underground"))
+
+
+class Thing(NamedTuple):
+    """What one polygon or line stands for. Where it has no value of its own, its name gives one."""
+
+    name: str
+    obstacle: int | None = None
+    hindrance: int | None = None
 
 
 def named_shapes(
-    features: Sequence[Feature], chosen: str | None, remarks: Remarks
-) -> tuple[list[str], list[Shape]]:
-    """Terrain names, and a shape for each. `chosen` is properties to try, with commas between."""
+    features: Sequence[Feature], options: MapOptions, remarks: Remarks
+) -> list[tuple[Thing, Shape]]:
+    """Single polygons and lines, and what each is."""
+    chosen = options.feature_property
     keys = [key.strip().lower() for key in chosen.split(",")] if chosen else USUAL_PROPERTIES
-    drawn = [f for f in features if shapely.get_dimensions(f.shape) > 0 and not f.shape.is_empty]
-    if not drawn:
+    given = np.array([feature.shape for feature in features], object)
+    shapes, origins = single_parts(given, np.arange(len(features)))
+    if not shapes.size:
         raise MapError("it has no polygon or line; points make no terrain")
-    if skipped := len(features) - len(drawn):
+    if skipped := len(features) - np.unique(origins).size:
         remarks.notes.append(f"left out as points, or empty: {counted(skipped, 'feature')}")
-    found = [list(_named(feature, keys, usual=not chosen)) for feature in drawn]
-    if unnamed := [feature for feature, named in zip(drawn, found, strict=True) if not named]:
-        others = Counter(one_line(key) for feature in unnamed for key in feature.properties)
-        lack = (
-            f"no {' or '.join(map(one_line, keys))}; name a property with `feature_property`: "
-            f"they have {listed([key for key, _ in others.most_common()]) or 'none'}"
+    found, buried, unnamed = [], set(), set()
+    for shape, origin in zip(shapes, origins.tolist(), strict=True):
+        feature = features[origin]._replace(shape=shape)
+        if any(_name(feature, key) == value for key, value in _BURIED):
+            buried.add(origin)
+            continue
+        with naming(f"feature {feature.number}"):
+            things = list(_things(feature, keys, options, remarks))
+        found += things
+        if not things:
+            unnamed.add(origin)
+    if buried:
+        remarks.notes.append(f"left out as underground: {counted(len(buried), 'feature')}")
+    if unnamed:
+        others = Counter(one_line(key) for at in sorted(unnamed) for key in features[at].properties)
+        lack = f"no {' or '.join(map(one_line, keys))}; " + (
+            f"name a property with `feature_property`: they have {_commonest(others)}"
+            if others
+            else "give them a property such as terrain"
         )
-        if len(unnamed) == len(drawn):
+        if not found:
             raise MapError(f"its features have {lack}")
         remarks.doubts.append(f"left out: {counted(len(unnamed), 'feature')}, with {lack}")
-    pairs = [pair for named in found for pair in named]
-    return [name for name, _ in pairs], [shape for _, shape in pairs]
+    # Exporters such as osmium write a closed way twice: as a polygon, and as its outline.
+    areas = {(thing, shape.bounds) for thing, shape in found if isinstance(shape, shapely.Polygon)}
+    return [(t, s) for t, s in found if not (_is_ring(s) and (t, s.bounds) in areas)]
 
 
-def _named(feature: Feature, keys: Sequence[str], usual: bool) -> Iterator[tuple[str, Shape]]:
-    shape, is_area = feature.shape, feature.shape.geom_type.endswith("Polygon")
+def _commonest(counts: Counter[str]) -> str:
+    return listed([key for key, _ in counts.most_common()])
+
+
+def _things(
+    feature: Feature, keys: Sequence[str], options: MapOptions, remarks: Remarks
+) -> Iterator[tuple[Thing, Shape]]:
+    refuse_misspelt(feature.properties)
     names = {key: name for key in keys if (name := _name(feature, key))}
-    if usual and "building" in names:
+    if not options.feature_property and "building" in names:
         names["building"] = "building"  # its values are uses, such as house and school
-    # In OpenStreetMap, a barrier on an area runs round it, unless area=yes says that it fills it.
-    if is_area and "barrier" in names and _name(feature, "area") != "area":
-        yield names.pop("barrier"), shape.boundary
-    if names:
-        yield next(iter(names.values())), shape
+    shape, area = feature.shape, str(feature.properties.get("area")).lower()
+    tagged_as_area = any(key in _AREA_PROPERTIES and names[key] not in _LINES for key in names)
+    if _is_ring(shape) and area != "no" and (tagged_as_area or area == "yes"):
+        shape = shapely.Polygon(shape)
+    is_area = isinstance(shape, shapely.Polygon)
+    # A barrier on an area runs round it, unless area=yes says that it fills it.
+    fence = names.pop("barrier") if is_area and "barrier" in names and area != "yes" else ""
+    if not options.feature_property and "terrain" not in names:  # a wet forest is a forest
+        names = {key: name for key, name in names.items() if _is_tall(name, options)} or names
+    name = next(iter(names.values()), "")
+    if fence and not _is_tall(name, options):  # the height of a walled park is its wall's
+        inside, around = Thing(name), _with_own_values(fence, feature, options, remarks)
+    elif name or is_area or not is_blank(feature.properties.get(OBSTACLE.name)):
+        inside, around = _with_own_values(name, feature, options, remarks), Thing(fence)
+    else:  # a line with only a height is a contour
+        inside = around = Thing("")
+    if _name(feature, CREST) in (CREST, "1"):
+        inside = inside._replace(name=f"{name}+{CREST}")
+    if fence:
+        yield from ((around, ring) for ring in shapely.get_parts(shape.boundary))
+    if inside != Thing(""):
+        yield inside, shape
+
+
+def _with_own_values(name: str, feature: Feature, options: MapOptions, remarks: Remarks) -> Thing:
+    obstacle = own_field(feature.properties, OBSTACLE, remarks)
+    if obstacle is None and not _is_ground(name):  # a lake's or a cliff's height is the ground's
+        obstacle = own_height(feature.properties, options.metres_a_level, remarks)
+    return Thing(name, obstacle, own_field(feature.properties, HINDRANCE, remarks))
+
+
+def _is_tall(name: str, options: MapOptions) -> bool:
+    row = known(name)
+    return bool(options.terrain_names.heights.get(name, row and row.height))
+
+
+def _is_ground(name: str) -> bool:
+    return name in _LANDFORMS or bool((row := known(name)) and not row.height)
+
+
+def _is_ring(shape: Shape) -> bool:
+    return isinstance(shape, shapely.LineString) and shape.is_closed and len(shape.coords) > 3
 
 
 def _name(feature: Feature, key: str) -> str:
     """The property's value, or for "yes" its own name, or "" for nothing."""
     value = feature.properties.get(key)
+    if is_blank(value):
+        return ""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    name = "" if isinstance(value, dict | list) else "+".join(split_names(str(value)))
-    return "" if name in _ABSENT else key if name in _ITSELF else name
+    name = "+".join(split_names(str(value)))
+    if name in ("no", "false") or (key, name) == ("building", "0"):
+        return ""
+    return key if name in ("yes", "true") else name

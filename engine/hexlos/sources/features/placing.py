@@ -1,10 +1,7 @@
 """Shapes from their own coordinates onto the page of hexes."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 from rasterio import Env
 from rasterio.crs import CRS
 from rasterio.errors import CRSError
@@ -12,7 +9,7 @@ from rasterio.errors import CRSError
 from hexlos.errors import MapError
 from hexlos.grid import Ints
 from hexlos.grid.layout import Floats
-from hexlos.sources.features.geojson import Shape
+from hexlos.sources.features.geojson import Shapes
 from hexlos.sources.options import MapOptions
 from hexlos.sources.raster.network import refuse_online_shift
 from hexlos.sources.remarks import Remarks
@@ -26,16 +23,13 @@ _PIECES = 256
 """A straight edge bends on the page, so it is cut into pieces: this many across the map."""
 _MARGIN = 0.05
 
-Shapes = NDArray[np.object_]
-
 
 def on_page(
-    given: Sequence[Shape], crs: str | None, hexmap: HexMap, options: MapOptions, remarks: Remarks
+    shapes: Shapes, crs: str | None, hexmap: HexMap, options: MapOptions, remarks: Remarks
 ) -> tuple[Shapes, Ints]:
-    """Single lines and polygons in page coordinates, and for each its index in `given`."""
+    """Single lines and polygons in page coordinates, and for each its index in `shapes`."""
     placement = hexmap.placement
     assert placement is not None
-    shapes, origins = _single(np.array(given, object), np.arange(len(given)))
     if placement.crs is None:
         if crs:
             raise MapError(
@@ -65,7 +59,7 @@ def on_page(
     which, near = shapely.STRtree(shapes).query(windows)
     mended = shapely.make_valid(shapes[near], method="structure", keep_collapsed=False)
     cut = shapely.intersection(mended, np.array(windows)[which])
-    shapes, origins = _single(cut, origins[near])
+    shapes, origins = single_parts(cut, near)
     across = float(np.hypot(*(high - low)))
     if shapely.length(shapes).sum() / across * np.hypot(*hexmap.shape) > MAX_OUTLINE:
         raise MapError(f"its outlines are too long; the size limit is {MAX_OUTLINE:,} hexes in all")
@@ -75,9 +69,12 @@ def on_page(
 def _in_degrees(code: str) -> bool:
     try:
         with Env():  # or GDAL prints its errors
-            return bool(CRS.from_authority(*code.split(":")).is_geographic)
+            crs = CRS.from_authority(*code.split(":"))
     except CRSError:
         raise MapError(f"its crs, {code}, is unknown; save it in WGS 84") from None
+    if not (crs.is_geographic or crs.is_projected):
+        raise MapError(f"its crs, {code}, is not a map's; save it in WGS 84")
+    return bool(crs.is_geographic)
 
 
 def _window(hexmap: HexMap, crs: str | None, in_degrees: bool) -> tuple[Floats, Floats]:
@@ -98,7 +95,7 @@ def _window(hexmap: HexMap, crs: str | None, in_degrees: bool) -> tuple[Floats, 
     return points.min(axis=0) - margin, points.max(axis=0) + margin
 
 
-def _single(shapes: Shapes, origins: Ints) -> tuple[Shapes, Ints]:
+def single_parts(shapes: Shapes, origins: Ints) -> tuple[Shapes, Ints]:
     """The lines and polygons in these shapes, however they are grouped."""
     while (shapely.get_type_id(shapes) >= shapely.GeometryType.MULTIPOINT).any():
         shapes, index = shapely.get_parts(shapes, return_index=True)

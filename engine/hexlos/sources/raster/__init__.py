@@ -1,57 +1,68 @@
 """Elevation rasters as hex maps, with hexes a true distance apart on the ground."""
 
+import warnings
 from dataclasses import replace
 
 import numpy as np
+from rasterio.errors import NotGeoreferencedWarning
 
+from hexlos.checks import counted
 from hexlos.errors import MapError
+from hexlos.lengths import format_length
 from hexlos.sources.heights import base_height, require_in_limits, to_levels
 from hexlos.sources.options import MapOptions
-from hexlos.sources.raster.cover import read_cover
+from hexlos.sources.raster.cover import with_cover
 from hexlos.sources.raster.curvature import USUAL_REFRACTION, Curvature
 from hexlos.sources.raster.fitting import fit_grid
-from hexlos.sources.raster.globe import in_own_longitudes, wanted_longitude
 from hexlos.sources.raster.locating import CellLocator
-from hexlos.sources.raster.lonlat import without_lonlat
+from hexlos.sources.raster.lonlat import in_own_coordinates
 from hexlos.sources.raster.sampling import fill_voids, sample
 from hexlos.sources.raster.tiles import Surface, open_surface
 from hexlos.sources.remarks import Remarks
 from hexlos.sources.values import LOWEST
-from hexlos.terrain import HexMap, TerrainNames
+from hexlos.terrain import HexMap
+
+_NEEDS = {"cover_classes": "cover", "feature_property": "features", "refraction": "curvature"}
 
 
 def read_raster(name: str, options: MapOptions, remarks: Remarks) -> HexMap:
-    if not options.cover:
-        options.refuse(("cover_classes",), "a map without `cover`")
+    for option, needs in _NEEDS.items():
+        if getattr(options, needs) is None:
+            options.refuse((option,), f"a map without `{needs}`")
+    with warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning):
+        hexmap = _ground([name, *(options.other_tiles or ())], options, remarks)
+        if options.cover:
+            hexmap = with_cover(hexmap, options.cover, options, remarks)
     if not options.features:
-        options.refuse(("feature_property",), "a map without `features`")
-    if options.curvature is None:
-        options.refuse(("refraction",), "a map without `curvature`")
-    with open_surface([name, *(options.other_tiles or ())], options, remarks) as surface:
-        options = without_lonlat(options, surface.frame, surface.extent)
-        options = in_own_longitudes(options, surface.frame, surface.extent)
-        if surface.frame.in_degrees and (longitude := wanted_longitude(options)) is not None:
-            surface.centre_on(longitude)
+        return hexmap
+    from hexlos.sources.features import with_features  # needs an extra
+
+    return with_features(hexmap, options.features, options, remarks)
+
+
+def _ground(names: list[str], options: MapOptions, remarks: Remarks) -> HexMap:
+    """The map with its levels, and no terrain yet."""
+    with open_surface(names, options, remarks) as surface:
+        options = in_own_coordinates(options, surface)
         fit = fit_grid(surface.frame, surface.extent, options, remarks)
-        locator = CellLocator.of(fit.labels.grid, surface.extent, surface.frame, fit.placement)
+        grid = fit.labels.grid
+        locator = CellLocator.of(grid, surface.extent, surface.frame, fit.placement)
         if not locator.area.size:
             raise MapError(
                 "the hex grid is off the raster; give `anchor` in its coordinates, X first"
             )
         refraction = USUAL_REFRACTION if options.refraction is None else options.refraction
-        curvature = Curvature(locator.grid, fit.hex_size, refraction) if options.curvature else None
+        curvature = Curvature(grid, fit.hex_size, refraction) if options.curvature else None
         if options.base_height == LOWEST:
             options = _from_lowest(surface, locator, options, curvature, remarks)
-        sampled, error = sample(surface, locator, options, curvature), surface.error
-    grid, metres = fit.labels.grid, sampled.metres
-    if sampled.interpolated:
-        remarks.notes.append(
-            f"{sampled.interpolated:,} hexes lie between cells, and are interpolated"
-        )
+        metres, interpolated, fine, why_no_fine = sample(surface, locator, options, curvature)
+    if interpolated:
+        remarks.notes.append(f"{interpolated:,} hexes lie between cells, and are interpolated")
     filled = np.zeros(grid.size, np.bool_)
-    if options.fill_voids:
+    if options.fill_voids is not False:
         filled[fill_voids(grid, metres, curvature)] = True
-        remarks.notes.append(f"{np.count_nonzero(filled):,} enclosed holes filled")
+    if filled.any():
+        remarks.notes.append(f"enclosed voids filled, in {counted(filled.sum(), 'hex')}")
     present = ~np.isnan(metres)
     if not present.any():
         raise MapError("the raster has no data under the hexes; check `bounds` and `nodata`")
@@ -61,40 +72,32 @@ def read_raster(name: str, options: MapOptions, remarks: Remarks) -> HexMap:
             "the heights and levels shown are lowered for the Earth's curvature, by up to "
             f"{curvature.at_hexes()[present].max():,.1f} m at the rim (refraction {refraction:.3g})"
         )
-    levels = np.nan_to_num(to_levels(metres, options, error), copy=False)
+    if not options.level_height:
+        mean = ", the contours' mean interval" if len(options.contours or ()) > 1 else ""
+        assumed = format_length(options.metres_a_level)
+        remarks.notes.append(f"{assumed} a level assumed{mean} (`level_height`)")
+    levels = np.nan_to_num(to_levels(metres, options, surface.error), copy=False)
     require_in_limits(levels, options)
     level = levels.astype(np.int16)
 
-    fine, why_no_fine = sampled.fine, sampled.why_no_fine
     if fine and filled.any():
         fine = fine.flattened(filled, level)
     if fine and (fine.peak[present] < 0).any():
         fine, why_no_fine = None, "some of its hexes hold no raster cell; use a larger `hex_size`"
-    if options.cover:
-        texts, codes = read_cover(options.cover, fit, present, options, remarks)
-    else:
-        texts, codes = [""], np.zeros(grid.size, np.uint8)
-    terrain, implied = TerrainNames.parse(
-        texts, codes, options.terrain_heights, options.terrain_points
-    )
-    hexmap = HexMap(
+    terrain, _ = options.terrain_names.renamed([""], np.zeros(grid.size, np.uint8))
+    return HexMap(
         fit.labels,
         level,
-        **implied,
         present=present,
         hex_size=fit.hex_size,
         level_height=options.metres_a_level,
+        contours=options.contours or (),
         terrain=terrain,
         placement=fit.placement,
         curved=bool(curvature),
         fine=fine,
         why_no_fine=why_no_fine,
     )
-    if not options.features:
-        return hexmap
-    from hexlos.sources.features import with_features  # needs an extra
-
-    return with_features(hexmap, options.features, options, remarks)
 
 
 def _from_lowest(

@@ -99,6 +99,13 @@ def read(
     return values, valid
 
 
+def sparse_sample(dataset: Dataset, band: int) -> NDArray[Any]:
+    """Some thousands of stored values from all over the band, without its no-data."""
+    shape = min(dataset.height, 48), min(dataset.width, 48)
+    values = dataset.read(band, out_shape=shape, masked=True)
+    return np.asarray(np.ma.masked_invalid(values).compressed())
+
+
 def _nodata_values(dataset: Dataset, band: int) -> Iterator[float]:
     if dataset.nodatavals[band - 1] is not None:
         yield dataset.nodatavals[band - 1]

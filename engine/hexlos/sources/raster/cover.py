@@ -1,56 +1,76 @@
 """Woods and towns from a raster of land-cover classes, in any CRS."""
 
+from dataclasses import replace
+from itertools import product
+
 import numpy as np
-from numpy.typing import NDArray
 from rasterio.crs import CRS
 
-from hexlos.checks import listed
+from hexlos.checks import counted, listed
 from hexlos.errors import MapError
 from hexlos.grid import NOWHERE, Ints
 from hexlos.sources.options import MapOptions
 from hexlos.sources.raster import cells
-from hexlos.sources.raster.fitting import Fit
+from hexlos.sources.raster.decompression import refuse_many_cells
 from hexlos.sources.raster.frame import Frame, checked_crs, place_of
 from hexlos.sources.raster.locating import CellLocator
 from hexlos.sources.raster.network import refuse_online_shift
 from hexlos.sources.raster.opening import Dataset, open_raster
-from hexlos.sources.raster.swelling import refuse_many_cells
 from hexlos.sources.remarks import Remarks, naming
+from hexlos.terrain import HexMap
 
 MAX_CLASS = 65535
 _NO_CLASS = -1
 
 
-def read_cover(
-    name: str, fit: Fit, present: NDArray[np.bool_], options: MapOptions, remarks: Remarks
-) -> tuple[list[str], Ints]:
-    """The terrain texts that occur, and for each hex id an index into them."""
-    if not options.cover_classes:
+def with_cover(hexmap: HexMap, name: str, options: MapOptions, remarks: Remarks) -> HexMap:
+    names = options.cover_classes
+    if not names:
         raise MapError(
             "a cover raster needs its classes named; add `cover_classes` 41=woods, "
             "or a [cover] table to the scenario file"
         )
     with naming(name), open_raster(name, bool(options.allow_remote)) as dataset:
-        classes = _majority(dataset, _locator(dataset, fit, options, remarks))
-        bare = np.count_nonzero(present & (classes == _NO_CLASS))
-        if bare == np.count_nonzero(present):
+        locator = _locator(dataset, hexmap, options, remarks)
+        classes = _majority(dataset, locator)
+        bare = np.flatnonzero(hexmap.present & (classes == _NO_CLASS))
+        if bare.size == hexmap.hex_count:
             raise MapError("the cover raster has no data under the map; check its place and CRS")
-    if bare:
-        remarks.doubts.append(f"the cover raster has no class for {bare:,} hexes, which stay clear")
-    found, codes = np.unique(np.where(present, classes, _NO_CLASS), return_inverse=True)
-    if unnamed := sorted(set(found.tolist()) - {_NO_CLASS, *options.cover_classes}):
+        if bare.size and _NO_CLASS not in names:
+            _refuse_beyond(locator, bare)
+            remarks.notes.append(f"the cover has no data in {counted(bare.size, 'hex')}")
+    found, codes = np.unique(classes[hexmap.present], return_inverse=True)
+    used = {_NO_CLASS, *found.tolist()}
+    if unnamed := sorted(used - {_NO_CLASS, *names}):
         remarks.doubts.append(f"cover classes without a name add no height: {listed(unnamed)}")
-    if unused := sorted(set(options.cover_classes) - set(found.tolist())):
-        named = [f"{number} ({options.cover_classes[number]})" for number in unused]
+    if unused := [f"{number} ({names[number]})" for number in sorted(names.keys() - used)]:
         remarks.doubts.append(
-            f"cover classes that are named but in no hex do nothing: {listed(named)}"
+            f"cover classes that are named but in no hex do nothing: {listed(unused)}"
         )
-    texts = [options.cover_classes.get(c, "") if c != _NO_CLASS else "" for c in found.tolist()]
-    return texts, codes
+    by_id = np.zeros(classes.size, np.int64)
+    by_id[hexmap.present] = codes + 1
+    texts = ["", *(names.get(number, "") for number in found.tolist())]
+    terrain, implied = options.terrain_names.renamed(texts, by_id)
+    return replace(hexmap, terrain=terrain, **implied)
 
 
-def _locator(dataset: Dataset, fit: Fit, options: MapOptions, remarks: Remarks) -> CellLocator:
-    grid, placement, remote = fit.labels.grid, fit.placement, bool(options.allow_remote)
+def _refuse_beyond(locator: CellLocator, ids: Ints) -> None:
+    """Refuses hexes that are more than a hex past the cover's edge, where woods would vanish."""
+    for dx, dy in product((0, -1, 1), repeat=2):
+        x, y = locator.grid.centres(ids)
+        ids = ids[~locator.area.holds(*locator.to_cells(x + dx, y + dy))]
+    if ids.size:
+        raise MapError(
+            f"the cover raster ends short of {counted(ids.size, 'hex')}; use a larger one, or "
+            f"`bounds`.\nTo leave them clear, add `cover_classes` {_NO_CLASS}=clear"
+        )
+
+
+def _locator(
+    dataset: Dataset, hexmap: HexMap, options: MapOptions, remarks: Remarks
+) -> CellLocator:
+    grid, placement, remote = hexmap.grid, hexmap.placement, bool(options.allow_remote)
+    assert placement is not None
     transform, own, _ = place_of(dataset, dataset.crs)
     crs = checked_crs(own, remote)
     frame = Frame(transform, crs, None if own and own.is_geographic else 1.0)

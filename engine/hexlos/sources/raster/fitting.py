@@ -35,16 +35,31 @@ def fit_grid(frame: Frame, area: Area, options: MapOptions, remarks: Remarks) ->
     if options.bounds:
         x, y = np.clip(x, *options.bounds[::2]), np.clip(y, *options.bounds[1::2])
     if options.anchor:
-        labels, placement, hex_size = _anchored(frame, x, y, options, remarks)
+        fit = _anchored(frame, x, y, options, remarks)
     else:
-        labels, placement, hex_size = _covering(true_plane(frame, x, y, remarks), x, y, options)
-    return Fit(labels, placement, hex_size)
+        fit = _covering(true_plane(frame, x, y, remarks), x, y, options, remarks)
+    if len(options.anchor or ()) < 2 and not (options.hex_size or _fits_window(options)):
+        remarks.notes.append(f"{format_length(fit.hex_size)} a hex assumed (`hex_size`)")
+    x, y = fit.placement.to_source(*rim_of(fit.labels.grid, margin=0.5))
+    if not frame.is_picture and np.isfinite([x, y]).all():
+        remarks.notes.append(f"the grid covers W S E N {edges_text(x, y)}")
+    return fit
 
 
-def rim_of(grid: Grid) -> tuple[Floats, Floats]:
-    """Page points along a rectangle that holds every hex."""
+def _fits_window(options: MapOptions) -> bool:
+    return bool(options.bounds and options.size and not (options.hex_size or options.anchor))
+
+
+def edges_text(x: Floats, y: Floats) -> str:
+    """The W S E N of these points, as `bounds` takes them."""
+    ends = (np.fmin.reduce, np.fmax.reduce)
+    return " ".join(f"{end(axis, axis=None):.7g}" for end in ends for axis in (x, y))
+
+
+def rim_of(grid: Grid, margin: float) -> tuple[Floats, Floats]:
+    """Page points along a rectangle that is `margin` hexes outside the centres."""
     x, y = grid.centres(grid.size - 1)
-    return _outline(-1.2, -1.2, float(x) + 1.2, float(y) + 1.2)
+    return _outline(-margin, -margin, float(x) + margin, float(y) + margin)
 
 
 def _outline(left: float, top: float, right: float, bottom: float) -> tuple[Floats, Floats]:
@@ -57,31 +72,36 @@ def _outline(left: float, top: float, right: float, bottom: float) -> tuple[Floa
 def _within(frame: Frame, area: Area, bounds: tuple[float, float, float, float]) -> Area:
     window = area.around(*frame.positions(*_outline(*bounds)), margin=0)
     if not window.size:
-        x, y = frame.transform @ _outline(*area)
-        extent = " ".join(f"{edge:.9g}" for edge in (x.min(), y.min(), x.max(), y.max()))
+        extent = edges_text(*frame.transform @ _outline(*area))
         raise MapError(f"`bounds` holds no cell; the raster's own W S E N are {extent}")
     return window
 
 
-def _covering(
-    plane: Plane, x: Floats, y: Floats, options: MapOptions
-) -> tuple[Labels, Placement, float]:
+def _covering(plane: Plane, x: Floats, y: Floats, options: MapOptions, remarks: Remarks) -> Fit:
     """North up, with the first hex half a hex in from the top left corner."""
     size = options.metres_a_hex
     outline = plane.points(x, y)
     corner = complex(outline.real.min(), outline.imag.min())
     extent = complex(outline.real.max(), outline.imag.max()) - corner
     across, down = spacings(options.layout or "odd-q")
-    cols, rows = options.size or _within_limits(
-        extent.real / size / across, extent.imag / size / down, size
-    )
+    width, height = extent.real / across, extent.imag / down
+    cols, rows = options.size or _within_limits(width / size, height / size, size)
+    if _fits_window(options):
+        fitted = float(f"{max(width / cols, height / rows):.6g}")
+        size = parse_length(fitted, "the hex size that fits `bounds`")
+        remarks.notes.append(f"{size:g} m a hex, so that the grid holds the whole window")
+    elif cols + 1 < width / size or rows + 1 < height / size:
+        share = min(cols * size / width, 1) * min(rows * size / height, 1)
+        remarks.notes.append(
+            f"the grid holds only the top left {share:.0%} of the "
+            f"{'window' if options.bounds else 'raster'}; "
+            "`size` and `bounds` without `hex_size` fit it to a window"
+        )
     grid = options.grid(cols=cols, rows=rows)
-    return Labels(grid), plane.placement(corner + size * (0.5 + 0.5j), size), size
+    return Fit(Labels(grid), plane.placement(corner + size * (0.5 + 0.5j), size), size)
 
 
-def _anchored(
-    frame: Frame, x: Floats, y: Floats, options: MapOptions, remarks: Remarks
-) -> tuple[Labels, Placement, float]:
+def _anchored(frame: Frame, x: Floats, y: Floats, options: MapOptions, remarks: Remarks) -> Fit:
     anchors = options.anchor or ()
     names = [anchor.label for anchor in anchors]
     printed = parse_labels(names, options.letters, lambda _: "anchor")
@@ -120,7 +140,9 @@ def _anchored(
         grid = options.grid(cols=cols, rows=rows)
     letters = options.letters or letter_style({n.rstrip("0123456789 ").upper() for n in names})
     labels = Labels(grid, labels_like(names[0], grid, letters))
-    return labels, plane.placement(points[0] - step * on_page(grid)[0], step), _hex_size(step)
+    # The last digits of what two anchors give differ between CPUs.
+    hex_size = float(f"{abs(step):.8g}") if len(anchors) == 2 else options.metres_a_hex
+    return Fit(labels, plane.placement(points[0] - step * on_page(grid)[0], step), hex_size)
 
 
 def _step(page: Points, points: Points, options: MapOptions, remarks: Remarks) -> complex:
@@ -134,16 +156,11 @@ def _step(page: Points, points: Points, options: MapOptions, remarks: Remarks) -
     turn = math.degrees(math.atan2(step.imag, step.real))
     remarks.notes.append(f"anchors give {size:.6g} m a hex, turned {turn:.1f} degrees clockwise")
     if options.hex_size and not math.isclose(size, options.hex_size, rel_tol=0.01):
-        remarks.doubts.append(
+        raise MapError(
             f"the anchors make a hex {size:.6g} m, not {format_length(options.hex_size)}; "
-            "check them, and `layout`"
+            "check them, and `layout`.\nIf they are right, leave out `hex_size`"
         )
     return step
-
-
-def _hex_size(step: complex) -> float:
-    """Without the last digits of what anchors give, which differ between CPUs."""
-    return float(f"{abs(step):.8g}") if isinstance(step, complex) else step
 
 
 def _within_limits(cols: float, rows: float, hex_size: float) -> tuple[int, int]:

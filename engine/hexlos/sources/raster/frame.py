@@ -1,4 +1,4 @@
-"""A raster's own coordinates: its CRS and transform, with what the options add."""
+"""A raster's georeferencing: its CRS and transform, with what the options add."""
 
 import math
 import re
@@ -15,6 +15,7 @@ from hexlos.files.text import REMOTE_FIX
 from hexlos.grid.layout import LINE_SPACING, Floats
 from hexlos.limits import MAX_SIDE
 from hexlos.sources.options import MapOptions
+from hexlos.sources.raster.cells import Area
 from hexlos.sources.raster.netcdf import read_axes
 from hexlos.sources.raster.network import proj_is_online
 from hexlos.sources.raster.opening import Dataset
@@ -42,6 +43,10 @@ class Frame:
         if self.crs is None or self.unit is not None:
             return False
         return math.isclose(CRS.from_wkt(self.crs).units_factor[1], math.pi / 180, rel_tol=1e-5)
+
+    def middle_x(self, area: Area) -> float:
+        middle = (area.left + area.right) / 2, (area.top + area.bottom) / 2
+        return float((self.transform @ middle)[0])
 
     def positions(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
         """The inverse of `transform`. Unlike `~transform`, it subtracts the large origin first."""
@@ -95,7 +100,8 @@ def read_frame(dataset: Dataset, options: MapOptions, remarks: Remarks) -> Frame
     width = math.hypot(transform.a, transform.d)
     if transform == Affine.identity():
         if options.cell_size is None:
-            also = "" if options.z_range else ", and for a heightmap `z_range` LOW HIGH"
+            has_heights = options.z_range or options.z_unit or options.rgb
+            also = "" if has_heights else ", and for a heightmap `z_range` LOW HIGH"
             raise MapError(f"the raster does not say how large a cell is; add `cell_size`{also}")
         options.refuse(("crs",), "a picture that is not placed on the Earth")
         return Frame(transform, None, options.cell_size, is_picture=True)

@@ -10,7 +10,6 @@ from hexlos.grid.layout import Floats
 from hexlos.sources.raster.cells import Area
 from hexlos.sources.raster.fitting import rim_of
 from hexlos.sources.raster.frame import Frame
-from hexlos.sources.raster.globe import middle_longitude
 from hexlos.terrain.placement import Placement, reproject, wrapped
 
 BATCH = 1 << 15
@@ -40,9 +39,9 @@ class CellLocator:
         cls, grid: Grid, extent: Area, frame: Frame, placement: Placement, other_crs: bool = False
     ) -> "CellLocator":
         """Its area is all of the raster that any hex needs, wherever a window ends."""
-        middle = middle_longitude(frame, extent) if frame.in_degrees else None
+        middle = frame.middle_x(extent) if frame.in_degrees else None
         whole = cls(grid, extent, frame, placement, other_crs, middle)
-        rim = rim_of(grid)
+        rim = rim_of(grid, margin=1.2)
         cells = np.array(whole.to_cells(*rim))
         if middle is not None:
             # A rim that goes round a pole, or just past it, does not bound the latitudes inside.

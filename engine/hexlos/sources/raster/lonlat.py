@@ -1,4 +1,4 @@
-"""Longitude and latitude, for a raster that has other coordinates."""
+"""`bounds` and `anchor`, from the degrees in which they may be given to the raster's own terms."""
 
 from dataclasses import replace
 
@@ -8,16 +8,17 @@ from hexlos.errors import MapError
 from hexlos.grid.layout import Floats
 from hexlos.sources.options import MapOptions
 from hexlos.sources.raster.cells import Area
+from hexlos.sources.raster.fitting import edges_text
 from hexlos.sources.raster.frame import Frame
 from hexlos.sources.raster.network import refuse_online_shift
+from hexlos.sources.raster.tiles import Surface
 from hexlos.sources.values import Anchor
 from hexlos.terrain.placement import WGS84, reproject
 
 _MESH = 33
 
 
-def without_lonlat(options: MapOptions, frame: Frame, area: Area) -> MapOptions:
-    """The options with `bounds` and `anchor` in the raster's own coordinates."""
+def _projected(options: MapOptions, frame: Frame, area: Area) -> MapOptions:
     if not (options.lonlat and (options.bounds or options.anchor)):
         options.refuse(("lonlat",), "a map without `bounds` or `anchor`")
         return options
@@ -33,10 +34,7 @@ def without_lonlat(options: MapOptions, frame: Frame, area: Area) -> MapOptions:
         x, y = reproject(WGS84, frame.crs, lon, lat)
         # A printed map may reach past the raster, so one of its anchors may too.
         if not (np.isfinite([x, y]).all() and area.around(*frame.positions(x, y), margin=0).size):
-            own = reproject(frame.crs, WGS84, *frame.transform @ _mesh(*area))
-            edges = " ".join(
-                f"{end(axis):.6g}" for end in (np.fmin.reduce, np.fmax.reduce) for axis in own
-            )
+            edges = edges_text(*reproject(frame.crs, WGS84, *frame.transform @ _mesh(*area)))
             raise MapError(f"`{name}` is off the raster, whose W S E N in degrees are {edges}")
         return x, y
 
@@ -60,3 +58,37 @@ def _mesh(left: float, top: float, right: float, bottom: float) -> tuple[Floats,
     """Points all over a rectangle, whose sides may bend in another CRS."""
     x, y = np.meshgrid(np.linspace(left, right, _MESH), np.linspace(top, bottom, _MESH))
     return x.ravel(), y.ravel()
+
+
+def in_own_coordinates(options: MapOptions, surface: Surface) -> MapOptions:
+    """The options with `bounds` and `anchor` in the raster's own coordinates.
+
+    Longitudes move by whole turns, so a window from 170 to -170 runs from 170 to 190, and the
+    surface is centred on them.
+    """
+    frame, area = surface.frame, surface.extent
+    options = _projected(options, frame, area)
+    if not frame.in_degrees:
+        if options.bounds and options.bounds[0] > options.bounds[2]:
+            raise MapError("in `bounds`, west is past east; if they are degrees, add `lonlat`")
+        return options
+    middle = frame.middle_x(area)
+
+    def turns(longitude: float) -> int:
+        return 360 * round((middle - longitude) / 360) if abs(longitude) <= 360 else 0
+
+    if options.bounds:
+        west, south, east, north = options.bounds
+        east += 360 * (east < west)
+        move = turns((west + east) / 2)
+        options = replace(options, bounds=(west + move, south, east + move, north))
+        middle = (west + east) / 2 + move
+    if options.anchor:
+        anchors = []
+        for anchor in options.anchor:
+            anchors.append(anchor._replace(x=anchor.x + turns(anchor.x)))
+            middle = anchors[0].x
+        options = replace(options, anchor=tuple(anchors))
+    if options.bounds or options.anchor:
+        surface.centre_on(sum(options.bounds[::2]) / 2 if options.bounds else middle)
+    return options

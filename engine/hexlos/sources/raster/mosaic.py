@@ -15,7 +15,7 @@ from hexlos.sources.raster.text_grid import needs_cleaning
 from hexlos.sources.raster.vrt import is_vrt, refuse_depth, source_path
 
 
-class Masker:
+class VrtCopier:
     """Copies VRTs into memory, with a mask that is set only where a source has data."""
 
     def __init__(self, stack: ExitStack) -> None:

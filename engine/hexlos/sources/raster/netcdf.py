@@ -2,14 +2,13 @@
 
 import math
 import os
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 from affine import Affine
-from rasterio.errors import NotGeoreferencedWarning, RasterioError
+from rasterio.errors import RasterioError
 from rasterio.io import DatasetReader
 
 from hexlos.checks import shown
@@ -97,11 +96,10 @@ def _spacing(axis: _Axis) -> tuple[float, float]:
 
 
 def _axis(path: str, name: str) -> _Axis | None:
-    with warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning):
-        try:
-            line = DatasetReader(f'NETCDF:"{path}":{name}', driver=["netCDF"])
-        except RasterioError:  # a dimension need not have coordinates
-            return None
+    try:
+        line = DatasetReader(f'NETCDF:"{path}":{name}', driver=["netCDF"])
+    except RasterioError:  # a dimension need not have coordinates
+        return None
     with line:
         if line.count != 1 or line.height != 1 or line.width > _MAX_AXIS:
             return None

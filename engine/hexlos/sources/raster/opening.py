@@ -6,7 +6,6 @@ formats that hold their own cells are opened, and a VRT only once all it names h
 
 import os
 import re
-import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -15,17 +14,18 @@ from typing import Any
 import rasterio
 from rasterio._err import CPLE_BaseError  # GDAL's own errors have no public name
 from rasterio.drivers import raster_driver_extensions
-from rasterio.errors import CRSError, NotGeoreferencedWarning, RasterioError
+from rasterio.errors import CRSError, RasterioError
 from rasterio.io import DatasetReader
 
-from hexlos.checks import listed, one_line, shown
+from hexlos.checks import listed, shown
 from hexlos.errors import MapError
+from hexlos.files.inputs import note_input
 from hexlos.files.text import is_remote, read_start, refuse_remote
-from hexlos.sources.looks import is_table, known_kind, table_of_heights
-from hexlos.sources.raster.mosaic import Masker
+from hexlos.sources.file_kinds import not_a_map
+from hexlos.sources.raster.decompression import refuse_large_block
+from hexlos.sources.raster.mosaic import VrtCopier
 from hexlos.sources.raster.netcdf import read_axes
 from hexlos.sources.raster.network import could_be_remote
-from hexlos.sources.raster.swelling import refuse_large_block
 from hexlos.sources.raster.text_grid import cleaned
 from hexlos.sources.raster.vrt import is_vrt, local_sources, refuse_depth
 from hexlos.sources.remarks import naming
@@ -43,6 +43,8 @@ _DRIVERS = (
     *("BAG", "HDF5", "HDF5Image", "NWT_GRD", "SAGA", "HF2", "ZMap", "SIGDEM", "RRASTER"),
     *("GPKG", "AIG", "ENVI", "EHdr"),
 )
+_SHARED_ENDINGS = ("VRT", "PDS4", "MAP", "KMLSUPEROVERLAY", "PDF")
+"""Drivers whose endings seldom mean a raster of heights."""
 _DESCRIPTION = re.compile(
     rb"<(?:VRTDataset|GDAL|WCS_|WMT_|WMS_|(?:wmts:)?Capabilities|TileMap|Services|kml)|stac_version",
     re.IGNORECASE,
@@ -63,10 +65,14 @@ def open_raster(name: str, allow_remote: bool, variable: str | None = None) -> I
             if axes := read_axes(dataset):
                 with rasterio.Env(GDAL_NETCDF_BOTTOMUP=axes.bottom_up):
                     dataset = stack.enter_context(_opened(dataset.name, ("netCDF",)))
-            yield dataset
+            yield _accepted(dataset)
     except (RasterioError, CRSError, CPLE_BaseError, UnicodeError) as error:
-        cause = one_line(str(error.__cause__ or error), 160)
-        raise MapError(f"the raster cannot be read, and may be damaged: {cause}") from error
+        if is_remote(name):
+            raise MapError("the raster cannot be fetched; check its address") from error
+        raise MapError(
+            "the raster cannot be read, and may be damaged or cut short; fetch or export it "
+            "again, with any files that belong beside it"
+        ) from error
 
 
 def _open_checked(name: str, allow_remote: bool, stack: ExitStack) -> Dataset:
@@ -84,45 +90,42 @@ def _open_checked(name: str, allow_remote: bool, stack: ExitStack) -> Dataset:
         if _ReferenceChecker().check(path, drivers):
             drivers = ("VRT",)
     if is_vrt(path):
-        with warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning):
-            return _opened(Masker(stack).masked(path), ("VRT",))
+        return _opened(VrtCopier(stack).masked(path), ("VRT",))
     return _opened(path, drivers)
 
 
 def _opened(path: Path | str, drivers: tuple[str, ...] | None) -> Dataset:
-    with warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning):
-        try:
-            # rasterio.open takes only one driver.
-            dataset = DatasetReader(str(path), driver=drivers and list(drivers))
-        except RasterioError as error:
-            if "not recognized" not in str(error):
-                raise
-            raise _unknown(path, drivers) from None
-    with ExitStack() as unless_refused:
-        refuse_large_block(unless_refused.enter_context(dataset))
-        unless_refused.pop_all()
+    try:
+        # rasterio.open takes only one driver.
+        return DatasetReader(str(path), driver=drivers and list(drivers))
+    except RasterioError as error:
+        if "not recognized" not in str(error):
+            raise
+        raise _unknown(Path(path), drivers) from None
+
+
+def _accepted(dataset: Dataset) -> Dataset:
+    """Call this only once its references are checked: GDAL opens overviews to list its files."""
+    note_input(*dataset.files)  # with its sidecars, and the tiles of a VRT
+    refuse_large_block(dataset)
     return dataset
 
 
-def _unknown(path: Path | str, drivers: tuple[str, ...] | None) -> MapError:
-    unknown = "this is not a raster that hexlos knows"
-    if isinstance(path, Path) and path.is_file():
-        if drivers == _INNER_DRIVERS:
-            return MapError(
-                "it is damaged, or in a format that is not read through another file; "
-                "name the tiles in place of a VRT, or save them as GeoTIFFs"
-            )
-        if kind := known_kind(path) or table_of_heights(path):
-            return MapError(f"{unknown}.\nIt looks like {kind}")
-        driver = raster_driver_extensions().get(path.suffix[1:].lower())
-        if drivers and driver not in (None, "VRT", "PDS4", *drivers):
-            return MapError(
-                f"by its ending this is {driver}, whose references to other data are not checked.\n"
-                "Save it as a GeoTIFF with gdal_translate, or if you trust it, use `allow_remote`"
-            )
-        if is_table(path):
-            return MapError(f"{unknown}.\nIt looks like text; for hexes, give it the ending .csv")
-    return MapError(f"{unknown}, nor by its ending another kind of map; save it as a GeoTIFF")
+def _unknown(path: Path, drivers: tuple[str, ...] | None) -> MapError:
+    if not path.is_file():
+        return MapError("this is not a raster that hexlos reads; name a file, such as a GeoTIFF")
+    if drivers == _INNER_DRIVERS:
+        return MapError(
+            "it is damaged, or in a format that is not read through another file; "
+            "name the tiles in place of a VRT, or save them as GeoTIFFs"
+        )
+    driver = raster_driver_extensions().get(path.suffix[1:].lower())
+    if drivers and driver not in (None, *_SHARED_ENDINGS, *drivers):
+        return MapError(
+            f"files with this ending may be {driver}, whose references are not checked.\nIf it "
+            "is that, save it as a GeoTIFF with gdal_translate, or trust it with `allow_remote`"
+        )
+    return not_a_map(path)
 
 
 @contextmanager
@@ -167,6 +170,7 @@ class _ReferenceChecker:
         with _opened(path, ("VRT",) if described else drivers) as dataset:
             if dataset.tags(ns="OVERVIEWS"):
                 raise could_be_remote("its metadata names a file of overviews")
+            _accepted(dataset)
         return described
 
     def _sidecars(self, path: Path, *names: str) -> list[Path]:

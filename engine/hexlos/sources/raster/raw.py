@@ -1,15 +1,13 @@
-"""Game engines' heightmaps: 16-bit values with no header, so their shape and order are unsaid."""
+"""Game engines' heightmaps: 16-bit values, with no header to give their size or byte order."""
 
 import math
 import os
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from rasterio.errors import NotGeoreferencedWarning
 from rasterio.io import MemoryFile
 
 from hexlos.errors import MapError
@@ -47,12 +45,10 @@ def open_raw(name: str, options: MapOptions, remarks: Remarks) -> Iterator[Datas
         )
     remarks.notes.append(f"{cols}x{rows} cells of 16 bits, {options.byte_order or 'little'}-endian")
     with MemoryFile() as memory:
-        with warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning):
-            with memory.open("GTiff", cols, rows, 1, dtype="uint16") as picture:
-                picture.write(values.reshape(1, rows, cols))
-            dataset = memory.open()
+        with memory.open("GTiff", cols, rows, 1, dtype="uint16") as picture:
+            picture.write(values.reshape(1, rows, cols))
         del values
-        with dataset:
+        with memory.open() as dataset:
             yield dataset
 
 
@@ -72,27 +68,37 @@ def _values(path: Path, byte_order: str | None) -> Values:
 
 
 def _size(values: Values, given: tuple[int, int] | None, remarks: Remarks) -> tuple[int, int]:
-    count, side = values.size, math.isqrt(values.size)
-    if given and given[0] * given[1] == count:
-        cols = given[0]
-    elif not given and side * side == count:
-        cols = side
-    else:
-        cols = 0
-    # At the right width, a cell is most like the one a row further on.
-    narrow = [n for n in range(2, side + 1) if count % n == 0 and n * n * _MOST_OBLONG >= count]
-    rough = {width: _roughness(values, width) for n in narrow for width in (n, count // n)}
-    best = min(rough, key=rough.__getitem__, default=0)
-    hint = f"`raw_size` {best}x{count // best}" if best and rough[best] else ""
-    if not cols:
-        shape = "{}x{}".format(*given) if given else "a square"
-        fix = f"it looks like {hint}" if hint else "give its columns and rows with `raw_size`"
+    count = values.size
+    cols, rows = given or (math.isqrt(count),) * 2
+    width = _likely_width(values)
+    likely = f"it looks like `raw_size` {width}x{count // width}" if width else ""
+    if cols * rows != count:
+        fix = likely or "give its columns and rows with `raw_size`"
         if not given and math.isqrt(2 * count) ** 2 == 2 * count:
             fix = f"if it is a square of 8 or 32 bits, export it with 16, and if not, {fix}"
+        shape = f"{cols}x{rows}" if given else "a square"
         raise MapError(f"the file has {count:,} values of 16 bits, which is not {shape}; {fix}")
-    if hint and rough[best] < 0.6 * rough.get(cols, 0):
-        remarks.doubts.append(f"rows of {cols} cells do not line up; it looks like {hint}")
-    return cols, count // cols
+    if width and _roughness(values, width) < 0.6 * _roughness(values, cols):
+        fault = f"rows of {cols} cells do not line up; {likely}"
+        if not given:
+            raise MapError(f"{fault}.\nIf it is a square, give `raw_size` {cols}x{rows}")
+        if width == rows:
+            raise MapError(f"{fault}, columns first.\nIf not, give its size in an ENVI .hdr file")
+        remarks.notes.append(fault)
+    return cols, rows
+
+
+def _likely_width(values: Values) -> int | None:
+    """At the right width, a cell is most like the one exactly a row further on."""
+    count = values.size
+    sides = range(max(2, math.ceil(math.sqrt(count / _MOST_OBLONG))), math.isqrt(count) + 1)
+    widths = [width for side in sides if count % side == 0 for width in (side, count // side)]
+    best = min(widths, key=lambda width: _roughness(values, width), default=None)
+    if best is None:
+        return None
+    # On ground that is level along its rows, any shorter step is smoother, and proves nothing.
+    nearly = (_roughness(values, best + miss * max(1, best // 8)) for miss in (-1, 1))
+    return best if _roughness(values, best) < 0.8 * min(nearly) else None
 
 
 def _roughness(values: Values, step: int) -> float:

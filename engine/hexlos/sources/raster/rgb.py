@@ -13,25 +13,30 @@ from hexlos.errors import MapError
 from hexlos.grid.layout import Floats
 from hexlos.sources.options import MapOptions
 from hexlos.sources.raster import cells
-from hexlos.sources.raster.band import HIGHEST, LOWEST, HeightBand
+from hexlos.sources.raster.band import HIGHEST, LOWEST
 from hexlos.sources.raster.frame import Frame
 from hexlos.sources.raster.opening import Dataset
 from hexlos.sources.remarks import Remarks
 
 _ENCODINGS = {"mapbox": (0.1, -10_000.0), "terrarium": (1 / 256, -32_768.0)}
 """The scale and offset that turn a colour, as a 24-bit number, into metres."""
-_PLACE = re.compile(r"(?<![0-9])([0-9]{1,2})([/_-])([0-9]{1,9})\2([0-9]{1,9})(?:@[0-9]x)?\.\w+$")
+_USUAL_NODATA = (-9999, -9999.9, -32767)
+"""Marks that an encoder took for heights."""
+_FEW_CELLS, _FEW_SHARE = 4, 0.02
+"""Up to this many impossible heights are stray cells. More mean the wrong encoding."""
+_PLACE = re.compile(r"(?<!\d)(\d\d?)([/_-])(\d{1,9})\2(\d{1,9})(?:@\dx)?(?:[._-][A-Za-z][^\W_]*)+$")
 _BORDERS = {258: 1, 260: 2, 514: 1, 516: 2}
 """By a tile's width, the cells on each side that repeat its neighbours'."""
 _WEB_MERCATOR, _EQUATOR = 3857, 2 * math.pi * 6_378_137
 
 
-class RgbBand(HeightBand):
-    """Three bands read as one number. Black and transparent cells have no data."""
+class RgbBand:
+    """Three bands read as one number: metres = number * scale + offset."""
 
-    @classmethod
-    def of(cls, dataset: Dataset, frame: Frame, options: MapOptions, remarks: Remarks) -> "RgbBand":
-        options.refuse(("band", "z_range", "z_unit", "nodata"), "heights that `rgb` decodes")
+    index, error = 1, 1e-9  # the offset is large, so small heights lose digits
+
+    def __init__(self, dataset: Dataset, options: MapOptions, remarks: Remarks) -> None:
+        options.refuse(("band", "z_range", "z_unit"), "heights that `rgb` decodes")
         coloured = dataset.count >= 3 or dataset.colorinterp[0] == ColorInterp.palette
         if not coloured or set(dataset.dtypes) != {"uint8"}:
             raise MapError("`rgb` needs red, green and blue of 8 bits each; leave it out")
@@ -41,20 +46,31 @@ class RgbBand(HeightBand):
                 "JPEG and lossy WebP change colours, and so spoil the heights; use the original"
             )
         remarks.notes.append(f"heights in metres, from {options.rgb} colours")
-        scale, offset = _ENCODINGS[str(options.rgb)]
-        return cls(dataset, 1, scale, offset, None, True, False)
+        self.dataset, self.nodata, self.remarks = dataset, options.nodata, remarks
+        self.scale, self.offset = _ENCODINGS[str(options.rgb)]
 
     def read(self, area: cells.Area) -> Floats:
+        """NaN where there is no data."""
         red, green, blue, *alpha = self._colours(area)
         number = red * 65536 + green * 256 + blue
-        valid = (number > 0) & np.all(alpha, axis=0)
-        metres: Floats = np.where(valid, number * self.scale + self.offset, np.nan)
-        if (unlikely := metres[(metres < LOWEST) | (metres > HIGHEST)]).size:
+        metres: Floats = np.where(np.all(alpha, axis=0), number * self.scale + self.offset, np.nan)
+        if self.nodata == "none":
+            return metres
+        for mark in (self.offset, *_USUAL_NODATA, self.nodata):  # the first is black
+            if mark is not None:
+                metres[np.abs(metres - float(mark)) < self.scale / 2] = np.nan
+        wild = (metres < LOWEST) | (metres > HIGHEST)
+        if wild.sum() > max(_FEW_CELLS, _FEW_SHARE * wild.size):
+            heights, counts = np.unique(metres[wild], return_counts=True)
+            height = f"{heights[counts.argmax()]:.9g}"
             raise MapError(
-                f"a colour comes to {unlikely[0]:,.0f} m, which is not a likely height; "
-                "try the other kind of `rgb`, unless this is an ordinary picture"
+                f"a colour comes to {height} m, which is not a likely height; try the other kind "
+                f"of `rgb`, unless this is an ordinary picture.\nIf that colour marks missing "
+                f"data, add `nodata` {height}"
             )
-        return metres
+        if wild.any():
+            self.remarks.notes.append("stray colours that give no likely height count as no data")
+        return np.where(wild, np.nan, metres)
 
     def _colours(self, area: cells.Area) -> list[Floats]:
         """Red, green and blue, and any layers that are 0 where there is no data."""
@@ -74,7 +90,8 @@ def web_tile_frame(
     name: str, dataset: Dataset, options: MapOptions, remarks: Remarks
 ) -> Frame | None:
     """Where a web map's tile lies, if its path ends in zoom, x and y, as 12/2126/1459.png does."""
-    place = _PLACE.search(Path(name).absolute().as_posix())
+    path = Path(name).absolute()
+    place = _PLACE.search(path.as_posix())
     unplaced = dataset.transform == Affine.identity() and options.cell_size is None
     if not (options.rgb and place and unplaced and dataset.width == dataset.height):
         return None
@@ -82,6 +99,9 @@ def web_tile_frame(
     if max(x, y) >= count or count > 2**24:
         return None
     options.refuse(("crs",), "a web map's tile")
+    if place[2] == "/" and path.parents[2].joinpath("tilemapresource.xml").is_file():
+        remarks.notes.append("y counts from the south (TMS), since tilemapresource.xml is there")
+        y = count - 1 - y
     side = _EQUATOR / count
     border = _BORDERS.get(dataset.width, 0)
     cell = side / (dataset.width - 2 * border)

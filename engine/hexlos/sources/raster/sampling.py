@@ -1,9 +1,8 @@
 """A height for each hex, from the cells whose centres lie in it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from rasterio.fill import fillnodata
@@ -25,8 +24,7 @@ _Ranks = Callable[[], Ints]
 """Gives the cells' `_ranks`, which are slow to work out and not always needed."""
 
 
-@dataclass(frozen=True)
-class Sampled:
+class Sampled(NamedTuple):
     metres: Floats
     """By id; NaN at a hole."""
     interpolated: int
@@ -36,16 +34,16 @@ class Sampled:
 
 
 def sample(
-    band: Surface, locator: CellLocator, options: MapOptions, curvature: Curvature | None
+    surface: Surface, locator: CellLocator, options: MapOptions, curvature: Curvature | None
 ) -> Sampled:
     grid, area, method = locator.grid, locator.area, options.sample or "max"
     if method == "max" and area.size <= MAX_FINE_CELLS:
-        sampler: Any = _HighestAndFine(grid, area, options, band.error)
+        sampler: Any = _HighestAndFine(grid, area, options, surface.error)
     else:
         sampler = {"max": _Highest, "mean": _Mean, "centre": _Nearest}[method](grid)
     has_cells = np.zeros(grid.size + 1, np.bool_)  # here and below, the last entry takes NOWHERE
-    for piece in band.pieces(area):
-        heights = band.read(piece)
+    for piece in surface.pieces(area):
+        heights = surface.read(piece)
         for rows, ids, x, y in locator.cells(piece):
             has_cells[ids] = True
             ranks = partial(_ranks, locator, piece, rows, ids, x, y)
@@ -55,7 +53,7 @@ def sample(
     metres = sampler.metres[:-1]
     empty = np.flatnonzero(~has_cells[:-1])
     for near, ids, x, y in locator.under(empty):
-        metres[ids] = _bilinear(band.read(near), x, y)
+        metres[ids] = _bilinear(surface.read(near), x, y)
     if curvature:
         metres[empty] -= curvature.drop(*grid.centres(empty))
     interpolated = int(np.count_nonzero(~np.isnan(metres[empty])))
@@ -87,7 +85,8 @@ def fill_voids(grid: Grid, metres: Floats, curvature: Curvature | None) -> Ints:
         heights = np.nan_to_num(metres + drop).astype(np.float32).reshape(grid.shape)
         mask = known.astype(np.uint8).reshape(grid.shape)
         filled = fillnodata(heights, mask, max_search_distance=grid.rows + grid.cols)
-        metres[voids] = filled.ravel()[voids] - drop[voids]
+        # GDAL has single precision, in which flat ground on a contour may fall just below it.
+        metres[voids] = np.nextafter(filled.ravel()[voids], np.float32(np.inf)) - drop[voids]
     return voids
 
 

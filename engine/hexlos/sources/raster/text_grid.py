@@ -11,14 +11,16 @@ from typing import TextIO
 
 from hexlos.checks import shown
 from hexlos.errors import MapError, reason
-from hexlos.sources.looks import GRID_HEADER_LINE, is_text_grid, text_encoding
+from hexlos.files.inputs import note_input
+from hexlos.files.text import encoding_of, read_start
+from hexlos.sources.file_kinds import GRID_HEADER_LINE, is_text_grid
 
 _NO_DATA = "-3.0e38"
 """Too large to be data, in any raster."""
 _NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?")
 _MARK = re.compile(r"[^0-9]+|[-+]?1\.#[A-Z]+0*")
 """Has no digit, or is how Windows prints what is not a number."""
-_SHAPES = str.maketrans("123456789", "0" * 9)
+_DIGITS_AS_ZEROS = str.maketrans("123456789", "0" * 9)
 _CHUNK, _LONGEST_WORD, _HEADER_LINES = 1 << 20, 400, 64
 
 
@@ -41,35 +43,40 @@ def cleaned(path: Path) -> Iterator[Path]:
         copy = Path(folder, "grid.asc")
         try:
             _write_clean(path, copy)
-            for own in (path.with_suffix(".prj"), path.with_suffix(".PRJ")):
+            sidecars = {ending: path.with_suffix(ending) for ending in (".PRJ", ".prj")}
+            for ending, own in (sidecars | {".asc.aux.xml": Path(f"{path}.aux.xml")}).items():
                 if own.is_file():
-                    shutil.copyfile(own, copy.with_suffix(".prj"))
-            if (notes := Path(f"{path}.aux.xml")).is_file():
-                shutil.copyfile(notes, f"{copy}.aux.xml")
+                    note_input(own)
+                    shutil.copyfile(own, copy.with_suffix(ending.lower()))
         except OSError as error:
             raise MapError(f"a working copy cannot be made: {reason(error)}") from error
         yield copy
 
 
 def needs_cleaning(path: Path) -> bool:
+    """Whether this is a text grid with anything but a plain header and a number a cell."""
     if not is_text_grid(path):
         return False
     with _opened(path) as file:
         header = _header(file)
-        if not header.is_plain or text_encoding(path) != "utf-8":
+        if not header.is_plain or file.encoding not in ("ascii", "utf-8"):
             return True
         left = header.cells
         for text in _chunks(file, header):
-            # With every digit as 0, a million values come to a few shapes.
-            shapes = text.translate(_SHAPES).split()
-            if not all(map(_NUMBER.fullmatch, set(shapes[:left]))):
+            # With every digit as 0, a million values come to a few patterns to check.
+            patterns = text.translate(_DIGITS_AS_ZEROS).split()
+            if not all(map(_NUMBER.fullmatch, set(patterns[:left]))):
                 return True
-            left = max(left - len(shapes), 0)
+            if any(
+                map(_NUMBER.fullmatch, patterns[left:])
+            ):  # GDAL would drop these, and shear rows
+                return True
+            left = max(left - len(patterns), 0)
     return left > 0
 
 
 def _opened(path: Path) -> TextIO:
-    return path.open(encoding=text_encoding(path), errors="replace")
+    return path.open(encoding=encoding_of(read_start(path, 1 << 14)), errors="replace")
 
 
 def _header(file: TextIO) -> _Header:

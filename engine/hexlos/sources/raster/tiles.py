@@ -17,26 +17,32 @@ from hexlos.sources.options import MapOptions
 from hexlos.sources.raster import cells
 from hexlos.sources.raster.band import HeightBand
 from hexlos.sources.raster.cells import Area
+from hexlos.sources.raster.decompression import refuse_many_cells
 from hexlos.sources.raster.frame import Frame, read_frame
 from hexlos.sources.raster.opening import open_raster
 from hexlos.sources.raster.raw import is_raw, open_raw
 from hexlos.sources.raster.rgb import RgbBand, web_tile_frame
-from hexlos.sources.raster.swelling import refuse_many_cells
 from hexlos.sources.remarks import Remarks, naming
 
 MAX_COARSER = 10
-"""Every tile is read on the finest cells, so a much coarser one would swell."""
+"""Every tile is read on the finest cells, so a much coarser one would take too long."""
 
 _ALIGNED = 0.01
 """How far, in cells, a tile's edge may be from the common grid and still lie on it."""
 _FAR = 2.0**40
+_TREES = 30.0
+"""Metres by which a survey of the treetops may differ from one of the ground."""
 
 
 @dataclass(frozen=True)
 class Tile:
     name: str
     frame: Frame
-    band: HeightBand
+    band: HeightBand | RgbBand
+
+    @property
+    def extent(self) -> Area:
+        return cells.extent(self.band.dataset)
 
 
 @dataclass(frozen=True)
@@ -49,9 +55,9 @@ class _Placed:
 
     def read(self, area: Area) -> Floats:
         """For each of the surface's cells, the height of the tile's cell under its centre."""
-        own, move = cells.extent(self.tile.band.dataset), self.to_own
-        cols = _under(area.left, area.right, move.a, move.c, own.right)
-        rows = _under(area.top, area.bottom, move.e, move.f, own.bottom)
+        own, move = self.tile.extent, self.to_own
+        cols = _nearest_cells(area.left, area.right, move.a, move.c, own.right)
+        rows = _nearest_cells(area.top, area.bottom, move.e, move.f, own.bottom)
         left, top = int(cols.min()), int(rows.min())
         with naming(self.tile.name):
             heights = self.tile.band.read(Area(left, top, int(cols.max()) + 1, int(rows.max()) + 1))
@@ -66,25 +72,25 @@ class Surface:
 
     def __init__(self, tiles: Sequence[Tile], options: MapOptions, remarks: Remarks) -> None:
         tiles = sorted(tiles, key=lambda tile: float(f"{_cell_area(tile):.5g}"))
-        self._finest, self._remarks, self._tolerance = tiles[0], remarks, options.metres_a_level
+        self._finest, self._options, self._remarks = tiles[0], options, remarks
         self.error = max(tile.band.error for tile in tiles)
-        self.frame, self.extent = tiles[0].frame, cells.extent(tiles[0].band.dataset)
+        self.frame, self.extent = tiles[0].frame, tiles[0].extent
         self._datasets = [tile.band.dataset for tile in tiles]
         self._placed: list[_Placed] = []
         if len(tiles) > 1:
             self._join(tiles)
 
     def _join(self, tiles: Sequence[Tile]) -> None:
-        moves = [_move(tile, self._finest) for tile in tiles]
+        moves = [_to_finest_cells(tile, self._finest) for tile in tiles]
         edges = np.array([_edges(tile, move) for tile, move in zip(tiles, moves, strict=True)])
         areas = np.ceil(edges.clip(-_FAR, _FAR) - 0.5).astype(np.int64)
         placed = []
         for tile, move, own_edges, area in zip(tiles, moves, edges, areas.tolist(), strict=True):
             placed.append(_Placed(tile, ~move, Area(*area)))
-            same_shape = Area(*area).shape == cells.extent(tile.band.dataset).shape
+            same_shape = Area(*area).shape == tile.extent.shape
             if not same_shape or np.abs(own_edges - own_edges.round()).max() > _ALIGNED:
                 self._remarks.notes.append(
-                    f"{_called(tile)} has other cells than {_called(self._finest)}, and is "
+                    f"{_file_name(tile)} has other cells than {_file_name(self._finest)}, and is "
                     "read at the nearest"
                 )
         self._lay_out(placed)
@@ -142,16 +148,28 @@ class Surface:
                 rows = slice(part.top - area.top, part.bottom - area.top)
                 so_far = metres[rows, part.left - area.left : part.right - area.left]
                 heights = placed.read(part)
-                self._compare(placed.tile, heights - so_far)
+                self._compare(placed.tile, heights, so_far)
                 np.copyto(so_far, heights, where=np.isnan(so_far))
         return metres
 
-    def _compare(self, tile: Tile, differences: Floats) -> None:
-        known = differences[~np.isnan(differences)]
-        if known.size and abs(np.median(known)) > self._tolerance:
-            self._remarks.doubts.append(
-                f"{_called(tile)} differs by more than a level from a raster that overlaps it, "
-                "and which counts there; check that both hold heights, in the units noted"
+    def _compare(self, tile: Tile, heights: Floats, so_far: Floats) -> None:
+        """Surveys of one place differ by its trees or a datum, but not by half of its height."""
+        both = ~np.isnan(heights + so_far)
+        if not both.any():
+            return
+        own, other = np.median(heights[both]), np.median(so_far[both])
+        gap = abs(own - other)
+        is_sea = min(own, other) < 0 == max(own, other)  # its floor, and its surface
+        if gap > max(_TREES, abs(own) / 2, abs(other) / 2) and not (is_sea or self._options.z_unit):
+            raise MapError(
+                f"{_file_name(tile)} has ground at {own:,.0f} m where another raster has "
+                f"{other:,.0f} m; if a file's unit is wrong, set it with gdal_edit -units.\n"
+                "To read them all in one unit, give `z_unit`"
+            )
+        if gap > self._options.metres_a_level:
+            self._remarks.notes.append(
+                f"{_file_name(tile)} differs by more than a level from a raster that overlaps it, "
+                "and which counts there"
             )
 
 
@@ -171,42 +189,47 @@ def open_surface(names: Sequence[str], options: MapOptions, remarks: Remarks) ->
                 )
                 frame = web_tile_frame(name, dataset, options, remarks)
                 frame = frame or read_frame(dataset, options, remarks)
-                kind = RgbBand if options.rgb else HeightBand
-                tiles.append(Tile(name, frame, kind.of(dataset, frame, options, remarks)))
+                band = (
+                    RgbBand(dataset, options, remarks)
+                    if options.rgb
+                    else HeightBand(dataset, frame, options, remarks)
+                )
+                tiles.append(Tile(name, frame, band))
         yield Surface(tiles, options, remarks)
 
 
-def _move(tile: Tile, finest: Tile) -> Affine:
+def _to_finest_cells(tile: Tile, finest: Tile) -> Affine:
     """From a tile's cell positions to those of the finest tile."""
     frame, common = tile.frame, finest.frame
     if frame.is_picture:
-        raise MapError(f"{_called(tile)} does not say where it lies, so it cannot be joined")
-    own, other = _plane(frame), _plane(common)
+        raise MapError(f"{_file_name(tile)} does not say where it lies, so it cannot be joined")
+    own, other = _horizontal_crs(frame), _horizontal_crs(common)
     same = own.equals(other, ignore_axis_order=True) if own and other else own is other
     if not same:
         raise MapError(
-            f"{_called(tile)} is in {_crs_name(own)}, and {_called(finest)} in {_crs_name(other)}; "
-            "reproject one, as with gdalwarp, or give `crs` if a file's own is wrong"
+            f"{_file_name(tile)} is in {_crs_name(own)}, and {_file_name(finest)} in "
+            f"{_crs_name(other)}; reproject one, as with gdalwarp, or give `crs` if a file's own "
+            "is wrong"
         )
     if (ratio := (_cell_area(tile) / _cell_area(finest)) ** 0.5) > MAX_COARSER + _ALIGNED:
         raise MapError(
-            f"the cells of {_called(tile)} are {ratio:,.1f} times as wide as those of "
-            f"{_called(finest)}; the limit is {MAX_COARSER}, so resample one, as with gdalwarp"
+            f"the cells of {_file_name(tile)} are {ratio:,.1f} times as wide as those of "
+            f"{_file_name(finest)}; the limit is {MAX_COARSER}, so resample one, as with gdalwarp"
         )
     transform = frame.transform
     if frame.unit is None:  # tiles on both sides of 180 degrees are neighbours
-        turns = round((_middle(finest) - _middle(tile)) / 360)
+        turns = round((common.middle_x(finest.extent) - frame.middle_x(tile.extent)) / 360)
         transform = Affine.translation(360 * turns, 0) @ transform
     move: Affine = ~common.transform @ transform
     if max(abs(move.b), abs(move.d)) * max(tile.band.dataset.shape) > _ALIGNED:
         raise MapError(
-            f"{_called(tile)} is turned against {_called(finest)}; "
+            f"{_file_name(tile)} is turned against {_file_name(finest)}; "
             "put both on one grid, as with gdalwarp"
         )
     return move
 
 
-def _plane(frame: Frame) -> pyproj.CRS | None:
+def _horizontal_crs(frame: Frame) -> pyproj.CRS | None:
     """The CRS without its heights, whose unit each tile's band has applied."""
     return pyproj.CRS.from_wkt(frame.crs).to_2d() if frame.crs else None
 
@@ -216,23 +239,18 @@ def _crs_name(crs: pyproj.CRS | None) -> str:
 
 
 def _edges(tile: Tile, move: Affine) -> list[float]:
-    corners = np.array([move @ (0, 0), move @ cells.extent(tile.band.dataset)[2:]])
+    corners = np.array([move @ (0, 0), move @ tile.extent[2:]])
     return [*corners.min(axis=0), *corners.max(axis=0)]
-
-
-def _middle(tile: Tile) -> float:
-    rows, cols = tile.band.dataset.shape
-    return float((tile.frame.transform @ (cols / 2, rows / 2))[0])
 
 
 def _cell_area(tile: Tile) -> float:
     return float(abs(tile.frame.transform.determinant))
 
 
-def _under(start: int, stop: int, scale: float, offset: float, count: int) -> Ints:
+def _nearest_cells(start: int, stop: int, scale: float, offset: float, count: int) -> Ints:
     centres = np.arange(start, stop) + 0.5
     return np.floor(centres * scale + offset).clip(0, count - 1).astype(np.int64)
 
 
-def _called(tile: Tile) -> str:
+def _file_name(tile: Tile) -> str:
     return one_line(Path(tile.name).name, 80)

@@ -10,11 +10,12 @@ from hexlos.checks import shown
 from hexlos.errors import MapError
 from hexlos.lengths import FOOT, parse_length
 from hexlos.sources.options import MapOptions
+from hexlos.sources.raster.cells import sparse_sample
 from hexlos.sources.raster.frame import Frame, given_crs
 from hexlos.sources.raster.opening import Dataset
 from hexlos.sources.remarks import Remarks
 
-_UNSAID = ("", "unknown", "unspecified", "none", "1")
+_NO_UNIT = ("", "unknown", "unspecified", "none", "1")
 
 
 class _Axis(NamedTuple):
@@ -31,21 +32,22 @@ def height_unit(
     name = (dataset.units[index - 1] or "").strip().lower()
     if options.z_unit:
         metres, why = FOOT if options.z_unit == "ft" else 1.0, "as `z_unit` says"
-    elif axis and (given or name in _UNSAID):
+    elif axis and (given or name in _NO_UNIT):
         metres, why = axis.metres, "as the CRS says"
-    elif name not in _UNSAID:
+    elif name not in _NO_UNIT:
         metres, why = _named_unit(name), "as the band says"
-        if axis and not math.isclose(axis.metres, metres, rel_tol=1e-4):
-            remarks.doubts.append(
-                f"heights are read in {_word(metres)}, as the band says, but the CRS says "
-                f"{_word(axis.metres)}; settle it with `z_unit`"
+        if axis and {axis.metres, metres} == {1.0, FOOT}:
+            own, other = ("ft", "m") if metres == FOOT else ("m", "ft")
+            raise MapError(
+                f"its band says that heights are in {_word(metres)}, but its CRS says "
+                f"{_word(axis.metres)}; add `z_unit` {own} to follow the band, or `z_unit` {other}"
             )
     elif frame.crs and _is_foot(frame.unit or 0):
         metres, why = FOOT, "assumed from the CRS (`z_unit`)"
     else:
         metres, why = 1.0, "assumed (`z_unit`)"
     remarks.notes.append(f"heights in {_word(metres)}, {why}")
-    if axis.down if axis else _holds_depths(dataset.tags(index)):
+    if axis.down if axis else _holds_depths(dataset, index):
         remarks.notes.append("the values are depths, so a larger one is lower ground")
         return -metres
     return metres
@@ -65,11 +67,18 @@ def _vertical_axis(crs: CRS | None) -> _Axis | None:
     return None
 
 
-def _holds_depths(attributes: dict[str, str]) -> bool:
-    """As netCDF's CF conventions say it."""
-    if direction := attributes.get("positive"):
-        return direction.strip().lower() == "down"
-    return attributes.get("standard_name", "").startswith("sea_floor_depth")
+def _holds_depths(dataset: Dataset, index: int) -> bool:
+    attributes = dataset.tags(index)
+    if direction := attributes.get("positive"):  # as netCDF's CF conventions say it
+        return bool(direction.strip().lower() == "down")
+    if attributes.get("standard_name", "").startswith("sea_floor_depth"):
+        return True
+    names = [attributes.get(key) for key in ("standard_name", "long_name", "NETCDF_VARNAME")]
+    if not any("depth" in str(name).lower() for name in (*names, dataset.descriptions[index - 1])):
+        return False
+    # Many files give that name to heights below the sea, which are negative already.
+    values = sparse_sample(dataset, index) * dataset.scales[index - 1] + dataset.offsets[index - 1]
+    return bool((values > 0).sum() > (values < 0).sum())
 
 
 def _is_foot(metres: float) -> bool:

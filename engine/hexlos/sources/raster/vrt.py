@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 from hexlos.checks import one_line, shown
 from hexlos.errors import MapError
 from hexlos.files.text import is_remote, read_start
-from hexlos.sources.looks import known_kind
+from hexlos.sources.file_kinds import not_a_map
 from hexlos.sources.raster.network import could_be_remote, refuse_online_shift
 
 MAX_DEPTH = 8
@@ -80,9 +80,9 @@ def _parsed(path: Path) -> Element:
         text = re.sub(r"^\s*<\?xml[^<>]*\?>", "", data.decode("utf-8-sig"))
         odd = re.search(r"<[!?]|xmlns|&#", text)
         root = None if odd else ElementTree.fromstring(text)
-    except (UnicodeError, ElementTree.ParseError) as error:
+    except (UnicodeError, ElementTree.ParseError):
         if is_vrt(path):
-            raise MapError(f"this VRT is not valid XML in UTF-8: {one_line(str(error))}") from None
+            raise MapError("this VRT is not valid XML in UTF-8; make it again") from None
         odd = root = None
     if odd and is_vrt(path):
         raise MapError(
@@ -90,7 +90,7 @@ def _parsed(path: Path) -> Element:
         )
     if root is None or root.tag != "VRTDataset":
         if b"<kml" in data and b"NetworkLink" not in data:
-            raise MapError(f"this is not a raster.\nIt looks like {known_kind(path) or 'KML'}")
+            raise not_a_map(path)
         raise could_be_remote("it describes data that is kept elsewhere")
     return root
 

@@ -3,7 +3,6 @@
 import base64
 import sys
 import zlib
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -21,20 +20,12 @@ else:
 
 MAX_CELLS = 4 * MAX_SIDE * MAX_SIDE
 """In all layers together."""
-_WITHOUT_FLIPS = 0x0FFF_FFFF
+WITHOUT_FLIPS = 0x0FFF_FFFF
+"""A global id's other bits say how its tile is flipped or turned."""
 _ZLIB_OR_GZIP = zlib.MAX_WBITS | 32
 
 
-class Placed(NamedTuple):
-    """An entry a tile, with its global id."""
-
-    x: NDArray[np.int32]
-    y: NDArray[np.int32]
-    gid: NDArray[np.int32]
-
-
-@dataclass(frozen=True)
-class Chunk:
+class Chunk(NamedTuple):
     """A rectangle of a layer. On a map that is not infinite, it is the whole layer."""
 
     x: int
@@ -55,13 +46,14 @@ def chunks_of(layer: Node, infinite: bool) -> list[Chunk]:
     return [chunk(layer, 0, 0)]
 
 
-def placed_tiles(layer: Node, chunks: list[Chunk]) -> Placed:
+def placed_tiles(layer: Node, chunks: list[Chunk]) -> NDArray[np.int32]:
+    """Rows of x, y and global id, with a column a tile."""
     parts = [np.zeros((3, 0), np.int32)]
     for chunk in chunks:
-        gids = (_gids(layer, chunk) & _WITHOUT_FLIPS).reshape(chunk.height, chunk.width)
-        y, x = np.nonzero(gids)
+        gids = _gids(layer, chunk).view(np.int32).reshape(chunk.height, chunk.width)
+        y, x = np.nonzero(gids & WITHOUT_FLIPS)
         parts.append(np.array([x + chunk.x, y + chunk.y, gids[y, x]], np.int32))
-    return Placed(*np.concatenate(parts, axis=1))
+    return np.concatenate(parts, axis=1)
 
 
 def _gids(layer: Node, chunk: Chunk) -> NDArray[np.uint32]:
@@ -80,7 +72,7 @@ def _gids(layer: Node, chunk: Chunk) -> NDArray[np.uint32]:
             packed = base64.b64decode("".join(data.split()), validate=True)
             gids = np.frombuffer(_unpacked(packed, member(layer, "compression", ""), count), "<u4")
     except (ValueError, OverflowError, zlib.error, zstd.ZstdError) as error:
-        raise MapError(f"the data is damaged ({str(error)[:80]}); {RESAVE}") from error
+        raise MapError(f"the data is damaged; {RESAVE}") from error
     if gids.size != count:
         raise MapError(f"{gids.size:,} tiles cannot fill {chunk.width} by {chunk.height}; {RESAVE}")
     return gids

@@ -1,6 +1,7 @@
 """Tiled's files, in XML or JSON, as the one shape that its JSON has."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any, TypeVar
 from xml.etree.ElementTree import Element, ParseError
@@ -33,7 +34,8 @@ def read_document(path: Path, notes: list[str]) -> Node:
     except RecursionError:
         raise MapError("the file is nested too deeply") from None
     except (ParseError, ValueError) as error:
-        raise MapError(f"this is not Tiled's XML or JSON ({error}); {RESAVE}") from error
+        line = error.position[0] if isinstance(error, ParseError) else getattr(error, "lineno", 1)
+        raise MapError(f"line {line} is not Tiled's XML or JSON; {RESAVE}") from error
     if not isinstance(document, dict):
         raise MapError(f"this is not Tiled's XML or JSON; {RESAVE}")
     return document
@@ -61,9 +63,18 @@ def whole(node: Node, key: str, least: int, most: int) -> int:
 
 
 def properties(node: Node) -> dict[str, Any]:
-    """Custom properties by their names in lower case, without those that are left empty."""
-    named = ((member(each, "name", ""), each.get("value")) for each in children(node, "properties"))
-    return {name.strip().lower(): value for name, value in named if value not in ("", None)}
+    """Custom properties that are not empty, with the members of any that is a class.
+
+    "Hex Size" and "hexSize" are both hex_size.
+    """
+    pending = [(member(p, "name", ""), p.get("value")) for p in children(node, "properties")]
+    found: dict[str, Any] = {}
+    for name, value in pending:  # members join the end, so a plain property comes first
+        if isinstance(value, dict):
+            pending += value.items()
+        elif value not in ("", None):
+            found.setdefault(re.sub(r"[ -]|(?<=[a-z])(?=[A-Z])", "_", name.strip()).lower(), value)
+    return found
 
 
 def _node(element: Element) -> Node:
@@ -71,14 +82,24 @@ def _node(element: Element) -> Node:
     data: Node = {}
     for child in element:
         if child.tag == "properties":
-            lists["properties"] = [{"value": each.text, **each.attrib} for each in child]
+            lists["properties"] = [{"value": _value(each), **each.attrib} for each in child]
+        elif child.tag in ("image", "text"):
+            data[child.tag] = child.get("source", "")
         elif child.tag == "data":
-            data = child.attrib | _data(child)
+            data |= child.attrib | _data(child)
         elif child.tag in _LAYER_TYPES:
             lists.setdefault("layers", []).append(_node(child) | {"type": _LAYER_TYPES[child.tag]})
         elif child.tag in _LISTS:
             lists.setdefault(_LISTS[child.tag], []).append(_node(child))
     return element.attrib | lists | data
+
+
+def _value(element: Element) -> Any:
+    """Of a property with no value attribute: a class's members, or else text of several lines."""
+    members = element.findall("properties/property")
+    if not members:
+        return (element.text or "").strip()
+    return {each.get("name", ""): each.get("value", _value(each)) for each in members}
 
 
 def _data(element: Element) -> Node:

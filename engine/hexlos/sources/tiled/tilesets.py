@@ -1,16 +1,29 @@
 """A map's tilesets, embedded or in files of their own, and the properties of their tiles."""
 
 from bisect import bisect_right
-from pathlib import Path
-from typing import Any
+from pathlib import Path, PureWindowsPath
+from typing import Any, NamedTuple
 
 from hexlos.checks import shown
 from hexlos.errors import MapError
 from hexlos.files.text import is_remote
 from hexlos.sources.remarks import naming
 from hexlos.sources.tiled.documents import Node, children, member, properties, read_document, whole
+from hexlos.terrain.known import is_plain
 
 _MAX_ID = 1 << 28
+
+
+class TilesetTile(NamedTuple):
+    place: str
+    """What messages call it."""
+    properties: dict[str, Any]
+    kind: str
+    """Its class, which stands for its terrain."""
+    names: list[str]
+    """Those that `tile` takes, the narrowest first: tileset:id, its picture and its tileset."""
+    hints: list[str]
+    """Those of its names that may be words for its terrain."""
 
 
 class _Tileset:
@@ -19,6 +32,11 @@ class _Tileset:
         self.count = whole(node, "tilecount", 0, _MAX_ID) if "tilecount" in node else _MAX_ID
         self.shared = properties(node)
         self.tiles = {whole(tile, "id", 0, _MAX_ID): tile for tile in children(node, "tiles")}
+        self.picture = _picture(node)
+        # Its own name is only a theme if it tells some tiles' terrain, or, as "Forest Tiles" may,
+        # their levels under a name that is more than a terrain's.
+        told = {"terrain"} if is_plain(self.name) else {"terrain", "level", "elevation"}
+        self.is_themed = any(_kind(t) or told & properties(t).keys() for t in self.tiles.values())
 
 
 class Tilesets:
@@ -31,8 +49,7 @@ class Tilesets:
         self._folder, self._notes = folder, notes
         self._read: dict[int | str, _Tileset] = {}
 
-    def tile(self, gid: int) -> tuple[str, dict[str, Any]]:
-        """What messages call a tile, and its properties. Its class stands for its terrain."""
+    def tile(self, gid: int) -> TilesetTile:
         index = bisect_right(self._firsts, gid) - 1
         if index < 0:
             raise MapError(f"tile {gid} is in no tileset; add its tileset to the map")
@@ -41,8 +58,14 @@ class Tilesets:
         if number >= tileset.count and number not in tileset.tiles:
             raise MapError(f"there is no {name}; the tileset has changed since the map was drawn")
         tile = tileset.tiles.get(number, {})
-        kind = member(tile, "class", "") or member(tile, "type", "")  # Tiled 1.9 wrote "class"
-        return name, tileset.shared | ({"class": kind} if kind else {}) | properties(tile)
+        own, shared = [_picture(tile)], [tileset.picture, tileset.name]
+        return TilesetTile(
+            name,
+            tileset.shared | properties(tile),
+            _kind(tile),
+            [*filter(None, [f"{tileset.name}:{number}", *own, *shared])],
+            own if tileset.is_themed else own + shared,
+        )
 
     def _tileset(self, first: int) -> _Tileset:
         node = self._nodes[first]
@@ -56,3 +79,11 @@ class Tilesets:
                     node = read_document(self._folder / source.replace("\\", "/"), self._notes)
                 self._read[key] = _Tileset(node)
         return self._read[key]
+
+
+def _kind(tile: Node) -> str:
+    return (member(tile, "class", "") or member(tile, "type", "")).strip()  # 1.9 wrote "class"
+
+
+def _picture(node: Node) -> str:
+    return PureWindowsPath(member(node, "image", "")).stem

@@ -2,37 +2,38 @@
 
 from pathlib import Path
 
-from openpyxl import Workbook
-
 from hexlos.checks import listed, shown
 from hexlos.errors import MapError
 from hexlos.sources.csv import read_table
 from hexlos.sources.options import MapOptions
 from hexlos.sources.remarks import Remarks, naming
-from hexlos.sources.workbook.cells import Cells, read_cells
-from hexlos.sources.workbook.opening import opened
+from hexlos.sources.workbook.cells import SheetCells, read_cells
+from hexlos.sources.workbook.opening import Book, opened
 from hexlos.sources.workbook.table import SEPARATOR, as_csv, could_be_a_map
 from hexlos.terrain import HexMap
 
 
 def read_workbook(name: str, options: MapOptions, remarks: Remarks) -> HexMap:
-    with opened(Path(name)) as (book, calculated):
+    with opened(Path(name)) as book:
         filled = []
         for title in _titles(book, options.sheet):
             with naming(f"sheet {shown(title)}"):
-                filled.append(read_cells(book[title], calculated))
+                filled.append(read_cells(book, title))
     cells = _chosen([each for each in filled if each.rows], options)
-    if len(book.sheetnames) > 1 and options.sheet is None:
+    if len(book.parts) > 1 and options.sheet is None:
         remarks.notes.append(f"the map is the sheet {shown(cells.title)} (`sheet`)")
     place = f"sheet {shown(cells.title)}"
     with naming(place):
-        text = as_csv(cells, options)
-        return read_table(f"{name}: {place}", text, options, remarks, SEPARATOR).hexmap
+        text, options = as_csv(cells, options)
+        table = read_table(f"{name}: {place}", text, options, remarks, SEPARATOR)
+        if options.staggered_axis and not table.stagger:
+            raise MapError("merged cells may be one hex or several; merge all the hexes, or none")
+        return table.hexmap
 
 
-def _titles(book: Workbook, wanted: str | None) -> list[str]:
+def _titles(book: Book, wanted: str | None) -> list[str]:
     """The sheet that is named, or else those that are not hidden."""
-    titles = [sheet.title for sheet in book.worksheets]
+    titles = list(book.parts)
     if not titles:
         raise MapError("no sheet of cells can be read; save it as an ordinary Excel workbook")
     if wanted is not None:
@@ -40,11 +41,11 @@ def _titles(book: Workbook, wanted: str | None) -> list[str]:
         if not found:
             raise MapError(f"there is no sheet {shown(wanted)}; set `sheet` to {listed(titles)}")
         return [wanted] if wanted in found else found
-    return [sheet.title for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    return [title for title in titles if title not in book.hidden]
 
 
-def _chosen(filled: list[Cells], options: MapOptions) -> Cells:
-    """Goes by looks and not by what loads, or a slip in the map would select another sheet."""
+def _chosen(filled: list[SheetCells], options: MapOptions) -> SheetCells:
+    """By what looks like a map, not by what loads: else a typo would select another sheet."""
     if not filled:
         raise MapError(
             f"the sheet {shown(options.sheet)} is empty"

@@ -3,15 +3,17 @@
 Any one path is measured exactly, so a path that is found is always legal. The best is searched
 for. For a given first advance, the wheels tried are every whole degree and every angle that just
 grazes a corner, which finds gaps of exactly the unit's width; then finer angles about the best.
-The first advance is tried in even steps, and then narrowed down in the same way.
+The first advance is tried in even steps, and wherever it lines the unit up with two corners, which
+finds such a gap at any angle. It is then narrowed down in the same way.
 """
 
 import math
+from types import EllipsisType
 from typing import NamedTuple
 
 import numpy as np
 
-from hexlos.grid.layout import Floats
+from hexlos.grid.layout import Floats, Ints
 from hexlos.tactics.tabletop import outlines
 from hexlos.tactics.tabletop.orders import Advance, Order, Wheel
 from hexlos.tactics.tabletop.sweeps import TOUCH, Block, Spans, covered, in_box, lane_extent, merged
@@ -20,7 +22,7 @@ from hexlos.tactics.tabletop.units import Unit
 from hexlos.tactics.tabletop.wheels import wheel_costs
 
 MAX_WHEEL = 180
-_FIRST_ADVANCES = 24
+_FIRST_ADVANCES, _MOST_CORNERS = 24, 48
 _MARGIN = TOUCH / 4
 """Tighter than a touch, so that a path which uses up the margin still passes every later check."""
 _WORTHWHILE = 10 * TOUCH
@@ -102,10 +104,32 @@ class _Search:
 
         for before in np.linspace(step, clear, _FIRST_ADVANCES).tolist():
             best = min(best, attempt(before))
+        for cost, before in self._pinched(clear):
+            if cost < min(best.cost, to_beat) - _WORTHWHILE:
+                best = min(best, attempt(before))
         while (step := step / 2) > _WORTHWHILE:
             centre = best.before if best.cost < to_beat else 0
             best = min(best, attempt(centre - step), attempt(centre + step))
         return best
+
+    def _pinched(self, clear: float) -> list[tuple[float, float]]:
+        """The least cost and the first advance of the best paths that graze two corners."""
+        corners = np.unique(self.solid.reshape(-1, 2), axis=0)
+        detours = sum(np.hypot(*(corners - end).T) for end in (0, self.face[0].mean(axis=0)))
+        corners = np.vstack([self.face[0], corners[np.argsort(detours)[:_MOST_CORNERS]]])
+        inwards = self.target[0].mean(axis=0) - self.face[0].mean(axis=0)
+        found: dict[float, float] = {}
+        for sign in (1, -1):
+            before, degrees = self.block.pinches(corners, sign)
+            # From in front of the face: to slide along it to its corner is to charge another.
+            head_on = np.cos(np.radians(sign * degrees) - math.atan2(*inwards)) > 1e-6
+            possible = head_on & (before > 0) & (before <= clear)
+            before, degrees = before[possible], degrees[possible]
+            wheels = wheel_costs(self.block.frontage, degrees, self.settings.wheel)
+            costs = before + wheels + self._last_advances(before, degrees, sign)[0]
+            for cost, advance in zip(costs.tolist(), before.round(8).tolist(), strict=True):
+                found[advance] = min(cost, found.get(advance, math.inf))
+        return sorted((cost, advance) for advance, cost in found.items())[:_FIRST_ADVANCES]
 
     def wheel_after(self, before: float) -> Path:
         """The best path whose first advance is `before`."""
@@ -141,23 +165,26 @@ class _Search:
             tried = np.clip(abs(best.degrees) + np.linspace(-width, width, 41), 0, most)
         return best
 
-    def _last_advances(self, before: float, degrees: Floats, sign: int) -> tuple[Floats, Floats]:
+    def _last_advances(
+        self, before: float | Floats, degrees: Floats, sign: int
+    ) -> tuple[Floats, Floats]:
         """The cost and length of the last advance after each wheel; infinite if it fails."""
+        backs = np.broadcast_to(before, degrees.shape)[:, None, None, None] * (0, 1)
 
-        def seen(pieces: Floats, which: Floats) -> Floats:
-            return self.block.after_wheels(pieces - np.array([0, before]), which, sign)
+        def seen(pieces: Floats, which: Ints | EllipsisType = ...) -> Floats:
+            return self.block.after_wheels(pieces - backs[which], degrees[which], sign)
 
         # The lane is a little wide for the target, since corner to corner is contact.
         wide = self.block.frontage / 2 + _MARGIN
-        to_face = lane_extent(seen(self.face, degrees), wide)[0][:, 0]
-        to_target = lane_extent(seen(self.target, degrees), wide)[0][:, 0]
+        to_face = lane_extent(seen(self.face), wide)[0][:, 0]
+        to_target = lane_extent(seen(self.target), wide)[0][:, 0]
         meets = np.isfinite(to_face) & (to_face >= -2 * _MARGIN) & (to_face <= to_target + _MARGIN)
         distances, costs = np.maximum(to_face, 0), np.full(len(degrees), np.inf)
 
         batches = meets.sum() * (len(self.solid) + len(self.slow)) // _PAIRS_AT_ONCE + 1
         for batch in np.array_split(np.flatnonzero(meets), batches):
-            starts, _ = self.block.advance_spans(seen(self.solid, degrees[batch]))
+            starts, _ = self.block.advance_spans(seen(self.solid, batch))
             batch = batch[distances[batch] <= starts.min(axis=1, initial=np.inf) + 2 * _MARGIN]
-            slow = self.block.advance_spans(seen(self.slow, degrees[batch]))
+            slow = self.block.advance_spans(seen(self.slow, batch))
             costs[batch] = distances[batch] + self.slowing * covered(slow, distances[batch])
         return costs, distances

@@ -76,8 +76,7 @@ def charge(
     """Measure one charge. Tied zones are settled by `choice`, or else by a roll from `seed`.
 
     A charge that fails is an answer. TacticsError is for an unknown unit, a friendly target, a
-    `choice` outside the tie, or a unit off the battlefield's map. The path found is legal, but
-    it is found by search, which can miss a very narrow one.
+    `choice` outside the tie, or a unit off the battlefield's map.
 
     >>> from hexlos.tactics import Table, Unit, charge
     >>> spears = Unit("Spears", side="Blue", at=(0, 0), models=20, files=5, move=10)
@@ -166,7 +165,7 @@ def _look(table: Table, unit: Unit, target: Unit) -> tuple[View | None, Violatio
     if table.battlefield is None:
         return None, None
     view, why = _line_of_sight(table.battlefield, unit, target, half_arc)
-    message = f"{unit.name} cannot see {target.name}: from {view.from_hex} to {view.to_hex}, {why}"
+    message = f"{unit.name} cannot see {target.name}, from {view.from_hex} to {view.to_hex}. {why}"
     return view, None if view.clear else Violation("line-of-sight", message)
 
 
@@ -189,9 +188,4 @@ def _line_of_sight(
     if clear.any():
         return View(True, ends[0], ends[1], None), ""
     sight = los.explain(ends[0], ends[1])
-    why = f"hex {sight.blocker} is in the way" if sight.blocker else f"it is {sight.reason}"
-    if sight.wall:
-        why = f"the wall between {sight.wall.near} and {sight.wall.far} is in the way"
-    elif sight.reason == "hindrance":
-        why = f"the hindrance reaches its limit in hex {sight.blocker}"
-    return View(False, ends[0], ends[1], sight.blocker), why
+    return View(False, ends[0], ends[1], sight.blocker), sight.verdict

@@ -18,7 +18,7 @@ from hexlos.tactics.charges.phase_values import (
 )
 from hexlos.tactics.charges.straight import charge_allowance, enemy_ahead, run_ahead
 from hexlos.tactics.dice import Seed
-from hexlos.tactics.records import TacticsError, checked, refuse, require_distinct
+from hexlos.tactics.records import Items, TacticsError, checked, refuse, require_distinct
 from hexlos.tactics.tabletop import outlines
 from hexlos.tactics.tabletop.table import Table
 from hexlos.tactics.tabletop.units import Unit, cm
@@ -37,8 +37,8 @@ def charge_phase(
     TacticsError is raised as by `charge`, and for a charger that is fleeing, listed twice or of
     another side. The table is not changed: `Phase.table` is the one afterwards.
     """
-    charges = checked(charges, tuple[Declaration, ...], "charges")
-    decisions = checked(decisions, tuple[Decisions, ...], "decisions")
+    charges = checked(charges, Items[Declaration], "charges")
+    decisions = checked(decisions, Items[Decisions], "decisions")
     side = _active_side(table, charges, side)
     require_distinct("decisions", "unit", (item.unit for item in decisions))
     for number, item in enumerate(decisions, 1):

@@ -5,7 +5,7 @@ from typing import Literal
 
 from hexlos.tactics.charges.charging import Charge
 from hexlos.tactics.charges.zones import Face
-from hexlos.tactics.records import Record
+from hexlos.tactics.records import Record, Text
 from hexlos.tactics.tabletop.table import Table
 from hexlos.tactics.tabletop.units import Distance, Unit
 
@@ -24,17 +24,15 @@ Stage = Literal[
 Status = Literal["contact", "refused", "failed", "afraid", "stopped-short"]
 
 
-@dataclass(frozen=True)
 class Declaration(Record):
     """A charge. `choice` settles tied zones."""
 
-    charger: str
-    target: str
+    charger: Text
+    target: Text
     _: KW_ONLY
     choice: Face | None = None
 
 
-@dataclass(frozen=True)
 class Decisions(Record):
     """One unit's choices and dice, each used if the phase calls for it.
 
@@ -47,7 +45,7 @@ class Decisions(Record):
     redirects     if its target flees out of reach, it charges the next enemy straight ahead
     """
 
-    unit: str
+    unit: Text
     _: KW_ONLY
     reaction: Literal["hold", "shoot", "flee"] = "hold"
     fails_fear: bool = False

@@ -1,41 +1,41 @@
 """Who fights in a melee, and where."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import KW_ONLY, dataclass, field
+from collections.abc import Iterator
+from dataclasses import KW_ONLY, field
 from typing import Annotated, Literal
+
+from pydantic import Field
 
 from hexlos.checks import choice
 from hexlos.tactics.combat.system import Columns, Strength, System
-from hexlos.tactics.records import Between, Record, TacticsError, item_key, refuse
+from hexlos.tactics.records import ByName, Record, TacticsError, Text, Whole, item_key, refuse
 
 
-@dataclass(frozen=True)
 class Combatant(Record):
     """One counter. Those with the same `stack` share a hex, and the first listed is on top.
 
     `armour` is the shift printed on an armoured unit. `soft` is false for a hard target.
     """
 
-    name: str
+    name: Text
     strength: Strength
     _: KW_ONLY
     kind: Literal["infantry", "cavalry", "artillery", "armour"] = "infantry"
-    morale: Annotated[int, Between(0, 100)] | None = None
-    formation: str | None = None
-    armour: Annotated[int, Between(0, 100)] = 0
+    morale: Annotated[Whole, Field(ge=0, le=100)] | None = None
+    formation: Text | None = None
+    armour: Annotated[Whole, Field(ge=0, le=100)] = 0
     soft: bool = True
-    stack: str | None = None
-    corps: str | None = None
+    stack: Text | None = None
+    corps: Text | None = None
 
     @property
     def armoured(self) -> bool:
         return self.kind == "armour" or self.armour > 0
 
 
-Side = Annotated[tuple[Combatant, ...], Between(1, 200)]
+Side = Annotated[tuple[Combatant, ...], Field(min_length=1, max_length=200)]
 
 
-@dataclass(frozen=True)
 class Fight(Record):
     """Both sides, and the defenders' ground: one terrain, or several joined by "+".
 
@@ -45,10 +45,10 @@ class Fight(Record):
     attackers: Side
     defenders: Side
     _: KW_ONLY
-    terrain: str = "clear"
+    terrain: Text = "clear"
     fortified: bool = False
-    shifts: Mapping[str, Columns] = field(default_factory=dict)
-    roll_modifier: Annotated[int, Between(-100, 100)] = 0
+    shifts: ByName[Columns] = field(default_factory=dict)
+    roll_modifier: Annotated[Whole, Field(ge=-100, le=100)] = 0
 
     @property
     def terrains(self) -> list[str]:

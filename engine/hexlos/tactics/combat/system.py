@@ -2,20 +2,26 @@
 
 import os
 import re
-from collections.abc import Mapping
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, field
 from pathlib import Path
 from typing import Annotated, Literal
+
+from pydantic import Field
 
 from hexlos.checks import choice
 from hexlos.tactics.combat.odds import require_ascending
 from hexlos.tactics.records import (
-    Between,
+    ByName,
     FilePath,
+    Items,
+    Real,
     Record,
     TacticsError,
+    Text,
+    Whole,
+    key_names,
     prefixed,
-    read_toml,
+    read_keys,
     refuse,
 )
 
@@ -23,12 +29,11 @@ SYSTEMS = ("waterloo-1815", "bitwy-ii-ws", "ostroleka-1831")
 """The names of the systems that ship."""
 
 Method = Literal["best-unit", "proportional"]
-Columns = Annotated[int, Between(-100, 100)]
-Percent = Annotated[float, Between(-100, 1000)]
-Strength = Annotated[float, Between(0.001, 1_000_000)]
+Columns = Annotated[Whole, Field(ge=-100, le=100)]
+Percent = Annotated[Real, Field(ge=-100, le=1000)]
+Strength = Annotated[Real, Field(ge=0.001, le=1_000_000)]
 
 
-@dataclass(frozen=True)
 class Modifier(Record):
     """What something is worth: columns by the best-unit method, or a share of a unit's strength."""
 
@@ -36,45 +41,42 @@ class Modifier(Record):
     percent: Percent = 0
 
 
-@dataclass(frozen=True)
 class Morale(Modifier):
     """The worth of each point of morale above the other side's."""
 
-    highest: Annotated[int, Between(1, 100)] = 100
+    highest: Annotated[Whole, Field(ge=1, le=100)] = 100
 
 
-@dataclass(frozen=True)
 class Armour(Record):
     """When attackers may use their armour. `percent` is the worth of each point of it."""
 
     least_strength: Strength
-    terrain: tuple[str, ...]
+    terrain: Items[Text]
     percent: Percent = 0
 
 
-@dataclass(frozen=True)
 class System(Record):
     """The keys of a system file. docs/tactics.md describes each."""
 
-    name: str
-    columns: Annotated[tuple[str, ...], Between(2, 100)]
+    name: Text
+    columns: Annotated[tuple[Text, ...], Field(min_length=2, max_length=100)]
     _: KW_ONLY
     method: Method = "best-unit"
-    lowest: str | None = None
-    highest: str | None = None
-    lowest_against: Mapping[str, str] = field(default_factory=dict)
+    lowest: Text | None = None
+    highest: Text | None = None
+    lowest_against: ByName[Text] = field(default_factory=dict)
     mixed_corps: bool = True
     morale: Morale | None = None
-    formations: Mapping[str, Modifier] = field(default_factory=dict)
+    formations: ByName[Modifier] = field(default_factory=dict)
     armour: Armour | None = None
-    terrain: Mapping[str, Columns] = field(default_factory=dict)
-    dice: Annotated[int, Between(1, 10)] = 2
-    sides: Annotated[int, Between(2, 100)] = 6
-    results: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    legend: Mapping[str, str] = field(default_factory=dict)
-    examples: tuple[str, ...] = ()
+    terrain: ByName[Columns] = field(default_factory=dict)
+    dice: Annotated[Whole, Field(ge=1, le=10)] = 2
+    sides: Annotated[Whole, Field(ge=2, le=100)] = 6
+    results: ByName[Items[Text]] = field(default_factory=dict)
+    legend: ByName[Text] = field(default_factory=dict)
+    examples: Items[Text] = ()
 
-    def _check(self) -> None:
+    def __post_init__(self) -> None:
         require_ascending(self.columns)
         lows = {f"lowest_against.{name}": low for name, low in self.lowest_against.items()}
         lows["lowest"] = self.lowest or self.columns[0]
@@ -128,7 +130,7 @@ def load_system(system: FilePath) -> System:
     """
     path = system if isinstance(system, os.PathLike) or is_system_file(system) else _shipped(system)
     with prefixed(f"{path}: "):
-        return System.from_keys(read_toml(path))
+        return System(**read_keys(path, key_names(System)))
 
 
 def is_system_file(system: object) -> bool:

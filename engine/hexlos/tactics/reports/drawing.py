@@ -3,13 +3,20 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 from PIL import Image
 
 from hexlos.grid.layout import Floats
+from hexlos.pictures import legend
+from hexlos.pictures.colours import HEIGHTS, Ramp
+from hexlos.pictures.image_pen import ImagePen
+from hexlos.pictures.lettering import Font, printable
+from hexlos.pictures.marks import round_number
+from hexlos.pictures.pen import FAINT_INK, INK, PAPER, Colour
 from hexlos.tactics.charges import zones
-from hexlos.tactics.charges.charging import Charge
+from hexlos.tactics.charges.charging import Charge, View
 from hexlos.tactics.charges.phase_values import Outcome, Phase
-from hexlos.tactics.reports.canvas import INK, PAPER, Canvas, Colour
+from hexlos.tactics.records import FilePath
 from hexlos.tactics.reports.text import forced_moves, headline
 from hexlos.tactics.tabletop import outlines
 from hexlos.tactics.tabletop.battlefield import Battlefield
@@ -20,18 +27,23 @@ from hexlos.tactics.tabletop.units import Unit
 
 _SIDES: tuple[Colour, ...] = ((0, 114, 178), (230, 159, 0), (204, 121, 167), (86, 180, 233))
 _GREEN, _YELLOW, _ALARM = (0, 158, 115), (240, 228, 66), (213, 94, 0)
-_GREY, _EARTH = (105, 105, 105), (140, 116, 84)
 _GROUND = {"hindering": (_GREEN, 0.3), "obstacle": (_GREEN, 0.65), "impassable": (INK, 0.6)}
-_MOST_HEXES, _LEAST_PIXELS_TO_LABEL = 20_000, 44
+_WIDTH, _LEAST_HEIGHT, _MOST_HEIGHT, _MARGIN = 960, 420, 760, 16
+_LEAST_PITCH_FOR_EDGES, _LEAST_PITCH_FOR_LABELS = 9, 44
 
 
-def draw(table: Table, verdict: Move | Charge | Phase) -> Image.Image:
-    """The verdict drawn on the table that it was given for. A unit not there is a TacticsError."""
+def draw(
+    table: Table, verdict: Move | Charge | Phase, *, font: FilePath | None = None
+) -> Image.Image:
+    """The verdict drawn on the table that it was given for. A unit not there is a TacticsError.
+
+    `font` is as for `hexlos.render`.
+    """
     outcomes = verdict.outcomes if isinstance(verdict, Phase) else (verdict,)
     parts = [item.charge if isinstance(item, Outcome) else item for item in outcomes]
     captions = []
     for item, part in zip(outcomes, parts, strict=True):
-        captions += [headline(item), *(f"    {v.rule}: {v.message}" for v in part.violations)]
+        captions += [headline(item), *(f"• {v.rule}: {v.message}" for v in part.violations)]
     if isinstance(verdict, Phase):
         captions += [words for _, words in forced_moves(verdict)]
     charges = [part for part in parts if isinstance(part, Charge)]
@@ -40,123 +52,148 @@ def draw(table: Table, verdict: Move | Charge | Phase) -> Image.Image:
     lasts = [closed.get(unit.name, unit) for unit in finals]
     moved = [unit for unit in lasts if not unit.stands_as(table.unit(unit.name))]
     shapes = [unit.corners for unit in (*table.units, *moved)]
-    canvas = Canvas(np.vstack(shapes + [step.swept for part in parts for step in part.steps]))
+    shapes += [step.swept for part in parts for step in part.steps]
+    picture = _TableTop(np.vstack(shapes), captions, Font(font))
     sides = dict.fromkeys(unit.side for unit in table.units)
     colours = {side: _SIDES[number % len(_SIDES)] for number, side in enumerate(sides)}
+    illegal = isinstance(verdict, Move) and not verdict.legal
 
-    _ground(canvas, table)
+    if table.battlefield:
+        picture.hexes(table.battlefield)
+    for area in table.areas:
+        picture.shape(area.outline, *_GROUND[area.kind])
+        picture.name(np.mean(area.outline, axis=0), f"{area.name} ({area.kind})", FAINT_INK, 13)
     for charge in {(c.target, c.face): c for c in charges if c.visible}.values():
-        _zones(canvas, charge, table.settings.zone_angle)
-    for part in parts:
-        _swept(canvas, part.steps, colours[part.start.side] if part.legal else _ALARM)
+        picture.zones(charge, table.settings.zone_angle)
+    for part in (part for part in parts if part.steps):
+        swept = outlines.joined([step.swept for step in part.steps])
+        picture.shape(swept, colours[part.start.side] if part.legal else _ALARM, 0.16)
     for unit in table.units:
-        left = any(unit.name == other.name for other in moved)
-        _unit(canvas, unit, colours[unit.side], ghost=left)
+        picture.unit(unit, colours[unit.side], ghost=any(unit.name == u.name for u in moved))
     for unit in finals:
         if not unit.stands_as(closed.get(unit.name, unit)):
-            _unit(canvas, unit, colours[unit.side], ghost=True)
+            picture.unit(unit, colours[unit.side], ghost=True)
     for unit in moved:
-        illegal = isinstance(verdict, Move) and not verdict.legal
-        _unit(canvas, unit, _ALARM if illegal else colours[unit.side], ghost=illegal)
+        picture.unit(unit, _ALARM if illegal else colours[unit.side], ghost=illegal)
     if isinstance(verdict, Move):
-        _collisions(canvas, table, verdict)
+        picture.collisions(table, verdict)
     for part in parts:
-        _path(canvas, part.start, part.steps)
+        picture.path(part.start, part.steps)
     for charge in charges:
-        _sight_and_contact(canvas, charge, table.battlefield)
+        if table.battlefield and charge.view and not charge.view.clear:
+            picture.blocked_sight(charge.view, table.battlefield)
+        if charge.contact:
+            picture.dot(charge.contact, _YELLOW, 7)
     for unit in {unit.name: unit for unit in (*table.units, *moved)}.values():
-        canvas.text(unit.centre, unit.name)
-    return canvas.finished(captions)
+        picture.name(unit.centre, unit.name)
+    return picture.with_captions()
 
 
-def _ground(canvas: Canvas, table: Table) -> None:
-    if table.battlefield:
-        _hexes(canvas, table.battlefield)
-    for area in table.areas:
-        outline = np.array(area.outline)
-        canvas.fill(outline, *_GROUND[area.kind])
-        canvas.outline(outline, _GROUND[area.kind][0])
-        canvas.text(outline.mean(axis=0), f"{area.name} ({area.kind})", _GREY, 13)
+class _TableTop:
+    """Shows at least the given points of the table, over the captions."""
 
+    def __init__(self, points: Floats, captions: Sequence[str], font: Font) -> None:
+        low, high = points.min(axis=0), points.max(axis=0)
+        extent = (high - low) * 1.12 + 6
+        self.scale = float(min(_WIDTH / extent[0], _MOST_HEIGHT / extent[1]))
+        """Pixels a centimetre."""
+        self.size = np.array([_WIDTH, max(round(extent[1] * self.scale), _LEAST_HEIGHT)])
+        self.low, self.high = (low + high + np.outer((-1, 1), self.size) / self.scale) / 2
+        ruler_cm, room = round_number(_WIDTH / 5 / self.scale), _WIDTH - 2 * _MARGIN
+        self.under = legend.stack(
+            legend.key([legend.ruler(ruler_cm * self.scale, f"{ruler_cm:g} cm")], room, font),
+            *(legend.paragraph(caption, room, font) for caption in captions),
+        )
+        self.pen = ImagePen((_WIDTH, self.size[1] + self.under.height + _MARGIN), font)
 
-def _hexes(canvas: Canvas, battlefield: Battlefield) -> None:
-    """Higher ground is darker."""
-    hexmap, ids = battlefield.los.map, battlefield.ids_within(canvas.low, canvas.high)
-    if not 0 < len(ids) <= _MOST_HEXES:
-        return
-    levels = hexmap.ground[ids].astype(np.float64)
-    heights = (levels - levels.min()) / max(np.ptp(levels), 1)
-    shapes = battlefield.outlines(ids)
-    for shape, height in zip(shapes, heights, strict=True):
-        canvas.fill(shape, _EARTH, 0.55 * height)
-    for kind in ("hindering", "impassable"):
-        for shape in battlefield.outlines(battlefield.holding(getattr(battlefield, kind), ids)):
-            canvas.fill(shape, *_GROUND[kind])
-    labelled = battlefield.cm_per_hex * canvas.scale >= _LEAST_PIXELS_TO_LABEL
-    for hex_id, shape in zip(ids.tolist(), shapes, strict=True):
-        canvas.outline(shape, (196, 188, 174), 0.5)
-        if labelled:
-            top = shape.mean(axis=0) - np.array([0, 0.3 * battlefield.cm_per_hex])
-            canvas.text(top, hexmap.label(hex_id), _GREY, 11, halo=False)
+    def with_captions(self) -> Image.Image:
+        self.pen.mat(*self.size)
+        self.pen.box(0, self.size[1], _WIDTH, self.size[1] + 1, INK)
+        self.under.draw(self.pen.moved(_MARGIN, self.size[1]))
+        self.pen.font.warn()
+        return self.pen.image
 
+    def at(self, points: ArrayLike) -> Floats:
+        """Points of the table, in pixels."""
+        return np.asarray(np.clip((np.asarray(points) - self.low) * self.scale, -1e6, 1e6))
 
-def _zones(canvas: Canvas, charge: Charge, zone_angle: float) -> None:
-    past_the_edge = 1.5 * float(np.linalg.norm(canvas.high - canvas.low))
-    lines = zones.zone_lines(charge.target, zone_angle, past_the_edge)
-    first = zones.FACES.index(charge.face)
-    canvas.fill(np.vstack([lines[first], lines[(first + 1) % 4][::-1]]), _YELLOW, 0.16)
-    for line in lines:
-        canvas.dashes(line, _GREY)
+    def shape(self, corners: ArrayLike, colour: Colour, opacity: float, edge: float = 1) -> None:
+        pixels = self.at(corners)
+        self.pen.fill(pixels, colour, opacity)
+        self.pen.line([*pixels, pixels[0]], colour, edge)
 
+    def dot(self, point: ArrayLike, colour: Colour, radius: float) -> None:
+        self.pen.dot(self.at(point), radius, INK)
+        self.pen.dot(self.at(point), radius - 1.5, colour)
 
-def _swept(canvas: Canvas, steps: Sequence[Step], colour: Colour) -> None:
-    if steps:
-        outline = outlines.joined([step.swept for step in steps])
-        canvas.fill(outline, colour, 0.16)
-        canvas.outline(outline, colour)
+    def name(self, point: ArrayLike, text: str, colour: Colour = INK, size: int = 15) -> None:
+        x, y = self.at(point).tolist()
+        self.pen.plate(x, y, printable(text, 60), size * 1.1, PAPER)
+        self.pen.text(x, y, printable(text, 60), size, colour)
 
+    def hexes(self, battlefield: Battlefield) -> None:
+        """Higher ground is darker."""
+        hexmap, pitch = battlefield.los.map, battlefield.cm_per_hex * self.scale
+        view = battlefield.view.cropped(self.low, self.high).moved(*-self.low).scaled(self.scale)
+        ids = view.window.ids.ravel()
+        if not (present := hexmap.present[ids]).any():
+            return
+        levels = hexmap.ground[ids]
+        ramp = Ramp("", HEIGHTS, int(levels[present].min()), int(levels[present].max()))
+        shades = ramp.shades(levels)
+        for kind in ("hindering", "impassable"):
+            held = np.isin(ids, battlefield.holding(getattr(battlefield, kind), ids))
+            colour, opacity = _GROUND[kind]
+            shades[held] += opacity * (colour - shades[held])
+        self.pen.hexes(view, shades, present, float(pitch >= _LEAST_PITCH_FOR_EDGES))
+        for hex_id in ids[present].tolist() if pitch >= _LEAST_PITCH_FOR_LABELS else ():
+            x, y = view.centres(hex_id).tolist()
+            self.pen.text(x, y - 0.3 * pitch, printable(hexmap.label(hex_id)), 11, FAINT_INK)
 
-def _collisions(canvas: Canvas, table: Table, move: Move) -> None:
-    """The ground that the mover would take from others, drawn over them."""
-    numbers = {broken.step for broken in move.violations if broken.rule == "collision"}
-    for number, step in enumerate(move.steps, 1):
-        if number in numbers:
-            solid, _ = table.around(step.after, float(np.ptp(step.swept, axis=0).max()))
-            for patch in outlines.shared(step.swept, step.after.to_table(solid.corners)):
-                canvas.fill(patch, _ALARM)
-                canvas.outline(patch, INK, 2)
+    def zones(self, charge: Charge, zone_angle: float) -> None:
+        past_the_edge = 1.5 * float(np.linalg.norm(self.high - self.low))
+        lines = self.at(zones.zone_lines(charge.target, zone_angle, past_the_edge))
+        first = zones.FACES.index(charge.face)
+        self.pen.fill(np.vstack([lines[first], lines[(first + 1) % 4][::-1]]), _YELLOW, 0.16)
+        for start, end in lines:
+            self.pen.dashes(start, end, FAINT_INK, 1)
 
+    def collisions(self, table: Table, move: Move) -> None:
+        """The ground that the mover would take from others, drawn over them."""
+        numbers = {broken.step for broken in move.violations if broken.rule == "collision"}
+        for number, step in enumerate(move.steps, 1):
+            if number in numbers:
+                solid, _ = table.around(step.after, float(np.ptp(step.swept, axis=0).max()))
+                for patch in outlines.shared(step.swept, step.after.to_table(solid.corners)):
+                    self.shape(patch, _ALARM, 1)
+                    self.shape(patch, INK, 0, 2)
 
-def _unit(canvas: Canvas, unit: Unit, colour: Colour, *, ghost: bool) -> None:
-    for base in unit.model_corners:
-        canvas.fill(base, colour, 0.22 if ghost else 1)
-        canvas.outline(base, PAPER, 0.5)
-    canvas.outline(unit.corners, colour, 1.5)
-    size = min(unit.frontage / 4, unit.depth / 3, 10 / canvas.scale)
-    canvas.line(unit.corners[:2], colour if ghost else INK, 3)
-    canvas.fill(unit.to_table([(-size, -size), (0, 0), (size, -size)]), colour if ghost else INK)
+    def unit(self, unit: Unit, colour: Colour, *, ghost: bool) -> None:
+        bases, ink = self.at(unit.model_corners), colour if ghost else INK
+        for base in bases:
+            self.pen.fill(base, colour, 0.22 if ghost else 1)
+        self.pen.lines(bases[:, [0, 1, 2, 3, 0]], PAPER, 0.6)
+        self.shape(unit.corners, colour, 0, 1.5)
+        size = min(unit.frontage / 4, unit.depth / 3, 10 / self.scale)
+        self.pen.line(self.at(unit.corners[:2]), ink, 3)
+        self.pen.fill(self.at(unit.to_table([(-size, -size), (0, 0), (size, -size)])), ink)
 
+    def path(self, start: Unit, steps: Sequence[Step]) -> None:
+        """The track of the middle of the front edge."""
+        points, befores = [start.at], [start, *(step.after for step in steps)][:-1]
+        for before, step in zip(befores, steps, strict=True):
+            if isinstance(step.order, Wheel):
+                angles = np.linspace(0, step.order.sign * step.order.degrees, 30).tolist()
+                points += [before.wheeled(angle).at for angle in angles]
+            points.append(step.after.at)
+        self.pen.line(self.at(points), INK, 1.5)
+        for unit in befores:
+            self.dot(unit.at, PAPER, 4)
 
-def _path(canvas: Canvas, start: Unit, steps: Sequence[Step]) -> None:
-    """The track of the middle of the front edge."""
-    points: list[Floats] = [np.array(start.at)]
-    for before, step in zip([start, *(step.after for step in steps)], steps, strict=False):
-        if isinstance(step.order, Wheel):
-            angles = np.linspace(0, step.order.sign * step.order.degrees, 30).tolist()
-            points += [np.array(before.wheeled(angle).at) for angle in angles]
-        points.append(np.array(step.after.at))
-    canvas.line(points, INK, 1.5)
-    for unit in (start, *(step.after for step in steps[:-1])) if steps else ():
-        canvas.dot(unit.at, PAPER, 3.5)
-
-
-def _sight_and_contact(canvas: Canvas, charge: Charge, battlefield: Battlefield | None) -> None:
-    if battlefield and charge.view and not charge.view.clear:
-        ends = [battlefield.centre(label) for label in (charge.view.from_hex, charge.view.to_hex)]
-        canvas.dashes(np.array(ends), _ALARM, 2.5)
-        if charge.view.blocker:
-            (shape,) = battlefield.outlines(battlefield.los.map.ids([charge.view.blocker]))
-            canvas.outline(shape, _ALARM, 3)
-            canvas.text(shape.mean(axis=0), "blocks", _ALARM, 13)
-    if charge.contact:
-        canvas.dot(charge.contact, _YELLOW, 7)
+    def blocked_sight(self, view: View, battlefield: Battlefield) -> None:
+        start, end = self.at([battlefield.centre(label) for label in (view.from_hex, view.to_hex)])
+        self.pen.dashes(start, end, _ALARM, 2.5)
+        if view.blocker:
+            corners = battlefield.view.outlines(battlefield.los.map.id(view.blocker))
+            self.shape(corners, _ALARM, 0, 3)
+            self.name(battlefield.centre(view.blocker), "blocks", _ALARM, 13)

@@ -8,7 +8,6 @@ from typing import Any
 from hexlos.tactics.charges.charging import Charge
 from hexlos.tactics.charges.phase_values import Outcome, Phase
 from hexlos.tactics.combat.resolution import Chance, Comparison, Force, Melee
-from hexlos.tactics.records import Record
 from hexlos.tactics.tabletop.manoeuvre import Move, Step, Violation
 from hexlos.tactics.tabletop.orders import Advance, ChangeFormation, Order, Turn, Wheel
 from hexlos.tactics.tabletop.units import Unit, cm, figure
@@ -24,7 +23,7 @@ def to_json(value: object) -> Any:
         keys = {name: to_json(getattr(value, name)) for name in shown}
         if isinstance(value, Chance):
             keys.update(probability=float(value.probability), exact=str(value.probability))
-        return {"order": value.order, **keys} if isinstance(value, Record) and value.order else keys
+        return keys
     if isinstance(value, dict):
         return {key: to_json(item) for key, item in value.items()}
     if isinstance(value, tuple):

@@ -1,66 +1,62 @@
 """The orders that a unit can be given."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, field
 from typing import Annotated, Literal
 
-from hexlos.tactics.records import Between, Record
+from pydantic import Field
+
+from hexlos.tactics.records import Real, Record
 from hexlos.tactics.tabletop.units import Distance, Facing, Models
 
 
-@dataclass(frozen=True)
 class Advance(Record):
     """Straight ahead, by `distance` centimetres."""
 
-    order = "advance"
+    order: Literal["advance"] = field(default="advance", kw_only=True)
     distance: Distance
 
 
-@dataclass(frozen=True)
 class Wheel(Record):
     """Pivot on the front corner on the side of `direction`."""
 
-    order = "wheel"
+    order: Literal["wheel"] = field(default="wheel", kw_only=True)
     direction: Literal["left", "right"]
-    degrees: Annotated[float, Between(0, 360)]
+    degrees: Annotated[Real, Field(ge=0, le=360)]
 
     @property
     def sign(self) -> int:
         return 1 if self.direction == "right" else -1
 
 
-@dataclass(frozen=True)
 class Turn(Record):
     """Every model turns on the spot."""
 
-    order = "turn"
+    order: Literal["turn"] = field(default="turn", kw_only=True)
     direction: Literal["left", "right", "about"]
 
 
-@dataclass(frozen=True)
 class ChangeFormation(Record):
     """Widen or narrow the front rank to `files`, at one `flank` or evenly at both."""
 
-    order = "change-formation"
+    order: Literal["change-formation"] = field(default="change-formation", kw_only=True)
     files: Models
     flank: Literal["left", "right", "both"] = "both"
 
 
-@dataclass(frozen=True)
 class Reform(Record):
     """Form up afresh about the centre of the front rank. What is left out stays as it is."""
 
-    order = "reform"
+    order: Literal["reform"] = field(default="reform", kw_only=True)
     _: KW_ONLY
     facing: Facing | None = None
     files: Models | None = None
 
 
-@dataclass(frozen=True)
 class Rally(Reform):
     """Stop fleeing, and reform."""
 
-    order = "rally"
+    order: Literal["rally"] = field(default="rally", kw_only=True)  # type: ignore[assignment]
 
 
 Order = Advance | Wheel | Turn | ChangeFormation | Reform | Rally
-Orders = Annotated[tuple[Order, ...], Between(0, 50)]
+Orders = Annotated[tuple[Annotated[Order, Field(discriminator="order")], ...], Field(max_length=50)]

@@ -1,13 +1,13 @@
-"""Polygon work, which Shapely does. It is imported on first use, as melee has no need of it."""
+"""Polygon work, which Shapely does."""
 
 import math
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import shapely
 from numpy.typing import ArrayLike
 
-from hexlos.errors import MissingExtra
 from hexlos.grid.layout import Floats
 from hexlos.tactics.tabletop.units import Unit
 
@@ -23,25 +23,23 @@ def as_piece(corners: Floats) -> Floats:
 
 def encloses_ground(outline: ArrayLike) -> bool:
     """Whether an outline has an inside, and does not cross or touch itself."""
-    polygon = _shapely().Polygon(outline)
+    polygon = shapely.Polygon(outline)
     return bool(polygon.is_valid and polygon.area > 1e-6)
 
 
 def convex_pieces(outline: ArrayLike) -> Floats:
     """An outline cut into triangles."""
-    shapely = _shapely()
     triangles = shapely.constrained_delaunay_triangles(shapely.Polygon(outline)).geoms
     return np.array([as_piece(np.array(triangle.exterior.coords)) for triangle in triangles])
 
 
 def gap(first: Floats, second: Floats) -> float:
     """The distance between two outlines, either of which may be a line of two points."""
-    return float(_shapely().distance(_shape(first), _shape(second)))
+    return float(shapely.distance(_shape(first), _shape(second)))
 
 
 def nearest_point(first: Floats, second: Floats) -> tuple[float, float]:
     """The point of `first` nearest to `second`; where two edges lie together, their middle."""
-    shapely = _shapely()
     near = _shape(first) & _shape(second).buffer(gap(first, second) + 1e-5)
     point = near.centroid if near else shapely.shortest_line(_shape(first), _shape(second)).centroid
     return point.x, point.y
@@ -68,7 +66,6 @@ def wheel_outline(unit: Unit, degrees: float) -> Floats:
 
 def joined(outlines: Sequence[Floats]) -> Floats:
     """The outline of shapes that overlap one another."""
-    shapely = _shapely()
     # The tiny buffer closes the cracks that rounding leaves along shared edges.
     shapes = [shapely.make_valid(_shape(o)).buffer(1e-7, join_style="bevel") for o in outlines]
     whole = max(shapely.get_parts(shapely.union_all(shapes)), key=lambda part: part.area)
@@ -77,19 +74,10 @@ def joined(outlines: Sequence[Floats]) -> Floats:
 
 def shared(outline: Floats, pieces: Floats) -> list[Floats]:
     """The outline of each patch that an outline has in common with some convex pieces."""
-    shapely = _shapely()
     whole = shapely.union_all([_shape(piece).buffer(1e-7, join_style="bevel") for piece in pieces])
     parts = shapely.get_parts(shapely.make_valid(_shape(outline)) & whole)
     return [np.array(part.exterior.coords)[:-1] for part in parts if part.area > 1e-4]
 
 
 def _shape(points: Floats) -> Any:
-    return _shapely().LineString(points) if len(points) == 2 else _shapely().Polygon(points)
-
-
-def _shapely() -> Any:
-    try:
-        import shapely
-    except ImportError:
-        raise MissingExtra.named("tactics", "measuring on the table") from None
-    return shapely
+    return shapely.LineString(points) if len(points) == 2 else shapely.Polygon(points)

@@ -84,6 +84,17 @@ class Block:
         around = points * np.array([sign, 1]) - np.array([self.frontage / 2, 0])
         return _angles_onto(around[:, None], 0, np.array([0, -self.frontage])).ravel() % 360
 
+    def pinches(self, points: Floats, sign: int) -> tuple[Floats, Floats]:
+        """Each advance and wheel after which the block's sides just touch two of the points."""
+        around = points * np.array([sign, 1]) - np.array([self.frontage / 2, 0])
+        # Where the first point and the second lie: on the inner side, or on the outer.
+        first, second = np.array([[0, 0, 1], [0, 1, 1]]) * -self.frontage
+        degrees = _angles_onto((around[:, None] - around)[:, :, None], 0, first - second) % 360
+        across, ahead = around.T[:, :, None, None, None]
+        cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+        advances = ahead - (across * cos - first[:, None]) / np.where(sin > 1e-9, sin, np.nan)
+        return advances.ravel(), degrees.ravel()
+
     def _crossings(self, around: Floats) -> Floats:
         """The right wheels, about the origin, at which a corner crosses the line of an edge."""
         near = -self.margin

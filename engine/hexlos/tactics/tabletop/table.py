@@ -1,14 +1,23 @@
 """The tabletop: units, ground, and the rules that can be changed."""
 
-from dataclasses import KW_ONLY, dataclass, field, replace
+from dataclasses import KW_ONLY, field, replace
 from functools import cached_property
 from typing import Annotated, Literal, NamedTuple, Self
 
 import numpy as np
+from pydantic import Field
 
 from hexlos.checks import choice
 from hexlos.grid.layout import Floats
-from hexlos.tactics.records import Between, Record, TacticsError, item_key, require_distinct
+from hexlos.tactics.records import (
+    Items,
+    Real,
+    Record,
+    TacticsError,
+    Text,
+    item_key,
+    require_distinct,
+)
 from hexlos.tactics.tabletop import outlines
 from hexlos.tactics.tabletop.battlefield import Battlefield
 from hexlos.tactics.tabletop.sweeps import TOUCH, Block, in_box
@@ -16,7 +25,6 @@ from hexlos.tactics.tabletop.units import Distance, Point, Unit, cm
 from hexlos.tactics.tabletop.wheels import WheelMethod
 
 
-@dataclass(frozen=True)
 class Settings(Record):
     """The rules of manoeuvre and charges that differ between tables.
 
@@ -31,23 +39,22 @@ class Settings(Record):
 
     _: KW_ONLY
     wheel: WheelMethod = "chord"
-    hindered_speed: Annotated[float, Between(0.01, 1)] = 0.5
+    hindered_speed: Annotated[Real, Field(ge=0.01, le=1)] = 0.5
     march_distance: Distance = 16
     march_whole_path: bool = False
-    front_arc: Annotated[float, Between(0, 360)] = 90
-    zone_angle: Annotated[float, Between(1, 89)] = 45
+    front_arc: Annotated[Real, Field(ge=0, le=360)] = 90
+    zone_angle: Annotated[Real, Field(ge=1, le=89)] = 45
     stop_short: Distance = 2
 
 
-@dataclass(frozen=True)
 class Area(Record):
     """A patch of ground. An obstacle, such as a hedge, slows a unit as hindering ground does."""
 
-    name: str
+    name: Text
     kind: Literal["hindering", "obstacle", "impassable"]
-    outline: Annotated[tuple[Point, ...], Between(3, 100)]
+    outline: Annotated[tuple[Point, ...], Field(min_length=3, max_length=100)]
 
-    def _check(self) -> None:
+    def __post_init__(self) -> None:
         if not outlines.encloses_ground(self.outline):
             raise TacticsError(
                 "outline crosses itself or encloses nothing; list the corners in order around it"
@@ -65,17 +72,16 @@ class Pieces(NamedTuple):
     corners: Floats
 
 
-@dataclass(frozen=True)
 class Table(Record):
     """Everything in play. No two units overlap, and none stands on impassable ground."""
 
-    units: Annotated[tuple[Unit, ...], Between(1, 100)]
-    areas: tuple[Area, ...] = ()
+    units: Annotated[tuple[Unit, ...], Field(min_length=1, max_length=100)]
+    areas: Items[Area] = ()
     _: KW_ONLY
     settings: Settings = field(default_factory=Settings)
     battlefield: Battlefield | None = None
 
-    def _check(self) -> None:
+    def __post_init__(self) -> None:
         require_distinct("units", "name", (unit.name for unit in self.units))
         for number, unit in enumerate(self.units, 1):
             # A legal move may leave a corner a TOUCH deep both ways, so up to √2 times that in all.

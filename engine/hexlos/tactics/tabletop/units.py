@@ -6,26 +6,26 @@ first coordinate runs to its right and the second ahead.
 """
 
 import math
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, replace
 from typing import Annotated, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from pydantic import Field
 
 from hexlos.grid.layout import Floats
-from hexlos.tactics.records import Between, Record, refuse
+from hexlos.tactics.records import Real, Record, Text, Whole, refuse
 
 MAX_MODELS = 500
 
-Coordinate = Annotated[float, Between(-1_000_000, 1_000_000)]
+Coordinate = Annotated[Real, Field(ge=-1_000_000, le=1_000_000)]
 Point = tuple[Coordinate, Coordinate]
-Facing = Annotated[float, Between(-360, 360)]
-Models = Annotated[int, Between(1, MAX_MODELS)]
-Distance = Annotated[float, Between(0, 1000)]
-_BaseSide = Annotated[float, Between(0.1, 50)]
+Facing = Annotated[Real, Field(ge=-360, le=360)]
+Models = Annotated[Whole, Field(ge=1, le=MAX_MODELS)]
+Distance = Annotated[Real, Field(ge=0, le=1000)]
+_BaseSide = Annotated[Real, Field(ge=0.1, le=50)]
 
 
-@dataclass(frozen=True)
 class Unit(Record):
     """A block of models. A short rear rank stands in the middle, and takes a full rank's room.
 
@@ -37,20 +37,20 @@ class Unit(Record):
     turned  how far clockwise the models have turned on the spot since they formed up
     """
 
-    name: str
+    name: Text
     _: KW_ONLY
-    side: str
+    side: Text
     at: Point
     facing: Facing = 0
     models: Models
     files: Models
     base: tuple[_BaseSide, _BaseSide] = (2, 2)
-    move: Annotated[float, Between(0, 100)]
+    move: Annotated[Real, Field(ge=0, le=100)]
     turned: Literal[0, 90, 180, 270] = 0
     frenzied: bool = False
     fleeing: bool = False
 
-    def _check(self) -> None:
+    def __post_init__(self) -> None:
         if self.files > self.models:
             raise refuse("files", self.files, f"it cannot be more than the {self.models} models")
 

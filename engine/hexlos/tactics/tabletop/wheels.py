@@ -5,13 +5,14 @@ from typing import Annotated, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
+from pydantic import Field
 
 from hexlos.grid.layout import Floats
-from hexlos.tactics.records import Between, checked
+from hexlos.tactics.records import Real, checked
 
 WheelMethod = Literal["arc", "chord", "corrected"]
 
-_Length = Annotated[float, Between(0, 100_000)]
+_Length = Annotated[Real, Field(ge=0, le=100_000)]
 _CORRECTION_CM, _CORRECTION_DEGREES = 0.5, 45
 
 
@@ -22,7 +23,7 @@ def wheel_cost(frontage: float, degrees: float, method: WheelMethod = "chord") -
     with 0.5 cm for each 45°. A negative frontage, over 360° or another method is a TacticsError.
     """
     frontage = checked(frontage, _Length, "frontage")
-    degrees = checked(degrees, Annotated[float, Between(-360, 360)], "degrees")
+    degrees = checked(degrees, Annotated[Real, Field(ge=-360, le=360)], "degrees")
     return float(wheel_costs(frontage, degrees, checked(method, WheelMethod, "method")))
 
 
