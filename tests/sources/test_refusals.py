@@ -4,6 +4,7 @@ import gzip
 import zipfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 import rasterio
 import rasterio.shutil
@@ -82,3 +83,29 @@ def test_a_small_file_of_very_many_cells_is_refused_but_for_a_window(tmp_path, r
 def test_a_small_file_of_one_vast_block_is_refused(tmp_path, refusal):
     path = sparse(tmp_path / "dem.tif", 8192, 8192, "float64")
     assert "the limit is 100 times the file" in refusal(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("a.nc", {"driver": "netCDF", "format": "NC"}),
+        ("a.nc", {"driver": "netCDF", "format": "NC2"}),
+        ("a.img", {"driver": "ENVI"}),
+    ],
+)
+def test_cells_that_are_cut_off_are_not_read_as_0(tmp_path, raster, refusal, name, settings):
+    path, mosaic = tmp_path / name, tmp_path / "a.vrt"
+    rasterio.shutil.copy(raster(np.full((20, 20), 61, "int16")), path, **settings)
+    rasterio.shutil.copy(path, mosaic, driver="VRT")
+    assert hexlos.load(path).level[0] == 10
+    path.write_bytes(path.read_bytes()[:-2])
+    assert "cut short: it has" in refusal(path)
+    assert "cut short: it has" in refusal(path, allow_remote=True)
+    assert name != "a.nc" or "cut short: it has" in refusal(mosaic)
+
+
+def test_a_netcdf_file_must_hold_all_its_records(write, refusal):
+    """Each of its three records holds a time and 5 by 5 heights, both padded by two bytes."""
+    whole = (Path(__file__).with_name("maps") / "records.nc").read_bytes()
+    assert hexlos.load(write(whole, "a.nc"), band=3).level[0] == 10
+    assert "cut short: it has" in refusal(write(whole[:-3], "a.nc"), band=3)

@@ -1,10 +1,8 @@
 """A netCDF variable's axes, in any order, direction and unit. GDAL assumes that x comes last."""
 
-import math
 import os
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from affine import Affine
@@ -15,6 +13,7 @@ from hexlos.checks import shown
 from hexlos.errors import MapError
 from hexlos.grid.layout import Floats
 from hexlos.lengths import parse_length
+from hexlos.sources.raster.truncation import classic_dimensions
 
 _NAMES = {
     **dict.fromkeys(("x", "lon", "long", "longitude", "rlon", "easting", "east"), "x"),
@@ -26,7 +25,6 @@ _COMPASS = {"e": "x", "east": "x", "w": "x", "west": "x", "n": "y", "north": "y"
 _EVEN = 0.1
 """How far, in cells, a coordinate may be from its place on an even axis."""
 _MAX_AXIS = 1 << 24
-_TYPE_BYTES = {1: 1, 2: 1, 3: 2, 4: 4, 5: 4, 6: 8, 7: 1, 8: 2, 9: 4, 10: 8, 11: 8}
 
 
 class _Axis(NamedTuple):
@@ -122,9 +120,8 @@ def _axis(path: str, name: str) -> _Axis | None:
 def _dimensions(path: str, variable: str) -> list[str]:
     """The names of a variable's dimensions in order, which rasterio does not give."""
     try:
-        with open(path, "rb") as file:  # noqa: PTH123
-            if file.read(3) == b"CDF":
-                return _ClassicHeader(file).dimensions(variable)
+        if (classic := classic_dimensions(path)) is not None:
+            return classic.get(variable, [])
         import h5py  # netCDF-4 is HDF5
 
         with h5py.File(path, "r", locking=False) as tree:
@@ -137,50 +134,3 @@ def _dimensions(path: str, variable: str) -> list[str]:
             return [axis[0].name if len(axis) else "" for axis in dimensions]
     except (OSError, ValueError, LookupError, RuntimeError) as error:
         raise MapError("the netCDF file's axes cannot be read, and it may be damaged") from error
-
-
-class _ClassicHeader:
-    """The header of a netCDF file in version 1, 2 or 5, from its fourth byte."""
-
-    def __init__(self, file: BinaryIO) -> None:
-        self._file, self._size = file, os.fstat(file.fileno()).st_size
-        version = self._number(1)
-        self._count_bytes, self._offset_bytes = {1: (4, 4), 2: (4, 8), 5: (8, 8)}[version]
-
-    def dimensions(self, variable: str) -> list[str]:
-        self._count()  # records
-        names = []
-        for name in self._entries():
-            names.append(name)
-            self._count()  # its length
-        self._skip_attributes()
-        for name in self._entries():
-            own = [names[self._count()] for _ in range(self._count())]
-            if name == variable:
-                return own
-            self._skip_attributes()
-            self._bytes(4 + self._count_bytes + self._offset_bytes)  # its type, size and start
-        return []
-
-    def _entries(self) -> Iterator[str]:
-        self._number(4)  # what the list holds
-        for _ in range(self._count()):
-            yield self._padded(self._count()).decode(errors="replace")
-
-    def _skip_attributes(self) -> None:
-        for _ in self._entries():
-            self._padded(_TYPE_BYTES[self._number(4)] * self._count())
-
-    def _count(self) -> int:
-        return self._number(self._count_bytes)
-
-    def _number(self, size: int) -> int:
-        return int.from_bytes(self._bytes(size))
-
-    def _padded(self, size: int) -> bytes:
-        return self._bytes(4 * math.ceil(size / 4))[:size]
-
-    def _bytes(self, size: int) -> bytes:
-        if self._file.tell() + size > self._size:
-            raise ValueError("the header runs past the end of the file")
-        return self._file.read(size)

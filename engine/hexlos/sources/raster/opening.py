@@ -27,6 +27,7 @@ from hexlos.sources.raster.mosaic import VrtCopier
 from hexlos.sources.raster.netcdf import read_axes
 from hexlos.sources.raster.network import could_be_remote
 from hexlos.sources.raster.text_grid import cleaned
+from hexlos.sources.raster.truncation import refuse_truncated
 from hexlos.sources.raster.vrt import is_vrt, local_sources, refuse_depth
 from hexlos.sources.remarks import naming
 
@@ -108,6 +109,7 @@ def _accepted(dataset: Dataset) -> Dataset:
     """Call this only once its references are checked: GDAL opens overviews to list its files."""
     note_input(*dataset.files)  # with its sidecars, and the tiles of a VRT
     refuse_large_block(dataset)
+    refuse_truncated(dataset)
     return dataset
 
 
