@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hexlos.grid import Ints
-from hexlos.lookup.heights import ON_THE_GROUND, Heights
+from hexlos.lookup.heights import Heights
 from hexlos.sources.walls import written_cells
 from hexlos.terrain import HexMap
 from hexlos.terrain.fields import LEVEL, PRESENT, fields_in_use
@@ -24,7 +24,7 @@ class Pending(NamedTuple):
 
     size: int
     """The file's bytes, near enough; for a compressed format, before compression."""
-    write: Callable[[Path], None]
+    write: Callable[[Path], object]
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Layer:
     """By id: the hexes that go into a list. A viewshed lists only those that are seen."""
     area: NDArray[np.bool_]
     """By id: the hexes that were asked about. The others' values are 0."""
-    heights: Heights = ON_THE_GROUND
+    heights: Heights
 
     @cached_property
     def _walls(self) -> dict[int, str]:

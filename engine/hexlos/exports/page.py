@@ -44,11 +44,7 @@ def players_page(los: Queries) -> Pending:
     facts["exposure"] = los.exposure().tolist() if los.stores() else None
     facts["drawing"]["counted_heights"] = [0] * los.stores()
     page = standalone_page(built_file, facts).encode()
-
-    def write(path: Path) -> None:
-        path.write_bytes(page)
-
-    return Pending(len(page), write)
+    return Pending(len(page), lambda path: path.write_bytes(page))
 
 
 def _built_file(los: LineOfSight) -> bytes:

@@ -17,7 +17,7 @@ from hexlos.sources.raster.fitting import fit_grid
 from hexlos.sources.raster.locating import CellLocator
 from hexlos.sources.raster.lonlat import in_own_coordinates
 from hexlos.sources.raster.sampling import fill_voids, sample
-from hexlos.sources.raster.tiles import Surface, open_surface
+from hexlos.sources.raster.tiles import open_surface
 from hexlos.sources.remarks import Remarks
 from hexlos.sources.values import LOWEST
 from hexlos.terrain import HexMap
@@ -44,17 +44,20 @@ def _ground(names: list[str], options: MapOptions, remarks: Remarks) -> HexMap:
     """The map with its levels, and no terrain yet."""
     with open_surface(names, options, remarks) as surface:
         options = in_own_coordinates(options, surface)
-        fit = fit_grid(surface.frame, surface.extent, options, remarks)
-        grid = fit.labels.grid
-        locator = CellLocator.of(grid, surface.extent, surface.frame, fit.placement)
+        labels, placement, hex_size = fit_grid(surface.frame, options, remarks)
+        grid = labels.grid
+        locator = CellLocator(grid, surface.frame, placement)
         if not locator.area.size:
             raise MapError(
                 "the hex grid is off the raster; give `anchor` in its coordinates, X first"
             )
         refraction = USUAL_REFRACTION if options.refraction is None else options.refraction
-        curvature = Curvature(grid, fit.hex_size, refraction) if options.curvature else None
+        curvature = Curvature(grid, hex_size, refraction) if options.curvature else None
         if options.base_height == LOWEST:
-            options = _from_lowest(surface, locator, options, curvature, remarks)
+            # A pass of its own, since sampling turns cells into levels as it goes.
+            metres = sample(surface, locator, replace(options, base_height=0), curvature).metres
+            options = replace(options, base_height=base_height(metres, options))
+            remarks.notes.append(f"level 0 starts at the lowest hex, {options.base_height:,.2f} m")
         metres, interpolated, fine, why_no_fine = sample(surface, locator, options, curvature)
     if interpolated:
         remarks.notes.append(f"{interpolated:,} hexes lie between cells, and are interpolated")
@@ -86,29 +89,15 @@ def _ground(names: list[str], options: MapOptions, remarks: Remarks) -> HexMap:
         fine, why_no_fine = None, "some of its hexes hold no raster cell; use a larger `hex_size`"
     terrain, _ = options.terrain_names.renamed([""], np.zeros(grid.size, np.uint8))
     return HexMap(
-        fit.labels,
+        labels,
         level,
         present=present,
-        hex_size=fit.hex_size,
+        hex_size=hex_size,
         level_height=options.metres_a_level,
         contours=options.contours or (),
         terrain=terrain,
-        placement=fit.placement,
+        placement=placement,
         curved=bool(curvature),
         fine=fine,
         why_no_fine=why_no_fine,
     )
-
-
-def _from_lowest(
-    surface: Surface,
-    locator: CellLocator,
-    options: MapOptions,
-    curvature: Curvature | None,
-    remarks: Remarks,
-) -> MapOptions:
-    """Finds the base in a pass of its own, since sampling turns cells into levels as it goes."""
-    metres = sample(surface, locator, replace(options, base_height=0), curvature).metres
-    base = base_height(metres, options)
-    remarks.notes.append(f"level 0 starts at the lowest hex, {base:,.2f} m")
-    return replace(options, base_height=base)

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from rasterio.enums import ColorInterp, MaskFlags
-from rasterio.windows import Window
 
 from hexlos.errors import MapError
 from hexlos.grid.layout import Floats
@@ -41,19 +40,15 @@ class Area(NamedTuple):
         """The part whose cell centres are within `margin` cells of these points' bounding box."""
         if not (np.isfinite(x).all() and np.isfinite(y).all()):
             return self
-        return Area(
-            max(self.left, int(np.ceil(x.min() - margin - 0.5))),
-            max(self.top, int(np.ceil(y.min() - margin - 0.5))),
-            min(self.right, int(np.floor(x.max() + margin + 0.5))),
-            min(self.bottom, int(np.floor(y.max() + margin + 0.5))),
-        )
+        starts = (int(np.ceil(axis.min() - margin - 0.5)) for axis in (x, y))
+        ends = (int(np.floor(axis.max() + margin + 0.5)) for axis in (x, y))
+        return self.overlap(Area(*starts, *ends))
+
+    def overlap(self, other: "Area") -> "Area":
+        return Area(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
 
     def holds(self, x: Floats, y: Floats) -> NDArray[np.bool_]:
         return (x >= self.left) & (x < self.right) & (y >= self.top) & (y < self.bottom)
-
-
-def extent(dataset: Dataset) -> Area:
-    return Area(0, 0, dataset.width, dataset.height)
 
 
 def pieces(dataset: Dataset, band: int, area: Area) -> Iterator[Area]:
@@ -74,15 +69,14 @@ def pieces(dataset: Dataset, band: int, area: Area) -> Iterator[Area]:
         cols = cols // block_cols * block_cols or cols
     for top in range(area.top - area.top % rows, area.bottom, rows):
         for left in range(area.left - area.left % cols, area.right, cols):
-            right, bottom = min(left + cols, area.right), min(top + rows, area.bottom)
-            yield Area(max(left, area.left), max(top, area.top), right, bottom)
+            yield area.overlap(Area(left, top, left + cols, top + rows))
 
 
 def read(
     dataset: Dataset, band: int, area: Area, *, use_nodata: bool = True
 ) -> tuple[NDArray[Any], NDArray[np.bool_]]:
     """The stored values, and which of them the file calls data."""
-    window = Window(area.left, area.top, area.shape[1], area.shape[0])
+    window = (area.top, area.bottom), (area.left, area.right)
     values = dataset.read(band, window=window)
     valid = np.isfinite(values)
     if values.dtype.kind == "f":

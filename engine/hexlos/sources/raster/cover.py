@@ -4,7 +4,6 @@ from dataclasses import replace
 from itertools import product
 
 import numpy as np
-from rasterio.crs import CRS
 
 from hexlos.checks import counted, listed
 from hexlos.errors import MapError
@@ -73,15 +72,15 @@ def _locator(
     assert placement is not None
     transform, own, _ = place_of(dataset, dataset.crs)
     crs = checked_crs(own, remote)
-    frame = Frame(transform, crs, None if own and own.is_geographic else 1.0)
+    frame = Frame(transform, dataset.shape, crs, None if own and own.is_geographic else 1.0)
     if crs and placement.crs is None:
         raise MapError("the cover has a CRS and the heights have none; give theirs with `crs`")
     if placement.crs and crs is None:
         remarks.notes.append("the cover has no CRS, and is taken to share that of the heights")
-    differs = crs is not None and CRS.from_wkt(crs) != CRS.from_wkt(placement.crs)
-    if differs:
+    locator = CellLocator(grid, frame, placement)
+    if locator.other_crs:
         refuse_online_shift(options.allow_remote)
-    return CellLocator.of(grid, cells.extent(dataset), frame, placement, differs)
+    return locator
 
 
 def _majority(dataset: Dataset, locator: CellLocator) -> Ints:

@@ -1,7 +1,7 @@
 """Laying the hex grid on the raster: to cover it, or to fit a printed map."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,38 +12,35 @@ from hexlos.lengths import format_length, parse_length
 from hexlos.limits import MAX_SIDE
 from hexlos.sources.options import MapOptions
 from hexlos.sources.printed import labels_like, letter_style, parse_labels
-from hexlos.sources.raster.cells import Area
 from hexlos.sources.raster.frame import Frame, smallest_hex
-from hexlos.sources.raster.plane import Plane, Points, true_plane
+from hexlos.sources.raster.plane import Points, true_plane
 from hexlos.sources.remarks import Remarks
 from hexlos.terrain.placement import Placement
 
-
-@dataclass(frozen=True)
-class Fit:
-    labels: Labels
-    placement: Placement
-    hex_size: float
+Fit = tuple[Labels, Placement, float]
+"""The last is the hex size."""
 
 
-def fit_grid(frame: Frame, area: Area, options: MapOptions, remarks: Remarks) -> Fit:
+def fit_grid(frame: Frame, options: MapOptions, remarks: Remarks) -> Fit:
+    area = frame.extent
     if options.bounds:
-        area = _within(frame, area, options.bounds)
+        area = area.around(*frame.positions(*_outline(*options.bounds)), margin=0)
+    if not area.size:
+        edges = edges_text(*frame.transform @ _outline(*frame.extent))
+        raise MapError(f"`bounds` holds no cell; the raster's own W S E N are {edges}")
     x, y = frame.transform @ _outline(*area)
     if frame.unit is None and np.abs(y).max() < 100:
         y = np.clip(y, -90, 90)  # the cells of a whole globe may overhang the poles
     if options.bounds:
         x, y = np.clip(x, *options.bounds[::2]), np.clip(y, *options.bounds[1::2])
-    if options.anchor:
-        fit = _anchored(frame, x, y, options, remarks)
-    else:
-        fit = _covering(true_plane(frame, x, y, remarks), x, y, options, remarks)
+    fit = _anchored if options.anchor else _covering
+    labels, placement, size = fit(frame, x, y, options, remarks)
     if len(options.anchor or ()) < 2 and not (options.hex_size or _fits_window(options)):
-        remarks.notes.append(f"{format_length(fit.hex_size)} a hex assumed (`hex_size`)")
-    x, y = fit.placement.to_source(*rim_of(fit.labels.grid, margin=0.5))
+        remarks.notes.append(f"{format_length(size)} a hex assumed (`hex_size`)")
+    x, y = placement.to_source(*rim_of(labels.grid, margin=0.5))
     if not frame.is_picture and np.isfinite([x, y]).all():
         remarks.notes.append(f"the grid covers W S E N {edges_text(x, y)}")
-    return fit
+    return labels, placement, size
 
 
 def _fits_window(options: MapOptions) -> bool:
@@ -69,17 +66,9 @@ def _outline(left: float, top: float, right: float, bottom: float) -> tuple[Floa
     return x, np.interp(steps, range(5), [top, top, bottom, bottom, top])
 
 
-def _within(frame: Frame, area: Area, bounds: tuple[float, float, float, float]) -> Area:
-    window = area.around(*frame.positions(*_outline(*bounds)), margin=0)
-    if not window.size:
-        extent = edges_text(*frame.transform @ _outline(*area))
-        raise MapError(f"`bounds` holds no cell; the raster's own W S E N are {extent}")
-    return window
-
-
-def _covering(plane: Plane, x: Floats, y: Floats, options: MapOptions, remarks: Remarks) -> Fit:
+def _covering(frame: Frame, x: Floats, y: Floats, options: MapOptions, remarks: Remarks) -> Fit:
     """North up, with the first hex half a hex in from the top left corner."""
-    size = options.metres_a_hex
+    plane, size = true_plane(frame, x, y, remarks), options.metres_a_hex
     outline = plane.points(x, y)
     corner = complex(outline.real.min(), outline.imag.min())
     extent = complex(outline.real.max(), outline.imag.max()) - corner
@@ -98,7 +87,7 @@ def _covering(plane: Plane, x: Floats, y: Floats, options: MapOptions, remarks: 
             "`size` and `bounds` without `hex_size` fit it to a window"
         )
     grid = options.grid(cols=cols, rows=rows)
-    return Fit(Labels(grid), plane.placement(corner + size * (0.5 + 0.5j), size), size)
+    return Labels(grid), plane.placement(corner + size * (0.5 + 0.5j), size), size
 
 
 def _anchored(frame: Frame, x: Floats, y: Floats, options: MapOptions, remarks: Remarks) -> Fit:
@@ -142,7 +131,7 @@ def _anchored(frame: Frame, x: Floats, y: Floats, options: MapOptions, remarks: 
     labels = Labels(grid, labels_like(names[0], grid, letters))
     # The last digits of what two anchors give differ between CPUs.
     hex_size = float(f"{abs(step):.8g}") if len(anchors) == 2 else options.metres_a_hex
-    return Fit(labels, plane.placement(points[0] - step * on_page(grid)[0], step), hex_size)
+    return labels, plane.placement(points[0] - step * on_page(grid)[0], step), hex_size
 
 
 def _step(page: Points, points: Points, options: MapOptions, remarks: Remarks) -> complex:

@@ -4,6 +4,7 @@ import math
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 from affine import Affine
@@ -31,6 +32,8 @@ class Frame:
     """Ties cell positions (column, row) to coordinates. The first cell's centre is (0.5, 0.5)."""
 
     transform: Affine
+    shape: tuple[int, int]
+    """The raster's rows and columns."""
     crs: str | None
     """WKT, or None where the coordinates are not tied to the Earth."""
     unit: float | None
@@ -39,14 +42,18 @@ class Frame:
     """Without a transform, the coordinates are the cell positions, and y runs down."""
 
     @property
+    def extent(self) -> Area:
+        return Area(0, 0, *self.shape[::-1])
+
+    @cached_property
     def in_degrees(self) -> bool:
         if self.crs is None or self.unit is not None:
             return False
         return math.isclose(CRS.from_wkt(self.crs).units_factor[1], math.pi / 180, rel_tol=1e-5)
 
-    def middle_x(self, area: Area) -> float:
-        middle = (area.left + area.right) / 2, (area.top + area.bottom) / 2
-        return float((self.transform @ middle)[0])
+    @property
+    def middle_x(self) -> float:
+        return float((self.transform @ (self.shape[1] / 2, self.shape[0] / 2))[0])
 
     def positions(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
         """The inverse of `transform`. Unlike `~transform`, it subtracts the large origin first."""
@@ -97,27 +104,27 @@ def read_frame(dataset: Dataset, options: MapOptions, remarks: Remarks) -> Frame
     elif crs and not stated:
         remarks.notes.append("its axes are in degrees, taken as WGS 84 (`crs`)")
     wkt = checked_crs(crs, bool(options.allow_remote))
-    width = math.hypot(transform.a, transform.d)
+    width, frame = math.hypot(transform.a, transform.d), partial(Frame, transform, dataset.shape)
     if transform == Affine.identity():
         if options.cell_size is None:
             has_heights = options.z_range or options.z_unit or options.rgb
             also = "" if has_heights else ", and for a heightmap `z_range` LOW HIGH"
             raise MapError(f"the raster does not say how large a cell is; add `cell_size`{also}")
         options.refuse(("crs",), "a picture that is not placed on the Earth")
-        return Frame(transform, None, options.cell_size, is_picture=True)
+        return frame(None, options.cell_size, is_picture=True)
     if crs and wkt:
         options.refuse(("cell_size",), "a raster with a CRS")
-        return Frame(transform, wkt, None if crs.is_geographic else crs.linear_units_factor[1])
+        return frame(wkt, None if crs.is_geographic else crs.linear_units_factor[1])
     if options.cell_size:
-        return Frame(transform, None, options.cell_size / width)
+        return frame(None, options.cell_size / width)
     if crs:  # a local survey: a unit, but no place
-        return Frame(transform, None, crs.units_factor[1])
+        return frame(None, crs.units_factor[1])
     if axis_unit:
         remarks.notes.append(f"no CRS; its axes make cells {width * axis_unit:g} m wide")
-        return Frame(transform, None, axis_unit)
+        return frame(None, axis_unit)
     _refuse_degrees(transform, dataset, options)
     remarks.notes.append(f"no CRS, so cells are taken as {width:g} m wide (`crs`, `cell_size`)")
-    return Frame(transform, None, 1.0)
+    return frame(None, 1.0)
 
 
 def given_crs(text: str) -> CRS:

@@ -1,9 +1,11 @@
 """Which hex each cell of a raster lies in, and which cell is under each hex."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from rasterio.crs import CRS
 
 from hexlos.grid import Grid, Ints
 from hexlos.grid.layout import Floats
@@ -27,30 +29,28 @@ class CellLocator:
     """A raster's cells on a page of hexes. Cell positions are (column, row)."""
 
     grid: Grid
-    area: Area
     frame: Frame
     placement: Placement
-    other_crs: bool = False
-    """Whether the frame's CRS differs from the placement's, as a cover raster's may."""
-    central_longitude: float | None = None
 
-    @classmethod
-    def of(
-        cls, grid: Grid, extent: Area, frame: Frame, placement: Placement, other_crs: bool = False
-    ) -> "CellLocator":
-        """Its area is all of the raster that any hex needs, wherever a window ends."""
-        middle = frame.middle_x(extent) if frame.in_degrees else None
-        whole = cls(grid, extent, frame, placement, other_crs, middle)
-        rim = rim_of(grid, margin=1.2)
-        cells = np.array(whole.to_cells(*rim))
-        if middle is not None:
+    @cached_property
+    def other_crs(self) -> bool:
+        """Whether the frame's CRS differs from the placement's, as a cover raster's may."""
+        own, other = self.frame.crs, self.placement.crs
+        return own not in (None, other) and CRS.from_wkt(own) != CRS.from_wkt(other)
+
+    @cached_property
+    def area(self) -> Area:
+        """All of the raster that any hex needs, wherever a window ends."""
+        frame, middle, rim = self.frame, self.frame.middle_x, rim_of(self.grid, margin=1.2)
+        cells = np.array(self.to_cells(*rim))
+        if frame.in_degrees:
             # A rim that goes round a pole, or just past it, does not bound the latitudes inside.
             for pole in (-90.0, 90.0):
                 row = frame.positions(np.array([middle - 180, middle + 180]), np.full(2, pole))
-                at = whole.to_page(*frame.positions(np.array(middle), np.array(pole - pole * 1e-9)))
+                at = self.to_page(*frame.positions(np.array(middle), np.array(pole - pole * 1e-9)))
                 if all(abs(p - r.mean()) < 0.6 * np.ptp(r) for p, r in zip(at, rim, strict=True)):
                     cells = np.hstack([cells, row])
-        return replace(whole, area=extent.around(cells[0], cells[1], margin=1))
+        return frame.extent.around(cells[0], cells[1], margin=1)
 
     def to_page(self, col: Floats, row: Floats) -> tuple[Floats, Floats]:
         x, y = self.frame.transform @ (col, row)
@@ -62,19 +62,25 @@ class CellLocator:
         x, y = self.placement.to_source(x, y)
         if self.other_crs:
             x, y = reproject(self.placement.crs, self.frame.crs, x, y)
-        if self.central_longitude is not None:
-            x = wrapped(x, self.central_longitude)
+        if self.frame.in_degrees:
+            x = wrapped(x, self.frame.middle_x)
         return self.frame.positions(x, y)
 
     def cells(self, piece: Area) -> Iterator[tuple[slice, Ints, Floats, Floats]]:
         """A few rows of the piece at a time: each cell centre's hex, and its page point."""
         cols = np.arange(piece.left + 0.5, piece.right, dtype=np.float64)
         rows = np.arange(piece.top + 0.5, piece.bottom, dtype=np.float64)
-        centres = self._centres(cols, rows)
+        spacing = self._knot_spacing(cols, rows)
+        if spacing:
+            lattice = self.to_page(_knots(cols, spacing)[None, :], _knots(rows, spacing)[:, None])
+            lines = [_between(xy.T, spacing, np.arange(cols.size)).T.copy() for xy in lattice]
         step = max(1, BATCH // cols.size)
         for start in range(0, rows.size, step):
             some = slice(start, start + step)
-            x, y = centres(some)
+            if spacing:
+                x, y = (_between(xy, spacing, np.arange(rows.size)[some]) for xy in lines)
+            else:
+                x, y = self.to_page(cols[None, :], rows[some, None])
             yield some, self.grid.id_at_point(x, y), x, y
 
     def under(self, ids: Ints) -> Iterator[tuple[Area, Ints, Floats, Floats]]:
@@ -94,30 +100,13 @@ class CellLocator:
                     near = self.area.around(x[some], y[some], margin=1)
                     yield near, batch[some], x[some] - near.left, y[some] - near.top
 
-    def _centres(self, cols: Floats, rows: Floats) -> Callable[[slice], tuple[Floats, Floats]]:
-        curved = self.other_crs or self.placement.plane_crs
-        knots = self._knots(cols, rows) if curved and self.area.size > _EXACT_CELLS else None
-        if knots is None:
-            return lambda some: self.to_page(cols[None, :], rows[some, None])
-        knot_cols, knot_rows = knots
-        lattice = self.to_page(knot_cols[None, :], knot_rows[:, None])
-        lines = np.array([[np.interp(cols, knot_cols, line) for line in xy] for xy in lattice])
-
-        def between_knots(some: slice) -> tuple[Floats, Floats]:
-            place = np.interp(rows[some], knot_rows, np.arange(knot_rows.size))
-            above = np.minimum(place.astype(np.int64), knot_rows.size - 2)
-            part = (place - above)[:, None]
-            before, after = lines[:, above], lines[:, above + 1]
-            return tuple(before + (after - before) * part)
-
-        return between_knots
-
-    def _knots(self, cols: Floats, rows: Floats) -> tuple[Floats, Floats] | None:
-        """The coarsest lattice between whose points the projection is straight enough."""
+    def _knot_spacing(self, cols: Floats, rows: Floats) -> int | None:
+        """The widest at which the projection is straight enough between knots, if that pays."""
+        if not (self.other_crs or self.placement.plane_crs) or self.area.size <= _EXACT_CELLS:
+            return None
         for step in (64, 16, 4):
-            across, down = (np.arange(v[0], v[-1] + step + 1, step) for v in (cols, rows))
             # In the lattice's four corner cells, compare the midpoints of two sides with the truth.
-            col, row = np.meshgrid(across[[0, -2]], down[[0, -2]])
+            col, row = np.meshgrid(_knots(cols, step)[[0, -2]], _knots(rows, step)[[0, -2]])
             start = np.array(self.to_page(col, row))
             bends = [
                 np.array(self.to_page(col + dx / 2, row + dy / 2))
@@ -125,5 +114,16 @@ class CellLocator:
                 for dx, dy in ((step, 0), (0, step))
             ]
             if np.abs(bends).max() < _TOLERANCE / 2:
-                return across, down
+                return step
         return None
+
+
+def _knots(positions: Floats, spacing: int) -> Floats:
+    return np.arange(positions[0], positions[-1] + spacing + 1, spacing)
+
+
+def _between(knots: Floats, spacing: int, rows: Ints) -> Floats:
+    """These rows, interpolated from the `knots`, which are every `spacing`th."""
+    before, part = np.divmod(rows, spacing)
+    rises: Floats = (knots[before + 1] - knots[before]) * (part / spacing)[:, None]
+    return knots[before] + rises

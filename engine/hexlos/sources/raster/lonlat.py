@@ -7,7 +7,6 @@ import numpy as np
 from hexlos.errors import MapError
 from hexlos.grid.layout import Floats
 from hexlos.sources.options import MapOptions
-from hexlos.sources.raster.cells import Area
 from hexlos.sources.raster.fitting import edges_text
 from hexlos.sources.raster.frame import Frame
 from hexlos.sources.raster.network import refuse_online_shift
@@ -18,7 +17,7 @@ from hexlos.terrain.placement import WGS84, reproject
 _MESH = 33
 
 
-def _projected(options: MapOptions, frame: Frame, area: Area) -> MapOptions:
+def _projected(options: MapOptions, frame: Frame) -> MapOptions:
     if not (options.lonlat and (options.bounds or options.anchor)):
         options.refuse(("lonlat",), "a map without `bounds` or `anchor`")
         return options
@@ -27,6 +26,7 @@ def _projected(options: MapOptions, frame: Frame, area: Area) -> MapOptions:
     if frame.unit is None:
         return options
     refuse_online_shift(options.allow_remote)
+    area = frame.extent
 
     def projected(name: str, lon: Floats, lat: Floats) -> tuple[Floats, Floats]:
         if np.abs(lon).max() > 360 or np.abs(lat).max() > 90:
@@ -66,13 +66,12 @@ def in_own_coordinates(options: MapOptions, surface: Surface) -> MapOptions:
     Longitudes move by whole turns, so a window from 170 to -170 runs from 170 to 190, and the
     surface is centred on them.
     """
-    frame, area = surface.frame, surface.extent
-    options = _projected(options, frame, area)
-    if not frame.in_degrees:
+    options = _projected(options, surface.frame)
+    if not surface.frame.in_degrees:
         if options.bounds and options.bounds[0] > options.bounds[2]:
             raise MapError("in `bounds`, west is past east; if they are degrees, add `lonlat`")
         return options
-    middle = frame.middle_x(area)
+    middle = surface.frame.middle_x
 
     def turns(longitude: float) -> int:
         return 360 * round((middle - longitude) / 360) if abs(longitude) <= 360 else 0
@@ -84,11 +83,9 @@ def in_own_coordinates(options: MapOptions, surface: Surface) -> MapOptions:
         options = replace(options, bounds=(west + move, south, east + move, north))
         middle = (west + east) / 2 + move
     if options.anchor:
-        anchors = []
-        for anchor in options.anchor:
-            anchors.append(anchor._replace(x=anchor.x + turns(anchor.x)))
-            middle = anchors[0].x
-        options = replace(options, anchor=tuple(anchors))
+        middle = options.anchor[0].x + turns(options.anchor[0].x)
+        anchors = tuple(anchor._replace(x=anchor.x + turns(anchor.x)) for anchor in options.anchor)
+        options = replace(options, anchor=anchors)
     if options.bounds or options.anchor:
         surface.centre_on(sum(options.bounds[::2]) / 2 if options.bounds else middle)
     return options

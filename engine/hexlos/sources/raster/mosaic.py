@@ -1,6 +1,6 @@
 """A VRT's gaps. GDAL fills what no source covers with 0, unless the VRT names a no-data value."""
 
-from contextlib import ExitStack
+from collections.abc import Callable
 from copy import deepcopy
 from pathlib import Path
 from xml.etree import ElementTree
@@ -12,48 +12,41 @@ from hexlos.checks import shown
 from hexlos.errors import MapError
 from hexlos.files.text import is_remote
 from hexlos.sources.raster.text_grid import needs_cleaning
-from hexlos.sources.raster.vrt import is_vrt, refuse_depth, source_path
+from hexlos.sources.raster.vrt import source_path
 
 
-class VrtCopier:
-    """Copies VRTs into memory, with a mask that is set only where a source has data."""
+def masked(path: Path, name_for: Callable[[Path], str]) -> MemoryFile | None:
+    """A copy with a mask that is set only where a source has data, if its kind can take one.
 
-    def __init__(self, stack: ExitStack) -> None:
-        self._stack = stack
-        self._copies: dict[Path, str] = {}
-
-    def masked(self, path: Path, depth: int = 0) -> str:
-        """The name to open in place of this VRT."""
-        refuse_depth(depth)
-        if path not in self._copies:
-            with DatasetReader(str(path), driver=["VRT"]) as dataset:
-                text = dataset.tags(ns="xml:VRT").get("xml:VRT", "")
-            try:
-                root = ElementTree.fromstring(text)
-            except ElementTree.ParseError:
-                raise MapError("this VRT holds text that is not valid XML") from None
-            for name in (*root.iter("SourceFilename"), *root.iter("SourceDataset")):
-                self._point_at_source(name, path, depth)
-            if (warp := root.find("GDALWarpOptions")) is not None:
-                _add_alpha(root, warp)
-            elif root.get("subClass"):
-                return str(path)
-            elif root.find("MaskBand") is None:
-                _add_masks(root)
-            copy = MemoryFile(ElementTree.tostring(root, "utf-8"), ext=".vrt")
-            self._copies[path] = self._stack.enter_context(copy).name
-        return self._copies[path]
-
-    def _point_at_source(self, name: Element, vrt: Path, depth: int) -> None:
+    `name_for` gives the name to open in place of a source.
+    """
+    with DatasetReader(str(path), driver=["VRT"]) as dataset:
+        text = dataset.tags(ns="xml:VRT").get("xml:VRT", "")
+    try:
+        root = ElementTree.fromstring(text)
+    except ElementTree.ParseError:
+        raise MapError("this VRT holds text that is not valid XML") from None
+    for name in (*root.iter("SourceFilename"), *root.iter("SourceDataset")):
         if name.text and not is_remote(name.text):
-            source = source_path(vrt, name.text, name.get("relativeToVRT") == "1")
+            source = source_path(path, name.text, name.get("relativeToVRT") == "1")
             if source.is_file() and needs_cleaning(source):
                 raise MapError(
                     f"a VRT would misread the text grid {shown(source.name)}; "
                     "name the tiles in place of the VRT"
                 )
-            name.text = self.masked(source, depth + 1) if is_vrt(source) else str(source)
+            name.text = name_for(source)
             name.set("relativeToVRT", "0")
+    if (warp := root.find("GDALWarpOptions")) is not None:
+        _add_alpha(root, warp)
+    elif root.get("subClass"):
+        return None
+    elif root.find("MaskBand") is None:
+        bands = root.findall("VRTRasterBand")
+        for band in bands:
+            if band.find("MaskBand") is None and band.get("subClass") != "VRTRawRasterBand":
+                # A warp of this VRT heeds only a mask that is the whole dataset's.
+                _add_mask(band, root if len(bands) == 1 else band)
+    return MemoryFile(ElementTree.tostring(root, "utf-8"), ext=".vrt")
 
 
 def _add_alpha(root: Element, warp: Element) -> None:
@@ -63,14 +56,6 @@ def _add_alpha(root: Element, warp: Element) -> None:
         kind = {"dataType": "Byte", "band": number, "subClass": "VRTWarpedRasterBand"}
         SubElement(SubElement(root, "VRTRasterBand", kind), "ColorInterp").text = "Alpha"
         SubElement(warp, "DstAlphaBand").text = number
-
-
-def _add_masks(root: Element) -> None:
-    bands = root.findall("VRTRasterBand")
-    for band in bands:
-        if band.find("MaskBand") is None and band.get("subClass") != "VRTRawRasterBand":
-            # A warp of this VRT heeds only a mask that is the whole dataset's.
-            _add_mask(band, root if len(bands) == 1 else band)
 
 
 def _add_mask(band: Element, owner: Element) -> None:

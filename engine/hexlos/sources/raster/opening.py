@@ -6,7 +6,7 @@ formats that hold their own cells are opened, and a VRT only once all it names h
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -23,12 +23,12 @@ from hexlos.files.inputs import note_input
 from hexlos.files.text import is_remote, read_start, refuse_remote
 from hexlos.sources.file_kinds import not_a_map
 from hexlos.sources.raster.decompression import refuse_large_block
-from hexlos.sources.raster.mosaic import VrtCopier
+from hexlos.sources.raster.mosaic import masked
 from hexlos.sources.raster.netcdf import read_axes
 from hexlos.sources.raster.network import could_be_remote
 from hexlos.sources.raster.text_grid import cleaned
 from hexlos.sources.raster.truncation import refuse_truncated
-from hexlos.sources.raster.vrt import is_vrt, local_sources, refuse_depth
+from hexlos.sources.raster.vrt import is_vrt, local_sources
 from hexlos.sources.remarks import naming
 
 Dataset = Any
@@ -53,6 +53,7 @@ _DESCRIPTION = re.compile(
 # In case a check misses something: GDAL may fetch only the URL "none", and run no Python.
 _OFFLINE = {"CPL_VSIL_CURL_ALLOWED_FILENAME": "none", "GDAL_VRT_ENABLE_PYTHON": "NO"}
 _CACHE_BYTES = 96 << 20
+_MAX_DEPTH = 8
 
 
 @contextmanager
@@ -62,7 +63,13 @@ def open_raster(name: str, allow_remote: bool, variable: str | None = None) -> I
     try:
         with rasterio.Env(GDAL_CACHEMAX=_CACHE_BYTES, **settings), ExitStack() as stack:
             dataset = stack.enter_context(_open_checked(name, allow_remote, stack))
-            dataset = stack.enter_context(_variable(dataset, variable))
+            if not dataset.count:
+                drivers = ("netCDF", "HDF5Image", "GPKG")
+                dataset = stack.enter_context(_opened(_subdataset(dataset, variable), drivers))
+            elif variable not in (None, dataset.tags(1).get("NETCDF_VARNAME")):
+                raise MapError(
+                    f"there is no variable {shown(variable)}; give `band` a band's number"
+                )
             if axes := read_axes(dataset):
                 with rasterio.Env(GDAL_NETCDF_BOTTOMUP=axes.bottom_up):
                     dataset = stack.enter_context(_opened(dataset.name, ("netCDF",)))
@@ -84,15 +91,10 @@ def _open_checked(name: str, allow_remote: bool, stack: ExitStack) -> Dataset:
     if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises for a name that is too long)
         raise MapError("no such file")
     path = stack.enter_context(cleaned(path))
-    drivers: tuple[str, ...] | None = None
-    if not allow_remote:
-        # The XYZ driver is only for .xyz files: it would take a list of hexes for cells 1 m wide.
-        drivers = ("XYZ",) if path.suffix.lower() == ".xyz" else _DRIVERS
-        if _ReferenceChecker().check(path, drivers):
-            drivers = ("VRT",)
-    if is_vrt(path):
-        return _opened(VrtCopier(stack).masked(path), ("VRT",))
-    return _opened(path, drivers)
+    # The XYZ driver is only for .xyz files: it would take a list of hexes for cells 1 m wide.
+    drivers = ("XYZ",) if path.suffix.lower() == ".xyz" else _DRIVERS
+    name = _References(allow_remote, stack).name_for(path, drivers)
+    return _opened(name, ("VRT",) if is_vrt(path) else None if allow_remote else drivers)
 
 
 def _opened(path: Path | str, drivers: tuple[str, ...] | None) -> Dataset:
@@ -130,33 +132,42 @@ def _unknown(path: Path, drivers: tuple[str, ...] | None) -> MapError:
     return not_a_map(path)
 
 
-@contextmanager
-def _variable(dataset: Dataset, name: str | None) -> Iterator[Dataset]:
+def _subdataset(dataset: Dataset, name: str | None) -> str:
     """A netCDF file of several variables has no band of its own."""
-    if dataset.count:
-        if name is not None and name != dataset.tags(1).get("NETCDF_VARNAME"):
-            raise MapError(f"there is no variable {shown(name)}; give `band` a band's number")
-        yield dataset
-        return
     tags = dataset.tags(ns="SUBDATASETS")
     parts = {v.rpartition(":")[2].lstrip("/"): v for k, v in tags.items() if k.endswith("_NAME")}
     if name not in parts:
         choice = listed(list(parts)) or "none"
         raise MapError(f"choose the variable that holds the heights with `band`: {choice}")
-    with _opened(parts[name], ("netCDF", "HDF5Image", "GPKG")) as part:
-        yield part
+    return str(parts[name])
 
 
-class _ReferenceChecker:
-    """Follows a raster's references, as GDAL would, and refuses any that might not be local."""
+class _References:
+    """Follows a raster's references, as GDAL would, to check its files and to mask its VRTs."""
 
-    def __init__(self) -> None:
-        self._checked: set[Path] = set()
+    def __init__(self, allow_remote: bool, stack: ExitStack) -> None:
+        self._allow_remote, self._stack = allow_remote, stack
+        self._names: dict[Path, str] = {}
         self._folders: dict[Path, dict[str, list[Path]]] = {}
 
-    def check(self, path: Path, drivers: tuple[str, ...], depth: int = 0) -> bool:
-        """Whether the file is a VRT."""
-        refuse_depth(depth)
+    def name_for(self, path: Path, drivers: tuple[str, ...], depth: int = 0) -> str:
+        """What to open in place of this file."""
+
+        def follow(other: Path) -> str:
+            with naming(other.name):
+                return self._names.get(other) or self.name_for(other, _INNER_DRIVERS, depth + 1)
+
+        if depth > _MAX_DEPTH:
+            raise MapError("its files refer to each other in a circle, or too deeply")
+        if not self._allow_remote:
+            self._refuse_remote(path, drivers, follow)
+        copy = masked(path, follow) if is_vrt(path) else None
+        self._names[path] = str(path) if copy is None else self._stack.enter_context(copy).name
+        return self._names[path]
+
+    def _refuse_remote(
+        self, path: Path, drivers: tuple[str, ...], follow: Callable[[Path], str]
+    ) -> None:
         described = _is_description(path)
         if "<" in str(path) or ".gti." in path.name.lower():
             raise could_be_remote("GDAL may take its name for a description or a tile index")
@@ -165,15 +176,11 @@ class _ReferenceChecker:
                 raise could_be_remote(f"{shown(notes.name)} describes data that is kept elsewhere")
         inner = local_sources(path) if described else []
         for other in (*inner, *self._sidecars(path, f"{path.name}.msk", f"{path.name}.ovr")):
-            if other not in self._checked:
-                with naming(other.name):
-                    self.check(other, _INNER_DRIVERS, depth + 1)
-                self._checked.add(other)
+            follow(other)
         with _opened(path, ("VRT",) if described else drivers) as dataset:
             if dataset.tags(ns="OVERVIEWS"):
                 raise could_be_remote("its metadata names a file of overviews")
             _accepted(dataset)
-        return described
 
     def _sidecars(self, path: Path, *names: str) -> list[Path]:
         """The files beside `path` with these names, which GDAL finds in any letter case."""

@@ -108,4 +108,4 @@ def web_tile_frame(
     west, north = x * side - _EQUATOR / 2 - border * cell, _EQUATOR / 2 - y * side + border * cell
     remarks.notes.append("placed in Web Mercator by the zoom, x and y in the file's path")
     wkt = CRS.from_epsg(_WEB_MERCATOR).to_wkt(version="WKT2_2019")
-    return Frame(Affine(cell, 0, west, 0, -cell, north), wkt, 1.0)
+    return Frame(Affine(cell, 0, west, 0, -cell, north), dataset.shape, wkt, 1.0)

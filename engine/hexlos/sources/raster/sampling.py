@@ -1,8 +1,8 @@
 """A height for each hex, from the cells whose centres lie in it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from rasterio.fill import fillnodata
@@ -20,8 +20,8 @@ from hexlos.sources.raster.tiles import Surface
 from hexlos.terrain import NO_GROUND, FineGround
 
 _NO_RANK = np.iinfo(np.int64).max
-_Ranks = Callable[[], Ints]
-"""Gives the cells' `_ranks`, which are slow to work out and not always needed."""
+_Batch = tuple[Ints, Floats, Callable[[], Ints]]
+"""Cells' hexes and heights, and a function for their `_ranks`, which are slow to work out."""
 
 
 class Sampled(NamedTuple):
@@ -37,20 +37,24 @@ def sample(
     surface: Surface, locator: CellLocator, options: MapOptions, curvature: Curvature | None
 ) -> Sampled:
     grid, area, method = locator.grid, locator.area, options.sample or "max"
-    if method == "max" and area.size <= MAX_FINE_CELLS:
-        sampler: Any = _HighestAndFine(grid, area, options, surface.error)
-    else:
-        sampler = {"max": _Highest, "mean": _Mean, "centre": _Nearest}[method](grid)
-    has_cells = np.zeros(grid.size + 1, np.bool_)  # here and below, the last entry takes NOWHERE
-    for piece in surface.pieces(area):
-        heights = surface.read(piece)
-        for rows, ids, x, y in locator.cells(piece):
-            has_cells[ids] = True
-            ranks = partial(_ranks, locator, piece, rows, ids, x, y)
-            lowered = heights[rows] - curvature.drop(x, y) if curvature else heights[rows]
-            sampler.add(ids.ravel(), lowered.ravel(), ranks)
+    size = grid.size + 1  # the last entry takes NOWHERE
+    has_cells = np.zeros(size, np.bool_)
 
-    metres = sampler.metres[:-1]
+    def batches() -> Iterator[_Batch]:
+        for piece in surface.pieces(area):
+            heights = surface.read(piece)
+            for rows, ids, x, y in locator.cells(piece):
+                has_cells[ids] = True
+                ranks = partial(_ranks, locator, piece, rows, ids, x, y)
+                lowered = heights[rows] - curvature.drop(x, y) if curvature else heights[rows]
+                yield ids.ravel(), lowered.ravel(), ranks
+
+    metres, fine = np.full(size, np.nan), None
+    if method == "max" and area.size <= MAX_FINE_CELLS:
+        fine = _highest_and_fine(metres, batches(), area, options, surface.error)
+    else:
+        {"max": _highest, "mean": _mean, "centre": _nearest}[method](metres, batches())
+    metres = metres[:-1]
     empty = np.flatnonzero(~has_cells[:-1])
     for near, ids, x, y in locator.under(empty):
         metres[ids] = _bilinear(surface.read(near), x, y)
@@ -60,7 +64,7 @@ def sample(
 
     if method != "max":
         why = f"it was sampled by {method}; load it with `sample` max"
-    elif not isinstance(sampler, _HighestAndFine):
+    elif fine is None:
         why = (
             f"it has {area.size:,} raster cells, and at most {MAX_FINE_CELLS:,} are kept; "
             "choose a part with `bounds`"
@@ -68,7 +72,7 @@ def sample(
     elif interpolated:
         why = "its raster is not finer than its hexes; use a finer raster or a larger `hex_size`"
     else:
-        return Sampled(metres, 0, sampler.fine(), "")
+        return Sampled(metres, 0, fine, "")
     return Sampled(metres, interpolated, None, why)
 
 
@@ -90,69 +94,50 @@ def fill_voids(grid: Grid, metres: Floats, curvature: Curvature | None) -> Ints:
     return voids
 
 
-class _Highest:
-    def __init__(self, grid: Grid) -> None:
-        self.metres = np.full(grid.size + 1, np.nan)
-
-    def add(self, ids: Ints, heights: Floats, ranks: _Ranks) -> None:
+def _highest(metres: Floats, batches: Iterable[_Batch]) -> None:
+    for ids, heights, _ in batches:
         # Cells side by side mostly share a hex, and runs reduce faster than single cells.
         starts = np.flatnonzero(np.diff(ids, prepend=NOWHERE - 1))
-        np.fmax.at(self.metres, ids[starts], np.fmax.reduceat(heights, starts))
+        np.fmax.at(metres, ids[starts], np.fmax.reduceat(heights, starts))
 
 
-class _Mean:
-    def __init__(self, grid: Grid) -> None:
-        self.total, self.count = np.zeros(grid.size + 1), np.zeros(grid.size + 1, np.int64)
-
-    def add(self, ids: Ints, heights: Floats, ranks: _Ranks) -> None:
+def _mean(metres: Floats, batches: Iterable[_Batch]) -> None:
+    total, count = np.zeros(metres.size), np.zeros(metres.size, np.int64)
+    for ids, heights, _ in batches:
         valid = ~np.isnan(heights)
-        np.add.at(self.total, ids[valid], heights[valid])
-        np.add.at(self.count, ids[valid], 1)
-
-    @property
-    def metres(self) -> Floats:
-        return self.total / np.where(self.count, self.count, np.nan)
+        np.add.at(total, ids[valid], heights[valid])
+        np.add.at(count, ids[valid], 1)
+    np.divide(total, count, out=metres, where=count > 0)
 
 
-class _Nearest:
+def _nearest(metres: Floats, batches: Iterable[_Batch]) -> None:
     """The cell with data that is nearest the hex's centre."""
-
-    def __init__(self, grid: Grid) -> None:
-        self.metres, self.rank = np.full(grid.size + 1, np.nan), np.full(grid.size + 1, _NO_RANK)
-
-    def add(self, ids: Ints, heights: Floats, ranks: _Ranks) -> None:
+    least = np.full(metres.size, _NO_RANK)
+    for ids, heights, ranks in batches:
         rank, valid = ranks(), ~np.isnan(heights)
-        np.minimum.at(self.rank, ids[valid], rank[valid])
-        best = rank == self.rank[ids]
-        self.metres[ids[best]] = heights[best]
+        np.minimum.at(least, ids[valid], rank[valid])
+        best = rank == least[ids]
+        metres[ids[best]] = heights[best]
 
 
-class _HighestAndFine(_Highest):
+def _highest_and_fine(
+    metres: Floats, batches: Iterable[_Batch], area: Area, options: MapOptions, error: float
+) -> FineGround:
     """Also keeps every cell, as the fine ground for peak-to-peak lines."""
-
-    def __init__(self, grid: Grid, area: Area, options: MapOptions, error: float) -> None:
-        super().__init__(grid)
-        self.options, self.error = options, error
-        self.level, self.owner = np.empty(area.shape, np.int16), np.empty(area.shape, np.int32)
-        self.peak, self.middle = np.full((2, grid.size + 1), _NO_RANK)
-
-    def add(self, ids: Ints, heights: Floats, ranks: _Ranks) -> None:
+    level, owner = np.empty(area.shape, np.int16), np.empty(area.shape, np.int32)
+    peak, middle = least = np.full((2, metres.size), _NO_RANK)
+    for ids, heights, ranks in batches:
         rank = ranks()
-        levels = np.clip(to_levels(heights, self.options, self.error), -MAX_HEIGHT, MAX_HEIGHT)
-        self.level.put(cells := rank % MAX_CELLS, np.nan_to_num(levels, nan=NO_GROUND))
-        self.owner.put(cells, ids)
-        np.minimum.at(self.middle, ids, rank)
-        self.peak[ids[heights > self.metres[ids]]] = _NO_RANK
-        super().add(ids, heights, ranks)
-        tallest = heights == self.metres[ids]
-        np.minimum.at(self.peak, ids[tallest], rank[tallest])
-
-    def fine(self) -> FineGround:
-        peak, middle = (
-            np.where(rank == _NO_RANK, NOWHERE, rank % MAX_CELLS).astype(np.int32)[:-1]
-            for rank in (self.peak, self.middle)
-        )
-        return FineGround(self.level, self.owner, peak, middle)
+        levels = np.clip(to_levels(heights, options, error), -MAX_HEIGHT, MAX_HEIGHT)
+        level.put(cells := rank % MAX_CELLS, np.nan_to_num(levels, nan=NO_GROUND))
+        owner.put(cells, ids)
+        np.minimum.at(middle, ids, rank)
+        peak[ids[heights > metres[ids]]] = _NO_RANK
+        _highest(metres, [(ids, heights, ranks)])
+        tallest = heights == metres[ids]
+        np.minimum.at(peak, ids[tallest], rank[tallest])
+    chosen = np.where(least == _NO_RANK, NOWHERE, least % MAX_CELLS).astype(np.int32)
+    return FineGround(level, owner, *chosen[:, :-1])
 
 
 def _ranks(locator: CellLocator, piece: Area, rows: slice, ids: Ints, x: Floats, y: Floats) -> Ints:

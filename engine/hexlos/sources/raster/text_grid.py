@@ -67,9 +67,7 @@ def needs_cleaning(path: Path) -> bool:
             patterns = text.translate(_DIGITS_AS_ZEROS).split()
             if not all(map(_NUMBER.fullmatch, set(patterns[:left]))):
                 return True
-            if any(
-                map(_NUMBER.fullmatch, patterns[left:])
-            ):  # GDAL would drop these, and shear rows
+            if any(map(_NUMBER.fullmatch, patterns[left:])):  # GDAL would drop these
                 return True
             left = max(left - len(patterns), 0)
     return left > 0

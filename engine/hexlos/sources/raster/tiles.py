@@ -11,7 +11,6 @@ from affine import Affine
 
 from hexlos.checks import one_line
 from hexlos.errors import MapError
-from hexlos.grid import Ints
 from hexlos.grid.layout import Floats
 from hexlos.sources.options import MapOptions
 from hexlos.sources.raster import cells
@@ -39,29 +38,23 @@ class Tile:
     name: str
     frame: Frame
     band: HeightBand | RgbBand
-
-    @property
-    def extent(self) -> Area:
-        return cells.extent(self.band.dataset)
-
-
-@dataclass(frozen=True)
-class _Placed:
-    tile: Tile
-    to_own: Affine
-    """From the surface's cell positions to the tile's."""
     area: Area
     """The surface's cells whose centres are on the tile."""
+    to_own: Affine
+    """From the surface's cell positions to the tile's."""
+
+    def __str__(self) -> str:
+        return one_line(Path(self.name).name, 80)
 
     def read(self, area: Area) -> Floats:
         """For each of the surface's cells, the height of the tile's cell under its centre."""
-        own, move = self.tile.extent, self.to_own
-        cols = _nearest_cells(area.left, area.right, move.a, move.c, own.right)
-        rows = _nearest_cells(area.top, area.bottom, move.e, move.f, own.bottom)
-        left, top = int(cols.min()), int(rows.min())
-        with naming(self.tile.name):
-            heights = self.tile.band.read(Area(left, top, int(cols.max()) + 1, int(rows.max()) + 1))
-        return heights[np.ix_(rows - top, cols - left)]
+        move, own = self.to_own, self.frame.extent
+        x = (np.arange(area.left, area.right) + 0.5) * move.a + move.c
+        y = (np.arange(area.top, area.bottom) + 0.5) * move.e + move.f
+        cols, rows = x.clip(0, own.right - 1).astype(int), y.clip(0, own.bottom - 1).astype(int)
+        under = own.around(cols + 0.5, rows + 0.5, margin=0)
+        with naming(self.name):
+            return self.band.read(under)[np.ix_(rows - under.top, cols - under.left)]
 
 
 class Surface:
@@ -74,27 +67,11 @@ class Surface:
         tiles = sorted(tiles, key=lambda tile: float(f"{_cell_area(tile):.5g}"))
         self._finest, self._options, self._remarks = tiles[0], options, remarks
         self.error = max(tile.band.error for tile in tiles)
-        self.frame, self.extent = tiles[0].frame, tiles[0].extent
+        self.frame, self._tiles = tiles[0].frame, tiles
         self._datasets = [tile.band.dataset for tile in tiles]
-        self._placed: list[_Placed] = []
         if len(tiles) > 1:
-            self._join(tiles)
-
-    def _join(self, tiles: Sequence[Tile]) -> None:
-        moves = [_to_finest_cells(tile, self._finest) for tile in tiles]
-        edges = np.array([_edges(tile, move) for tile, move in zip(tiles, moves, strict=True)])
-        areas = np.ceil(edges.clip(-_FAR, _FAR) - 0.5).astype(np.int64)
-        placed = []
-        for tile, move, own_edges, area in zip(tiles, moves, edges, areas.tolist(), strict=True):
-            placed.append(_Placed(tile, ~move, Area(*area)))
-            same_shape = Area(*area).shape == tile.extent.shape
-            if not same_shape or np.abs(own_edges - own_edges.round()).max() > _ALIGNED:
-                self._remarks.notes.append(
-                    f"{_file_name(tile)} has other cells than {_file_name(self._finest)}, and is "
-                    "read at the nearest"
-                )
-        self._lay_out(placed)
-        self._remarks.notes.append(f"{len(tiles)} rasters joined")
+            self._lay_out([_on_cells_of(tiles[0], tile, remarks) for tile in tiles])
+            remarks.notes.append(f"{len(tiles)} rasters joined")
 
     def centre_on(self, longitude: float) -> None:
         """For a surface in degrees: what lies over 180 from here comes round to the other side."""
@@ -105,31 +82,31 @@ class Surface:
         step = transform.a or transform.b
         turn, middle = 360 / abs(step), (longitude - transform.c) / step
         first, last = round(middle - turn / 2), round(middle - turn / 2) + round(turn)
-        if abs(longitude) > 720 or (first <= 0 and self.extent[2 + axis] <= last):
+        if abs(longitude) > 720 or (first <= 0 and self.frame.extent[2 + axis] <= last):
             return
         placed = []
-        for own in self._placed or [_Placed(self._finest, Affine.identity(), self.extent)]:
+        for own in self._tiles:
             for move in (0, -turn, turn):
                 edges = list(own.area)
                 edges[axis] = max(round(edges[axis] + move), first)
                 edges[2 + axis] = min(round(edges[2 + axis] + move), last)
                 back = Affine.translation(*((0, -move) if axis else (-move, 0)))
                 if Area(*edges).size:
-                    placed.append(_Placed(own.tile, own.to_own @ back, Area(*edges)))
+                    placed.append(replace(own, area=Area(*edges), to_own=own.to_own @ back))
         if placed:
             self._lay_out(placed)
 
-    def _lay_out(self, placed: Sequence[_Placed]) -> None:
+    def _lay_out(self, placed: Sequence[Tile]) -> None:
         """Makes the surface the smallest rectangle that holds these parts."""
         areas = np.array([part.area for part in placed])
         corner = areas[:, :2].min(axis=0)
         areas -= np.tile(corner, 2)
         shift = Affine.translation(*corner.tolist())
-        self.frame = replace(self.frame, transform=self.frame.transform @ shift)
-        self.extent = Area(0, 0, *areas[:, 2:].max(axis=0).tolist())
-        self._placed = [
-            _Placed(part.tile, part.to_own @ shift, Area(*area))
-            for part, area in zip(placed, areas.tolist(), strict=True)
+        cols, rows = areas[:, 2:].max(axis=0).tolist()
+        self.frame = replace(self.frame, transform=self.frame.transform @ shift, shape=(rows, cols))
+        self._tiles = [
+            replace(tile, area=Area(*area), to_own=tile.to_own @ shift)
+            for tile, area in zip(placed, areas.tolist(), strict=True)
         ]
 
     def pieces(self, area: Area) -> Iterator[Area]:
@@ -138,17 +115,15 @@ class Surface:
 
     def read(self, area: Area) -> Floats:
         """NaN where there is no data, or no tile."""
-        if not self._placed:
+        if self.frame is self._finest.frame:  # one raster, as it is stored
             return self._finest.band.read(area)
         metres = np.full(area.shape, np.nan)
-        for placed in self._placed:
-            own = placed.area
-            part = Area(*map(max, area[:2], own[:2]), *map(min, area[2:], own[2:]))
-            if part.size:
+        for tile in self._tiles:
+            if (part := area.overlap(tile.area)).size:
                 rows = slice(part.top - area.top, part.bottom - area.top)
                 so_far = metres[rows, part.left - area.left : part.right - area.left]
-                heights = placed.read(part)
-                self._compare(placed.tile, heights, so_far)
+                heights = tile.read(part)
+                self._compare(tile, heights, so_far)
                 np.copyto(so_far, heights, where=np.isnan(so_far))
         return metres
 
@@ -162,13 +137,13 @@ class Surface:
         is_sea = min(own, other) < 0 == max(own, other)  # its floor, and its surface
         if gap > max(_TREES, abs(own) / 2, abs(other) / 2) and not (is_sea or self._options.z_unit):
             raise MapError(
-                f"{_file_name(tile)} has ground at {own:,.0f} m where another raster has "
+                f"{tile} has ground at {own:,.0f} m where another raster has "
                 f"{other:,.0f} m; if a file's unit is wrong, set it with gdal_edit -units.\n"
                 "To read them all in one unit, give `z_unit`"
             )
         if gap > self._options.metres_a_level:
             self._remarks.notes.append(
-                f"{_file_name(tile)} differs by more than a level from a raster that overlaps it, "
+                f"{tile} differs by more than a level from a raster that overlaps it, "
                 "and which counts there"
             )
 
@@ -194,63 +169,39 @@ def open_surface(names: Sequence[str], options: MapOptions, remarks: Remarks) ->
                     if options.rgb
                     else HeightBand(dataset, frame, options, remarks)
                 )
-                tiles.append(Tile(name, frame, band))
+                tiles.append(Tile(name, frame, band, frame.extent, Affine.identity()))
         yield Surface(tiles, options, remarks)
 
 
-def _to_finest_cells(tile: Tile, finest: Tile) -> Affine:
-    """From a tile's cell positions to those of the finest tile."""
+def _on_cells_of(finest: Tile, tile: Tile, remarks: Remarks) -> Tile:
+    """The tile, as part of a surface that has the cells of the finest."""
     frame, common = tile.frame, finest.frame
     if frame.is_picture:
-        raise MapError(f"{_file_name(tile)} does not say where it lies, so it cannot be joined")
-    own, other = _horizontal_crs(frame), _horizontal_crs(common)
-    same = own.equals(other, ignore_axis_order=True) if own and other else own is other
-    if not same:
+        raise MapError(f"{tile} does not say where it lies, so it cannot be joined")
+    # Without their heights, whose unit each tile's band has applied.
+    own, other = (pyproj.CRS.from_wkt(f.crs).to_2d() if f.crs else None for f in (frame, common))
+    if not (own.equals(other, ignore_axis_order=True) if own and other else own is other):
+        names = [one_line(crs.name, 60) if crs else "no CRS" for crs in (own, other)]
         raise MapError(
-            f"{_file_name(tile)} is in {_crs_name(own)}, and {_file_name(finest)} in "
-            f"{_crs_name(other)}; reproject one, as with gdalwarp, or give `crs` if a file's own "
-            "is wrong"
+            f"{tile} is in {names[0]}, and {finest} in {names[1]}; reproject one, as with "
+            "gdalwarp, or give `crs` if a file's own is wrong"
         )
     if (ratio := (_cell_area(tile) / _cell_area(finest)) ** 0.5) > MAX_COARSER + _ALIGNED:
         raise MapError(
-            f"the cells of {_file_name(tile)} are {ratio:,.1f} times as wide as those of "
-            f"{_file_name(finest)}; the limit is {MAX_COARSER}, so resample one, as with gdalwarp"
+            f"the cells of {tile} are {ratio:,.1f} times as wide as those of {finest}; "
+            f"the limit is {MAX_COARSER}, so resample one, as with gdalwarp"
         )
-    transform = frame.transform
-    if frame.unit is None:  # tiles on both sides of 180 degrees are neighbours
-        turns = round((common.middle_x(finest.extent) - frame.middle_x(tile.extent)) / 360)
-        transform = Affine.translation(360 * turns, 0) @ transform
-    move: Affine = ~common.transform @ transform
-    if max(abs(move.b), abs(move.d)) * max(tile.band.dataset.shape) > _ALIGNED:
-        raise MapError(
-            f"{_file_name(tile)} is turned against {_file_name(finest)}; "
-            "put both on one grid, as with gdalwarp"
-        )
-    return move
-
-
-def _horizontal_crs(frame: Frame) -> pyproj.CRS | None:
-    """The CRS without its heights, whose unit each tile's band has applied."""
-    return pyproj.CRS.from_wkt(frame.crs).to_2d() if frame.crs else None
-
-
-def _crs_name(crs: pyproj.CRS | None) -> str:
-    return one_line(crs.name, 60) if crs else "no CRS"
-
-
-def _edges(tile: Tile, move: Affine) -> list[float]:
-    corners = np.array([move @ (0, 0), move @ tile.extent[2:]])
-    return [*corners.min(axis=0), *corners.max(axis=0)]
+    # Tiles on both sides of 180 degrees are neighbours.
+    turns = round((common.middle_x - frame.middle_x) / 360) if frame.unit is None else 0
+    move = ~common.transform @ (Affine.translation(360 * turns, 0) @ frame.transform)
+    if max(abs(move.b), abs(move.d)) * max(frame.shape) > _ALIGNED:
+        raise MapError(f"{tile} is turned against {finest}; put both on one grid, as with gdalwarp")
+    edges = np.sort([move @ (0, 0), move @ frame.extent[2:]], axis=0).ravel()
+    area = Area(*np.ceil(edges.clip(-_FAR, _FAR) - 0.5).astype(np.int64).tolist())
+    if area.shape != frame.shape or np.abs(edges - edges.round()).max() > _ALIGNED:
+        remarks.notes.append(f"{tile} has other cells than {finest}, and is read at the nearest")
+    return replace(tile, area=area, to_own=~move)
 
 
 def _cell_area(tile: Tile) -> float:
     return float(abs(tile.frame.transform.determinant))
-
-
-def _nearest_cells(start: int, stop: int, scale: float, offset: float, count: int) -> Ints:
-    centres = np.arange(start, stop) + 0.5
-    return np.floor(centres * scale + offset).clip(0, count - 1).astype(np.int64)
-
-
-def _file_name(tile: Tile) -> str:
-    return one_line(Path(tile.name).name, 80)

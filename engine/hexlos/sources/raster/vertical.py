@@ -1,7 +1,6 @@
 """What a stored height means: its unit, and whether it counts up or down."""
 
 import math
-from typing import NamedTuple
 
 import pyproj
 from rasterio.crs import CRS
@@ -18,11 +17,6 @@ from hexlos.sources.remarks import Remarks
 _NO_UNIT = ("", "unknown", "unspecified", "none", "1")
 
 
-class _Axis(NamedTuple):
-    metres: float
-    down: bool
-
-
 def height_unit(
     dataset: Dataset, index: int, frame: Frame, options: MapOptions, remarks: Remarks
 ) -> float:
@@ -33,27 +27,28 @@ def height_unit(
     if options.z_unit:
         metres, why = FOOT if options.z_unit == "ft" else 1.0, "as `z_unit` says"
     elif axis and (given or name in _NO_UNIT):
-        metres, why = axis.metres, "as the CRS says"
+        metres, why = abs(axis), "as the CRS says"
     elif name not in _NO_UNIT:
         metres, why = _named_unit(name), "as the band says"
-        if axis and {axis.metres, metres} == {1.0, FOOT}:
+        if axis and {abs(axis), metres} == {1.0, FOOT}:
             own, other = ("ft", "m") if metres == FOOT else ("m", "ft")
             raise MapError(
                 f"its band says that heights are in {_word(metres)}, but its CRS says "
-                f"{_word(axis.metres)}; add `z_unit` {own} to follow the band, or `z_unit` {other}"
+                f"{_word(abs(axis))}; add `z_unit` {own} to follow the band, or `z_unit` {other}"
             )
     elif frame.crs and _is_foot(frame.unit or 0):
         metres, why = FOOT, "assumed from the CRS (`z_unit`)"
     else:
         metres, why = 1.0, "assumed (`z_unit`)"
     remarks.notes.append(f"heights in {_word(metres)}, {why}")
-    if axis.down if axis else _holds_depths(dataset, index):
+    if axis < 0 if axis else _holds_depths(dataset, index):
         remarks.notes.append("the values are depths, so a larger one is lower ground")
         return -metres
     return metres
 
 
-def _vertical_axis(crs: CRS | None) -> _Axis | None:
+def _vertical_axis(crs: CRS | None) -> float | None:
+    """Metres of height in one of its units, negative if it points down."""
     if not crs:
         return None
     try:
@@ -63,7 +58,7 @@ def _vertical_axis(crs: CRS | None) -> _Axis | None:
     for axis in axes:
         if axis.direction in ("up", "down"):
             metres = axis.unit_conversion_factor
-            return _Axis(FOOT if _is_foot(metres) else metres, axis.direction == "down")
+            return (FOOT if _is_foot(metres) else metres) * (-1 if axis.direction == "down" else 1)
     return None
 
 

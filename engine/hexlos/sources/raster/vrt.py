@@ -11,8 +11,6 @@ from hexlos.files.text import is_remote, read_start
 from hexlos.sources.file_kinds import not_a_map
 from hexlos.sources.raster.network import could_be_remote, refuse_online_shift
 
-MAX_DEPTH = 8
-
 _MAX_BYTES = 1 << 24
 _MOSAIC_ELEMENTS = {
     *("vrtdataset", "srs", "geotransform", "metadata", "mdi", "vrtrasterband", "description"),
@@ -40,11 +38,6 @@ _CRS_ELEMENTS = ("srs", "sourcesrs", "targetsrs")
 
 def is_vrt(path: Path) -> bool:
     return path.is_file() and b"<VRTDataset" in read_start(path, 1024).partition(b"\0")[0]
-
-
-def refuse_depth(depth: int) -> None:
-    if depth > MAX_DEPTH:
-        raise MapError("its files refer to each other in a circle, or too deeply")
 
 
 def source_path(vrt: Path, name: str, relative: bool) -> Path:
