@@ -5,11 +5,11 @@ import pytest
 
 import hexlos
 from hexlos import HexMap
-from hexlos.pictures import borders, colours, symbols
+from hexlos.pictures import borders, colours
 from hexlos.pictures.image_pen import ImagePen
 from hexlos.pictures.lettering import Font
 from hexlos.pictures.pen import INK
-from hexlos.pictures.view import Window
+from hexlos.pictures.view import Viewport, Window
 from hexlos.terrain.known import TERRAINS
 from hexlos.terrain.looks import map_looks
 from tests.pictures.test_render import hexes_of, is_warm, sample, where
@@ -40,7 +40,7 @@ def test_two_terrains_never_share_a_symbol_or_a_colour(tmp_path):
     drawn = set()
     for symbol in ("", "crest", "smoke", "opaque", *(look.symbol for look in found)):
         pen = ImagePen((40, 40), Font())
-        symbols.draw_symbol(symbol, 8, pen, (20, 20), INK)
+        pen.moved(20, 20).symbol(symbol, 8, INK)
         drawn.add(pen.image.tobytes())
     assert len(drawn) - 4 == len({look.colour for look in found}) == len(names)
 
@@ -79,10 +79,13 @@ def test_contours_part_the_levels_and_keep_their_weight():
 
 def test_contours_among_small_hexes_lie_at_their_heights():
     ramp = HexMap.from_arrays(np.indices((40, 200))[1] * 3 - 100, layout="odd-q")
-    window = Window.whole(ramp.grid)
-    found = borders.Contours.along(ramp, window, borders.inner_sides(ramp, window), 3, False)
-    for strokes, interval in ((found.light, found.interval), (found.heavy, 5 * found.interval)):
-        heights = strokes[..., 0] / (3**0.5 / 2) * 3 - 100 + 0.5
+    view = Viewport(Window.whole(ramp.grid), 3, np.zeros(2))
+    light, heavy = borders.Contours(
+        ramp, view, borders.inner_sides(ramp, view.window), False
+    ).weights
+    assert heavy[0] == 5 * light[0]
+    for interval, strokes, _ in (light, heavy):
+        heights = strokes[..., 0] / view.pitch / (3**0.5 / 2) * 3 - 100 + 0.5
         assert heights.size
         assert heights / interval == pytest.approx((heights / interval).round())
 

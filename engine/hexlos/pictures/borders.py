@@ -1,21 +1,22 @@
-"""Contours, and other lines along hexsides."""
+"""Contours, walls and other lines along hexsides."""
 
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hexlos.grid import NEIGHBOURS, NOWHERE, Ints
+from hexlos.grid import NEIGHBOURS, Ints
 from hexlos.grid.layout import CORNER_RADIUS, Floats
 from hexlos.pictures.legend import Entry, icon
-from hexlos.pictures.pen import Colour, Pen
+from hexlos.pictures.pen import PAPER, Colour, Pen
 from hexlos.pictures.view import Viewport, Window
 from hexlos.terrain import HexMap
 
 CONTOUR: Colour = (104, 62, 24)
+WALL: Colour = (112, 40, 92)
 LEAST_PITCH_FOR_CONTOURS = 2.5
-SIDES_ICON = np.array([(-12, 5), (-4, -5), (12, -5)])
+_SIDES_ICON = np.array([(-12, 5), (-4, -5), (12, -5)])
 _ONE_WAY = NEIGHBOURS[:3]
 """Half of the axial steps to a hex's neighbours, so that each side is met once."""
 _MOST_SIDES = 0.6
@@ -29,14 +30,15 @@ _HEAVY = 5
 
 def inner_sides(hexmap: HexMap, window: Window) -> Ints:
     """A row of two ids for each pair of the window's hexes that touch."""
+    return np.concatenate([_groups(hexmap, window, step) for step in _ONE_WAY])
+
+
+def _groups(hexmap: HexMap, window: Window, *steps: tuple[int, int]) -> Ints:
+    """Rows of an id and those at these axial steps from it, where the window has all the hexes."""
     ids = window.ids.ravel()
-    ids = ids[hexmap.present[ids]]
     q, r = hexmap.grid.axial(ids)
-    sides = np.concatenate(
-        [np.stack([ids, hexmap.grid.id_at_axial(q + dq, r + dr)], axis=1) for dq, dr in _ONE_WAY]
-    )
-    others = sides[:, 1]
-    return np.asarray(sides[(others != NOWHERE) & hexmap.present[others] & window.holds(others)])
+    groups = np.stack([ids, *(hexmap.grid.id_at_axial(q + dq, r + dr) for dq, dr in steps)], axis=1)
+    return np.asarray(groups[(window.holds(groups) & hexmap.present[groups]).all(axis=1)])
 
 
 def side_lines(view: Viewport, sides: NDArray[Any], shortest: float = 0) -> Floats:
@@ -47,60 +49,60 @@ def side_lines(view: Viewport, sides: NDArray[Any], shortest: float = 0) -> Floa
     return np.stack([(a + b) / 2 - along, (a + b) / 2 + along], axis=1)
 
 
-class Contours(NamedTuple):
-    interval: int
-    """In levels."""
-    light: Floats
-    heavy: Floats
-    """Each has the two ends of each stroke, in hexes on the page."""
+def draw_walls(pen: Pen, ends: ArrayLike, pitch: float, colour: Colour = WALL) -> None:
+    """With a pale edge, which shows on dark ground and tells them from contours in grey."""
+    width = float(np.clip(pitch / 9, 1.5, 8))
+    pen.lines(ends, PAPER, 1.5 * width)
+    pen.lines(ends, colour, width)
 
-    @classmethod
-    def along(
-        cls, hexmap: HexMap, window: Window, sides: Ints, pitch: float, plain: bool
-    ) -> "Contours":
-        """At the closest round interval that leaves them apart. If `plain`, none is heavy."""
+
+def wall_icon(name: str, pitch: float, colour: Colour = WALL) -> Entry:
+    return icon(name, lambda pen: draw_walls(pen, [_SIDES_ICON], max(pitch, 36), colour))
+
+
+class Contours:
+    """At the closest round interval that leaves them apart. If `plain`, none is heavy."""
+
+    def __init__(self, hexmap: HexMap, view: Viewport, sides: Ints, plain: bool) -> None:
+        pitch = view.pitch
         slopes = sides[np.not_equal(*hexmap.level[sides].T)]
         a, b = hexmap.level[slopes].T.astype(np.int32)
         most = max(30, len(sides) * _MOST_SIDES * min(1, pitch / _PITCH_FOR_MOST_SIDES) ** 0.45)
         intervals = (digit * 10**power for power in count() for digit in (1, 2, 5))
         # A step from below 0 to above it crosses a contour at any interval.
         interval = next(n for n in intervals if np.sum(a // n != b // n) <= most or n >= 10_000)
-        page = Viewport(window, 1, np.zeros(2))
         if pitch < _LEAST_PITCH_FOR_HEXSIDES:
-            strokes, numbers = _between_centres(hexmap, page, interval)
+            strokes, numbers = _between_centres(hexmap, view, interval)
             heavy = numbers % _HEAVY == 0
         else:
             crossed = a // interval != b // interval
-            strokes = side_lines(page, slopes[crossed])
+            strokes = side_lines(view, slopes[crossed])
             heavy = (a // (interval * _HEAVY) != b // (interval * _HEAVY))[crossed]
         heavy &= not plain
-        return cls(interval, strokes[~heavy], strokes[heavy])
+        width = float(np.clip(0.45 + pitch / 60, 0.5, 1.8))
+        self.weights = [(interval, strokes[~heavy], width)] if len(strokes) else []
+        """For the light and the heavy: levels apart, the two ends of each stroke, and width."""
+        if heavy.any():
+            self.weights.append((interval * _HEAVY, strokes[heavy], 2 * width))
 
-    def draw(self, pen: Pen, view: Viewport) -> None:
-        low, high = view.window.bounds()
-        for strokes, width in zip((self.light, self.heavy), _widths(view.pitch), strict=True):
+    def draw(self, pen: Pen, low: Floats, high: Floats) -> None:
+        """Those with an end between these corners."""
+        for _, strokes, width in self.weights:
             near = np.any(np.all((strokes >= low) & (strokes <= high), axis=2), axis=1)
-            pen.lines(strokes[near] * view.pitch + view.origin, CONTOUR, width)
+            pen.lines(strokes[near], CONTOUR, width)
 
-    def key(self, pitch: float) -> list[Entry]:
+    def key(self) -> list[Entry]:
         def entry(levels: int, width: float) -> Entry:
-            def draw(pen: Pen, centre: ArrayLike) -> None:
-                pen.line(np.asarray(centre) + SIDES_ICON, CONTOUR, width)
+            name = f"contour every {'level' if levels == 1 else f'{levels} levels'}"
+            return icon(name, lambda pen: pen.line(_SIDES_ICON, CONTOUR, width))
 
-            return icon(f"contour every {'level' if levels == 1 else f'{levels} levels'}", draw)
-
-        light, heavy = _widths(pitch)
-        entries = [entry(self.interval, light)] * bool(len(self.light) or len(self.heavy))
-        return entries + [entry(self.interval * _HEAVY, heavy)] * bool(len(self.heavy))
+        return [entry(levels, width) for levels, _, width in self.weights]
 
 
 def _between_centres(hexmap: HexMap, view: Viewport, interval: int) -> tuple[Floats, Ints]:
     """Strokes across the triangles that join hexes' centres, and which contour each is of."""
-    ids = view.window.ids.ravel()
-    q, r = hexmap.grid.axial(ids)
-    first, second, third = (hexmap.grid.id_at_axial(q + dq, r + dr) for dq, dr in _ONE_WAY)
-    corners = np.concatenate([np.stack([ids, one, second], axis=1) for one in (first, third)])
-    corners = corners[(view.window.holds(corners) & hexmap.present[corners]).all(axis=1)]
+    first, second, third = _ONE_WAY
+    corners = np.concatenate([_groups(hexmap, view.window, one, second) for one in (first, third)])
     corners = np.take_along_axis(corners, hexmap.level[corners].argsort(axis=1), axis=1)
 
     bands = hexmap.level[corners].astype(np.int64) // interval
@@ -116,8 +118,3 @@ def _between_centres(hexmap: HexMap, view: Viewport, interval: int) -> tuple[Flo
         return np.asarray(view.centres(a) * (1 - share) + view.centres(b) * share)
 
     return np.stack([crossing(low, high), crossing(middle, other)], axis=1), numbers
-
-
-def _widths(pitch: float) -> tuple[float, float]:
-    light = float(np.clip(0.45 + pitch / 60, 0.5, 1.8))
-    return light, 2 * light

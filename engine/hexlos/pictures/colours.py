@@ -115,6 +115,5 @@ def _rise_away_from_light(hexmap: HexMap, ids: Ints) -> NDArray[np.float32]:
     for dq, dr in NEIGHBOURS:
         others = grid.id_at_axial(q + dq, r + dr)
         rise = (hexmap.level[others] - level) * ((others != NOWHERE) & hexmap.present[others])
-        along, across = (dq, dr + dq / 2) if grid.flat_topped else (dr, dq + dr / 2)
-        facing += rise * (along * 3**0.5 / 2 + across)
+        facing += rise * float(np.sum(grid.on_page(dq, dr)))
     return facing * hexmap.present[ids]

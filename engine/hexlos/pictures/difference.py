@@ -4,19 +4,18 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hexlos.checks import counted
 from hexlos.files.png import png_bytes
 from hexlos.files.writing import replacing
 from hexlos.grid import Ints
 from hexlos.lookup import Difference
-from hexlos.pictures import barriers, borders, legend
+from hexlos.pictures import borders, legend
 from hexlos.pictures.colours import Ramp
 from hexlos.pictures.legend import Entry
 from hexlos.pictures.lettering import Font, printable
-from hexlos.pictures.pen import INK, Colour, Pen, Shades
-from hexlos.pictures.scenes import MapScene
+from hexlos.pictures.pen import INK, Colour, Pen
+from hexlos.pictures.scenes import Colouring, MapScene
 from hexlos.pictures.sheet import sheet
 from hexlos.pictures.view import Viewport, Window
 from hexlos.terrain.fields import FIELDS
@@ -49,13 +48,11 @@ class DifferenceScene(MapScene):
             f"{found.heights[1]}, {counted(found.opened, 'line')} opened and {found.closed:,} "
             "closed. A hex's colour is how many more or fewer hexes it sees."
         )
-
-    def window(self) -> Window:
-        found = self._found
         ids = np.hstack([found.hexes, self._sides.flat, np.flatnonzero(found.gained + found.lost)])
-        return Window.around(self.map.grid, ids, 2) if len(ids) else super().window()
+        if len(ids):
+            self.window = Window.around(self.map.grid, ids, 2)
 
-    def colour(self, ids: Ints) -> tuple[Shades, list[Entry]]:
+    def colour(self, ids: Ints) -> Colouring:
         gained, lost = self._found.gained[ids], self._found.lost[ids]
         shades, entries = np.full((len(ids), 3), _SAME, np.float32), []
         for name, stops, net in (
@@ -70,26 +67,23 @@ class DifferenceScene(MapScene):
         if (even := (gained == lost) & (gained > 0)).any():
             shades[even] = _EVEN
             entries.append(legend.swatch("as many, but others", _EVEN))
-        return shades, [*entries, legend.swatch("sees the same", _SAME)]
-
-    def shading(self, ids: Ints) -> float | NDArray[Any]:
-        """None on colours, whose lightness is the value."""
-        return np.where(self._found.gained[ids] + self._found.lost[ids], 0, 0.25)
+        entries.append(legend.swatch("sees the same", _SAME))
+        return Colouring(shades, entries, np.where(gained + lost, 0, 0.25))
 
     def mark(self, pen: Pen, view: Viewport, labelled: bool) -> None:
         super().mark(pen, view, labelled)
         # As on large hexes, or the change would be lost on a large map.
         ends = borders.side_lines(view, self._sides, shortest=10)
-        barriers.draw_walls(pen, ends, max(view.pitch, 30), _WALL)
+        borders.draw_walls(pen, ends, max(view.pitch, 30), _WALL)
 
     def mark_key(self, view: Viewport, labelled: bool) -> list[Entry]:
-        walls = [barriers.wall_icon("changed wall", view.pitch, _WALL)] * bool(self._found.walls)
+        walls = [borders.wall_icon("changed wall", view.pitch, _WALL)] * bool(self._found.walls)
         return super().mark_key(view, labelled) + walls
 
 
 def draw_difference(found: Difference, title: str, path: Path) -> None:
     scene, font = DifferenceScene(found, title), Font()
-    image, _ = sheet(scene, scene.window(), None, font).first_page(font)
+    image, _ = sheet(scene, None, font).first_page(font)
     with replacing(path) as partial:
         partial.write_bytes(png_bytes(image, Title=scene.title, Description=scene.caption))
     font.warn()

@@ -7,8 +7,9 @@ from numpy.typing import ArrayLike, NDArray
 from PIL import Image, ImageDraw
 
 from hexlos.grid.layout import Floats
+from hexlos.matrix import Mask
 from hexlos.pictures.lettering import Face, Font
-from hexlos.pictures.pen import PAPER, Colour, Pen, Shades, Shape
+from hexlos.pictures.pen import PAPER, Colour, Pen, Shades
 from hexlos.pictures.view import Viewport
 
 _FINE, _FINE_FOR_HEXES = 3, 2
@@ -28,11 +29,11 @@ class ImagePen(Pen):
         width, height = (np.asarray(size) * scale).round().astype(int).tolist()
         self.image = Image.new("RGB", (width, height), PAPER)
 
-    def stamp(self, shape: Shape, reach: float, centres: Floats, inks: Sequence[Colour]) -> None:
-        half = int(reach * self.scale) + 2
+    def stamp(self, name: str, unit: float, centres: Floats, inks: Sequence[Colour]) -> None:
+        half = int(2 * unit * self.scale) + 2
         middle = np.full(2, half / self.scale)
         sheet = ImagePen(2 * middle, self.font, self.scale)
-        shape(sheet, middle, (0, 0, 0))
+        sheet.moved(*middle).symbol(name, unit, (0, 0, 0))
         mask = sheet.image.convert("L").point(lambda light: 255 - light)
         corners = (self._at(centres) - half).round().astype(int).tolist()
         for (x, y), ink in zip(corners, inks, strict=True):
@@ -61,10 +62,11 @@ class ImagePen(Pen):
         ImageDraw.Draw(mask).text((-left * _FINE, -top * _FINE), text, 255, font, "ls")
         self.image.paste(colour, (round(x) + left, round(y) + top), mask.reduce(_FINE))
 
-    def _lines(self, paths: Floats, colour: Colour, width: float) -> None:
+    def lines(self, paths: ArrayLike | Sequence[ArrayLike], colour: Colour, width: float) -> None:
+        width *= self.scale
         fine_width = max(1, round(width * _FINE))
         radius = fine_width / 2 - 0.5
-        for draw, some in self._strips(paths, colour, width):
+        for draw, some in self._strips(self._at(np.asarray(paths)), colour, width):
             for path in some:
                 draw.line(path, 255, fine_width)
                 for x, y in zip(path[::2], path[1::2], strict=True) if width > 1.5 else ():
@@ -74,6 +76,8 @@ class ImagePen(Pen):
         self, paths: Floats, colour: Colour, margin: float
     ) -> Iterator[tuple[ImageDraw.ImageDraw, list[list[float]]]]:
         """Masks to draw on, each with the paths that touch it. Strips keep the memory small."""
+        if not len(paths):
+            return
         lows, highs = paths.min(axis=1) - margin, paths.max(axis=1) + margin + 1
         box = np.array([lows.min(axis=0), highs.max(axis=0)]).clip(0, self.image.size)
         left, first, right, last = box.astype(int).ravel().tolist()
@@ -85,9 +89,8 @@ class ImagePen(Pen):
             yield ImageDraw.Draw(mask), places.tolist()
             self.image.paste(colour, (left, top), mask.reduce(_FINE))
 
-    def _hexes(
-        self, view: Viewport, shades: Shades, present: NDArray[np.bool_], edge: float
-    ) -> None:
+    def hexes(self, view: Viewport, shades: Shades, present: Mask, edge: float) -> None:
+        view, edge = view.scaled(self.scale).moved(*self._origin), edge * self.scale
         # The last entry of each table serves for NOWHERE, which is -1.
         on_map, fine = np.append(present, False), _FINE_FOR_HEXES
         tints = np.full((2 if edge else 1, len(on_map), 4), 255, np.uint8)
@@ -111,7 +114,7 @@ class ImagePen(Pen):
             self.image.paste(Image.fromarray(samples).convert("RGB").reduce(fine), (left, top))
 
 
-def _near_edges(places: NDArray[np.int32], pad: int) -> NDArray[np.bool_]:
+def _near_edges(places: NDArray[np.int32], pad: int) -> Mask:
     """For each inner sample, whether it differs from one that is `pad` away."""
     inner, before, after = slice(pad, -pad), slice(-2 * pad), slice(2 * pad, None)
     sides = ((before, inner), (after, inner), (inner, before), (inner, after))

@@ -1,19 +1,18 @@
-"""The title above a picture, and the key and scale below it."""
+"""The text above a picture and below it, with its key and its scale."""
 
+import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from hexlos.checks import counted
 from hexlos.grid import Ints
 from hexlos.lengths import FOOT, contour_names, format_length
 from hexlos.pictures.colours import Ramp, inks
 from hexlos.pictures.lettering import Font, printable
-from hexlos.pictures.marks import round_number
-from hexlos.pictures.pen import FAINT_INK, INK, PAPER, Colour, Pen
-from hexlos.pictures.symbols import draw_symbol
+from hexlos.pictures.pen import FAINT_INK, INK, PAPER, Colour, Pen, Shape
 from hexlos.terrain import HexMap
 from hexlos.terrain.symbols import circle
 
@@ -22,75 +21,49 @@ _ROW, _GAP, _ICON, _BAR = 40, 24, 34, 180
 _MOST_CONTOURS = 16
 
 
-class Block(NamedTuple):
-    """One of the parts that a picture stacks from top to bottom."""
-
-    height: float
-    draw: Callable[[Pen], None]
-    """From its top left at (0, 0)."""
-
-
 class Entry(NamedTuple):
     """One item of the key."""
 
     width: Callable[[Font], float]
-    draw: Callable[[Pen], None]
+    draw: Shape
     """From the middle of its left edge at (0, 0)."""
 
 
-def stack(*blocks: Block) -> Block:
-    tops = np.cumsum([0, *(block.height for block in blocks)]).tolist()
+class Column:
+    """Text, keys and pictures, one under another. Its top left is at (0, 0)."""
 
-    def draw(pen: Pen) -> None:
-        for block, top in zip(blocks, tops, strict=False):
-            block.draw(pen.moved(0, top))
+    def __init__(self, width: float, font: Font, text_scale: float = 1) -> None:
+        self.width, self.height, self.font, self._text_scale = width, 0.0, font, text_scale
+        self._parts: list[tuple[float, float, float, Shape]] = []
+        """Each one's x, y and scale, and what draws it."""
 
-    return Block(tops[-1], draw)
+    def add(self, height: float, shape: Shape, scale: float = 1) -> None:
+        self._parts.append((0, self.height, scale, shape))
+        self.height += height * scale
 
+    def paragraph(self, text: str, size: int = TEXT, ink: Colour = INK) -> None:
+        for line in self.font.wrapped(text, size, self.width / self._text_scale):
+            write = partial(Pen.text, x=0, y=size, text=line, size=size, colour=ink, anchor="ls")
+            self.add(round(size * 1.2 + 3), write, self._text_scale)
 
-def scaled(block: Block, scale: float) -> Block:
-    return Block(block.height * scale, lambda pen: block.draw(pen.scaled(scale)))
+    def key(self, entries: Sequence[Entry]) -> None:
+        """The entries in rows, as words in a paragraph."""
+        x, scale = 0.0, self._text_scale
+        for entry in entries:
+            if x and x + entry.width(self.font) > self.width / scale:
+                x, self.height = 0, self.height + _ROW * scale
+            self._parts.append(
+                (round(x) * scale, self.height + _ROW / 2 * scale, scale, entry.draw)
+            )
+            x += entry.width(self.font) + _GAP
+        self.height += (_ROW + 4) * scale
 
-
-def space(height: float) -> Block:
-    return Block(height, lambda pen: None)
-
-
-def paragraph(text: str, width: float, font: Font, size: int = TEXT, ink: Colour = INK) -> Block:
-    lines, leading = font.wrapped(text, size, width), round(size * 1.2 + 3)
-
-    def draw(pen: Pen) -> None:
-        for number, line in enumerate(lines):
-            pen.text(0, number * leading + size, line, size, ink, "ls")
-
-    return Block(len(lines) * leading, draw)
-
-
-def heading(title: str, caption: str, width: float, font: Font) -> Block:
-    return stack(
-        paragraph(printable(title, 200), width, font, TITLE),
-        paragraph(printable(caption, 2000), width, font, TEXT, FAINT_INK),
-        space(6),
-    )
+    def draw(self, pen: Pen) -> None:
+        for x, y, scale, shape in self._parts:
+            shape(pen.moved(x, y).scaled(scale))
 
 
-def key(entries: Sequence[Entry], width: float, font: Font) -> Block:
-    """The entries in rows, as words in a paragraph."""
-    x, row, placed = 0.0, 0, []
-    for entry in entries:
-        if x and x + entry.width(font) > width:
-            x, row = 0, row + 1
-        placed.append((entry, x, row))
-        x += entry.width(font) + _GAP
-
-    def draw(pen: Pen) -> None:
-        for entry, x, row in placed:
-            entry.draw(pen.moved(round(x), (row + 0.5) * _ROW))
-
-    return Block((row + 1) * _ROW + 4, draw)
-
-
-def _named(name: str, start: float, draw_first: Callable[[Pen], None], ink: Colour = INK) -> Entry:
+def _named(name: str, start: float, draw_first: Shape, ink: Colour = INK) -> Entry:
     def draw(pen: Pen) -> None:
         draw_first(pen)
         pen.text(start, 0, name, TEXT, ink, "lm")
@@ -98,15 +71,15 @@ def _named(name: str, start: float, draw_first: Callable[[Pen], None], ink: Colo
     return Entry(lambda font: start + font.width(name, TEXT), draw)
 
 
-def icon(name: str, draw_icon: Callable[[Pen, ArrayLike], None]) -> Entry:
-    return _named(name, _ICON, lambda pen: draw_icon(pen, (14, 0)))
+def icon(name: str, shape: Shape) -> Entry:
+    return _named(name, _ICON, lambda pen: shape(pen.moved(14, 0)))
 
 
 def swatch(name: str, colour: Colour = PAPER, symbol: str = "", most: int = 24) -> Entry:
-    def draw_hex(pen: Pen, centre: ArrayLike) -> None:
-        pen.fill(np.asarray(centre) + 15 * circle(6), FAINT_INK)
-        pen.fill(np.asarray(centre) + 14 * circle(6), colour)
-        draw_symbol(symbol, 5.6, pen, centre, *inks(np.array([colour], np.float32)))
+    def draw_hex(pen: Pen) -> None:
+        pen.fill(15 * circle(6), FAINT_INK)
+        pen.fill(14 * circle(6), colour)
+        pen.symbol(symbol, 5.6, *inks(np.array([colour], np.float32)))
 
     return icon(printable(name, most), draw_hex)
 
@@ -162,19 +135,21 @@ def ruler(length: float, text: str) -> Entry:
     return _named(text, length + 10, draw)
 
 
+def round_number(most: float) -> float:
+    """The greatest of 1, 2 and 5 times a power of ten that is no more than `most`."""
+    power = 10.0 ** math.floor(math.log10(most))
+    return next((digit * power for digit in (5, 2) if digit * power <= most), power)
+
+
 def scale_bar(hexmap: HexMap, pitch: float) -> Entry:
     hexes = max(1, round_number(_BAR / pitch))
-    span = length_text(hexes * hexmap.hex_size, _is_in_feet(hexmap.hex_size))
+    span = length_text(hexmap.hex_size, hexes)
     return ruler(hexes * pitch, f"{counted(round(hexes), 'hex')}, {span}")
 
 
-def length_text(metres: float, in_feet: bool | None = None) -> str:
-    """To four figures. By default, in feet where that is the rounder number."""
-    in_feet = _is_in_feet(metres) if in_feet is None else in_feet
+def length_text(step: float, count: float = 1) -> str:
+    """So many steps, to four figures: in feet if the step is a rounder number in feet."""
+    metres, in_feet = step * count, format_length(step).endswith("ft")
     small, large = (("ft", FOOT), ("mi", 5280 * FOOT)) if in_feet else (("m", 1.0), ("km", 1e3))
     unit, size = large if metres >= large[1] else small
     return f"{metres / size:,.4g} {unit}"
-
-
-def _is_in_feet(metres: float) -> bool:
-    return format_length(metres).endswith("ft")

@@ -124,13 +124,6 @@ class Font:
                 lines[-1] += letter
         return lines
 
-    def cut(self, text: str, size: float, width: float) -> str:
-        """As much of the text as fits."""
-        most = len(text)
-        while most > 1 and self.width(printable(text, most), size) > width:
-            most -= 1
-        return printable(text, most)
-
     def warn(self) -> None:
         """Of the letters that were not drawn as typed."""
         missing = sorted(letter for letter in self._drawn if self._face(letter) is None)

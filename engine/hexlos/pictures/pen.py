@@ -9,20 +9,22 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hexlos.grid.layout import Floats
+from hexlos.matrix import Mask
 from hexlos.pictures.lettering import Face, Font
 from hexlos.pictures.view import Viewport
-from hexlos.terrain.symbols import circle
+from hexlos.terrain.symbols import FILLED, STROKED, circle
 
 Colour = tuple[int, int, int]
 Shades = NDArray[np.float32]
 """Red, green and blue from 0 to 255, along the last axis."""
-Shape = Callable[["Pen", Floats, Colour], None]
-"""Draws around a point, in one colour."""
+Shape = Callable[["Pen"], None]
+"""Draws at the pen's (0, 0)."""
 
 INK: Colour = (28, 32, 38)
 FAINT_INK: Colour = (88, 94, 102)
 PAPER: Colour = (255, 255, 255)
 
+_FILLED = FILLED | {"dot": [circle(32)]}
 _DASH = 7
 _HALF_A_CAPITAL = 0.36
 """In units of the text's size."""
@@ -31,7 +33,7 @@ _HALF_A_CAPITAL = 0.36
 class Pen(ABC):
     """A point is (x, y), with y down. Points, widths and text sizes are all in one unit.
 
-    A subclass has units of its own, `scale` to the pen's one. Its private methods work in those.
+    A subclass has units of its own, `scale` to the pen's one. `_at` and `_text` work in those.
     """
 
     def __init__(self, size: ArrayLike, font: Font, scale: float) -> None:
@@ -101,10 +103,9 @@ class Pen(ABC):
     def line(self, points: ArrayLike, colour: Colour, width: float) -> None:
         self.lines([points], colour, width)
 
+    @abstractmethod
     def lines(self, paths: ArrayLike | Sequence[ArrayLike], colour: Colour, width: float) -> None:
         """Many lines, each of as many points, with round ends and corners."""
-        if np.size(np.asarray(paths)):
-            self._lines(self._at(np.asarray(paths)), colour, width * self.scale)
 
     def dashes(self, start: ArrayLike, end: ArrayLike, colour: Colour, width: float) -> None:
         ends = np.array([start, end], np.float64)
@@ -112,20 +113,26 @@ class Pen(ABC):
         places = np.arange(count)[:, None] + (0.3, 0.62)
         self.lines(ends[0] + places[..., None] / count * (ends[1] - ends[0]), colour, width)
 
-    def dot(self, centre: ArrayLike, radius: float, colour: Colour) -> None:
-        self.fill(np.asarray(centre) + radius * circle(32), colour)
+    def dot(self, radius: float, colour: Colour) -> None:
+        self.symbol("dot", radius, colour)
 
-    def stamp(self, shape: Shape, reach: float, centres: Floats, inks: Sequence[Colour]) -> None:
-        """One shape, which goes no further than `reach` from its centre, in many places."""
+    def symbol(self, name: str, unit: float, colour: Colour) -> None:
+        """A shape by its name, or letters with a capital: about three units wide and two high."""
+        for outline in _FILLED.get(name, ()):
+            self.fill(np.asarray(outline) * unit, colour)
+        for stroke in STROKED.get(name, ()):
+            self.line(np.asarray(stroke) * unit, colour, max(0.9, unit / 4.5))
+        if name.istitle():
+            self.text(0, 0, name, unit * min(2.5, 3.2 / self.font.width(name, 1)), colour)
+
+    def stamp(self, name: str, unit: float, centres: Floats, inks: Sequence[Colour]) -> None:
+        """One symbol in many places."""
         for centre, ink in zip(centres, inks, strict=True):
-            shape(self, centre, ink)
+            self.moved(*centre).symbol(name, unit, ink)
 
-    def hexes(
-        self, view: Viewport, shades: Shades, present: NDArray[np.bool_], edge: float
-    ) -> None:
+    @abstractmethod
+    def hexes(self, view: Viewport, shades: Shades, present: Mask, edge: float) -> None:
         """The arrays follow the window's flat ids. `edge` is the width of the hexes' sides."""
-        placed = Viewport(view.window, view.pitch * self.scale, self._at(view.origin))
-        self._hexes(placed, shades, present, edge * self.scale)
 
     def _at(self, points: ArrayLike) -> Floats:
         return np.asarray(points, np.float64) * self.scale + self._origin
@@ -133,11 +140,3 @@ class Pen(ABC):
     @abstractmethod
     def _text(self, x: float, y: float, text: str, face: Face, size: float, colour: Colour) -> None:
         """From the left end of its baseline."""
-
-    @abstractmethod
-    def _lines(self, paths: Floats, colour: Colour, width: float) -> None: ...
-
-    @abstractmethod
-    def _hexes(
-        self, view: Viewport, shades: Shades, present: NDArray[np.bool_], edge: float
-    ) -> None: ...

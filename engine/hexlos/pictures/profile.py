@@ -1,19 +1,17 @@
 """A line from the side: the ground, what stands on it, and the line of sight."""
 
 from collections import defaultdict
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from hexlos.pictures.barriers import WALL, draw_points
+from hexlos.pictures.borders import WALL
 from hexlos.pictures.colours import BLOCKED, CLEAR
-from hexlos.pictures.legend import Entry, icon, swatch
+from hexlos.pictures.legend import Entry, icon, round_number, swatch
 from hexlos.pictures.lettering import printable
-from hexlos.pictures.marks import draw_cross, draw_ring, round_number
-from hexlos.pictures.pen import FAINT_INK, INK, PAPER, Colour, Pen
-from hexlos.rules import LineHex, Sight
+from hexlos.pictures.marks import draw_badge, draw_cross, draw_ring, draw_sight
+from hexlos.pictures.pen import FAINT_INK, INK, Colour, Pen
+from hexlos.rules import Sight
 from hexlos.terrain import HexMap
 
 GROUND: Colour = (214, 198, 166)
@@ -24,10 +22,12 @@ _RULE: Colour = (228, 230, 233)
 
 HEIGHT = 310
 _TOP, _BOTTOM, _LEFT = 58, 256, 48
+_POST = ((0, -10), (0, 10))
 
 
 class _Bar(NamedTuple):
     label: str
+    run: int
     level: int
     top: int
     blocks: bool = False
@@ -36,58 +36,47 @@ class _Bar(NamedTuple):
     points: int = 0
 
 
+def _bars(hexmap: HexMap, sight: Sight) -> list[_Bar]:
+    """One for each hex of the line, and each end, from the lower."""
+    bars = []
+    for passed in sight.line:
+        blocks = passed.blocks is not None and sight.blocker is not None
+        is_soft = sight.rules.hindrance_limit and hexmap.hindrance[passed.id]
+        soft = passed.top - int(hexmap.ground[passed.id]) if is_soft else 0
+        points = passed.points * passed.counted
+        bars.append(_Bar(passed.label, passed.run, passed.level, passed.top, blocks, soft, points))
+    lower, *higher = (
+        _Bar(end, run, hexmap.level.item(hexmap.id(end)), hexmap.ground.item(hexmap.id(end)))
+        for run, end in {0: sight.lower, sight.range: sight.higher}.items()
+    )
+    return [lower, *bars, *higher]
+
+
 def profile_key(hexmap: HexMap, sight: Sight) -> list[Entry]:
-    entries = [swatch("ground", GROUND)]
-    crests = hexmap.crest[hexmap.ids([sight.lower, sight.higher])]
-    softs = [(passed, _soft_levels(hexmap, sight, passed)) for passed in sight.line]
-    if crests.any() or any(passed.top - soft > passed.level for passed, soft in softs):
+    bars, entries = _bars(hexmap, sight), [swatch("ground", GROUND)]
+    if any(bar.top - bar.soft > bar.level for bar in bars):
         entries.append(swatch("obstacle or crest", COVER))
-    if any(soft for _, soft in softs):
+    if any(bar.soft for bar in bars):
         entries.append(swatch("soft obstacle", SOFT))
-    if any(passed.counted for passed in sight.line):
-        entries.append(icon("points that count", lambda pen, centre: draw_points(pen, centre, 1)))
+    if any(bar.points for bar in bars):
+        entries.append(icon("points that count", draw_badge))
     if sight.walls:
-        entries.append(icon("wall", _post(WALL, 6)))
+        entries.append(icon("wall", lambda pen: pen.line(_POST, WALL, 6)))
     if sight.lower_unit_height or sight.higher_unit_height:
-        entries.append(icon("unit height", _post(CLEAR, 6)))
-    if any(_is_in_the_way(sight, passed) for passed in sight.line):
+        entries.append(icon("unit height", lambda pen: pen.line(_POST, CLEAR, 6)))
+    if any(bar.blocks for bar in bars):
         entries.append(swatch("in the way", IN_THE_WAY))
     return entries
 
 
-def _post(colour: Colour, width: float) -> Callable[[Pen, ArrayLike], None]:
-    upright = np.array([(0, -10), (0, 10)])
-    return lambda pen, centre: pen.line(np.asarray(centre) + upright, colour, width)
-
-
-def _soft_levels(hexmap: HexMap, sight: Sight, passed: LineHex) -> int:
-    is_soft = sight.rules.hindrance_limit and hexmap.hindrance[passed.id]
-    return passed.top - int(hexmap.ground[passed.id]) if is_soft else 0
-
-
-def _is_in_the_way(sight: Sight, passed: LineHex) -> bool:
-    return passed.blocks is not None and sight.blocker is not None
-
-
 def draw_profile(pen: Pen, hexmap: HexMap, a: int, b: int, sight: Sight, width: float) -> None:
     """`a` is on the left. Hexes at the same run share a column, as they share a run in the rule."""
-    from_lower = hexmap.label(a) == sight.lower
-    order = 1 if from_lower else -1
-    heights = (sight.lower_height, sight.higher_height)[::order]
+    pen, order = pen.framed(width, HEIGHT), 1 if hexmap.label(a) == sight.lower else -1
+    bars, heights = _bars(hexmap, sight), (sight.lower_height, sight.higher_height)[::order]
     columns: dict[int, list[_Bar]] = defaultdict(list)
-    for passed in sight.line[::order]:
-        blocks, soft = _is_in_the_way(sight, passed), _soft_levels(hexmap, sight, passed)
-        run = passed.run if from_lower else sight.range - passed.run
-        columns[run].append(
-            _Bar(
-                passed.label, passed.level, passed.top, blocks, soft, passed.points * passed.counted
-            )
-        )
-    for run, end in {0: a, sight.range: b}.items():
-        bar = _Bar(hexmap.label(end), int(hexmap.level[end]), int(hexmap.ground[end]))
-        columns[run].insert(len(columns[run]) if run else 0, bar)
+    for bar in bars[::order]:
+        columns[bar.run if order == 1 else sight.range - bar.run].append(bar)
 
-    bars = [bar for column in columns.values() for bar in column]
     tops = [*(bar.top for bar in bars), *(wall.top for wall in sight.walls)]
     low, high = min(bar.level for bar in bars), max(*heights, *tops)
     floor, ceiling = low - max(1, (high - low) / 8), max(high, low + 3)
@@ -134,27 +123,22 @@ def draw_profile(pen: Pen, hexmap: HexMap, a: int, b: int, sight: Sight, width: 
         if wall == sight.wall:
             blocker = (along, x, y)
     for centre, points in badges:
-        draw_points(pen, centre, points)
+        draw_badge(pen.moved(*centre), points)
 
     start, end = np.array([(x_of(0), y_of(heights[0])), (x_of(sight.range), y_of(heights[1]))])
-    if sight.clear:
-        pen.line([start, end], CLEAR, 3)
-    else:
-        lower, higher = (start, end)[::order]
-        stop = start + (end - start) * blocker[0] / sight.range if blocker else lower
-        for stroke, thickness in ((PAPER, 5.5), (BLOCKED, 3)):  # bare red is lost on green
-            pen.line([lower, stop], stroke, thickness)
-            pen.dashes(stop, higher, stroke, thickness)
+    lower, higher = (start, end)[::order]
+    stop = start + (end - start) * blocker[0] / sight.range if blocker else lower
+    draw_sight(pen, lower, None if sight.clear else stop, higher, 3)
     units = (sight.lower_unit_height, sight.higher_unit_height)[::order]
     for hex_id, (x, y), unit in zip((a, b), (start, end), units, strict=True):
         pen.line([(x, y), (x, y_of(hexmap.ground[hex_id]))], INK, 2)  # the height of the eye
         if unit:
             pen.box(x - 3, y, x + 3, y + y_of(0) - y_of(unit), CLEAR)
-        draw_ring(pen, (x, y))
+        draw_ring(pen.moved(x, y))
         pen.tag(x, y - 24, printable(hexmap.label(hex_id)) + f" +{unit}" * bool(unit))
     if blocker and sight.blocker:
         _, x, y = blocker
-        draw_cross(pen, (x, y))
+        draw_cross(pen.moved(x, y))
         crowded = min(np.abs((x, y) - np.array([start, end])).dot((1 / 70, 1 / 30))) < 1.6
         name = "wall" if sight.wall else printable(sight.blocker)
         failed = sight.wall.blocks if sight.wall else sight.reason

@@ -156,13 +156,18 @@ def render(
         if title:
             scene.title, scene.caption = title, f"{scene.title}. {scene.caption}"
         shows, title, caption = scene.shows, scene.title, scene.caption
-        window = _window(scene, around, radius)
+        if around is not None:
+            radius = _USUAL_RADIUS if radius is None else radius
+            reach = checks.whole(radius, "the radius", 0, MAX_NUMBER, QueryError)
+            scene.window = Window.around(hexmap.grid, np.array([hexmap.id(around)]), reach)
+        elif radius is not None:
+            raise Conflict("`radius` needs a hex to be `around`")
         if pitch:
-            document = true_size(scene, window, stock, pitch, lettering)
+            document = true_size(scene, stock, pitch, lettering)
         elif is_pdf:
-            document = one_page(scene, window, stock, GREATEST_FITTED_PITCH, lettering)
+            document = one_page(scene, stock, GREATEST_FITTED_PITCH, lettering)
         else:
-            document = sheet(scene, window, width, lettering)
+            document = sheet(scene, width, lettering)
 
     image, view = document.first_page(lettering)
     printed = (len(document.pages), round(document.pitch / MM, 6), stock.name) if is_pdf else ()
@@ -234,13 +239,3 @@ def _scene(
         return scenes.MapScene(source)
     watch = Watch(_built(source), observers, heights=heights, **narrowing)
     return scenes.ViewshedScene(watch)
-
-
-def _window(scene: scenes.MapScene, around: Hex | None, radius: int | None) -> Window:
-    if around is None:
-        if radius is not None:
-            raise Conflict("`radius` needs a hex to be `around`")
-        return scene.window()
-    radius = _USUAL_RADIUS if radius is None else radius
-    reach = checks.whole(radius, "the radius", 0, MAX_NUMBER, QueryError)
-    return Window.around(scene.map.grid, np.array([scene.map.id(around)]), reach)

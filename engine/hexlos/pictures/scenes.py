@@ -1,8 +1,7 @@
 """The four kinds of picture: what each says, how it colours the hexes, and what it marks."""
 
-from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,14 +12,22 @@ from hexlos.lookup import Queries
 from hexlos.lookup.changeable import HEX_SETS
 from hexlos.lookup.heights import Heights
 from hexlos.lookup.watch import Watch
+from hexlos.matrix import Mask
 from hexlos.pictures import captions, colours, legend, marks, profile
 from hexlos.pictures.colours import VIRIDIS, Ramp
-from hexlos.pictures.legend import Block, Entry
-from hexlos.pictures.lettering import Font, printable
+from hexlos.pictures.legend import Column, Entry
+from hexlos.pictures.lettering import printable
 from hexlos.pictures.pen import INK, Colour, Pen, Shades
 from hexlos.pictures.view import Viewport, Window
 from hexlos.terrain import HexMap
 from hexlos.terrain.looks import MapLooks, map_looks
+
+
+class Colouring(NamedTuple):
+    shades: Shades
+    key: list[Entry]
+    relief: float | NDArray[Any]
+    """How strongly slopes are shaded: 0 where lightness is the value."""
 
 
 class MapScene:
@@ -31,11 +38,13 @@ class MapScene:
     marked_as = ""
     """What the key calls the marked hexes."""
     palette = colours.ON_SCREEN
-    """Another may be set before anything is drawn."""
+    """Another may be set before anything is drawn, and so may another `window`."""
+    outlined: Mask | None = None
+    """By id, the hexes that a black line goes round."""
 
     def __init__(self, source: HexMap | Queries) -> None:
         hexmap = source if isinstance(source, HexMap) else source.map
-        self.map, grid = hexmap, hexmap.grid
+        self.map, self.window, grid = hexmap, Window.whole(hexmap.grid), hexmap.grid
         self._placed = source.placed if isinstance(source, Queries) else lambda name: {}
         self.shows_hindrance = isinstance(source, HexMap) or bool(source.rules.hindrance_limit)
         """False under rules that ignore hindrance."""
@@ -68,27 +77,15 @@ class MapScene:
         ids = {name: np.fromiter(self._placed(key), np.int64) for name, key in placed.items()}
         return {"crest": np.flatnonzero(self.map.crest & self.map.present)} | ids
 
-    def window(self) -> Window:
-        return Window.whole(self.map.grid)
-
-    def colour(self, ids: Ints) -> tuple[Shades, list[Entry]]:
-        """A shade for each of these hexes, and the key to them."""
+    def colour(self, ids: Ints) -> Colouring:
         levels = self.map.level[ids]
         shown = levels[self.map.present[ids]]
         tints = [self.palette.washed(colour) for colour in colours.HEIGHTS]
         ramp = Ramp("level", tints, int(shown.min()), int(shown.max()))
-        return ramp.shades(levels), [legend.colour_bar(ramp)]
-
-    def shading(self, ids: Ints) -> float | NDArray[Any]:
-        """How strongly the relief shows."""
-        return 0.3
-
-    def outlined(self, ids: Ints) -> NDArray[Any]:
-        """Which of these hexes a black line goes round."""
-        return np.zeros(len(ids), np.bool_)
+        return Colouring(ramp.shades(levels), [legend.colour_bar(ramp)], 0.3)
 
     def mark(self, pen: Pen, view: Viewport, labelled: bool) -> None:
-        marks.mark_hexes(pen, view, self.map, [*self.marked], labelled)
+        marks.mark_hexes(pen, view, self.map, self.marked, labelled, (0, -1))
 
     def mark_key(self, view: Viewport, labelled: bool) -> list[Entry]:
         if not view.window.holds(np.fromiter(self.marked, np.int64)).any():
@@ -99,9 +96,8 @@ class MapScene:
         """Those of these hexes whose text `mark` may draw through."""
         return set()
 
-    def charts(self, width: float, font: Font) -> list[Block]:
+    def add_charts(self, column: Column) -> None:
         """What goes under the map and its key."""
-        return []
 
 
 class ViewshedScene(MapScene):
@@ -109,7 +105,7 @@ class ViewshedScene(MapScene):
 
     def __init__(self, watch: Watch) -> None:
         super().__init__(watch.los)
-        self.watch = watch
+        self.watch, self.window, self.outlined = watch, _window(watch), watch.mask
         self.marked = dict.fromkeys(watch.ids.tolist(), INK)
         self.title = printable(watch.title, 120)
         # `conditions` states the range and the heights whether or not they were asked for.
@@ -119,20 +115,10 @@ class ViewshedScene(MapScene):
         given = captions.conditions(watch.los, watch.heights, watch.max_range)
         self.caption = f"{', '.join([amount, *narrowed])}. {given}"
 
-    def window(self) -> Window:
-        watch, grid = self.watch, self.map.grid
-        limit, area = captions.reach_of(watch.los, watch.max_range), np.flatnonzero(watch.area)
-        unlimited = limit is None or not len(watch.ids)
-        reach = Window.whole(grid) if unlimited else Window.around(grid, watch.ids, limit or 0)
-        if (watch.within is None and watch.arc is None) or not len(area):
-            return reach
-        if watch.within is None:
-            area = area[reach.holds(area)]
-        return Window.around(grid, np.append(watch.ids, area), 1)
-
-    def colour(self, ids: Ints) -> tuple[Shades, list[Entry]]:
-        watch, most, palette = self.watch, self._most, self.palette
-        counts = watch.counts[ids]
+    def colour(self, ids: Ints) -> Colouring:
+        watch, counts, palette = self.watch, self.watch.counts[ids], self.palette
+        # Where dead ground is the answer, how many see the rest would only distract.
+        most = 1 if watch.hidden else int(watch.counts.max())
         ramp = Ramp("seen by", palette.seen_by_many if most > 1 else [palette.seen], 1, most)
         seen = legend.colour_bar(ramp) if most > 1 else legend.swatch("seen", palette.seen)
         shades, unasked = ramp.shades(counts), ~watch.area[ids] & self.map.present[ids]
@@ -142,22 +128,22 @@ class ViewshedScene(MapScene):
             bounds = {"range": watch.max_range, "arc": watch.arc, "zone": watch.within}
             names = " or ".join(name for name, bound in bounds.items() if bound is not None)
             entries.append(legend.swatch(f"outside the {names}", palette.unasked, most=40))
-        return shades, entries
+        # Faint on seen ground, which must stay lighter than the rest.
+        on_seen, on_hidden = (0.18, 0.36) if palette is colours.ON_SCREEN else (0.08, 0.2)
+        on_unseen = np.where(watch.area[ids], on_hidden, 0.06)
+        return Colouring(shades, entries, np.where(counts > 0, on_seen * (most == 1), on_unseen))
 
-    def shading(self, ids: Ints) -> float | NDArray[Any]:
-        # Faint on seen ground, which must stay lighter than the rest; and none there when
-        # lightness shows how many observers see a hex.
-        seen, hidden = (0.18, 0.36) if self.palette is colours.ON_SCREEN else (0.08, 0.2)
-        unseen = np.where(self.watch.area[ids], hidden, 0.06)
-        return np.where(self.watch.counts[ids] > 0, seen * (self._most == 1), unseen)
 
-    def outlined(self, ids: Ints) -> NDArray[Any]:
-        return self.watch.mask[ids]
-
-    @cached_property
-    def _most(self) -> int:
-        """Dead ground is the answer, so how many see the rest would only distract."""
-        return 1 if self.watch.hidden else int(self.watch.counts.max())
+def _window(watch: Watch) -> Window:
+    grid = watch.los.map.grid
+    limit, area = captions.reach_of(watch.los, watch.max_range), np.flatnonzero(watch.area)
+    unlimited = limit is None or not len(watch.ids)
+    reach = Window.whole(grid) if unlimited else Window.around(grid, watch.ids, limit or 0)
+    if (watch.within is None and watch.arc is None) or not len(area):
+        return reach
+    if watch.within is None:
+        area = area[reach.holds(area)]
+    return Window.around(grid, np.append(watch.ids, area), 1)
 
 
 class ExposureScene(MapScene):
@@ -170,20 +156,17 @@ class ExposureScene(MapScene):
         most, least = int(ids[counts.argmax()]), int(ids[counts.argmin()])
         names = [printable(los.map.label(i)) for i in (most, least)]
         self.title, self.marked = "Exposure", {most: INK}
-        # A square root, or the few summits that far more hexes see would take the whole scale.
-        self.ramp = Ramp("hexes that see it", VIRIDIS, int(counts.min()), int(counts.max()), 0.5)
+        self._span = int(counts.min()), int(counts.max())
         self.caption = (
             f"Light ground commands, and dark ground is dead. Hex {names[0]} is seen from "
             f"{counted(int(counts.max()), 'other hex')}, and {names[1]} from {counts.min():,}. "
             f"{captions.conditions(los, heights)}"
         )
 
-    def colour(self, ids: Ints) -> tuple[Shades, list[Entry]]:
-        ramp = replace(self.ramp, stops=[self.palette.washed(stop) for stop in self.ramp.stops])
-        return ramp.shades(self.counts[ids]), [legend.colour_bar(ramp)]
-
-    def shading(self, ids: Ints) -> float | NDArray[Any]:
-        return 0.0  # lightness is the value here
+    def colour(self, ids: Ints) -> Colouring:
+        # A square root, or the few summits that far more hexes see would take the whole scale.
+        ramp = Ramp("hexes that see it", [*map(self.palette.washed, VIRIDIS)], *self._span, 0.5)
+        return Colouring(ramp.shades(self.counts[ids]), [legend.colour_bar(ramp)], 0)
 
 
 class LineScene(MapScene):
@@ -200,9 +183,7 @@ class LineScene(MapScene):
         self.title = f"{' to '.join(names)}: {'clear' if sight else 'blocked'}"
         given = captions.conditions(los, heights)
         self.caption = f"Range {sight.range}. {printable(sight.verdict, 900)} {given}"
-
-    def window(self) -> Window:
-        return Window.around(self.map.grid, np.array(self.ends), max(3, self.sight.range // 8))
+        self.window = Window.around(self.map.grid, np.array(self.ends), max(3, sight.range // 8))
 
     def mark(self, pen: Pen, view: Viewport, labelled: bool) -> None:
         marks.mark_line(pen, view, self.map, self.sight, labelled)
@@ -217,10 +198,10 @@ class LineScene(MapScene):
         near = np.linalg.norm(offsets - along[:, None] * line, axis=1) < 0.62 * view.pitch
         return {*ids[near].tolist(), *self.marked}
 
-    def charts(self, width: float, font: Font) -> list[Block]:
+    def add_charts(self, column: Column) -> None:
         def draw(pen: Pen) -> None:
-            framed = pen.framed(width, profile.HEIGHT)
-            profile.draw_profile(framed, self.map, *self.ends, self.sight, width)
+            profile.draw_profile(pen, self.map, *self.ends, self.sight, column.width)
 
-        key = legend.key(profile.profile_key(self.map, self.sight), width, font)
-        return [legend.space(12), Block(profile.HEIGHT, draw), key]
+        column.height += 12
+        column.add(profile.HEIGHT, draw)
+        column.key(profile.profile_key(self.map, self.sight))

@@ -3,14 +3,11 @@
 import math
 
 from hexlos.errors import QueryError
-from hexlos.pictures import ground
-from hexlos.pictures.drawing import Drawing
+from hexlos.pictures.drawing import LEAST_LABEL_SIZE, Drawing, pitch_for_labels
 from hexlos.pictures.lettering import Font
 from hexlos.pictures.printing.panel import Panel
 from hexlos.pictures.printing.paper import Document
 from hexlos.pictures.scenes import MapScene
-from hexlos.pictures.view import Window
-from hexlos.terrain import HexMap
 
 LEAST_WIDTH, MOST_WIDTH = 480, 16_000
 MOST_PIXELS = 80_000_000
@@ -25,10 +22,10 @@ _ENLARGED_PAST_PITCH, _ENLARGED_PAST_WIDTH = 64, 1600
 """Past both, text and lines grow with the picture, so that they keep their weight."""
 
 
-def sheet(scene: MapScene, window: Window, width: int | None, font: Font) -> Document:
+def sheet(scene: MapScene, width: int | None, font: Font) -> Document:
     """One page, `width` pixels wide."""
-    pitch = _pitch(scene.map, window, width, font)
-    across, down = (window.extent * pitch).tolist()
+    pitch = _pitch(scene, width, font)
+    across, down = (scene.window.extent * pitch).tolist()
     width = width or max(math.ceil(across) + 2 * _SIDE, _USUAL_LEAST_WIDTH)
     if width * down > MOST_PIXELS:
         raise QueryError(
@@ -36,15 +33,14 @@ def sheet(scene: MapScene, window: Window, width: int | None, font: Font) -> Doc
             f"{MOST_PIXELS:,} in all; lower `width`, or show a part with `around`"
         )
     scale = max(1, min(pitch / _ENLARGED_PAST_PITCH, width / _ENLARGED_PAST_WIDTH))
-    pitch = min(pitch, (width - 2 * _SIDE * scale) / window.extent.item(0))
-    drawing = Drawing(scene, window, pitch / scale, font)
-    panel = Panel.around(drawing, width / scale - 2 * _MARGIN, font)
-    return panel.alone(_MARGIN)._replace(scale=scale)
+    pitch = min(pitch, (width - 2 * _SIDE * scale) / scene.window.extent.item(0))
+    panel = Panel(Drawing(scene, pitch / scale, font), width / scale - 2 * _MARGIN)
+    return panel.alone(panel.height, _MARGIN)._replace(scale=scale)
 
 
-def _pitch(hexmap: HexMap, window: Window, width: int | None, font: Font) -> float:
+def _pitch(scene: MapScene, width: int | None, font: Font) -> float:
     """Large enough for labels where the picture stays a handy size, and otherwise modest."""
-    across, down = window.extent.tolist()
+    across, down = scene.window.extent.tolist()
     if width is not None:
         # A narrow map leaves the width unfilled, or its height would have no bound.
         tallest = max(_LONGEST_SIDE, 2 * width)
@@ -53,11 +49,8 @@ def _pitch(hexmap: HexMap, window: Window, width: int | None, font: Font) -> flo
     def filling(area: float) -> float:
         return float(min(math.sqrt(area / (across * down)), _LONGEST_SIDE / max(across, down)))
 
-    if filling(_LABELLED_AREA) >= 4 * ground.LEAST_LABEL_SIZE:
-        ids = window.ids.ravel()
-        needed = ground.pitch_for_labels(
-            ground.widest_label(hexmap, ids[hexmap.present[ids]], font)
-        )
+    if filling(_LABELLED_AREA) >= 4 * LEAST_LABEL_SIZE:
+        needed = pitch_for_labels(scene, font)
         if needed <= filling(_LABELLED_AREA):
             return float(max(needed, min(_SMALL_MAP_SIDE / max(across, down * 1.4), 80)))
     return min(filling(_USUAL_AREA), _GREATEST_PITCH)

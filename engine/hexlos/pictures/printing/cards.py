@@ -9,12 +9,11 @@ import numpy as np
 from hexlos.grid import Ints
 from hexlos.grid.layout import Floats
 from hexlos.lookup.watch import Watch
-from hexlos.pictures import captions, colours, legend
-from hexlos.pictures.drawing import Drawing
-from hexlos.pictures.legend import Block
+from hexlos.pictures import captions, colours
+from hexlos.pictures.legend import Column
 from hexlos.pictures.lettering import Font, printable
 from hexlos.pictures.pen import FAINT_INK, Pen
-from hexlos.pictures.printing.panel import Panel, no_room
+from hexlos.pictures.printing.panel import Panel, fitted, no_room
 from hexlos.pictures.printing.paper import MARGIN, MM, Document, Page, Paper, require_few_pages
 from hexlos.pictures.scenes import ViewshedScene
 from hexlos.terrain import HexMap
@@ -36,18 +35,19 @@ def sight_cards(watch: Watch, title: str | None, paper: Paper, most: float, font
         scene.palette = colours.ON_PAPER
         scene.title += f", level {scene.map.level[hex_id]}"
         scene.caption = f"{title}. {scene.caption}" if title else scene.caption
-        listing = _listing(scene.watch, room / _TEXT_SCALE, font)
+        listing = _listing(scene.watch, room, font)
 
-        def under(drawing: Drawing) -> Block:
-            return legend.stack(legend.key(drawing.key(), room[0] / _TEXT_SCALE, font), listing)
+        def under(panel: Panel) -> None:
+            panel.key(panel.drawing.key())
+            panel.add(listing.height, listing.draw)
 
-        return Panel.fitting(scene, scene.window(), room, most, font, under, _TEXT_SCALE)
+        return fitted(scene, room, most, font, under, _TEXT_SCALE)
 
     def room_of(cut: tuple[int, int, int]) -> Floats:
         return np.asarray((paper.ways[cut[0]] - 2 * MARGIN + _GUTTER) / cut[1:] - _GUTTER)
 
     widest = _widest(watch)
-    trials = {cut: trial.drawing for cut in _CUTS if (trial := card(widest, room_of(cut), most))}
+    trials = {cut: trial for cut in _CUTS if (trial := card(widest, room_of(cut), most))}
     if not trials:
         raise no_room(paper)
 
@@ -61,18 +61,18 @@ def sight_cards(watch: Watch, title: str | None, paper: Paper, most: float, font
     each = across * down
     require_few_pages(-(-len(ids) // each), f"at {each} to a page, make `cards` for fewer hexes")
 
-    def fitted(hex_id: int) -> Panel:
+    def card_of(hex_id: int) -> Panel:
         if (panel := card(hex_id, room, pitch)) is None:
             raise no_room(paper)
         return panel
 
     # Each is made again when drawn, since the cards of a large map would not all fit in memory.
-    labelled = all(fitted(hex_id).drawing.labelled for hex_id in ids.tolist())
+    labelled = all(card_of(hex_id).drawing.labelled for hex_id in ids.tolist())
 
     def draw(some: list[int], pen: Pen) -> None:
         for number, hex_id in enumerate(some):
             corner = MARGIN + (room + _GUTTER) * divmod(number, across)[::-1]
-            fitted(hex_id).draw(pen.moved(*corner))
+            card_of(hex_id).draw(pen.moved(*corner))
         width, height = paper.ways[turned].tolist()
         if across > 1:
             pen.dashes((width / 2, MARGIN / 2), (width / 2, height - MARGIN / 2), FAINT_INK, 0.7)
@@ -85,7 +85,7 @@ def sight_cards(watch: Watch, title: str | None, paper: Paper, most: float, font
         Page(", ".join(map(label, some)), paper.ways[turned], partial(draw, some))
         for some in groups
     ]
-    return Document(pages, pitch, labelled, fitted(ids.item(0)).view_at(MARGIN, MARGIN))
+    return Document(pages, pitch, labelled, card_of(ids.item(0)).view.moved(MARGIN, MARGIN))
 
 
 def _widest(watch: Watch) -> int:
@@ -99,14 +99,15 @@ def _widest(watch: Watch) -> int:
     return int(watch.ids[(rows * cols).argmax()])
 
 
-def _listing(watch: Watch, room: Floats, font: Font) -> Block:
+def _listing(watch: Watch, room: Floats, font: Font) -> Column:
     ids, word = np.flatnonzero(watch.mask), "Hidden" if watch.hidden else "Seen"
-    if len(ids) <= _MOST_LISTED:
-        text = f"{word}: {', '.join(_runs(watch.los.map, ids)) or 'none'}."
-        block = legend.paragraph(text, room[0], font, _LIST_SIZE)
-        if block.height <= _LIST_SHARE * room[1]:
-            return block
-    return legend.paragraph(f"{word}: too many to list.", room[0], font, _LIST_SIZE)
+    whole = [", ".join(_runs(watch.los.map, ids)) or "none"] if len(ids) <= _MOST_LISTED else []
+    for text in (*whole, "too many to list"):
+        listing = Column(room[0], font, _TEXT_SCALE)
+        listing.paragraph(f"{word}: {text}.", _LIST_SIZE)
+        if listing.height <= _LIST_SHARE * room[1]:
+            break
+    return listing
 
 
 def _runs(hexmap: HexMap, ids: Ints) -> list[str]:

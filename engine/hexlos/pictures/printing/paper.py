@@ -1,7 +1,7 @@
 """Sizes of paper, and what a document is made of."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from hexlos.errors import QueryError
 from hexlos.grid.layout import Floats
 from hexlos.pictures.image_pen import ImagePen
 from hexlos.pictures.lettering import Font
-from hexlos.pictures.pen import Pen
+from hexlos.pictures.pen import Shape
 from hexlos.pictures.view import Viewport
 
 MM = 5
@@ -57,18 +57,13 @@ class Paper(NamedTuple):
         return self.size, self.size[::-1]
 
 
-class Link(NamedTuple):
-    corners: Floats
-    page: int
-    """Counted from 1."""
-
-
 class Page(NamedTuple):
     name: str
     """For its bookmark."""
     size: Floats
-    draw: Callable[[Pen], None]
-    links: Iterable[Link] = ()
+    draw: Shape
+    links: Iterable[tuple[int, Floats]] = ()
+    """Each is a page's number, from 1, and the corners of a box that leads to it."""
 
 
 class Document(NamedTuple):

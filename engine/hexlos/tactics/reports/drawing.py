@@ -11,7 +11,6 @@ from hexlos.pictures import legend
 from hexlos.pictures.colours import HEIGHTS, Ramp
 from hexlos.pictures.image_pen import ImagePen
 from hexlos.pictures.lettering import Font, printable
-from hexlos.pictures.marks import round_number
 from hexlos.pictures.pen import FAINT_INK, INK, PAPER, Colour
 from hexlos.tactics.charges import zones
 from hexlos.tactics.charges.charging import Charge, View
@@ -99,11 +98,11 @@ class _TableTop:
         """Pixels a centimetre."""
         self.size = np.array([_WIDTH, max(round(extent[1] * self.scale), _LEAST_HEIGHT)])
         self.low, self.high = (low + high + np.outer((-1, 1), self.size) / self.scale) / 2
-        ruler_cm, room = round_number(_WIDTH / 5 / self.scale), _WIDTH - 2 * _MARGIN
-        self.under = legend.stack(
-            legend.key([legend.ruler(ruler_cm * self.scale, f"{ruler_cm:g} cm")], room, font),
-            *(legend.paragraph(caption, room, font) for caption in captions),
-        )
+        ruler_cm = legend.round_number(_WIDTH / 5 / self.scale)
+        self.under = legend.Column(_WIDTH - 2 * _MARGIN, font)
+        self.under.key([legend.ruler(ruler_cm * self.scale, f"{ruler_cm:g} cm")])
+        for caption in captions:
+            self.under.paragraph(caption)
         self.pen = ImagePen((_WIDTH, self.size[1] + self.under.height + _MARGIN), font)
 
     def with_captions(self) -> Image.Image:
@@ -123,8 +122,9 @@ class _TableTop:
         self.pen.line([*pixels, pixels[0]], colour, edge)
 
     def dot(self, point: ArrayLike, colour: Colour, radius: float) -> None:
-        self.pen.dot(self.at(point), radius, INK)
-        self.pen.dot(self.at(point), radius - 1.5, colour)
+        pen = self.pen.moved(*self.at(point))
+        pen.dot(radius, INK)
+        pen.dot(radius - 1.5, colour)
 
     def name(self, point: ArrayLike, text: str, colour: Colour = INK, size: int = 15) -> None:
         x, y = self.at(point).tolist()
