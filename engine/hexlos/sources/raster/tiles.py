@@ -54,7 +54,8 @@ class Tile:
         cols, rows = x.clip(0, own.right - 1).astype(int), y.clip(0, own.bottom - 1).astype(int)
         under = own.around(cols + 0.5, rows + 0.5, margin=0)
         with naming(self.name):
-            return self.band.read(under)[np.ix_(rows - under.top, cols - under.left)]
+            heights: Floats = self.band.read(under)[np.ix_(rows - under.top, cols - under.left)]
+        return heights
 
 
 class Surface:
