@@ -41,7 +41,7 @@ def read_csv(name: str, options: MapOptions, remarks: Remarks) -> HexMap:
     try:
         return read_table(name, text, options, remarks).hexmap
     except MapError as error:
-        if not find_header(text, Remarks(), SEPARATORS) and (kind := table_of_heights(Path(name))):
+        if not find_header(text, SEPARATORS) and (kind := table_of_heights(Path(name))):
             raise MapError(f"{str(error).splitlines()[0]}\nIt looks like {kind}") from None
         raise
 
@@ -53,13 +53,14 @@ def read_table(
     own = OptionLines(text, remarks)
     text, options = own.rest, options.over(own.options)
     has_size = options.size is not None
-    form: ListHeader | GridCells | None = find_header(text, remarks, separator or SEPARATORS)
+    form: ListHeader | GridCells | None = find_header(text, separator or SEPARATORS)
     in_units = isinstance(form, ListHeader) and form.heights[0] != "level"
     for option, message in own.slips.items():
         harmless = option in ("level_height", "base_height", "contours") and not in_units
         if not harmless and getattr(options, option) is None:
             raise MapError(message)
     if isinstance(form, ListHeader):
+        form.check(remarks)
         hexes, options = read_list(text, form, options, remarks)
     else:
         try:

@@ -2,8 +2,9 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice, pairwise
 
 from hexlos.checks import listed, shown
@@ -40,7 +41,8 @@ _OTHER_NAMES = {
     role: re.compile(rf"(hex|grid|tile|cell)?_?({stem})_?(index|idx|id|number|num|no|nr)?")
     for role, stem in (("col", "col|column"), ("row", "row"))
 }
-_GIS_EXTENT = {"left", "top", "right", "bottom"}
+GIS_EXTENT = ("left", "top", "right", "bottom")
+"""The columns in which QGIS gives each hex's extent."""
 
 
 @dataclass(frozen=True)
@@ -49,35 +51,59 @@ class ListHeader:
     separator: str
     titles: list[str]
     """As typed."""
-    columns: dict[str, int]
-    """The index of the column in each role."""
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The titles in one spelling: "Elevation (m)" is elevation_m."""
+        return ["_".join(re.findall(r"[^\W_]+", title.casefold())) for title in self.titles]
+
+    @cached_property
+    def columns(self) -> dict[str, int]:
+        """The index of the column in each role."""
+        columns = {}
+        for role, known in _NAMES.items():
+            if found := next((name for name in known if name in self.names), None):
+                columns[role] = self.names.index(found)
+        for role, pattern in _OTHER_NAMES.items() if _positions(columns) in ([], ["id"]) else ():
+            fitting = [index for index, name in enumerate(self.names) if pattern.fullmatch(name)]
+            if len(fitting) == 1:
+                columns.setdefault(role, fitting[0])
+        return columns
 
     @property
     def positions(self) -> list[str]:
-        """The ways of placing a hex that the file offers, the preferred first."""
-        return [way for way, roles in POSITIONS.items() if set(roles) <= set(self.columns)]
+        return _positions(self.columns)
 
     @property
     def heights(self) -> list[str]:
         found = [role for role in HEIGHTS if role in self.columns]
         # Beside elevation_m, a bare "height" is more likely that of the trees.
-        if len(found) > 1 and plain_name(self.titles[self.columns[found[0]]]) == "height":
+        if len(found) > 1 and self.names[self.columns[found[0]]] == "height":
             return found[1:] + found[:1]
         return found
 
-    @property
-    def is_gis_grid(self) -> bool:
-        """Whether QGIS made the list. Its ids start at 1, and run down the columns."""
-        return set(map(plain_name, self.titles)) >= _GIS_EXTENT
+    def check(self, remarks: Remarks) -> None:
+        """Raises MapError if two columns have one role. Notes the heights that are passed over."""
+        for name in (self.names[index] for index in self.columns.values()):
+            if self.names.count(name) > 1:
+                raise MapError(f"line {self.line}: two columns are named {shown(name)}; rename one")
+        used = self.titles[self.columns[self.heights[0]]]
+        for name, title in zip(self.names, self.titles, strict=True):
+            if title != used and any(name in _NAMES[role] for role in HEIGHTS):
+                remarks.notes.append(f"heights from {shown(used)}, not {shown(title)}")
 
 
-def find_header(text: str, remarks: Remarks, separators: str) -> ListHeader | None:
+def _positions(roles: Iterable[str]) -> list[str]:
+    """The ways of placing a hex that these columns offer, the preferred first."""
+    return [way for way, needed in POSITIONS.items() if set(needed) <= set(roles)]
+
+
+def find_header(text: str, separators: str) -> ListHeader | None:
     """The first line that names a position and a height, or None for a grid."""
     for number, line in _first_lines(text):
         if re.search("level|elev|height", line, re.IGNORECASE):
             for header in _readings(number, line, separators):
                 if header.positions and header.heights:
-                    _check(header, remarks)
                     return header
     return None
 
@@ -115,7 +141,7 @@ def _readings(number: int, line: str, separators: str) -> Iterator[ListHeader]:
     """A line as a header, with each separator in turn."""
     for separator in separators.replace(" ", "") if line.lstrip()[0] == "#" else separators:
         cells = _cells(line, separator)
-        header = _header(number, separator, [cleaned(cell) for cell in cells])
+        header = ListHeader(number, separator, [cleaned(cell) for cell in cells])
         # A title such as "Hex level data" is not a header with spaces between its columns.
         if separator != " " or len(header.columns) == len(cells):
             yield header
@@ -125,35 +151,3 @@ def _cells(line: str, separator: str) -> list[str]:
     if separator == " ":
         return line.split()
     return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-
-
-def plain_name(title: str) -> str:
-    """'Elevation (m)' is elevation_m."""
-    return "_".join(re.findall(r"[^\W_]+", title.casefold()))
-
-
-def _header(line: int, separator: str, titles: list[str]) -> ListHeader:
-    names = [plain_name(title) for title in titles]
-    columns: dict[str, int] = {}
-    for role, known in _NAMES.items():
-        if found := next((name for name in known if name in names), None):
-            columns[role] = names.index(found)
-    if ListHeader(line, separator, titles, columns).positions in ([], ["id"]):
-        for role, pattern in _OTHER_NAMES.items():
-            fitting = [index for index, name in enumerate(names) if pattern.fullmatch(name)]
-            if len(fitting) == 1:
-                columns.setdefault(role, fitting[0])
-    return ListHeader(line, separator, titles, columns)
-
-
-def _check(header: ListHeader, remarks: Remarks) -> None:
-    names = [plain_name(title) for title in header.titles]
-    for index in header.columns.values():
-        if names.count(names[index]) > 1:
-            raise MapError(
-                f"line {header.line}: two columns are named {shown(names[index])}; rename one"
-            )
-    used = header.columns[header.heights[0]]
-    for index, (name, title) in enumerate(zip(names, header.titles, strict=True)):
-        if index != used and any(name in _NAMES[role] for role in HEIGHTS):
-            remarks.notes.append(f"heights from {shown(header.titles[used])}, not {shown(title)}")

@@ -10,7 +10,7 @@ import numpy as np
 from hexlos.checks import nearest, shown
 from hexlos.errors import MapError
 from hexlos.sources.csv.cells import Column
-from hexlos.sources.csv.header import OPTIONAL_ROLES, ListHeader, plain_name
+from hexlos.sources.csv.header import GIS_EXTENT, OPTIONAL_ROLES, ListHeader
 from hexlos.sources.csv.numbers import NumberReader
 from hexlos.sources.options import MapOptions
 from hexlos.sources.remarks import Remarks
@@ -64,7 +64,7 @@ def refuse_misnamed(
     """Raises MapError for columns that hold what stands in a hex, under names that are not ours."""
     misnamed = []
     for index, texts in samples.items():
-        title, name = shown(header.titles[index]), plain_name(header.titles[index])
+        title, name = shown(header.titles[index]), header.names[index]
         if _NOTES.fullmatch(name):
             continue
         like = _role_by_name(name)
@@ -92,8 +92,8 @@ def with_gis_scale(
     remarks: Remarks,
 ) -> MapOptions:
     """QGIS gives each hex's extent, and its shorter side is the distance between centres."""
-    first = {plain_name(header.titles[index]): texts[0] for index, texts in samples.items()}
-    edges = [first.get(edge, "") for edge in ("left", "top", "right", "bottom")]
+    first = {header.names[index]: texts[0] for index, texts in samples.items()}
+    edges = [first.get(edge, "") for edge in GIS_EXTENT]
     cells = np.arange(4, dtype=np.int32)
     try:
         left, top, right, bottom = numbers.floats(Column("", edges, cells, cells))

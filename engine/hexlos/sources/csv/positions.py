@@ -10,7 +10,7 @@ from hexlos.checks import listed, shown
 from hexlos.errors import MapError
 from hexlos.grid import Ints, from_axial, label_key, plain_label
 from hexlos.sources.csv.cells import Column
-from hexlos.sources.csv.header import POSITIONS, ListHeader
+from hexlos.sources.csv.header import GIS_EXTENT, POSITIONS, ListHeader
 from hexlos.sources.csv.numbers import NumberReader
 from hexlos.sources.options import MapOptions
 from hexlos.sources.printed import SheetChoice, letter_numbers, parse_labels
@@ -34,7 +34,7 @@ def read_positions(
             needed = " and ".join(POSITIONS[options.position])
             raise MapError(f"position is {options.position}, but the header has no {needed}")
         ways = [options.position]
-    elif ways == ["id"] and header.is_gis_grid:
+    elif ways == ["id"] and set(GIS_EXTENT) <= set(header.names):
         raise MapError(
             "this looks like a grid from QGIS, whose ids run down the columns; "
             "add row_index and col_index, or set `position` to id if they run along the rows from 0"
