@@ -14,19 +14,14 @@ from hexlos.sources.options import MapOptions
 from hexlos.sources.remarks import Remarks, naming
 from hexlos.sources.tiled.data import MAX_CELLS, WITHOUT_FLIPS, chunks_of, placed_tiles
 from hexlos.sources.tiled.documents import Node, children, member, properties, whole
-from hexlos.sources.tiled.meanings import (
-    Meaning,
-    changes_sight,
-    of_layer_name,
-    of_properties,
-    of_tile,
-)
+from hexlos.sources.tiled.meanings import Meaning, changes_sight, of_layer, of_properties, of_tile
 from hexlos.sources.tiled.tilesets import Tilesets, TilesetTile
 from hexlos.terrain.names import MAX_KINDS
 
 MAX_LAYERS = 1024
 MAX_DEPTH = 32
-_KINDS = ("tilelayer", "group", "objectgroup", "imagelayer")
+_WITH_TILES = ("tilelayer", "group")
+_KINDS = (*_WITH_TILES, "objectgroup", "imagelayer")
 
 
 @dataclass(frozen=True)
@@ -45,9 +40,17 @@ def read_layers(
 ) -> list[TileLayer]:
     """The layers that hold any tile."""
     found = []
-    for node, shared in _tile_layers(document, {}, tilesets, options, remarks):
-        with naming(_place(node)):
-            found.append((node, shared, chunks_of(node, infinite)))
+    for node, kind, shared in _all_layers(document, {}, options):
+        place, is_hidden = _place(node), node.get("visible") in (False, "0")
+        with naming(place):
+            if kind == "tilelayer":
+                found.append((node, shared, chunks_of(node, infinite)))
+            if kind == "objectgroup" and not is_hidden:
+                _refuse_standing_objects(node, tilesets, options)
+            if kind in _WITH_TILES and is_hidden:
+                remarks.notes.append(f"{place} is hidden, and counts all the same")
+            if kind not in _WITH_TILES and children(node, "objects"):
+                remarks.notes.append(f"the objects of {place} are not read")
     if len(found) > MAX_LAYERS:
         raise MapError(f"the map has {len(found):,} tile layers; the limit is {MAX_LAYERS:,}")
     if (cells := sum(c.width * c.height for *_, chunks in found for c in chunks)) > MAX_CELLS:
@@ -73,46 +76,26 @@ def read_layers(
     return layers
 
 
-def _tile_layers(
-    group: Node,
-    inherited: Meaning,
-    tilesets: Tilesets,
-    options: MapOptions,
-    remarks: Remarks,
-    depth: int = 0,
-) -> Iterator[tuple[Node, Meaning]]:
-    """Each with what it, or a group round it, says of all its tiles."""
+def _all_layers(
+    group: Node, inherited: Meaning, options: MapOptions, depth: int = 0
+) -> Iterator[tuple[Node, str, Meaning]]:
+    """Each with its kind, and with what it, or a group round it, says of all its tiles."""
     if depth > MAX_DEPTH:
         raise MapError(f"groups are nested too deeply; the limit is {MAX_DEPTH}")
     for node in children(group, "layers"):
-        place, is_hidden = _place(node), node.get("visible") in (False, "0")
-        with naming(place):
+        with naming(_place(node)):
             kind = values.choice(member(node, "type", ""), "its type", _KINDS)
-            if kind == "objectgroup" and not is_hidden:
-                _refuse_standing_objects(node, tilesets, options)
-            if kind not in ("group", "tilelayer"):
-                if children(node, "objects"):
-                    remarks.notes.append(f"the objects of {place} are not read")
-                continue
-            own = _of_layer(node, options)
-        if is_hidden:
-            remarks.notes.append(f"{place} is hidden, and counts all the same")
+            shared = inherited | of_layer(node, options) if kind in _WITH_TILES else {}
+        yield node, kind, shared
         if kind == "group":
-            yield from _tile_layers(node, inherited | own, tilesets, options, remarks, depth + 1)
-        else:
-            yield node, inherited | own
-
-
-def _of_layer(layer: Node, options: MapOptions) -> Meaning:
-    named = of_layer_name(member(layer, "name", ""), options)
-    return named | of_properties(properties(layer), options)
+            yield from _all_layers(node, shared, options, depth + 1)
 
 
 def _refuse_standing_objects(layer: Node, tilesets: Tilesets, options: MapOptions) -> None:
     """Objects lie at pixels, not in hexes. Most are units and labels, which do no harm."""
     for each in (each for each in children(layer, "objects") if "text" not in each):
         kind = member(each, "class", "") or member(each, "type", "")
-        said = [_of_layer(layer, options), {"terrain": kind}]
+        said = [of_layer(layer, options), {"terrain": kind}]
         with suppress(MapError):  # a unit may have a level or a height of its own kind
             said.append(of_properties(properties(each), options))
             if "gid" in each:

@@ -9,6 +9,7 @@ from hexlos.sources import values
 from hexlos.sources.csv.grid_form import split_cell
 from hexlos.sources.options import MapOptions
 from hexlos.sources.remarks import naming
+from hexlos.sources.tiled.documents import Node, member, properties
 from hexlos.sources.tiled.tilesets import TilesetTile
 from hexlos.terrain.fields import LEVEL, OPTIONAL_FIELDS
 from hexlos.terrain.known import broader, is_plain
@@ -56,11 +57,12 @@ def of_properties(given: dict[str, Any], options: MapOptions) -> Meaning:
     return meaning
 
 
-def of_layer_name(name: str, options: MapOptions) -> Meaning:
-    """As "Level 2" and "Woods" say. A layer's name adds terrain, but replaces none."""
+def of_layer(layer: Node, options: MapOptions) -> Meaning:
+    """Its properties, over a name such as "Level 2". A name such as "Woods" adds to any terrain."""
+    name, own = member(layer, "name", ""), of_properties(properties(layer), options)
     if match := _LEVEL_LAYER.fullmatch(name.strip().lower()):
-        return {"level": values.of_field(LEVEL, match[1], "its level")}
-    return {"added": name} if options.names_terrain(name) else {}
+        return {"level": values.of_field(LEVEL, match[1], "its level")} | own
+    return {"added": name} | own if options.names_terrain(name) else own
 
 
 def of_tile(tile: TilesetTile, layer: Meaning, options: MapOptions) -> Meaning:
