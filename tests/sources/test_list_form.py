@@ -116,6 +116,7 @@ def test_an_ordinary_file_gives_the_same_map_as_a_clean_one(load, ground, name):
         ("\n# layout = even\n" + CLEAN, ["line 2", "even-q"]),
         ("# hex_size = 330\n" + CLEAN, ["line 1", "unit"]),
         ("# layout = odd-q\n# layout = odd-r\n" + CLEAN, ["line 2", "twice"]),
+        ("# terrain.corn = 1\n# terrain.corn.height = 2\n" + CLEAN, ["line 2", "twice"]),
         (b"", ["empty"]),
         (b"PK\x03\x04\0\0abc", ["not a text file"]),
     ],

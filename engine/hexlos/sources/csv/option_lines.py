@@ -23,7 +23,6 @@ from hexlos.terrain.known import known
 from hexlos.terrain.zones import zone_key
 
 _KEYS = [name for name, option in OPTIONS.items() if option.line and not option.table]
-_TABLES = {option.table: name for name, option in OPTIONS.items() if option.line and option.table}
 # A spreadsheet adds quotes, separators or a garbled byte-order mark, and a person may omit the "#".
 _LINE = re.compile(
     r"""^[ \t"',;ï»¿]{0,20}(\#?)[\# \t]{0,20}([A-Za-z][^=:\n,;"]{0,1000})([=:])(.*)""",
@@ -99,7 +98,7 @@ class OptionLines:
         name, value = line[2].strip(), line[4].partition("#")[0].strip(_PADDING)
         is_meant = line[1] == "#" and line[3] == "="
         first, dot, entry = (part.strip() for part in name.partition("."))
-        key = re.sub(r"[- ]", "_", (first if dot and first.lower() in _TABLES else name).lower())
+        key = re.sub(r"[- ]", "_", name.lower())
         if is_meant and name.lower().startswith("zones."):
             hexes = self.zones.setdefault(zone := zone_key(unquote(entry)), [])
             hexes += map(zone_item, value.split())
@@ -111,7 +110,7 @@ class OptionLines:
         elif (other := _option_meant(key, value.lower())) and not (is_meant and key in _KEYS):
             self._slip(line, other, f"write such a line as # {other} = {_OTHER_KEYS[other][2]}")
             return False
-        elif key in _KEYS or (dot and key in _TABLES):
+        elif key in _KEYS or (dot and first.lower() == "terrain"):
             return self._take_option(line, key, unquote(entry).lower(), value, is_meant)
         else:
             if is_meant:
@@ -124,10 +123,8 @@ class OptionLines:
         self, line: re.Match[str], key: str, entry: str, value: str, is_meant: bool
     ) -> bool:
         name = shown(line[2].strip())
-        given: dict[str, Any]
-        if key in _TABLES:
-            given = {_TABLES[key]: {entry: value}}
-        else:
+        given: dict[str, Any] = {"terrain": {entry: value}}
+        if key in _KEYS:
             given = {key: value if OPTIONS[key].form else typed(key, value)}  # or a switch
         try:
             self.options = (own := MapOptions.checked(given)).over(self.options)
@@ -138,10 +135,10 @@ class OptionLines:
                 self._slip(line, key, str(error))
             self._remarks.notes.append(f"the {name} line is read as a comment, since {error}")
             return False
-        if self._values.setdefault(f"{key}.{entry}", value) != value:
+        key = terrain_key(*next(iter(own.terrain))) if own.terrain else key
+        if self._values.setdefault(key, value) != value:
             raise MapError(f"{name} is set twice, to different values; keep one line")
-        traits = [terrain_key(*trait) for trait in own.terrain or ()]
-        self._note(line, traits[0] if traits else f"{key}.{entry}".rstrip("."), value)
+        self._note(line, key, value)
         return True
 
     def _note(self, line: re.Match[str], key: str, value: str) -> None:
@@ -176,7 +173,7 @@ def _refuse_misspelt(key: str, value: str) -> None:
     if meant == "contours" and not _A_LENGTH.match(value):  # it is near "colours"
         meant = None
     first, *entry = re.split("[._]", key, maxsplit=1)
-    table = nearest(first, (*_TABLES, "rules", "zones"), 0.8)
+    table = nearest(first, ("terrain", "rules", "zones"), 0.8)
     if value.isdigit() and (row := known(key)) and row.height:
         meant = f"terrain.{entry[0] if table and entry else key}"
     elif table and "." in key:
