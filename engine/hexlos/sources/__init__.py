@@ -90,7 +90,6 @@ def load_under(
     names = file_names(path)
     name = map_name(names)
     given, remarks = MapOptions.checked(options), Remarks()
-    remarks.named_terrain = {name for name, _ in given.terrain or ()}
     with naming(name), recording_inputs() as inputs:
         if len(names) == 1 and is_scenario(name):
             hexmap = read_scenario(name, given, remarks)

@@ -87,6 +87,7 @@ def read_files(names: Sequence[str], options: MapOptions, remarks: Remarks) -> H
         raise MapError(GDAL_NAME_FIX)
     unfit = (n for n, option in OPTIONS.items() if {n, option.group}.isdisjoint(importer.takes))
     options.refuse(unfit, importer.what)
+    remarks.named_terrain |= {terrain for terrain, _ in options.terrain or ()}
     hexmap: HexMap = resolve_name(f"{__package__}.{importer.reader}")(name, options, remarks)
     return hexmap
 

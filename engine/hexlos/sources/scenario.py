@@ -52,8 +52,6 @@ def unedited_map(path: Path, document: Table, given: MapOptions, remarks: Remark
         with naming(f"[{table}]"):
             options = options.over(MapOptions.checked({option: tables[table] or None}))
     options = given.over(options)
-    remarks.named_terrain |= {name for name, _ in options.terrain or ()}
-
     if tables["sheets"]:
         return _joined(tables, source, path, options, remarks)
     return _source(source, path, options, remarks)

@@ -1,6 +1,5 @@
 """Finding the header of a list of hexes, and which of its columns matter."""
 
-import csv
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from itertools import islice, pairwise
 
 from hexlos.checks import listed, shown
 from hexlos.errors import MapError
-from hexlos.sources.csv.cells import cleaned, lines
+from hexlos.sources.csv.cells import cleaned, lines, rows
 from hexlos.sources.printed import refuse_h3
 from hexlos.sources.remarks import Remarks
 from hexlos.terrain.fields import OPTIONAL_FIELDS
@@ -124,7 +123,7 @@ def refuse_half_header(text: str, separators: str) -> None:
                 )
             if header.heights:
                 for cell in _cells(below, header.separator):
-                    refuse_h3(cleaned(cell), f"line {number}")
+                    refuse_h3(cell, f"line {number}")
                 raise MapError(
                     f"line {number}: no column among {listed(named)} places a hex; call one hex, "
                     "or two col and row, or q and r. Points on the ground must be a raster first"
@@ -140,14 +139,12 @@ def _first_lines(text: str) -> Iterator[tuple[int, str]]:
 def _readings(number: int, line: str, separators: str) -> Iterator[ListHeader]:
     """A line as a header, with each separator in turn."""
     for separator in separators.replace(" ", "") if line.lstrip()[0] == "#" else separators:
-        cells = _cells(line, separator)
-        header = ListHeader(number, separator, [cleaned(cell) for cell in cells])
+        header = ListHeader(number, separator, _cells(line, separator))
         # A title such as "Hex level data" is not a header with spaces between its columns.
-        if separator != " " or len(header.columns) == len(cells):
+        if separator != " " or len(header.columns) == len(header.titles):
             yield header
 
 
 def _cells(line: str, separator: str) -> list[str]:
-    if separator == " ":
-        return line.split()
-    return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    _, cells = next(rows(line, separator))
+    return [cleaned(cell) for cell in cells]
