@@ -27,7 +27,13 @@ def test_unequal_heights_list_both_directions(walled, tmp_path, heights):
     expected = np.triu(matrix, 1) if equal else matrix & ~np.eye(len(matrix), dtype=bool)
     done = hexlos.export(walled, tmp_path / "p.csv", heights=heights)
     assert pairs_in(done.path) == np.argwhere(expected).tolist()
-    assert tables.pairs_csv(walled, heights).size == pytest.approx(done.file_bytes, rel=0.15)
+
+    def refuse(size):
+        raise hexlos.FileError(str(size))
+
+    with pytest.raises(hexlos.FileError) as estimate:
+        tables.pairs_csv(walled, heights, refuse)
+    assert int(str(estimate.value)) == pytest.approx(done.file_bytes, rel=0.15)
 
 
 def test_pairs_within_a_short_range_go_both_ways_too(tmp_path):

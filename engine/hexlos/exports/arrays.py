@@ -10,7 +10,7 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from hexlos.exports.hdf5_file import hdf5_file
-from hexlos.exports.layer import Layer, Pending
+from hexlos.exports.layer import Layer, Target
 from hexlos.lookup import Queries
 from hexlos.lookup.heights import Heights
 from hexlos.terrain import HexMap
@@ -23,50 +23,38 @@ _VISIBLE = (
 )
 
 
-def matrix_npy(los: Queries, heights: Heights) -> Pending:
+def matrix_npy(los: Queries, heights: Heights, target: Target) -> None:
     side = los.map.grid.size
-
-    def write(path: Path) -> None:
-        with path.open("wb") as file:
-            header = {"descr": "|b1", "fortran_order": False, "shape": (side, side)}
-            npy.write_array_header_1_0(file, header)
-            file.writelines(rows.data for _, rows in _matrix_rows(los, heights))
-
-    return Pending(side * side, write)
+    with target(side * side) as path, path.open("wb") as file:
+        header = {"descr": "|b1", "fortran_order": False, "shape": (side, side)}
+        npy.write_array_header_1_0(file, header)
+        file.writelines(rows.data for _, rows in _matrix_rows(los, heights))
 
 
-def matrix_hdf5(los: Queries, heights: Heights) -> Pending:
+def matrix_hdf5(los: Queries, heights: Heights, target: Target) -> None:
     side = los.map.grid.size
-
-    def write(path: Path) -> None:
-        with _new_hdf5(path, los.map, heights) as (file, check):
-            file.attrs["rules"] = str(los.rules)
-            shape, chunks = (side, side), (_rows_at_once(side), side)
-            # Bytes, because h5py would store bools as an enum, which few other readers take.
-            visible = file.create_dataset("visible", shape, np.uint8, chunks=chunks, compression=1)
-            visible.attrs["description"] = _VISIBLE
-            _name_axes(visible, from_id=np.arange(side), to_id=np.arange(side))
-            for start, rows in _matrix_rows(los, heights):
-                visible[start : start + len(rows)] = rows.view(np.uint8)
-                check()
-
-    return Pending(side * side, write)
+    with target(side * side) as path, _new_hdf5(path, los.map, heights) as (file, check):
+        file.attrs["rules"] = str(los.rules)
+        shape, chunks = (side, side), (_rows_at_once(side), side)
+        # Bytes, because h5py would store bools as an enum, which few other readers take.
+        visible = file.create_dataset("visible", shape, np.uint8, chunks=chunks, compression=1)
+        visible.attrs["description"] = _VISIBLE
+        _name_axes(visible, from_id=np.arange(side), to_id=np.arange(side))
+        for start, rows in _matrix_rows(los, heights):
+            visible[start : start + len(rows)] = rows.view(np.uint8)
+            check()
 
 
-def layer_npy(layer: Layer) -> Pending:
-    def write(path: Path) -> None:
-        with path.open("wb") as file:  # given the path x.NPY, NumPy would write x.NPY.npy
-            np.save(file, layer.values.reshape(layer.map.shape))
-
-    return Pending(layer.values.nbytes, write)
+def layer_npy(layer: Layer, target: Target) -> None:
+    # Given the path x.NPY, NumPy would write x.NPY.npy.
+    with target(layer.values.nbytes) as path, path.open("wb") as file:
+        np.save(file, layer.values.reshape(layer.map.shape))
 
 
-def layer_hdf5(layer: Layer) -> Pending:
-    def write(path: Path) -> None:
-        with _new_hdf5(path, layer.map, layer.heights) as (file, _):
-            _add_by_hex(file, layer.map, layer.name, layer.values)
-
-    return Pending(16 * layer.values.size, write)
+def layer_hdf5(layer: Layer, target: Target) -> None:
+    hexmap = layer.map
+    with target(16 * hexmap.grid.size) as path, _new_hdf5(path, hexmap, layer.heights) as (file, _):
+        _add_by_hex(file, hexmap, layer.name, layer.values)
 
 
 def _rows_at_once(side: int) -> int:

@@ -2,7 +2,8 @@
 
 import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,7 +12,7 @@ import numpy as np
 
 from hexlos.errors import FileError, QueryError, needing_packages
 from hexlos.exports import arrays, gis, tables
-from hexlos.exports.layer import Layer, Pending
+from hexlos.exports.layer import Layer, Target
 from hexlos.files.inputs import refuse_input
 from hexlos.files.writing import refuse_existing, replacing
 from hexlos.lengths import format_bytes
@@ -25,9 +26,9 @@ MAX_EXPORT_BYTES = 10**9
 
 class _Format(NamedTuple):
     name: str
-    layer: Callable[[Layer], Pending] | None
+    layer: Callable[[Layer, Target], None] | None
     """None for the players' page, which holds the map and no answer."""
-    all_pairs: tuple[str, Callable[[Queries, Heights], Pending]] | None = None
+    all_pairs: tuple[str, Callable[[Queries, Heights, Target], None]] | None = None
     """What the file holds by default, and how. Without this, it holds each hex's level."""
     compressed: bool = False
 
@@ -112,21 +113,26 @@ def export(
         raise QueryError("ask for what observers see or for exposure, not both")
     sector: dict[str, Any] = {"max_range": max_range, "facing": facing, "arc": arc}
     watch = Watch(los, observers, heights=heights, within=within, hidden=hidden, **sector)
-    holds, pending = _pending(watch, format_, exposure)
-    size = format_bytes(pending.size) + " uncompressed" * format_.compressed
-    takes = f"{path} would take about {size}"
-    if pending.size > MAX_EXPORT_BYTES and not allow_large:
-        less = ", or export one viewshed with `observers`" * (observers is None)
-        raise FileError(f"{takes}; use `allow_large` to go on{less}")
-    with replacing(path) as partial:
-        free = shutil.disk_usage(partial.parent).free
-        if pending.size > free and not format_.compressed:
-            raise FileError(f"{takes}, and its disk has {format_bytes(free)} free")
-        pending.write(partial)
+
+    @contextmanager
+    def target(size: int) -> Iterator[Path]:
+        about = format_bytes(size) + " uncompressed" * format_.compressed
+        takes = f"{path} would take about {about}"
+        if size > MAX_EXPORT_BYTES and not allow_large:
+            less = ", or export one viewshed with `observers`" * (observers is None)
+            raise FileError(f"{takes}; use `allow_large` to go on{less}")
+        with replacing(path) as partial:
+            free = shutil.disk_usage(partial.parent).free
+            if size > free and not format_.compressed:
+                raise FileError(f"{takes}, and its disk has {format_bytes(free)} free")
+            yield partial
+
+    holds = _write(watch, format_, exposure, target)
     return Exported(path, format_.name, holds, path.stat().st_size)
 
 
-def _pending(watch: Watch, format_: _Format, exposure: bool) -> tuple[str, Pending]:
+def _write(watch: Watch, format_: _Format, exposure: bool, target: Target) -> str:
+    """Returns what the file holds."""
     los, hexmap, heights = watch.los, watch.los.map, watch.heights
     narrowing = watch.within, watch.max_range, watch.facing
     if format_.layer is None:
@@ -135,7 +141,8 @@ def _pending(watch: Watch, format_: _Format, exposure: bool) -> tuple[str, Pendi
         asked = (watch.observers, *narrowing)
         if exposure or watch.hidden or any(heights) or any(each is not None for each in asked):
             raise QueryError("a page asks its own questions; give only the file and its name")
-        return "page", players_page(los)
+        players_page(los, target)
+        return "page"
     if exposure:
         if watch.hidden:
             raise QueryError("ask for `hidden` ground or for `exposure`, not both")
@@ -147,9 +154,11 @@ def _pending(watch: Watch, format_: _Format, exposure: bool) -> tuple[str, Pendi
         raise QueryError("`hidden`, `within`, `max_range` and `facing` need `observers`")
     elif format_.all_pairs:
         holds, all_pairs = format_.all_pairs
-        return holds, all_pairs(los, heights)
+        all_pairs(los, heights, target)
+        return holds
     elif any(heights):
         raise QueryError("unit heights do not change levels; ask for `observers` or `exposure`")
     else:
         holds, name, values, listed = "level", "level", hexmap.level.astype(np.int32), watch.area
-    return holds, format_.layer(Layer(hexmap, name, values, listed, watch.area, heights))
+    format_.layer(Layer(hexmap, name, values, listed, watch.area, heights), target)
+    return holds

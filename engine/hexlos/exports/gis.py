@@ -1,12 +1,11 @@
 """GeoTIFF and GeoJSON, placed as the source raster is."""
 
 import json
-from pathlib import Path
 
 import numpy as np
 
 from hexlos.errors import MapError
-from hexlos.exports.layer import Layer, Pending
+from hexlos.exports.layer import Layer, Target
 from hexlos.files.text import GDAL_NAME_FIX, is_unicode
 from hexlos.grid import Ints
 from hexlos.grid.layout import Floats
@@ -26,8 +25,10 @@ _FEATURE = (
 """Eight decimals of a degree are a millimetre, and much quicker to print than all of them."""
 
 
-def layer_geotiff(layer: Layer) -> Pending:
+def layer_geotiff(layer: Layer, target: Target) -> None:
     """North-up, in the source raster's CRS."""
+    import rasterio  # slow to import, and only this format needs it
+
     hexmap, placement = layer.map, _placement(layer.map)
     corner, cell, (width, height) = _raster_frame(hexmap, placement)
     # The last entry serves for NOWHERE, which is -1.
@@ -40,9 +41,7 @@ def layer_geotiff(layer: Layer) -> Pending:
         page = (_interpolated(v.T, len(cols)).T for v in down)
         return hexmap.grid.id_at_point(*page)
 
-    def write(path: Path) -> None:
-        import rasterio  # slow to import, and only this format needs it
-
+    with target(4 * width * height) as path:
         if not is_unicode(path):
             raise OSError(GDAL_NAME_FIX)
         transform = rasterio.Affine(cell[0], 0, corner[0], 0, cell[1], corner[1])
@@ -58,10 +57,8 @@ def layer_geotiff(layer: Layer) -> Pending:
         with rasterio.open(path) as tif:  # GDAL does not raise if the disk fills while it closes
             tif.read(1, window=window)
 
-    return Pending(4 * width * height, write)
 
-
-def layer_geojson(layer: Layer) -> Pending:
+def layer_geojson(layer: Layer, target: Target) -> None:
     """A polygon for each hex, in longitude and latitude if the map is tied to the Earth."""
     placement = _placement(layer.map)
     encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
@@ -73,14 +70,11 @@ def layer_geojson(layer: Layer) -> Pending:
             for ring, *record in zip(rings, *fields.values(), strict=True)
         )
 
-    def write(path: Path) -> None:
-        with path.open("w", encoding="utf-8", newline="") as file:
-            file.write('{"type":"FeatureCollection","features":[')
-            for number, ids in enumerate(layer.batches()):
-                file.write((",\n" if number else "\n") + features(ids))
-            file.write("\n]}\n")
-
-    return Pending(layer.size_as(features), write)
+    with target(layer.size_as(features)) as path, path.open("wb") as file:
+        file.write(b'{"type":"FeatureCollection","features":[')
+        for number, ids in enumerate(layer.batches()):
+            file.write((b",\n" if number else b"\n") + features(ids).encode())
+        file.write(b"\n]}\n")
 
 
 def _placement(hexmap: HexMap) -> Placement:

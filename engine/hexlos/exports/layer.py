@@ -1,10 +1,11 @@
-"""What every format takes, a `Layer`, and what it gives: a file still to be written."""
+"""What a format takes: a `Layer`, and the `Target` that it writes to."""
 
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,13 +19,8 @@ from hexlos.terrain.names import name_at
 
 _HEXES_AT_ONCE = 1 << 14
 
-
-class Pending(NamedTuple):
-    """A file whose size is known before it is written, so that it can be refused."""
-
-    size: int
-    """The file's bytes, near enough; for a compressed format, before compression."""
-    write: Callable[[Path], object]
+Target = Callable[[int], AbstractContextManager[Path]]
+"""Gives the path to write to, or refuses a file of about this many bytes before compression."""
 
 
 @dataclass(frozen=True)

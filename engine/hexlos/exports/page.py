@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from hexlos.errors import FileError, QueryError
-from hexlos.exports.layer import Pending
+from hexlos.exports.layer import Target
 from hexlos.lengths import format_bytes, format_length
 from hexlos.lookup import LineOfSight, Queries
 from hexlos.precompute import build
@@ -23,7 +23,7 @@ MAX_PAGE_MATRIX_BYTES = 32 << 20
 """Peak-to-peak lines cannot be worked out there, so such a page holds the matrix."""
 
 
-def players_page(los: Queries) -> Pending:
+def players_page(los: Queries, target: Target) -> None:
     if not isinstance(los, LineOfSight):
         raise QueryError("a page holds a built file, and not a game or an overlay; export that")
     if (size := los.map.grid.size) > MAX_PAGE_HEXES:
@@ -44,7 +44,8 @@ def players_page(los: Queries) -> Pending:
     facts["exposure"] = los.exposure().tolist() if los.stores() else None
     facts["drawing"]["counted_heights"] = [0] * los.stores()
     page = standalone_page(built_file, facts).encode()
-    return Pending(len(page), lambda path: path.write_bytes(page))
+    with target(len(page)) as path:
+        path.write_bytes(page)
 
 
 def _built_file(los: LineOfSight) -> bytes:

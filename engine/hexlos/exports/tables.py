@@ -7,7 +7,7 @@ from typing import Any, TextIO
 import numpy as np
 from numpy.typing import NDArray
 
-from hexlos.exports.layer import Layer, Pending
+from hexlos.exports.layer import Layer, Target
 from hexlos.exports.map_csv import csv_cell
 from hexlos.grid import Ints
 from hexlos.lookup import Queries
@@ -20,26 +20,23 @@ _LOOKUPS_PER_VIEWSHED = 32
 """Looking up one pair costs about as much as this many hexes of a viewshed."""
 
 
-def pairs_csv(los: Queries, heights: Heights) -> Pending:
+def pairs_csv(los: Queries, heights: Heights, target: Target) -> None:
     hexmap = los.map
     ids = np.flatnonzero(hexmap.present)
-
-    def write(path: Path) -> None:
+    sample = ids[:: len(ids) // 256 + 1].tolist()
+    end_bytes = np.mean([len(f"{csv_cell(hexmap.labels.label(i))},{i},".encode()) for i in sample])
+    size = int(_pair_count(los, sample, heights) * (2 * end_bytes + 3))
+    with target(size) as path, _open(path, hexmap) as file:
         # A hex is in many pairs, so its label and id are turned into text once.
         labels, numbers = np.empty((2, hexmap.grid.size), object)
         labels[ids] = [csv_cell(hexmap.labels.label(i)) for i in ids.tolist()]
         numbers[ids] = list(map(str, ids.tolist()))
         ranges = np.array([f"{span}\n" for span in range(hexmap.grid.diameter + 1)], object)
-        with _open(path, hexmap) as file:
-            file.write("from,to,from_id,to_id,range\n")
-            for a, b in _visible_pairs(los, ids, heights):
-                spans = ranges[hexmap.grid.distance(a, b)]
-                cells = (labels[a], labels[b], numbers[a], numbers[b], spans)
-                file.write("".join(map(",".join, zip(*(c.tolist() for c in cells), strict=True))))
-
-    sample = ids[:: len(ids) // 256 + 1].tolist()
-    end_bytes = np.mean([len(f"{csv_cell(hexmap.labels.label(i))},{i},".encode()) for i in sample])
-    return Pending(int(_pair_count(los, sample, heights) * (2 * end_bytes + 3)), write)
+        file.write("from,to,from_id,to_id,range\n")
+        for a, b in _visible_pairs(los, ids, heights):
+            spans = ranges[hexmap.grid.distance(a, b)]
+            cells = (labels[a], labels[b], numbers[a], numbers[b], spans)
+            file.write("".join(map(",".join, zip(*(c.tolist() for c in cells), strict=True))))
 
 
 def _pair_count(los: Queries, sample: list[int], heights: Heights) -> int:
@@ -57,19 +54,16 @@ def _listed(a: Ints | int, b: Ints, heights: Heights) -> NDArray[np.bool_]:
     return np.greater(b, a) if heights[0] == heights[1] else np.not_equal(b, a)
 
 
-def layer_csv(layer: Layer) -> Pending:
+def layer_csv(layer: Layer, target: Target) -> None:
     def lines(ids: Ints) -> str:
         fields = layer.records(ids)
         for name in fields.keys() & {"hex", "terrain", "walls"}:
             fields[name] = list(map(csv_cell, fields[name]))
         return _rows(zip(*fields.values(), strict=True))
 
-    def write(path: Path) -> None:
-        with _open(path, layer.map) as file:
-            file.write(_rows([layer.records(np.empty(0, np.int64))]))
-            file.writelines(map(lines, layer.batches()))
-
-    return Pending(layer.size_as(lines), write)
+    with target(layer.size_as(lines)) as path, _open(path, layer.map) as file:
+        file.write(_rows([layer.records(np.empty(0, np.int64))]))
+        file.writelines(map(lines, layer.batches()))
 
 
 def _visible_pairs(los: Queries, ids: Ints, heights: Heights) -> Iterator[tuple[Ints, Ints]]:

@@ -90,7 +90,7 @@ def _open_checked(name: str, allow_remote: bool, stack: ExitStack) -> Dataset:
     path = Path(name).absolute()
     if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises for a name that is too long)
         raise MapError("no such file")
-    path = stack.enter_context(cleaned(path))
+    path = cleaned(path, stack)
     # The XYZ driver is only for .xyz files: it would take a list of hexes for cells 1 m wide.
     drivers = ("XYZ",) if path.suffix.lower() == ".xyz" else _DRIVERS
     name = _References(allow_remote, stack).name_for(path, drivers)

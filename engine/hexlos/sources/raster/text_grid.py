@@ -3,7 +3,7 @@
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -33,24 +33,21 @@ class _Header:
     is_plain: bool
 
 
-@contextmanager
-def cleaned(path: Path) -> Iterator[Path]:
+def cleaned(path: Path, stack: ExitStack) -> Path:
     """The file itself, or for a text grid that GDAL would misread, a copy that it will not."""
     if not needs_cleaning(path):
-        yield path
-        return
-    with TemporaryDirectory() as folder:
-        copy = Path(folder, "grid.asc")
-        try:
-            _write_clean(path, copy)
-            sidecars = {ending: path.with_suffix(ending) for ending in (".PRJ", ".prj")}
-            for ending, own in (sidecars | {".asc.aux.xml": Path(f"{path}.aux.xml")}).items():
-                if own.is_file():
-                    note_input(own)
-                    shutil.copyfile(own, copy.with_suffix(ending.lower()))
-        except OSError as error:
-            raise MapError(f"a working copy cannot be made: {reason(error)}") from error
-        yield copy
+        return path
+    try:
+        copy = Path(stack.enter_context(TemporaryDirectory()), "grid.asc")
+        _write_clean(path, copy)
+        sidecars = {ending: path.with_suffix(ending) for ending in (".PRJ", ".prj")}
+        for ending, own in (sidecars | {".asc.aux.xml": Path(f"{path}.aux.xml")}).items():
+            if own.is_file():
+                note_input(own)
+                shutil.copyfile(own, copy.with_suffix(ending.lower()))
+    except OSError as error:
+        raise MapError(f"a working copy cannot be made: {reason(error)}") from error
+    return copy
 
 
 def needs_cleaning(path: Path) -> bool:
