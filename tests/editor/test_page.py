@@ -254,6 +254,8 @@ def test_from_no_file_to_the_players_table(edit, browser, tmp_path):
     (tmp_path / "chart.csv").write_text(CHART)
     page = edit(home / "new.csv")
     assert "does not exist yet" in page.visit(page.url).text("#outside")
+    assert page.page.input_value("[name=hex_size]") == "330ft"
+    assert "330 ft a hex · 20 ft a level" in page.text("#facts")
     for name, typed in (
         ("columns", "7"),
         ("rows", "5"),
@@ -261,6 +263,7 @@ def test_from_no_file_to_the_players_table(edit, browser, tmp_path):
         ("level_height", "2m"),
     ):
         page.enter(f"[name={name}]", typed)
+    assert "40 m a hex · 2 m a level" in page.text("#facts")
     page.page.select_option("[name=layout]", "even-q")
     page.settled().page.set_input_files(
         "#rule-file", [tmp_path / "rule.toml", tmp_path / "chart.csv"]

@@ -100,6 +100,40 @@ def test_a_list_gains_the_columns_and_lines_that_it_needs(editing):
     assert "zones" not in edit.paint("unzone", "mill", "01.01").saved()
 
 
+@pytest.mark.parametrize(
+    ("text", "label", "old", "new"),
+    [
+        (LIST, "01.02", ";01.02; 2;\n", ""),
+        (LIST, "02.01", '=A1;"02.01"; 0;red', '"# Now a hole, but was: =A1;""02.01""; 0;red"'),
+        (
+            'hex|level|note\n1.1|1|"layout = old\nmill"\n1.2|1|\n2.1|1|\n',
+            "1.1",
+            '1.1|1|"layout = old\nmill"',
+            '"# Now a hole, but was: 1.1|1|""layout = old mill"""',
+        ),
+        (
+            "hex,col,row,level\nmill,1,1,0\nford,2,1,0\nkeep,1,2,0\n",
+            "mill",
+            "mill,1,1,0",
+            '"# Now a hole, but was: mill,1,1,0"',
+        ),
+    ],
+)
+def test_a_hole_leaves_a_lines_notes_as_a_comment(editing, text, label, old, new):
+    edit = editing("list.csv", text)
+    count = edit.draft.map.hex_count
+    assert edit.paint("hole", None, label).saved() == text.replace(old, new)
+    assert hexlos.load(edit.path).hex_count == count - 1
+
+
+def test_notes_under_the_title_of_a_field_are_not_painted_over(editing):
+    text = "hex,level,terrain,hindrance,walls\n1.1,0,,ask Jo,dry stone\n1.2,0,,,\n"
+    edit = editing("list.csv", text).paint("terrain", "woods", "1.1")
+    with pytest.raises(hexlos.MapError, match="two columns are named 'walls'; rename one"):
+        edit.paint("wall", 1, "1.1", "1.2")
+    assert edit.saved() == text.replace(",,ask", ",woods,ask")
+
+
 def test_a_grid_takes_walls_zones_and_new_hexes(editing):
     edit = editing("grid.csv", GRID).paint("level", 4, "02.01", "02.02")
     edit.paint("wall", 1, "03.02", "03.01").paint("zone", "top row", "01.01", "02.01", "03.01")

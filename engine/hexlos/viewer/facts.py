@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hexlos.lengths import format_lengths
+from hexlos.lengths import format_length, format_lengths
 from hexlos.lookup import LineOfSight
 from hexlos.pictures.colours import HEIGHTS, VIRIDIS
 from hexlos.protocol.deadline import Deadline
@@ -49,6 +49,8 @@ def _drawing(los: LineOfSight) -> dict[str, Any]:
     return {
         "looks": [look._asdict() for look in looks],
         "kinds": kinds,
+        "hex_size": format_length(hexmap.hex_size),
+        "level_height": format_length(hexmap.level_height),
         "contours": format_lengths(hexmap.contours),
         "counted_heights": los.rules.heights if los.stores() else [],
         "rule": _rule(los.rules.rule_set),

@@ -135,7 +135,10 @@ class CsvText(MapText):
         ids = self.map.grid.id_at(hexes.col, hexes.row).tolist()
         for hex_id, line in zip(ids, hexes.lines.tolist(), strict=True):
             lines_of[hex_id].append(line)
-        columns, width = dict(header.columns), len(header.titles)
+        columns, width = self._read_columns(header), len(header.titles)
+        notes = [index for index in range(width) if index not in columns.values()]
+        if "hex" in columns and self.map.labels.typed and not self._labels:  # they are names
+            notes.append(columns["hex"])
         for role in ("terrain", "walls"):
             if role not in columns and any(edit.get(role) for edit in edits.values()):
                 columns[role], width = width, width + 1
@@ -151,8 +154,18 @@ class CsvText(MapText):
                 for role, value in self._cells(edit, header, walls).items():
                     if role in columns and value != records.get(line, columns[role]):
                         records.set(line, columns[role], value)
-                if "hole" in edit:
+                if "hole" in edit and any(records.get(line, index) for index in notes):
+                    records.comment_out(line, "Now a hole, but was:")
+                elif "hole" in edit:
                     records.remove(line)
+
+    def _read_columns(self, header: ListHeader) -> dict[str, int]:
+        """Without those that the reader passes over, such as words under the title "hindrance"."""
+        hexes = self._table.hexes
+        unread = {*header.heights[1:], *(f.name for f in OPTIONAL_FIELDS)} - hexes.overrides.keys()
+        if hexes.walls is None:
+            unread.add("walls")
+        return {role: index for role, index in header.columns.items() if role not in unread}
 
     def _cells(self, edit: dict[str, Any], header: ListHeader, walls: str) -> dict[str, str]:
         """By the role of their columns."""

@@ -18,9 +18,6 @@ class Records:
         self._changed: dict[int, list[str] | None] = {}
         self._added: list[str] = []
 
-    def width(self, line: int) -> int:
-        return len(self._cells(line))
-
     def get(self, line: int, index: int) -> str:
         typed = "".join(self._cells(line)[index : index + 1]).strip()
         return cleaned(typed[1:-1].replace('""', '"') if re.fullmatch(_QUOTED, typed) else typed)
@@ -33,6 +30,11 @@ class Records:
 
     def remove(self, line: int) -> None:
         self._changed[line] = None
+
+    def comment_out(self, line: int, reason: str) -> None:
+        """As one cell on one line, which is a comment whatever the first column holds."""
+        typed = self._separator.join(self._read(line)[0]).replace("\n", " ")
+        self._changed[line] = [self._spelt(f"# {reason} {typed}")]
 
     def add(self, values: list[str]) -> None:
         self._added.append(self._separator.join(map(self._spelt, values)) + "\n")

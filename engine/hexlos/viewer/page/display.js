@@ -35,7 +35,7 @@ export class Display {
     const { info, drawing, map, stage, view, queries } = this.#viewer;
     stage.marks = { ...stage.marks, view };
     this.#base.source = this.#shown = null;
-    panel.showFile(info, map);
+    panel.showFile(info, map, drawing);
     showRule(info.rules, drawing.rule);
     offerSettings(map, info.rules);
     this.showView();

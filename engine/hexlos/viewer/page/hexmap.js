@@ -16,7 +16,6 @@ export class HexMap {
     this.rows = facts.rows;
     this.size = facts.columns * facts.rows;
     this.hexSize = facts.hex_size;
-    this.levelHeight = facts.level_height;
     this.present = unpack(facts.present);
     this.level = unpack(facts.level, Int16Array);
     this.obstacle = unpack(facts.obstacle, Int16Array);

@@ -7,12 +7,15 @@ import { hasMarks } from "./view.js";
 const length = (metres) =>
   metres >= 1000 ? `${rounded(metres / 1000)} km` : `${rounded(metres)} m`;
 
-export function showFile(info, map) {
+/** A length such as "330ft" or "100.584m", in the unit that the editor's fields give it. */
+const inItsUnit = (text) => (text.endsWith("ft") ? `${rounded(parseFloat(text))} ft` : length(parseFloat(text)));
+
+export function showFile(info, map, drawing) {
   const { name, sightline, max_range: range, eye, hindrance_limit: limit } = info.rules;
   const facts = [
     `${counted(info.hexes)} hexes`,
-    `${length(map.hexSize)} a hex`,
-    map.contours.length ? "uneven contours" : `${length(map.levelHeight)} a level`,
+    `${inItsUnit(drawing.hex_size)} a hex`,
+    map.contours.length ? "uneven contours" : `${inItsUnit(drawing.level_height)} a level`,
     `${name} rules`,
     sightline === "peak" && "peak to peak",
     eye && `eye ${eye}`,
