@@ -33,6 +33,7 @@ export class Ground {
 
   setColours(colours, withGlyphs) {
     const { map } = this;
+    if (withGlyphs === this.withGlyphs && colours.every((byte, i) => byte === this.colours[i])) return;
     Object.assign(this, { colours, withGlyphs });
     this.#outlinedBox = null;
     const [width, height] = map.turned(map.lanes, 2 * map.laneLength + 1);

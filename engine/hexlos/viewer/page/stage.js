@@ -13,6 +13,8 @@ export class Stage {
   /** What `drawMarks` takes. */
   marks = null;
   withMarks = true;
+  /** Nothing is drawn until the first view is known, since the ground would be drawn in vain. */
+  #started = false;
   /** Functions of the context and the camera, which draw between the ground and the marks. */
   layers = [];
   /** Called when the camera has moved, and after each frame. */
@@ -50,6 +52,7 @@ export class Stage {
     const before = this.camera.box.join();
     move(this.camera);
     if (this.camera.box.join() === before) return;
+    if (!this.#started) return;
     clearTimeout(this.#settling);
     this.#settling = setTimeout(() => {
       this.#settling = null;
@@ -59,8 +62,14 @@ export class Stage {
     this.redraw();
   }
 
+  start() {
+    this.#started = true;
+    this.redraw();
+  }
+
   redraw() {
     this.canvas.ariaBusy = "true";
+    if (!this.#started) return;
     this.#frame ??= requestAnimationFrame(() => {
       this.#frame = null;
       this.#draw();

@@ -18,6 +18,7 @@ export async function startViewer(server = new Server()) {
   const viewer = new Viewer(server, stage, await server.fetchMap());
   const tools = markingTools(viewer);
   await viewer.followAddress();
+  stage.start();
   addEventListener("popstate", () => viewer.followAddress());
   listenToPointer(viewer, tools);
   listenToControls(viewer, tools);
