@@ -11,8 +11,7 @@ import pytest
 
 import hexlos
 from hexlos.protocol import limits
-from hexlos.protocol.changes import CHANGES
-from hexlos.protocol.play import Play
+from hexlos.protocol.play import CHANGES, Play
 from tests.server.serving import hills
 
 RULES = hexlos.Rules(hindrance_limit=3)

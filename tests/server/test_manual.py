@@ -4,8 +4,8 @@ import json
 import re
 import shlex
 
-from hexlos.protocol.changes import CHANGES
 from hexlos.protocol.ops import OPS
+from hexlos.protocol.play import CHANGES
 from hexlos.protocol.refusals import STATUSES
 from tests.conftest import ROOT
 

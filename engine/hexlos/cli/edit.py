@@ -68,6 +68,6 @@ def command(
         )
         return False
 
-    serve(draft, port=port, ready=announce, routes=editor.routes(), may_stop=may_stop)
+    serve(draft.get, port=port, ready=announce, routes=editor.routes(), may_stop=may_stop)
     if draft.has_work and draft.is_kept:
         click.echo(f"Unsaved changes are kept: `hexlos edit {source}` restores them.", err=True)

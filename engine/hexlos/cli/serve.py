@@ -60,4 +60,4 @@ def command(file: str, port: int, host: str, origins: list[str], as_json: bool) 
     def announce(url: str) -> None:
         report(as_json, {"file": file, "url": url}, f"Serving {file} at {url} (Ctrl+C stops it)")
 
-    serve(LatestBuild(file), host=host, port=port, origins=origins, ready=announce)
+    serve(LatestBuild(file).get, host=host, port=port, origins=origins, ready=announce)

@@ -13,9 +13,8 @@ from hexlos.editor.changes import MapChanges
 from hexlos.editor.history import DraftState, History
 from hexlos.editor.levels import with_converted_edits
 from hexlos.editor.map_file import ChangedMeanwhile, MapFile
-from hexlos.editor.merging import merged
+from hexlos.editor.merging import Merge, carried_over
 from hexlos.editor.recovery import Recovery, Unsaved
-from hexlos.editor.rereading import carried_over
 from hexlos.editor.saving.map_text import MapText
 from hexlos.editor.saving.zone_items import with_following_zones
 from hexlos.editor.showing import shown
@@ -174,8 +173,8 @@ class Draft:
             raise MapError("only a map that has not been saved can be given another size")
         mine = self._finished()
         before, after = (mine.reread(blank_like(mine, each)) for each in ({}, options))
-        both = merged(before, mine.map, after)
-        self._add(DraftState.of(after.showing(both.map), after))
+        both = Merge(before, mine.map, after)
+        self._add(DraftState.of(both.text, after))
         self.notice = f"The new size leaves out {listed(both.lost)}." if both.lost else None
 
     def undo(self) -> None:
@@ -239,11 +238,14 @@ class Draft:
     def _carry_over(self, old: str | None, mine: MapText, theirs: str) -> None:
         both = carried_over(self.file, old, mine, theirs)
         self._show(both.text.map)
-        self.history, self.notice = History(DraftState.of(both.base)), both.notice
+        self.history = History(DraftState.of(both.base))
         if both.text is not both.base:
             self.history.add(DraftState.of(both.text, both.base))
-        if not both.is_whole:
+        words = [f"Both sides changed {listed(both.clashes)}; yours holds."] if both.clashes else []
+        if both.lost:
+            words.append(f"The map now has no place for your changes to {listed(both.lost)}.")
             self.set_aside.append(mine.text)
+        self.notice = " ".join(words) or None
 
     def _finished(self) -> MapText:
         self.finish_stroke()

@@ -1,37 +1,47 @@
 """Carries unsaved changes over to a map that has changed meanwhile, field by field."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
+from hexlos.editor.blank import blank_like
 from hexlos.editor.changes import NO_HEXES, MapChanges, terrain_names, with_zones
 from hexlos.editor.levels import converted_levels, counts_anew
-from hexlos.editor.saving.map_text import MapText
+from hexlos.editor.map_file import MapFile
+from hexlos.editor.saving.map_text import MapText, differences
+from hexlos.editor.saving.zone_items import with_following_zones
 from hexlos.grid import NOWHERE
+from hexlos.sources.remarks import naming
 from hexlos.terrain import HexMap
 from hexlos.terrain.edits import edited
 from hexlos.terrain.names import CREST
 
 
-class Merged(NamedTuple):
-    map: HexMap
-    clashes: list[str]
-    """Such as "03.02 (level)": both sides changed it, and mine holds."""
-    lost: list[str]
-    """My changes that have no place on their map."""
+def carried_over(file: MapFile, old: str | None, mine: MapText, theirs: str) -> "Merge":
+    """`theirs`, with what sets `mine` apart from `old`, which is None for a new map."""
+    old = blank_like(mine, {}) if old is None else old
+    with naming(file.path.name):
+        at_first, in_file = mine.settings_in(old), mine.settings_in(theirs)
+        settings = differences(at_first, mine.settings_in(mine.text))
+        before = mine.reread(mine.with_settings(old, settings))
+        theirs = mine.with_settings(theirs, settings)
+    merge = Merge(before, mine.map, file.loaded(theirs))
+    for key, value in settings.items():
+        if in_file.get(key) not in (at_first.get(key), value):
+            merge.clashes.append(key if isinstance(key, str) else ".".join(key))
+    return merge
 
 
-def merged(before: MapText, mine: HexMap, after: MapText) -> Merged:
-    """The map of `after`, with what I have changed in that of `before`."""
-    return _Merge(before, mine, after).result()
+class Merge:
+    """`text` is `after`, with what I have changed in the map of `before`."""
 
-
-class _Merge:
     def __init__(self, before: MapText, mine: HexMap, after: MapText) -> None:
         self._old, self._mine, self._theirs = before.map, mine, after.map
         self._changes = MapChanges.between(before.map, mine)
-        self._clashes: list[str] = []
-        self._lost: list[str] = []
+        self.clashes: list[str] = []
+        """Such as "03.02 (level)": both sides changed it, and mine holds."""
+        self.lost: list[str] = []
+        """My changes that have no place on their map."""
         maps = self._old, mine, self._theirs
         self._values: dict[str, list[Any]] = {
             name: [getattr(hexmap, name) for hexmap in maps]
@@ -42,10 +52,10 @@ class _Merge:
         levels[:2] = (converted_levels(own.astype(np.int64), before, after) for own in levels[:2])
         coarser = self._old.level_height / self._theirs.level_height
         self._rounding = int(coarser) + 1 if counts_anew(before, after) else 0
-
-    def result(self) -> Merged:
-        hexmap = self._with_zones(self._with_walls(self._with_hexes()))
-        return Merged(hexmap, self._clashes, list(dict.fromkeys(self._lost)))
+        both = self._with_zones(self._with_walls(self._with_hexes()))
+        self.base, self.lost = after, list(dict.fromkeys(self.lost))
+        with naming(f"{after.path.name} cannot hold your changes now"):
+            self.text = after.showing(with_following_zones(after.zone_items, after.map, both))
 
     def _place(self, hex_id: int) -> int:
         """The same hex or hole on their map, or NOWHERE."""
@@ -65,13 +75,13 @@ class _Merge:
                 if is_there:
                     fields["present"][place] = False
                     if any(self._they_changed(name, hex_id, place) for name in self._values):
-                        self._clashes.append(f"{label} (hole)")
+                        self.clashes.append(f"{label} (hole)")
             elif is_there or (place != NOWHERE and "level" in edit):
                 fields["present"][place] = True
                 for name, value in self._my_values(hex_id, edit, place).items():
                     fields[name][place] = value
             else:
-                self._lost.append(label)
+                self.lost.append(label)
         terrain = fields.pop("terrain")
         for place in terrain:  # new terrain would take their crest away
             terrain[place] += f"+{CREST}" * bool(self._theirs.crest[place])
@@ -83,7 +93,7 @@ class _Merge:
             if name in edit or (name == "crest" and old[hex_id] != mine[hex_id]):
                 values[name] = mine.item(hex_id)
                 if self._they_changed(name, hex_id, place) and theirs[place] != mine[hex_id]:
-                    self._clashes.append(f"{self._mine.labels.label(hex_id)} ({name})")
+                    self.clashes.append(f"{self._mine.labels.label(hex_id)} ({name})")
         return values
 
     def _they_changed(self, name: str, hex_id: int, place: int) -> bool:
@@ -99,10 +109,10 @@ class _Merge:
             a, b = map(self._place, side)
             name = "the wall " + "/".join(map(self._mine.labels.label, side))
             if NOWHERE in (a, b) or not hexmap.present[[a, b]].all() or hexmap.distance(a, b) != 1:
-                self._lost += [name] * bool(levels)
+                self.lost += [name] * bool(levels)
                 continue
             if hexmap.walls.between(a, b) not in (levels, self._old.walls.between(*side)):
-                self._clashes.append(name)
+                self.clashes.append(name)
             walls[a, b] = levels
         return hexmap.replace(walls=walls)
 
@@ -116,7 +126,7 @@ class _Merge:
                 np.array([*map(self._place, i.tolist())], int) for i in (added, removed)
             )
             fits = (places != NOWHERE) & hexmap.present[places]
-            self._lost += map(self._mine.labels.label, added[~fits].tolist())
+            self.lost += map(self._mine.labels.label, added[~fits].tolist())
             kept = np.setdiff1d(hexmap.zones.get(name, NO_HEXES), gone)
             zones[name] = np.union1d(kept, places[fits])
         return with_zones(hexmap, zones)

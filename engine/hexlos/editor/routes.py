@@ -14,7 +14,7 @@ from starlette.routing import Route
 from hexlos import viewer
 from hexlos.checks import choice
 from hexlos.editor.actions import ACTIONS, state_of
-from hexlos.editor.downloads import MAKERS, made
+from hexlos.editor.downloads import ENDINGS, made
 from hexlos.editor.draft import Draft
 from hexlos.editor.map_file import ChangedMeanwhile
 from hexlos.errors import MapError
@@ -60,10 +60,10 @@ class Editor:
 
     async def _download(self, request: Request) -> Response:
         sent, draft = await self._read(request), self._draft
-        kind = choice(sent.get("kind"), "kind", ("map", "set_aside", *MAKERS), bad_request)
+        kind = choice(sent.get("kind"), "kind", ("map", "set_aside", *ENDINGS), bad_request)
         async with self._turn:
             step, set_aside = draft.history.now, next(reversed(draft.set_aside), None)
-        if kind in MAKERS:  # out of turn, so that painting goes on during a build
+        if kind in ENDINGS:  # out of turn, so that painting goes on during a build
             data = await run_in_threadpool(made, kind, step.map, draft.file.path.stem, sent)
         elif (text := step.text if kind == "map" else set_aside) is None:
             raise Refusal("not-found", "no work has been set aside")

@@ -11,7 +11,7 @@ from hexlos.lookup import Watch
 from hexlos.protocol import answers, limits
 from hexlos.protocol.answers import Answer
 from hexlos.protocol.deadline import Deadline, part
-from hexlos.protocol.fields import Fields, whole, with_id_keys
+from hexlos.protocol.fields import Fields, number, whole, with_id_keys
 from hexlos.protocol.refusals import require_at_most
 
 _COMMANDING_HEXES = 10
@@ -44,7 +44,8 @@ def seen_by(request: Fields, deadline: Deadline) -> Answer:
 def count_seen_by(request: Fields, deadline: Deadline) -> Answer:
     observers = _observers(request)
     heights, sector = request.heights(len(observers)), request.sector(len(observers))
-    weights, view = request.weights(len(observers)), request.ready_view(deadline, heights)
+    weights = request.get("weights", number("a number", -MAX_NUMBER, MAX_NUMBER), len(observers))
+    view = request.ready_view(deadline, heights)
     counts: Any = np.zeros(request.los.map.grid.size, np.int32 if weights is None else np.float64)
     # The slices are of one size, so that a total of floats does not depend on the clock.
     for start in range(0, len(observers), _UNITS_AT_ONCE):
@@ -70,10 +71,8 @@ def exposure(request: Fields, deadline: Deadline) -> Answer:
 
 
 def commanding(request: Fields, deadline: Deadline) -> Answer:
-    most = _COMMANDING_HEXES
-    if request.has("most"):
-        most = request.each("most", None, whole(1, limits.OBSERVERS))
-    apart = request.each("apart", None, whole(1, MAX_NUMBER)) if request.has("apart") else 1
+    most = request.get("most", whole(1, limits.OBSERVERS), default=_COMMANDING_HEXES)
+    apart = request.get("apart", whole(1, MAX_NUMBER), default=1)
     heights, sector, hidden = request.heights(), request.sector(), request.flag("hidden")
     among, within = _area(request, "from"), _area(request, "within")
     view = request.ready_view(deadline, heights)
@@ -87,8 +86,8 @@ def commanding(request: Fields, deadline: Deadline) -> Answer:
 
 
 def _observers(request: Fields) -> Ints:
-    for key in filter(request.has, with_id_keys("from")):
-        request.each(key, None, _require_few)
+    for key in with_id_keys("from"):
+        request.get(key, _require_few)
     ids = request.ids("from", limits.LIST_ITEMS)
     return request.los.map.members(ids) if request.has("from_id") else ids
 

@@ -1,7 +1,7 @@
 """Reads the fields of a JSON object, which may hold anything, into checked values."""
 
 from collections.abc import Callable, Collection
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from weakref import WeakSet
 
 import numpy as np
@@ -14,10 +14,12 @@ from hexlos.lookup.changeable import HEX_SETS, checked_smoke
 from hexlos.lookup.heights import ON_THE_GROUND, Heights
 from hexlos.protocol import limits
 from hexlos.protocol.deadline import Deadline
-from hexlos.protocol.play import Play
 from hexlos.protocol.refusals import Refusal, bad_request, require_at_most
 from hexlos.terrain.fields import OBSTACLE
 from hexlos.terrain.zones import names_a_zone
+
+if TYPE_CHECKING:
+    from hexlos.protocol.play import Play
 
 _KINDS = {
     dict: "an object",
@@ -29,7 +31,8 @@ _KINDS = {
     type(None): "null",
 }
 HEIGHTS = ("from_height", "to_height")
-SECTOR = ("max_range", "facing", "arc")
+Check = Callable[[Any, str], Any]
+"""From a value and what to call it: the checked value."""
 _ready_to_walk: WeakSet[Queries] = WeakSet()
 
 
@@ -51,7 +54,7 @@ class Fields:
         given: object,
         known: Collection[str],
         what: str,
-        play: Play | None = None,
+        play: "Play | None" = None,
     ) -> None:
         if not isinstance(given, dict):
             raise wrong_kind(what, given, "an object")
@@ -69,9 +72,6 @@ class Fields:
 
     def flag(self, key: str) -> bool:
         return checks.switch(self._given.get(key, False), key, bad_request)
-
-    def weights(self, count: int) -> Any:
-        return self.each("weights", count, _weight) if self.has("weights") else None
 
     def hex(self, name: str) -> str | int:
         """One label or id, not yet looked up: `sees` does that faster than the map can."""
@@ -104,9 +104,10 @@ class Fields:
         hexmap = self.los.map
         return hexmap.ids(hex_) if names_a_zone(hex_, hexmap.labels) else [hexmap.id(hex_)]
 
-    def each(self, key: str, count: int | None, check: Callable[[Any, str], Any]) -> Any:
+    def get(self, key: str, check: Check, count: int | None = None, default: Any = None) -> Any:
         """One checked value or, where there is a count, an array from a list of that many."""
-        given = self._given[key]
+        if (given := self._given.get(key)) is None:
+            return default
         if count is None or not isinstance(given, list):
             return check(given, key)
         if len(given) != count:
@@ -118,18 +119,14 @@ class Fields:
         """Range and facing, as the keywords of `seen_by`."""
         if self.has("facing") != self.has("arc"):
             raise bad_request("give facing and arc together: a direction, and the whole width")
-        tests = whole(0, MAX_NUMBER), _facing, _arc
-        given = ((key, check) for key, check in zip(SECTOR, tests, strict=True) if self.has(key))
-        return {key: self.each(key, count, check) for key, check in given}
+        return {key: self.get(key, check, count) for key, check in SECTOR.items() if self.has(key)}
 
     def heights(self, from_count: int | None = None, to_count: int | None = None) -> Heights:
         """An end that is given a count may have a list of that many heights."""
         if not self.has(*HEIGHTS):
             return ON_THE_GROUND
-        return self._height(HEIGHTS[0], from_count), self._height(HEIGHTS[1], to_count)
-
-    def _height(self, key: str, count: int | None) -> int | Ints:
-        return self.each(key, count, whole(0, MAX_ABOVE_GROUND)) if self.has(key) else 0
+        start, end = HEIGHTS
+        return self.get(start, _height, from_count, 0), self.get(end, _height, to_count, 0)
 
     def is_stored(self, heights: Heights) -> bool:
         return not self.has("overlay") and self.board.stores(heights)
@@ -164,43 +161,32 @@ class Fields:
     def _overlay_keywords(self) -> dict[str, Any]:
         named = (name for name in HEX_SETS if self.has(*with_id_keys(name)))
         added: dict[str, Any] = {name: self.ids(name, limits.OVERLAY_HEXES) for name in named}
-        if self.has(*with_id_keys("obstacles")):
-            added["obstacles"] = self._obstacles()
-        if self.has(*with_id_keys("smoke")):
-            added["smoke"] = self._smoke()
+        for name in ("obstacles", "smoke"):
+            if self.has(*with_id_keys(name)):
+                added[name] = self._by_hex(name)
         require_at_most(sum(map(len, added.values())), limits.OVERLAY_HEXES, "hexes in overlay")
         return added | {"max_range": self._given.get("max_range")}
 
-    def _obstacles(self) -> dict[int, int]:
-        heights: dict[int, int] = {}
-        for hex_, hex_id, levels in self._by_hex("obstacles", "3", "levels"):
-            name = f"the obstacle in {checks.shown(hex_)}"
-            height = checks.whole(levels, name, OBSTACLE.least, OBSTACLE.most, bad_request)
-            heights[hex_id] = max(height, heights.get(hex_id, 0))
-        return heights
-
-    def _smoke(self) -> dict[int, tuple[int, int]]:
-        clouds: dict[int, tuple[int, int]] = {}
-        for hex_, hex_id, cloud in self._by_hex("smoke", "[2, 1]", "[levels, points]"):
-            levels, points = checked_smoke(cloud, self.los.rules, f" in {checks.shown(hex_)}")
-            old_levels, old_points = clouds.get(hex_id, (0, 0))
-            clouds[hex_id] = max(levels, old_levels), max(points, old_points)
-        return clouds
-
-    def _by_hex(self, name: str, example: str, form: str) -> list[tuple[str | int, int, Any]]:
-        """Hexes, their ids and unchecked values: from an object by label, or pairs by id."""
-        key = self._key(name)
-        given = self._given[key]
+    def _by_hex(self, name: str) -> dict[int, Any]:
+        """Obstacles or smoke by id, from an object by label, or from pairs by id."""
+        given = self._given[key := self._key(name)]
+        example, form = ("[2, 1]", "[levels, points]") if name == "smoke" else ("3", "levels")
         if key == name and not isinstance(given, dict):
             raise wrong_kind(key, given, f'an object such as {{"12.34": {example}}}')
         if key != name and not _is_pairs(given):
             raise bad_request(f"{key} must be a list of [id, {form}] pairs")
         require_at_most(len(given), limits.OVERLAY_HEXES, f"hexes in {key}")
-        pairs = given.items() if key == name else given
-        found: list[tuple[str | int, int, Any]] = []
-        for hex_, value in pairs:
-            found += [(hex_, int(i), value) for i in self._named(_one_hex(key, hex_))]
-            require_at_most(len(found), limits.OVERLAY_HEXES, f"hexes in {key}")
+        found: dict[int, Any] = {}
+        count = 0
+        for hex_, sent in given.items() if key == name else given:
+            ids, where = self._named(_one_hex(key, hex_)), f" in {checks.shown(hex_)}"
+            require_at_most(count := count + len(ids), limits.OVERLAY_HEXES, f"hexes in {key}")
+            if name == "smoke":
+                value = checked_smoke(sent, self.los.rules, where)
+            else:
+                value = _obstacle(sent, f"the obstacle{where}")
+            for i in map(int, ids):  # a hex that is named twice takes the greater
+                found[i] = np.maximum(found[i], value).tolist() if i in found else value
         return found
 
     def _key(self, name: str) -> str:
@@ -212,11 +198,11 @@ class Fields:
         return name if by_label else id_key
 
 
-def whole(least: int, most: int) -> Callable[[Any, str], int]:
+def whole(least: int, most: int) -> Check:
     return lambda value, name: checks.whole(value, name, least, most, bad_request)
 
 
-def _number(what: str, least: int, most: int) -> Callable[[Any, str], float]:
+def number(what: str, least: int, most: int) -> Check:
     def check(value: Any, name: str) -> float:
         if type(value) not in (int, float) or not least <= value <= most:
             fix = f"it must be {what}, from {least:,} to {most:,}"
@@ -226,9 +212,12 @@ def _number(what: str, least: int, most: int) -> Callable[[Any, str], float]:
     return check
 
 
-_facing = _number("a number of degrees", -MAX_NUMBER, MAX_NUMBER)
-_arc = _number("a number of degrees", 0, 360)
-_weight = _number("a number", -MAX_NUMBER, MAX_NUMBER)
+SECTOR = {
+    "max_range": whole(0, MAX_NUMBER),
+    "facing": number("a number of degrees", -MAX_NUMBER, MAX_NUMBER),
+    "arc": number("a number of degrees", 0, 360),
+}
+_height, _obstacle = whole(0, MAX_ABOVE_GROUND), whole(OBSTACLE.least, OBSTACLE.most)
 
 
 def _one_hex(key: str, value: str | int) -> str | int:

@@ -11,9 +11,9 @@ from hexlos.lookup import Queries
 from hexlos.lookup.heights import Heights
 from hexlos.protocol import areas, limits
 from hexlos.protocol.answers import Answer, Op, numbers
-from hexlos.protocol.changes import CHANGES
 from hexlos.protocol.deadline import Deadline, part
 from hexlos.protocol.fields import HEIGHTS, SECTOR, Fields, with_id_keys
+from hexlos.protocol.play import CHANGES
 from hexlos.protocol.refusals import bad_request
 from hexlos.rules import Sight
 from hexlos.terrain.fields import VALUE_FIELDS, fields_in_use

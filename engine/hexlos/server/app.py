@@ -1,7 +1,7 @@
 """The HTTP routes: the API under /api, and the viewer's files."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -23,21 +23,23 @@ from hexlos.protocol.messages import Reply, parse, refuse, reply_to
 from hexlos.protocol.ops import OPS, QUERIES
 from hexlos.protocol.refusals import Refusal, bad_request
 from hexlos.server.allowance import Allowance, send_in_parts
-from hexlos.server.effort import Effort, effort_of, is_about_every_pair
+from hexlos.server.effort import Effort, effort_of
 from hexlos.server.guard import Guard, as_response
 from hexlos.server.lanes import Lane
-from hexlos.server.latest import Build, Source
+from hexlos.server.latest import Build
 from hexlos.server.pages import viewer_routes
 from hexlos.viewer.facts import map_facts
 
 FINGERPRINT_HEADER, CHECKSUM_HEADER = "Hexlos-Fingerprint", "Hexlos-Checksum"
 
+_VIEWERS_MAP = "/viewer/map"
+_EVERY_PAIR = ("exposure", "commanding")
 _SMALL_BODY = 1 << 12
 _TEXT_PARAMETERS = ("from", "to", "hex", "within", "tag")
 
 
 def make_app(
-    source: Source,
+    latest: Callable[[], Build],
     routes: Sequence[Route],
     *,
     origins: Collection[str],
@@ -55,83 +57,67 @@ def make_app(
             expose_headers=[FINGERPRINT_HEADER, CHECKSUM_HEADER],
         )
         middleware.append(cors)
+    api = _Api(latest, stopping)
     app = Starlette(
         routes=[
             *routes,
-            *(Route(f"/api/{op}", _Endpoint(_get), methods=["GET"], name=op) for op in OPS),
-            Route("/api/query", _Endpoint(_post), methods=["POST"]),
-            Route("/viewer/map", _Endpoint(_get_viewers_map), methods=["GET"]),
+            *(Route(f"/api/{op}", api, methods=["GET"]) for op in OPS),
+            Route("/api/query", api, methods=["POST"]),
+            Route(_VIEWERS_MAP, api, methods=["GET"]),
             *viewer_routes(),
         ],
         middleware=middleware,
         exception_handlers={HexlosError: _refused, HTTPException: _refused},
     )
     app.router.redirect_slashes = False
-
-    app.state.source = source
-    app.state.allowance = Allowance()
-    app.state.short = Lane("short requests", limits.SHORT_REQUESTS, stopping)
-    app.state.long = Lane("long requests", limits.LONG_REQUESTS, stopping)
     return app
 
 
-class _Endpoint:
-    """A route that answers from the map. Its body and its answer count against the allowance."""
+class _Api:
+    """The routes that answer from the map. Bodies and answers count against the allowance."""
 
-    def __init__(self, respond: Callable[[Request], Awaitable[Response]]) -> None:
-        self._respond = respond
+    def __init__(self, latest: Callable[[], Build], stopping: Callable[[], bool]) -> None:
+        self._latest, self._allowance = latest, Allowance()
+        self._short = Lane("short requests", limits.SHORT_REQUESTS, stopping)
+        self._long = Lane("long requests", limits.LONG_REQUESTS, stopping)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request, allowance = Request(scope, receive), scope["app"].state.allowance
+        request = Request(scope, receive)
+        hold = partial(self._allowance.hold, id(request))
         try:
-            response = await self._respond(request)
-            allowance.hold(id(request), len(response.body))
+            response = await self._respond(request, hold)
+            hold(len(response.body))
             await send_in_parts(response, scope, receive, send)
         finally:
-            allowance.release(id(request))
+            self._allowance.release(id(request))
 
+    async def _respond(self, request: Request, hold: Callable[[int], None]) -> Response:
+        path = request.scope["path"]
+        if request.method == "POST":  # a large body stays bytes, to be parsed in its turn
+            body = await read_body(request, hold)
+            message = parse(body) if len(body) <= _SMALL_BODY else body
+        else:
+            message = {**_as_fields(request.query_params), "op": path.rpartition("/")[2]}
+        los, checksum, in_full = self._latest()
 
-async def _get(request: Request) -> Response:
-    op = request.scope["path"].rpartition("/")[2]
-    return await _answer(request, {**_as_fields(request.query_params), "op": op})
+        def work(deadline: Deadline) -> Reply:
+            if path == _VIEWERS_MAP:
+                return map_facts(los, deadline)
+            parsed = parse(message) if isinstance(message, bytes) else message
+            if in_full and isinstance(parsed, dict) and parsed.get("op") in _EVERY_PAIR:
+                return reply_to(in_full(deadline), parsed, deadline)
+            return reply_to(los, parsed, deadline)
 
-
-async def _post(request: Request) -> Response:
-    body = await read_body(request, partial(request.app.state.allowance.hold, id(request)))
-    return await _answer(request, parse(body) if len(body) <= _SMALL_BODY else body)
-
-
-async def _get_viewers_map(request: Request) -> Response:
-    build = request.app.state.source.get()
-    return await _in_turn(request, build, Effort.SHORT, partial(map_facts, build.los))
-
-
-async def _answer(request: Request, message: object) -> Response:
-    """A large body comes as bytes, and is parsed in its turn."""
-    los, _, in_full = build = request.app.state.source.get()
-
-    def work(deadline: Deadline) -> Reply:
-        parsed = parse(message) if isinstance(message, bytes) else message
-        wants_all = in_full and is_about_every_pair(parsed)
-        return reply_to(in_full(deadline) if wants_all else los, parsed, deadline)
-
-    return await _in_turn(request, build, effort_of(message, los), work)
-
-
-async def _in_turn(
-    request: Request, build: Build, effort: Effort, work: Callable[[Deadline], Reply]
-) -> Response:
-    state = request.app.state
-    if effort is Effort.PLAIN:
-        reply = work(Deadline())
-    else:
-        lane = state.long if effort is Effort.LONG else state.short
-        hold, threaded = partial(state.allowance.hold, id(request)), effort is not Effort.BRIEF
-        reply = await lane.answer(work, request.receive, hold, threaded=threaded)
-    response = as_response(reply)
-    response.headers[FINGERPRINT_HEADER] = build.los.fingerprint
-    response.headers[CHECKSUM_HEADER] = build.checksum
-    return response
+        if (effort := effort_of(message, los)) is Effort.PLAIN:
+            reply = work(Deadline())
+        else:
+            lane = self._long if effort is Effort.LONG else self._short
+            threaded = effort is not Effort.BRIEF
+            reply = await lane.answer(work, request.receive, hold, threaded=threaded)
+        response = as_response(reply)
+        response.headers[FINGERPRINT_HEADER] = los.fingerprint
+        response.headers[CHECKSUM_HEADER] = checksum
+        return response
 
 
 async def read_body(request: Request, hold: Callable[[int], None] = lambda _: None) -> bytes:

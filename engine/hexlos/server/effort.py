@@ -22,10 +22,6 @@ class Effort(Enum):
     LONG = auto()
 
 
-def is_about_every_pair(message: object) -> bool:
-    return isinstance(message, dict) and message.get("op") in ("exposure", "commanding")
-
-
 def effort_of(message: object, los: LineOfSight) -> Effort:
     if not isinstance(message, dict):
         return Effort.LONG

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from hexlos.errors import FileError
 from hexlos.files.inputs import stamp_of
@@ -19,12 +19,6 @@ class Build(NamedTuple):
     """Unlike the fingerprint, it also changes with what is only shown, such as terrain names."""
     in_full: Callable[[Deadline], LineOfSight] | None = None
     """Builds the matrix that `los` lacks, for questions about every pair."""
-
-
-class Source(Protocol):
-    """What a server answers from."""
-
-    def get(self) -> Build: ...
 
 
 class LatestBuild:

@@ -16,13 +16,13 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 from hexlos.errors import HexlosError, reason
 from hexlos.protocol import limits
 from hexlos.server.app import make_app
-from hexlos.server.latest import Source
+from hexlos.server.latest import Build
 
 LOOPBACK = "127.0.0.1"
 
 
 def serve(
-    source: Source,
+    latest: Callable[[], Build],
     *,
     host: str = LOOPBACK,
     port: int,
@@ -42,7 +42,7 @@ def serve(
         bound, port = listener.getsockname()[:2]
         address = ipaddress.ip_address(bound)
         app = make_app(
-            source,
+            latest,
             routes,
             origins=origins,
             loopback=address.is_loopback,

@@ -1,6 +1,6 @@
 """The lines such as `# layout = even-q` and `# zones.ford = 12.34`, changed in place."""
 
-from hexlos.editor.saving.zone_items import ZoneItems, still_holding
+from hexlos.editor.saving.zone_items import still_holding
 from hexlos.grid import Ints
 from hexlos.sources.csv.option_lines import OptionLine, OptionLines, zone_item, zone_lines
 from hexlos.sources.remarks import Remarks
@@ -14,14 +14,10 @@ def options_in(text: str) -> dict[str, str]:
     return {line.key: line.value for line in lines if not line.key.startswith("zones.")}
 
 
-def with_options(text: str, options: dict[str, str | None]) -> str:
-    lines, unplaced = OptionLines(text, Remarks()).lines, dict(options)
-    changed = {line: unplaced.pop(line.key, None) for line in lines if line.key in options}
+def with_options(text: str, settings: dict[str, str | None]) -> str:
+    lines, unplaced = OptionLines(text, Remarks()).lines, dict(settings)
+    changed = {line: unplaced.pop(line.key, None) for line in lines if line.key in settings}
     return _rewritten(text, changed, [(key, value) for key, value in unplaced.items() if value])
-
-
-def zones_in(text: str) -> ZoneItems:
-    return OptionLines(text, Remarks()).zones
 
 
 def with_zones(text: str, zones: dict[str, Ints], hexmap: HexMap) -> str:

@@ -18,19 +18,17 @@ from hexlos.editor.saving.map_text import MapText, Settings
 from hexlos.editor.saving.records import Records
 from hexlos.errors import MapError
 from hexlos.exports.map_csv import as_text
-from hexlos.files.inputs import recording_inputs, stamp_of
 from hexlos.lengths import FOOT
 from hexlos.rules import Rules
 from hexlos.sources.csv import read_table
 from hexlos.sources.csv.grid_form import GridCells, split_cell
 from hexlos.sources.csv.header import ListHeader
-from hexlos.sources.csv.option_lines import terrain_key
+from hexlos.sources.csv.option_lines import OptionLines, terrain_key
 from hexlos.sources.csv.rule_lines import rule_lines
 from hexlos.sources.heights import heights_of
 from hexlos.sources.options import OPTIONS, MapOptions
 from hexlos.sources.printed import labels_like, letter_style
 from hexlos.sources.remarks import Remarks
-from hexlos.sources.review import review
 from hexlos.sources.walls import side_towards, with_wall
 from hexlos.terrain import HexMap
 from hexlos.terrain.fields import OPTIONAL_FIELDS
@@ -40,23 +38,15 @@ Edits = dict[int, dict[str, Any]]
 
 
 class CsvText(MapText):
-    def _load(self, like: Self | None) -> None:
-        remarks = Remarks()
-        with recording_inputs() as inputs:  # a rule file
-            self._table = read_table(str(self.path), self.text, self.reading, remarks)
+    settings_in = staticmethod(csv_options.options_in)
+    with_settings = staticmethod(csv_options.with_options)
+
+    def _load(self, like: Self | None) -> Remarks:
+        self._table = read_table(str(self.path), self.text, self.reading, remarks := Remarks())
         self.map = self.unedited = self._table.hexmap
-        review(self.map, remarks)
-        self.warnings, self.sources = remarks.doubts, {path: stamp_of(path) for path in inputs}
-        self.zone_items, form = csv_options.zones_in(self.text), self._table.form
+        self.zone_items, form = OptionLines(self.text, Remarks()).zones, self._table.form
         self.has_heights = isinstance(form, ListHeader) and form.heights[0] != "level"
-
-    @staticmethod
-    def settings_in(text: str) -> Settings:
-        return csv_options.options_in(text)
-
-    @staticmethod
-    def with_settings(text: str, settings: Settings) -> str:
-        return csv_options.with_options(text, settings)
+        return remarks
 
     @staticmethod
     def settings_for(options: Mapping[str, Any], folder: Path) -> Settings:
@@ -104,7 +94,7 @@ class CsvText(MapText):
         if isinstance(form, GridCells) and not form.margin and edge_rows & _empty_lines(wanted):
             raise MapError("a grid with no numbered edges cannot start or end with a row of holes")
         # Nothing else in a list, or in a grid with no numbers, tells of a row or column of holes.
-        frame = {"size": f"{grid.cols}x{grid.rows}"}
+        frame: Settings = {"size": f"{grid.cols}x{grid.rows}"}
         if isinstance(form, ListHeader):
             frame |= {"first_col": str(grid.first_col), "first_row": str(grid.first_row)}
         return self.with_settings(text, frame)

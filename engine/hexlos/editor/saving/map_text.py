@@ -9,9 +9,11 @@ from typing import Any, Self
 from hexlos.editor.changes import MapChanges
 from hexlos.editor.saving.zone_items import ZoneItems
 from hexlos.errors import MapError
-from hexlos.files.inputs import Stamp
+from hexlos.files.inputs import Stamp, recording_inputs, stamp_of
 from hexlos.rules import Rules
 from hexlos.sources.options import MapOptions
+from hexlos.sources.remarks import Remarks
+from hexlos.sources.review import review
 from hexlos.terrain import HexMap
 
 Settings = dict[Any, Any]
@@ -27,22 +29,25 @@ class MapText(ABC):
     map: HexMap
     unedited: HexMap
     """Without a scenario's edits."""
-    warnings: list[str]
     zone_items: ZoneItems
     has_heights: bool
     """Whether its levels are known to come from heights in metres or feet."""
-    sources: dict[Path, Stamp]
-    """The other files that it was read from, as they were."""
 
     def __init__(
         self, path: Path, text: str, reading: MapOptions, like: Self | None = None
     ) -> None:
         """`reading` has the options that no file can hold. `like` may lend its source."""
         self.path, self.text, self.reading = path, text, reading
-        self._load(like)
+        self.sources: dict[Path, Stamp] = {}
+        """The other files that it was read from, as they were."""
+        with recording_inputs() as inputs:
+            remarks = self._load(like)
+        review(self.map, remarks)
+        self.warnings = remarks.doubts
+        self.sources = {path: stamp_of(path) for path in inputs} | self.sources
 
     @abstractmethod
-    def _load(self, like: Self | None) -> None: ...
+    def _load(self, like: Self | None) -> Remarks: ...
 
     @staticmethod
     @abstractmethod

@@ -14,13 +14,11 @@ from hexlos.editor.saving.comments import with_comments_of
 from hexlos.editor.saving.map_text import MapText, Settings
 from hexlos.editor.saving.scenario_edits import set_edits, set_walls, set_zones, with_edits_added
 from hexlos.editor.saving.toml_tables import inline, put, table_named, typed_key
-from hexlos.files.inputs import recording_inputs, stamp_of
 from hexlos.files.text import is_remote
 from hexlos.files.toml import mended, parse_toml, plain_key
 from hexlos.rules import Rules
 from hexlos.sources.options import OPTIONS, MapOptions
 from hexlos.sources.remarks import Remarks
-from hexlos.sources.review import review
 from hexlos.sources.scenario import laid_over, unedited_map
 from hexlos.sources.values import terrain_traits
 from hexlos.terrain import HexMap
@@ -35,25 +33,23 @@ class ScenarioText(MapText):
     _remarks: Remarks
     """Those on the source."""
 
-    def _load(self, like: Self | None) -> None:
+    def _load(self, like: Self | None) -> Remarks:
         document = parse_toml(self.text)
         tables = {plain_key(name): table for name, table in document.items()}
         self._source_tables = {n: table for n, table in tables.items() if n not in _OVER_THE_SOURCE}
-        with recording_inputs() as inputs:
-            if like and like._source_tables == self._source_tables:
-                self.unedited, self._remarks, known = like.unedited, like._remarks, like.sources
-            else:
-                self._remarks, known = Remarks(), {}
-                self.unedited = unedited_map(self.path, document, self.reading, self._remarks)
-            remarks = copy.deepcopy(self._remarks)
-            self.map = laid_over(self.unedited, self.path, document, remarks)
-        review(self.map, remarks)
-        self.sources = {path: stamp_of(path) for path in inputs} | known
-        self.warnings, self.has_heights = remarks.doubts, self.map.placement is not None
+        if like and like._source_tables == self._source_tables:
+            self.unedited, self._remarks, self.sources = like.unedited, like._remarks, like.sources
+        else:
+            self._remarks = Remarks()
+            self.unedited = unedited_map(self.path, document, self.reading, self._remarks)
+        remarks = copy.deepcopy(self._remarks)
+        self.map = laid_over(self.unedited, self.path, document, remarks)
+        self.has_heights = self.map.placement is not None
         self.zone_items = {
             zone_key(name): items if isinstance(items, list) else [items]
             for name, items in tables.get("zones", {}).items()
         }
+        return remarks
 
     @staticmethod
     def settings_in(text: str) -> Settings:
