@@ -86,14 +86,41 @@ def field(tmp_path):
     return path
 
 
+@pytest.fixture(scope="module")
+def running(tmp_path_factory):
+    """One editor for the tests that need no start of their own. Starting one takes seconds."""
+    (path := tmp_path_factory.mktemp("edited") / "field.csv").write_text(FLAT)
+    with editor(path) as server:
+        server.path = path
+        yield server
+
+
+@pytest.fixture
+def flat(running):
+    """That editor, with `FLAT` in its file, nothing unsaved and nothing to undo."""
+    for action in ("merge", "save"):
+        act(running, action)
+    running.path.write_text(FLAT)
+    state = act(running, "merge").body
+    assert not any(state[key] for key in ("unsaved", "can_undo", "can_redo", "notice", "set_aside"))
+    return running
+
+
+@pytest.fixture
+def tab(browser, flat):
+    """Makes a page of that editor."""
+    los = hexlos.build(hexlos.load(flat.path))
+    return lambda **window: Page(browser(flat.url.partition("?")[0], **window), flat.url, los)
+
+
 @pytest.fixture
 def edit(browser):
     with ExitStack() as stack:
 
-        def start(path, *flags, **window):
+        def start(path, *flags):
             server = stack.enter_context(editor(path, *flags))
             los = hexlos.build(hexlos.load(path)) if path.exists() else None
-            page = Page(browser(server.url.partition("?")[0], **window), server.url, los)
+            page = Page(browser(server.url.partition("?")[0]), server.url, los)
             page.process = server.process
             return page
 
@@ -161,8 +188,8 @@ def test_a_map_is_traced_over_a_scan_saved_and_loaded_back(edit, field, tmp_path
 
 
 @in_both_browsers
-def test_sight_follows_each_stroke_and_undo(edit, field):
-    page = edit(field).open(pitch=70, **{"from": "01.03", "to": "07.03"})
+def test_sight_follows_each_stroke_and_undo(tab):
+    page = tab().open(pitch=70, **{"from": "01.03", "to": "07.03"})
     assert (page.text("#verdict"), page.text("#seen")[:8]) == ("Clear", "35 of 35")
     page.brush("raise", 2).drag("03.02", "03.03", "03.02")  # once a stroke, however often passed
     raised = page.los.map.replace(level={"03.02": 2, "03.03": 2})
@@ -177,8 +204,8 @@ def test_sight_follows_each_stroke_and_undo(edit, field):
     assert best in page.text("#commanding li")
 
 
-def test_unsaved_work_warns_survives_a_reload_and_meets_a_changed_file(edit, field):
-    page = edit(field).open(pitch=70)
+def test_unsaved_work_warns_survives_a_reload_and_meets_a_changed_file(tab, flat):
+    page, field = tab().open(pitch=70), flat.path
     asked = page.page.dialogs
     page.brush("lower").drag("02.02")
     page.page.reload()
@@ -196,28 +223,27 @@ def test_unsaved_work_warns_survives_a_reload_and_meets_a_changed_file(edit, fie
     assert asked == ["beforeunload"]
 
 
-def test_a_finger_paints_and_names_stay_text(edit, field):
-    page = edit(field, **PHONE).open(pitch=45)
+def test_a_finger_paints_and_names_stay_text(tab):
+    page = tab(**PHONE).open(pitch=45)
     page.brush("terrain", "<img src=x>")
     page.page.touchscreen.tap(*page.xy("04.03"))
     page.wait_for("#keys", "<img src=x>")
     assert "<img src=x>" in page.text("#warnings") and not page.page.locator("img").count()
 
 
-def test_only_the_page_with_the_key_can_edit(field, ridge_file):
+def test_only_the_page_with_the_key_can_edit(flat, ridge_file):
     stroke = json.dumps({"action": "paint", "brush": "level", "value": 5, "hexes": [0]})
-    with editor(field) as server:
-        for headers, refusal in [
-            ({}, "read-only"),
-            ({"Hexlos_Key": "é"}, "read-only"),
-            ({"Hexlos_Key": server.key, "Origin": "http://other.example"}, "bad-origin"),
-            ({"Hexlos_Key": server.key, "Host": "other.example"}, "bad-host"),
-        ]:
-            assert server.send("POST", "/edit", stroke, **headers).refusal == (403, refusal)
-        assert server.get("/edit/scan").refusal == (403, "read-only")
-        assert server.key.encode() not in server.get("/").body
-        assert act(server, "state").body["unsaved"] is False
-        assert act(server, "paint", brush="wall", value=1, hexes=[0, 9]).status == 400
+    for headers, refusal in [
+        ({}, "read-only"),
+        ({"Hexlos_Key": "é"}, "read-only"),
+        ({"Hexlos_Key": flat.key, "Origin": "http://other.example"}, "bad-origin"),
+        ({"Hexlos_Key": flat.key, "Host": "other.example"}, "bad-host"),
+    ]:
+        assert flat.send("POST", "/edit", stroke, **headers).refusal == (403, refusal)
+    assert flat.get("/edit/scan").refusal == (403, "read-only")
+    assert flat.key.encode() not in flat.get("/").body
+    assert act(flat, "state").body["unsaved"] is False
+    assert act(flat, "paint", brush="wall", value=1, hexes=[0, 9]).status == 400
     with serving(ridge_file) as server:
         assert server.send("POST", "/edit", stroke).refusal == (404, "not-found")
 
@@ -297,9 +323,8 @@ def test_from_no_file_to_the_players_table(edit, browser, tmp_path):
     assert [each.name for each in home.iterdir()] == ["new.csv"]
 
 
-def test_a_second_tab_and_an_outside_change_are_shown(edit, browser, field, tmp_path):
-    first = edit(field).open(pitch=70)
-    second = Page(browser(first.url.partition("?")[0]), first.url, first.los).open(pitch=70)
+def test_a_second_tab_and_an_outside_change_are_shown(tab, flat, tmp_path):
+    first, second, field = tab().open(pitch=70), tab().open(pitch=70), flat.path
     first.brush("level", 4).drag("02.02")
     second.page.wait_for_selector("#save:enabled")
     assert second.text("#ramp-ticks :last-child") == "4"
@@ -314,8 +339,8 @@ def test_a_second_tab_and_an_outside_change_are_shown(edit, browser, field, tmp_
     assert "3,0,0,4" in download(first, "Download my version", tmp_path).read_text()
 
 
-def test_the_brushes_fields_and_keys(edit, field):
-    page = edit(field).open(pitch=70, **{"from": "01.01"})
+def test_the_brushes_fields_and_keys(tab):
+    page = tab().open(pitch=70, **{"from": "01.01"})
     for brush, words in (("level", "a number for the level"), ("zone", "a name for the zone")):
         page.brush(brush, "").drag("02.02")
         assert page.text("#refusal") == f"Not done: type {words}."

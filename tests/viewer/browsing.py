@@ -21,6 +21,14 @@ OFFLINE = (
     "--disable-sync",
     "--disable-quic",
 )
+# Otherwise Firefox starts a process for nearly every page.
+ONE_CONTENT_PROCESS = {
+    "fission.autostart": False,
+    "dom.ipc.processCount": 1,
+    "dom.ipc.keepProcessesAlive.web": 1,
+    "dom.ipc.processPrelaunch.enabled": False,
+    "browser.sessionhistory.max_total_viewers": 0,
+}
 DESKTOP = {"width": 1200, "height": 720}
 PHONE = {"viewport": {"width": 390, "height": 780}, "has_touch": True, "is_mobile": True}
 HEDGEROWS = hexlos.Rules(
@@ -30,13 +38,17 @@ HEDGEROWS = hexlos.Rules(
     tables={"shadow": [[1, 1, 2, 2], [2, 2, 3, 4], [2, 3, 4, 6]]},
 )
 
-# It waits for at least a frame, since input arrives with one. Playwright's own waits back off.
-_SETTLE = """async (idle) => {
-    const end = Date.now() + 180000; // a server may have to compile
-    do await new Promise(requestAnimationFrame);
-    while (!document.querySelector(idle) && Date.now() < end);
-    if (!document.querySelector(idle)) throw new Error("the page stays busy");
-}"""
+# It waits for at least a frame, since input arrives with one, and then for each change of
+# aria-busy. Playwright's own waits back off, and asking in every frame keeps the browser drawing.
+_SETTLE = """(idle) => new Promise((resolve, reject) => {
+    const end = (settle, value) => (watcher.disconnect(), clearTimeout(timer), settle(value));
+    const check = () => requestAnimationFrame(() => document.querySelector(idle) && end(resolve));
+    const watcher = new MutationObserver(() => document.querySelector(idle) && check());
+    // A server may have to compile.
+    const timer = setTimeout(() => end(reject, new Error("the page stays busy")), 180000);
+    watcher.observe(document, { subtree: true, attributeFilter: ["aria-busy"] });
+    check();
+})"""
 
 in_both_browsers = pytest.mark.parametrize("browser", ["chromium", "firefox"], indirect=True)
 
@@ -68,9 +80,15 @@ class Browsers:
 
     def _launch(self, name):
         if name == "firefox":
-            program = tool("firefox-esr", "firefox")
-            return self._playwright.firefox.launch(channel="moz-firefox", executable_path=program)
-        program = tool("chromium", "chromium-browser", "google-chrome", "chrome")
+            return self._playwright.firefox.launch(
+                channel="moz-firefox",
+                executable_path=tool("firefox-esr", "firefox"),
+                firefox_user_prefs=ONE_CONTENT_PROCESS,
+            )
+        # The shell is the same engine, but spends nothing on tabs and toolbars.
+        program = tool(
+            "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "chrome"
+        )
         return self._playwright.chromium.launch(executable_path=program, args=OFFLINE)
 
 
@@ -138,9 +156,17 @@ class Viewer:
 
     def open(self, pitch=14, **fields):
         """Loads a link to the middle of the map."""
+        return self.visit(self._link(pitch, fields))
+
+    def follow(self, pitch=14, **fields):
+        """Pastes such a link into the open page, which takes a fraction of a load."""
+        self.page.goto(self._link(pitch, fields))
+        return self.settled()
+
+    def _link(self, pitch, fields):
         x, y = self.los.map.grid.centres(self.ids)
         at = f"{x.mean():.2f},{y.mean():.2f},{pitch}"
-        return self.visit(f"{self.url}#{urlencode({'at': at, **fields}, doseq=True)}")
+        return f"{self.url}#{urlencode({'at': at, **fields}, doseq=True)}"
 
     def visit(self, link):
         if self.page.url != "about:blank":  # or a new fragment would not load the page again

@@ -76,7 +76,7 @@ def test_no_mark_hides_a_level(view):
         return viewer.picture()[y + 9 : y + 20, x - 4 : x + 5, :3].sum(axis=2).ravel()
 
     bare = digit()
-    viewer.open(48, at="20,17,48", smoke="22.19", to="22.21", **{"from": "22.19"})
+    viewer.follow(48, at="20,17,48", smoke="22.19", to="22.21", **{"from": "22.19"})
     assert np.corrcoef(bare, digit())[0, 1] > 0.85
 
 
@@ -194,7 +194,7 @@ def test_the_table_gives_the_causes(view, tmp_path):
     assert "woods +3, crest +1" in viewer.text("#steps")
     assert "The chart stops at rise 10 and run 16." in viewer.text("#overall")
     assert "00.00 is at 1 (level 0 + crest 1)" in viewer.text("#overall")
-    viewer.open(**{"from": "00.00", "to": "16.00"})
+    viewer.follow(**{"from": "00.00", "to": "16.00"})
     assert "chart" not in viewer.text("#overall")
 
 

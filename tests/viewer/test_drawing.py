@@ -1,4 +1,7 @@
-"""The viewer in a browser, against a real server: what is drawn is what the library says."""
+"""The viewer in a browser, against a real server: what is drawn is what the library says.
+
+The viewer's tests in Firefox are all here, since it takes seconds to start.
+"""
 
 import dataclasses
 
@@ -7,7 +10,7 @@ import pytest
 
 import hexlos
 from tests.server.serving import hills
-from tests.viewer.browsing import HEDGEROWS, PHONE, in_both_browsers
+from tests.viewer.browsing import HEDGEROWS, PHONE, Viewer, in_both_browsers
 from tests.walled import RULES, STORED, UNSTORED, walled_hills
 
 BLOCKED = [0xD5, 0x5E, 0x00, 0xFF]
@@ -29,8 +32,8 @@ def test_a_click_draws_the_viewshed_in_every_layout(view, layout, numbering):
     viewer = view(hills(layout, shape=(30, 41), **numbering))
     los = viewer.los
     observer = int(los.exposure().argmax())
-    for pitch in (16, 4):  # drawn as hexes, then as bricks
-        bare = viewer.open(pitch).lightness()
+    for go, pitch in ((viewer.open, 16), (viewer.follow, 4)):  # drawn as hexes, then as bricks
+        bare = go(pitch).lightness()
         viewer.page.mouse.click(*viewer.xy(observer, aside=0.3 if pitch > 4 else 0))
         assert viewer.address["from"] == [los.map.label(observer)]
         viewer.assert_lit(los.viewshed(observer), bare, [observer])
@@ -207,7 +210,7 @@ def test_unit_heights_drive_the_viewshed_and_exposure_and_stay_in_the_address(vi
     assert viewer.text("#seen").startswith(f"{seen.sum()} of")
     assert page.input_value("#from-height") == "3"
 
-    viewer.open(30)
+    viewer.follow(30)
     x, y = (ends.mean(axis=1).astype(int) for ends in viewer.place(los.map.walls.table[:, :2]))
     assert (viewer.picture()[y, x] == WALL).all()
     assert "wallpoints of hindrance" in viewer.text("#keys")
@@ -215,8 +218,26 @@ def test_unit_heights_drive_the_viewshed_and_exposure_and_stay_in_the_address(vi
     sights = (los.explain(a, i, STORED) for a in viewer.ids[::7] for i in viewer.ids[::5])
     sight = next(sight for sight in sights if sight.wall and sight.hindrance)
     units = {"from_height": sight.lower_unit_height, "to_height": sight.higher_unit_height}
-    viewer.open(30, **{"from": sight.lower, "to": sight.higher}, **units)
+    viewer.follow(30, **{"from": sight.lower, "to": sight.higher}, **units)
     assert viewer.text("#verdict") + viewer.text("#why") == sight.verdict
     assert viewer.text("tr.blocker").endswith(f"to {sight.wall.far}, too high")
     assert " pt" in viewer.text("#steps")
     assert page.locator("#profile .wall").count() == len(sight.walls)
+
+
+@in_both_browsers
+def test_the_players_page_is_small_and_looks_as_it_does_from_a_server(
+    browser, view, cli, sample_maps, tmp_path
+):
+    cli("build", sample_maps / "ridge.csv", "-o", tmp_path / "ridge.h5", "--no-matrix")
+    result = cli("export", tmp_path / "ridge.h5", "-o", path := tmp_path / "ridge.html")
+    assert "page" in result.stdout and path.stat().st_size <= 600_000
+    served = view()
+    alone = Viewer(browser(path.as_uri()), path.as_uri(), served.los)
+    link = {"from": ["4710", "20.18"], "to": "44.12", "smoke": "21.17", "from_height": 2}
+    for viewer in (served, alone):
+        viewer.open(**link, range=25, hidden=1).page.mouse.click(
+            *viewer.xy("25.16"), button="right"
+        )
+    assert alone.address == served.address and np.array_equal(alone.picture(), served.picture())
+    assert alone.page.inner_text("aside") == served.page.inner_text("aside")

@@ -9,7 +9,7 @@ import pytest
 import hexlos
 from hexlos.protocol.messages import reply_to_bytes
 from tests.server.serving import hills
-from tests.viewer.browsing import HEDGEROWS, PHONE, Viewer, in_both_browsers
+from tests.viewer.browsing import HEDGEROWS, PHONE, Viewer
 from tests.walled import walled_hills
 
 RULES = {
@@ -104,24 +104,6 @@ def test_every_answer_and_every_word_is_the_servers(players, name):
         assert_among(own, server)
 
 
-@in_both_browsers
-def test_the_ridge_is_small_and_looks_as_it_does_from_a_server(
-    browser, view, cli, sample_maps, tmp_path
-):
-    cli("build", sample_maps / "ridge.csv", "-o", tmp_path / "ridge.h5", "--no-matrix")
-    result = cli("export", tmp_path / "ridge.h5", "-o", path := tmp_path / "ridge.html")
-    assert "page" in result.stdout and path.stat().st_size <= 600_000
-    served = view()
-    alone = Viewer(browser(path.as_uri()), path.as_uri(), served.los)
-    link = {"from": ["4710", "20.18"], "to": "44.12", "smoke": "21.17", "from_height": 2}
-    for viewer in (served, alone):
-        viewer.open(**link, range=25, hidden=1).page.mouse.click(
-            *viewer.xy("25.16"), button="right"
-        )
-    assert alone.address == served.address and np.array_equal(alone.picture(), served.picture())
-    assert alone.page.inner_text("aside") == served.page.inner_text("aside")
-
-
 def test_on_a_phone_and_with_markup_in_the_map(players, tmp_path):
     labels, name = ["</script><script>a()</script>", "<img src=x>", "<!--"], "<b>lava</b>"
     lines = (f"{label},{col},0,{9 * (col == 1)},{name}" for col, label in enumerate(labels))
@@ -148,7 +130,7 @@ def test_a_peak_to_peak_page_has_the_stored_answers(players, sample_maps, monkey
     viewer = players(los).open(30, **{"from": "03.03", "to": "09.09"})
     assert viewer.text("#seen").startswith(f"{los.viewshed('03.03').sum()} of")
     assert viewer.text("#verdict") == ("Clear" if los.sees("03.03", "09.09") else "Blocked")
-    assert "cannot have smoke" in viewer.open(smoke="04.04", **{"from": "03.03"}).text("#problem")
+    assert "cannot have smoke" in viewer.follow(smoke="04.04", **{"from": "03.03"}).text("#problem")
     monkeypatch.setattr("hexlos.exports.page.MAX_PAGE_MATRIX_BYTES", 1000)
     with pytest.raises(hexlos.FileError, match=r"lines between centres.*would fit"):
         hexlos.export(los, tmp_path / "large.html")
