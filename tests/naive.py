@@ -15,8 +15,11 @@ HINDRANCE, SMOKE_LEVELS, SMOKE_POINTS, WALLS = range(9, 13)
 AROUND = ((1, 0), (0, 1), (-1, 1), (-1, 0), (0, -1), (1, -1))
 BLOCKED = -1
 
+part = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True)
+"""For what only compiled code calls. It compiles sooner."""
 
-@numba.njit(cache=True)
+
+@part
 def slope(rule, scale, rise, run):
     if rise <= 0:
         return 0.0
@@ -27,20 +30,20 @@ def slope(rule, scale, rise, run):
     return math.floor(3 * math.degrees(math.atan(rise * scale / run)) + 0.5)
 
 
-@numba.njit(cache=True)
+@part
 def distance(hexes, a, b):
     q, r = hexes[a, Q] - hexes[b, Q], hexes[a, R] - hexes[b, R]
     return max(abs(q), abs(r), abs(q + r))
 
 
-@numba.njit(cache=True)
+@part
 def aside(hexes, low, high, q, r):
     """How far a point lies to one side of the line: the cross product."""
     dq, dr = hexes[high, Q] - hexes[low, Q], hexes[high, R] - hexes[low, R]
     return dq * (r - hexes[low, R]) - dr * (q - hexes[low, Q])
 
 
-@numba.njit(cache=True)
+@part
 def gap(hexes, low, high, x):
     """Negative if the line cuts through a hex, and 0 if it touches a corner or a side."""
     dq, dr = hexes[high, Q] - hexes[low, Q], hexes[high, R] - hexes[low, R]
@@ -48,14 +51,23 @@ def gap(hexes, low, high, x):
     return 3 * abs(aside(hexes, low, high, hexes[x, Q], hexes[x, R])) - width
 
 
-@numba.njit(cache=True)
+@part
 def on_hexside(hexes, low, high, x):
     """Whether the line runs along a side of a hex."""
     dq, dr = hexes[high, Q] - hexes[low, Q], hexes[high, R] - hexes[low, R]
     return (dq == dr or dq == -2 * dr or dr == -2 * dq) and gap(hexes, low, high, x) == 0
 
 
-@numba.njit(cache=True)
+@part
+def in_order(items):
+    """Sorted by their first values, which takes far less compiling than `sorted`."""
+    for i in range(len(items)):
+        while i > 0 and items[i - 1][0] > items[i][0]:
+            items[i - 1], items[i], i = items[i], items[i - 1], i - 1
+    return items
+
+
+@part
 def centre_line(hexes, low, high, corners):
     """(progress, id, level) of the hexes on the line. A hexside's two have the same progress."""
     dq, dr = hexes[high, Q] - hexes[low, Q], hexes[high, R] - hexes[low, R]
@@ -70,10 +82,10 @@ def centre_line(hexes, low, high, corners):
             and max(distance(hexes, x, low), distance(hexes, x, high)) < span
         ):
             found.append((2 * q * dq + 2 * r * dr + q * dr + r * dq, x, hexes[x, LEVEL]))
-    return sorted(found)
+    return in_order(found)
 
 
-@numba.njit(cache=True)
+@part
 def peak_line(hexes, cells, low, high):
     """The same for raster cells: each hex once, where the line enters it, at its highest cell."""
     level, owner, peak = cells
@@ -95,17 +107,17 @@ def peak_line(hexes, cells, low, high):
                 under.append((abs(y - y0) + abs(x - x0), hex_id, level[y, x]))
     return [
         (progress, hex_id, max([cell[2] for cell in under if cell[1] == hex_id]))
-        for progress, hex_id, _ in sorted(under)
+        for progress, hex_id, _ in in_order(under)
         if progress == min([cell[0] for cell in under if cell[1] == hex_id])
     ]
 
 
-@numba.njit(cache=True)
+@part
 def ground(hexes, x):
     return hexes[x, LEVEL] + hexes[x, CREST]
 
 
-@numba.njit(cache=True)
+@part
 def in_the_way(view, top, run):
     rule, overtop, scale, low_end, high_end, span, close_range, own_test = view
     if span <= close_range:
@@ -121,9 +133,11 @@ def in_the_way(view, top, run):
     return slope(rule, scale, top - low_end, run) > overall or (overtop != 0 and top > high_end)
 
 
-@numba.njit(cache=True)
+@part
 def wall_in_the_way(hexes, view, low, high, x, y):
     """For two hexes on the line: whether it meets a wall between them, and that is in the way."""
+    if distance(hexes, x, y) != 1:
+        return False
     for side in range(6):
         height = hexes[x, WALLS + side]
         if height and (hexes[y, Q] - hexes[x, Q], hexes[y, R] - hexes[x, R]) == AROUND[side]:
@@ -142,7 +156,7 @@ def wall_in_the_way(hexes, view, low, high, x, y):
     return False
 
 
-@numba.njit(cache=True)
+@part
 def walled(hexes, view, both, low, high):
     line = centre_line(hexes, low, high, False)  # without its ends, whose walls never block
     inner = [x for _, x, _ in line if not on_hexside(hexes, low, high, x)]
@@ -161,12 +175,12 @@ def walled(hexes, view, both, low, high):
     return False
 
 
-@numba.njit(cache=True)
+@part
 def total_of(greatest, points, more):
     return max(points, more) if greatest else points + more
 
 
-@numba.njit(cache=True)
+@part
 def points_upward(hexes, cells, rules, scale, own_test, low, high, low_end, high_end):
     rule, both, overtop, _, _, peaks, limit, has_walls = rules[:8]
     corners, close_range, greatest, units_block = rules[8:]
@@ -198,17 +212,20 @@ def points_upward(hexes, cells, rules, scale, own_test, low, high, low_end, high
         points.append(own)
     left = right = 0
     for i in range(len(line)):
-        beside = [j for j in (i - 1, i + 1) if 0 <= j < len(line) and line[j][0] == line[i][0]]
-        if blocking[i] and not (both and len(beside) and not blocking[beside[0]]):
+        beside = -1  # the other hex of a hexside
+        for j in (i - 1, i + 1):
+            if 0 <= j < len(line) and line[j][0] == line[i][0]:
+                beside = j
+        if blocking[i] and not (both and beside >= 0 and not blocking[beside]):
             return BLOCKED
         x = line[i][1]
         if span <= units_block and hexes[x, ENEMY]:
             return BLOCKED
         if span <= units_block and hexes[x, FRIENDLY]:
-            held = len(beside) and hexes[line[beside[0]][1], FRIENDLY]
+            held = beside >= 0 and hexes[line[beside][1], FRIENDLY]
             if held or peaks or not on_hexside(hexes, low, high, x):
                 return BLOCKED
-        alone = not len(beside) or blocking[beside[0]]
+        alone = beside < 0 or blocking[beside]
         is_left = aside(hexes, low, high, hexes[x, Q], hexes[x, R]) > 0
         left = total_of(greatest, left, points[i] * (alone or is_left))
         right = total_of(greatest, right, points[i] * (alone or not is_left))
@@ -316,8 +333,12 @@ def points(hexmap, rules, firsts, seconds, heights=(0, 0), **layers):
 
 
 def all_points(hexmap, rules, heights=(0, 0), **layers):
-    """Every ordered pair, each worked by itself. Either height may be an array, by id."""
+    """Every ordered pair. Either height may be an array, by id."""
     ids = np.arange(hexmap.level.size)
+    if np.array_equal(*heights) and not np.ndim(heights[0]):  # the ends can be swapped
+        found, (a, b) = np.empty((len(ids), len(ids)), np.int64), np.triu_indices(len(ids))
+        found[a, b] = found[b, a] = points(hexmap, rules, a, b, heights, **layers)
+        return found
     ends = np.reshape(heights[0], (-1, 1)), heights[1]
     return points(hexmap, rules, ids[:, None], ids, ends, **layers)
 
