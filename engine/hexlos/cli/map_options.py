@@ -49,9 +49,8 @@ def _table(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dic
     return dict(pair.split("=", 1) for pair in pairs) or None
 
 
-def map_options(command: Command) -> Command:
-    """Adds every map flag. The command takes them as `**options`, for `hexlos.load`."""
-    return map_flags(*OPTIONS)(command)
+map_options = map_flags(*OPTIONS)
+"""Adds every map flag. The command takes them as `**options`, for `hexlos.load`."""
 
 
 def is_built(sources: Sequence[str], options: Mapping[str, Any]) -> bool:

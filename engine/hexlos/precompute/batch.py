@@ -25,26 +25,33 @@ class Swept(NamedTuple):
     words: Words
 
 
-def make_sweeper(plan: Plan) -> Sweeper:
-    """Also compiles its kernels, on the calling thread, where Ctrl-C can stop that."""
-    with interruptible():
-        sweeper = Sweeper(plan.contents.hexmap, plan.contents.rules, plan.contents.table)
-        sweep_tiers(plan, sweeper, range(0))
-    return sweeper
+class BatchSweeper:
+    """Any number of threads may share one."""
 
+    def __init__(self, plan: Plan) -> None:
+        self._plan, contents = plan, plan.contents
+        self._sweeper = Sweeper(contents.hexmap, contents.rules, contents.table)
+        self.stop = self._sweeper.stop
 
-def sweep_batch(plan: Plan, sweeper: Sweeper, batch: int) -> Swept:
-    return Swept(batch, *sweep_tiers(plan, sweeper, plan.tiers(range(batch, batch + 1))))
+    @classmethod
+    def warmed_up(cls, plan: Plan) -> "BatchSweeper":
+        """Compiles its kernels on the calling thread, where Ctrl-C can stop that."""
+        with interruptible():
+            sweeper = cls(plan)
+            sweeper.sweep_tiers(range(0))
+        return sweeper
 
+    def sweep(self, batch: int) -> Swept:
+        return Swept(batch, *self.sweep_tiers(self._plan.tiers_of(batch)))
 
-def sweep_tiers(plan: Plan, sweeper: Sweeper, tiers: range) -> tuple[NDArray[np.int32], Words]:
-    observers = np.arange(tiers.start, tiers.stop, dtype=np.int64)
-    pairs, blocks = sweeper.sweep(observers, plan.affected(tiers))
-    if len(pairs) - len(blocks) > _WHOLES_WORTH_MERGING:
-        pairs = pairs[: merge_wholes(pairs, np.zeros(plan.tier_count, np.int64))]
-    # NumPy sorts narrow integers by radix, which is several times as fast.
-    targets = pairs[:, TARGET].astype(np.min_scalar_type(plan.tier_count))
-    pairs = pairs.take(targets.argsort(kind="stable"), axis=0)
-    words = np.empty(len(blocks) * MOST_WORDS, np.uint64)
-    used = pack_blocks(pairs, blocks.reshape(-1), np.empty(SPARE_WORDS, np.uint64), words)
-    return pairs, words[:used].copy()
+    def sweep_tiers(self, tiers: range) -> tuple[NDArray[np.int32], Words]:
+        plan, observers = self._plan, np.arange(tiers.start, tiers.stop, dtype=np.int64)
+        pairs, blocks = self._sweeper.sweep(observers, plan.affected(tiers))
+        if len(pairs) - len(blocks) > _WHOLES_WORTH_MERGING:
+            pairs = pairs[: merge_wholes(pairs, np.zeros(plan.tier_count, np.int64))]
+        # NumPy sorts narrow integers by radix, which is several times as fast.
+        targets = pairs[:, TARGET].astype(np.min_scalar_type(plan.tier_count))
+        pairs = pairs.take(targets.argsort(kind="stable"), axis=0)
+        words = np.empty(len(blocks) * MOST_WORDS, np.uint64)
+        used = pack_blocks(pairs, blocks.reshape(-1), np.empty(SPARE_WORDS, np.uint64), words)
+        return pairs, words[:used].copy()

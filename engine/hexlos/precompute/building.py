@@ -45,15 +45,17 @@ def build(
     ...     los.sees("38.07", "40.06")
     True
     """
-    plan = Plan(contents_for(hexmap, rules), has_matrix=switch(matrix, "matrix", BuildError))
-    run = Run(plan, thread_count(threads), executor, progress)
+    contents = contents_for(hexmap, rules, switch(matrix, "matrix", BuildError))
+    run = Run(Plan(contents), thread_count(threads), executor, progress)
     if path is None:
-        return LineOfSight(plan.contents, run.in_memory() if matrix else None)
+        return LineOfSight(contents, run.in_memory() if matrix else None)
     refuse_input(Path(path), *(hexmap.recipe.inputs if hexmap.recipe else ()))
     with Workspace(path, force) as space:
-        if not (matrix and space.has_finished(plan.contents)):
+        if not matrix:
+            with space.writing(contents) as writer:
+                writer.finish_without_matrix()
+        elif not space.has_finished(contents):
             run.to_file(space)
         space.publish()
         # Under the lock, so that it is this build's file and not the next's.
-        file = StoredFile(space.path, space.name)
-    return LineOfSight(file)
+        return LineOfSight(StoredFile(space.path, space.name))

@@ -7,6 +7,7 @@ import logging
 import math
 import os
 import pickle
+import sys
 import threading
 import time
 import uuid
@@ -19,8 +20,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from hexlos.errors import BuildError, needing_packages
-from hexlos.kernel.sweeper import Sweeper
-from hexlos.precompute.batch import Swept, make_sweeper, sweep_batch
+from hexlos.precompute.batch import BatchSweeper, Swept
 from hexlos.precompute.plan import Plan
 from hexlos.precompute.threads import POLL_SECONDS
 from hexlos.version import VERSION
@@ -32,7 +32,7 @@ _MOST_IN_FLIGHT = 64
 """Bounds the client's memory, however large the cluster."""
 _PLANS_KEPT = 2
 
-_prepared: dict[str, tuple[Plan, Sweeper]] = {}
+_prepared: dict[str, BatchSweeper] = {}
 """On a worker: the latest builds that it has been sent."""
 _preparing: dict[int, threading.Lock] = {}
 """By process, since a fork can copy a lock that is held."""
@@ -104,7 +104,7 @@ class _DaskPool(_Pool):
 
     def submit(self, batch: int, asker: _NeedsMap | None) -> Future[Swept | _NeedsMap]:
         if asker is None:
-            return self._executor.submit(self._sweep, batch, None, True)
+            return super().submit(batch, None)
         there = self._client.get_executor(
             pure=False, workers=[asker.address], allow_other_workers=True
         )
@@ -164,25 +164,23 @@ def _failures_as_build_errors() -> Iterator[None]:
         ) from error
 
 
-def _sweep(
-    version: str, key: str, batch: int, parcel: bytes | None, on_dask: bool = False
-) -> Swept | _NeedsMap:
+def _sweep(version: str, key: str, batch: int, parcel: bytes | None) -> Swept | _NeedsMap:
     """Runs on a worker."""
     if version != VERSION:
         raise BuildError(f"a worker has hexlos {VERSION}, and the client {version}")
     with _preparing.setdefault(os.getpid(), threading.Lock()):
         if key not in _prepared:
             if parcel is None:
-                return _NeedsMap(_dask_address() if on_dask else None)
-            plan = pickle.loads(zlib.decompress(parcel))
+                return _NeedsMap(_dask_address())
             while len(_prepared) >= _PLANS_KEPT:
                 del _prepared[next(iter(_prepared))]
-            _prepared[key] = plan, make_sweeper(plan)
-        plan, sweeper = _prepared[key]
-    return sweep_batch(plan, sweeper, batch)
+            _prepared[key] = BatchSweeper.warmed_up(pickle.loads(zlib.decompress(parcel)))
+        sweeper = _prepared[key]
+    return sweeper.sweep(batch)
 
 
-def _dask_address() -> str:
-    import distributed
-
-    return str(distributed.get_worker().address)
+def _dask_address() -> str | None:
+    try:
+        return str(sys.modules["distributed"].get_worker().address)
+    except (KeyError, ValueError):  # this is another executor's worker
+        return None

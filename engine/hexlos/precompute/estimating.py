@@ -13,7 +13,7 @@ from hexlos.errors import BuildError
 from hexlos.kernel.upward import NUMBER
 from hexlos.lengths import format_bytes
 from hexlos.matrix.tiling import BLOCK_BYTES
-from hexlos.precompute.batch import make_sweeper, sweep_tiers
+from hexlos.precompute.batch import BatchSweeper
 from hexlos.precompute.plan import Plan, thread_count
 from hexlos.precompute.threads import in_threads
 from hexlos.precompute.workspace import Workspace
@@ -49,12 +49,12 @@ def estimate(hexmap: HexMap, *, rules: Rules | None = None, threads: int | None 
 def _sample(plan: Plan, threads: int, samples_wanted: int = _MOST_SAMPLES) -> Estimate:
     hexmap, tiling = plan.contents.hexmap, plan.tiling
     occupied = np.flatnonzero(tiling.pack(hexmap.present).repeat(plan.layers))
-    sweeper = make_sweeper(plan)
+    sweeper = BatchSweeper.warmed_up(plan)
 
     def count_sample(tiers: list[int]) -> list[float]:
         totals = np.zeros(4)
         for tier in tiers:
-            pairs, words = sweep_tiers(plan, sweeper, range(tier, tier + 1))
+            pairs, words = sweeper.sweep_tiers(range(tier, tier + 1))
             entries = np.maximum(-pairs[:, NUMBER], 1).sum()
             totals += np.array([1, entries, pairs.nbytes, words.nbytes])
             if totals[0] >= _LEAST_SAMPLES and time.perf_counter() - started > _SAMPLING_SECONDS:

@@ -4,12 +4,13 @@ import struct
 import time
 import zlib
 from collections.abc import Iterable
-from contextlib import ExitStack
-from typing import IO, Any, NamedTuple
+from contextlib import nullcontext, suppress
+from typing import IO, Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hexlos.errors import FileError
 from hexlos.grid import Ints
 from hexlos.kernel.upward import NUMBER, TARGET
 from hexlos.matrix import Words
@@ -62,6 +63,15 @@ class Journal:
         identity = f"{VERSION} {plan.contents.fingerprint.hex()} {plan.batch_size} {edits}"
         return f"hexlos sweeps {identity}\n".encode()
 
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        """Keeps the batches of a build that is stopped, unless it was the disk that stopped it."""
+        if error is not None and not isinstance(error, OSError):
+            with suppress(OSError, FileError):
+                self._save()
+
     def __contains__(self, batch: int) -> bool:
         return batch in self._entries
 
@@ -70,9 +80,9 @@ class Journal:
         self._held.append(swept)
         long_build = time.monotonic() - self._started > SECONDS_IN_MEMORY
         if long_build or self.bytes > BYTES_IN_MEMORY:
-            self.save()
+            self._save()
 
-    def save(self) -> None:
+    def _save(self) -> None:
         """Moves every batch to the file, if there is one."""
         if self._space is None or not self._held:
             return
@@ -112,9 +122,9 @@ class Journal:
 
     def read(self, slices: list[Slice], to_pairs: NDArray[np.int32], to_words: Words) -> None:
         """Copies them, one after another."""
-        with ExitStack() as stack:
-            # Read, not mapped: mapped pages would count as this process's memory.
-            file: Any = stack.enter_context(self._open("rb")) if self._end else None
+        # Read, not mapped: mapped pages would count as this process's memory.
+        opened: Any = self._open("rb") if self._end else nullcontext()
+        with opened as file:
             for entry, pairs, words in slices:
                 if isinstance(entry.place, Swept):
                     to_pairs[: len(pairs)] = entry.place.pairs[pairs.start : pairs.stop]
@@ -129,7 +139,7 @@ class Journal:
 
     def _open(self, mode: str) -> IO[bytes]:
         assert self._space is not None
-        self._space.lock.require_held()  # or the file may be another build's
+        self._space.require_held()  # or the file may be another build's
         return self._space.sweeps.open(mode)
 
     def _enter(self, swept: Swept, place: Swept | int) -> None:

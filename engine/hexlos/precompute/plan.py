@@ -28,14 +28,6 @@ class Plan:
     edits: Edits | None = None
     """For an update that sweeps only some pairs."""
     least_batches: int = 64
-    has_matrix: bool = True
-
-    def __post_init__(self) -> None:
-        if self.contents.rules.sightline == "peak" and not self.has_matrix:
-            raise BuildError(
-                "readers cannot work out peak-to-peak lines, so these need a matrix; "
-                "build one, or use lines between centres"
-            )
 
     @cached_property
     def tiling(self) -> Tiling:
@@ -71,6 +63,9 @@ class Plan:
     def tiers(self, batches: range) -> range:
         size = self.batch_size
         return range(self.tier_count)[batches.start * size : batches.stop * size]
+
+    def tiers_of(self, batch: int) -> range:
+        return self.tiers(range(batch, batch + 1))
 
     def within_reach(self, tiers: range) -> range:
         """The tiers of the whole rows of tiles that hold everything that these can see."""

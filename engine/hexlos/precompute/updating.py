@@ -7,7 +7,7 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
-from hexlos.errors import FileError, MapError
+from hexlos.errors import MapError
 from hexlos.precompute.edits import locate_edits
 from hexlos.precompute.pipeline import Progress, Run
 from hexlos.precompute.plan import Plan, thread_count
@@ -68,11 +68,12 @@ def _write_update(
     old = file.contents.hexmap
     if difference := different_frame(old, hexmap):
         raise MapError(f"{file.name} cannot be updated to this map: {difference}. Build it again")
-    contents = contents_for(as_first_built(hexmap, old, file.name))
+    contents = contents_for(as_first_built(hexmap, old, file.name), None, file.header.has_matrix)
     edited = different_hexes(old, contents.hexmap, contents.rules)
     if file.matrix is None:
         if stale := not file.holds(contents):
-            Run(Plan(contents, has_matrix=False), threads).to_file(space)
+            with space.writing(contents) as writer:
+                writer.finish_without_matrix()
         return Changes(len(edited), None, None), stale
 
     # Damage must not be copied into a new file, where it would get a true checksum.
@@ -87,11 +88,6 @@ def _write_update(
     plan = Plan(contents, locate_edits(contents, edited) if can_copy else None)
     run = Run(plan, threads, None, progress, file)
     run.to_file(space)
-    try:
-        file.require_unchanged()
-    except FileError:
-        space.finished.unlink()  # it has blocks of another file, and a build would take it as whole
-        raise
     opened = (run.opened - _new_self_pairs(file.contents, contents)) // 2
     gained = (run.clear - int(file.matrix.exposure.sum(dtype=np.int64))) // 2
     changes = Changes(len(edited), opened, opened - gained)

@@ -2,11 +2,12 @@
 
 import warnings
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
 from hexlos.checks import LISTED, listed
-from hexlos.errors import MapError, MapWarning, RulesError
+from hexlos.errors import BuildError, MapError, MapWarning, RulesError
 from hexlos.grid import NOWHERE
 from hexlos.limits import MAX_HEIGHT
 from hexlos.rules import Rules
@@ -15,13 +16,15 @@ from hexlos.terrain import HexMap
 from hexlos.terrain.edits import with_rules
 from hexlos.terrain.recipe import Recipe
 
+_default_rules = cache(Rules)
 
-def contents_for(hexmap: HexMap, rules: Rules | None = None) -> Contents:
+
+def contents_for(hexmap: HexMap, rules: Rules | None = None, has_matrix: bool = True) -> Contents:
     """With the map's own rules, unless others are given. Raises RulesError if they do not suit."""
     require_map(hexmap)
     recipe = hexmap.recipe
     if rules is None:
-        rules = hexmap.rules or Rules()
+        rules = hexmap.rules or _default_rules()
     else:
         recipe = replace(recipe or Recipe(), rule_flags={}, fixed_rules=True)
     if not isinstance(rules, Rules):
@@ -37,6 +40,11 @@ def contents_for(hexmap: HexMap, rules: Rules | None = None) -> Contents:
         )
     if rules.sightline == "peak":
         _require_peaks(hexmap, rules)
+        if not has_matrix:
+            raise BuildError(
+                "readers cannot work out peak-to-peak lines, so these need a matrix; "
+                "build one, or use lines between centres"
+            )
     _warn_of_flat_hindrance(hexmap, rules)
     _warn_of_coarse_curvature(hexmap, rules)
     table = rules.rule_set.table(hexmap.hex_size, hexmap.level_height, hexmap.grid.diameter)
