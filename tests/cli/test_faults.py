@@ -145,8 +145,8 @@ def test_a_spoilt_standard_error_does_not_stop_a_build(tmp_path, cli, fault):
 
 
 def test_the_closed_pipe_of_windows_is_quiet_too():
-    with streams._StandardOutput(os.devnull, "w") as stream, pytest.raises(click.exceptions.Exit):
-        stream.fail(OSError(errno.EINVAL, "Invalid argument"))
+    ending = streams._ending(OSError(errno.EINVAL, "Invalid argument"))
+    assert isinstance(ending, click.exceptions.Exit)
 
 
 @linux

@@ -3,7 +3,7 @@ import json
 import pytest
 
 import hexlos
-from hexlos.cli.map_facts import map_fact_lines, map_facts
+from hexlos.cli.map_facts import map_summary
 from hexlos.grid import Grid
 
 
@@ -36,10 +36,10 @@ def test_what_is_typed_into_an_empty_grid_is_understood(cli, tmp_path):
     cli("new", path, "--size", "3x2", "--empty", "--terrain", "corn=1")
     path.write_text(path.read_text().replace("1,,,", "1,-2 corn,,4 woods+crest"))
     hexmap = hexlos.load(path)
-    facts = map_facts(hexmap)
+    facts, lines = map_summary(hexmap)
     assert (facts["hexes"], facts["holes"], facts["lowest_level"]) == (2, 4, -2)
     assert facts["terrain"] == {"corn": 1, "crest": 1, "woods": 1}
-    assert dict(map_fact_lines(hexmap))["Scale"] == "330ft a hex, 20ft a level"
+    assert dict(lines)["Scale"] == "330ft a hex, 20ft a level"
 
 
 def test_bad_requests_write_nothing(cli, tmp_path):

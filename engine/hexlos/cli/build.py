@@ -10,12 +10,7 @@ import click
 
 import hexlos
 from hexlos.checks import counted
-from hexlos.cli.file_facts import (
-    estimate_text,
-    file_fact_lines,
-    file_facts,
-    lines_over_holes,
-)
+from hexlos.cli.file_facts import estimate_text, file_summary, lines_over_holes
 from hexlos.cli.grouped_help import GroupedCommand
 from hexlos.cli.loading import load_map
 from hexlos.cli.map_options import map_options
@@ -85,13 +80,12 @@ def command(
         )
     seconds = time.perf_counter() - started
     with los:
-        facts = file_facts(los, output)
+        facts, lines = file_summary(los, output)
         if doubt := lines_over_holes(los):
             warnings.warn(doubt, hexlos.MapWarning, stacklevel=1)
-        here = counted(thread_count(threads), "thread")
-        where = f"the cluster at {scheduler}" if scheduler else here
-        taken = format_seconds(seconds) + f" on {where}" * (not no_matrix)
-        lines = [*file_fact_lines(los, facts), ("time", taken)]
+    here = counted(thread_count(threads), "thread")
+    where = f"the cluster at {scheduler}" if scheduler else here
+    lines.append(("time", format_seconds(seconds) + f" on {where}" * (not no_matrix)))
     report(as_json, {**facts, "seconds": seconds}, *fact_table(lines))
 
 

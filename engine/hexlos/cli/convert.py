@@ -7,7 +7,7 @@ import click
 
 from hexlos.cli.grouped_help import GroupedCommand
 from hexlos.cli.loading import load_map
-from hexlos.cli.map_facts import map_facts
+from hexlos.cli.map_facts import map_summary
 from hexlos.cli.map_options import map_options
 from hexlos.cli.output import json_option, report
 from hexlos.exports.map_csv import check_target, write_list
@@ -35,5 +35,5 @@ def command(
     write_list(hexmap, target)
     if hexmap.rules and hexmap.rules.sightline == "peak":
         click.echo("Warning: a list has one height a hex, so its lines join hex centres", err=True)
-    facts = {"path": str(target), **map_facts(hexmap)}
-    report(as_json, facts, f"Wrote {hexmap.hex_count:,} hexes to {target}")
+    facts, _ = map_summary(hexmap)
+    report(as_json, {"path": str(target), **facts}, f"Wrote {hexmap.hex_count:,} hexes to {target}")

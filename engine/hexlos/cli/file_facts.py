@@ -2,43 +2,54 @@
 
 import dataclasses
 from itertools import combinations_with_replacement
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+import hexlos
 from hexlos.checks import counted
-from hexlos.cli.map_facts import map_fact_lines, map_facts
+from hexlos.cli.map_facts import Summary, map_summary
 from hexlos.cli.output import format_seconds
 from hexlos.lengths import format_bytes
 from hexlos.lookup import LineOfSight
 from hexlos.lookup.explaining import holes_between
 
-if TYPE_CHECKING:
-    from hexlos.precompute import Estimate
-
-
 _OBSERVERS_SAMPLED, _TARGETS_EACH, _LINES_WALKED = 200, 2000, 200
 _SHARE_WORTH_A_WARNING = 0.01
+_NOT_COUNTED = "not stored: this file has no matrix, so readers work each line out"
 
 
-def file_facts(los: LineOfSight, name: str) -> dict[str, Any]:
+def file_summary(los: LineOfSight, name: str) -> Summary:
     assert los.path is not None
+    map_facts, map_lines = map_summary(los.map)
+    size = los.path.stat().st_size
     stored = los.rules.heights if los.has_matrix else ()
     by_heights = [
         {"from_height": low, "to_height": high, **_pair_counts(los, low, high)}
         for low, high in combinations_with_replacement(stored, 2)
     ]
-    return {
+    facts = {
         "file": name,
-        **map_facts(los.map),
+        **map_facts,
         "rules": dataclasses.asdict(los.rules),
         "matrix": bool(stored),
         **_pair_counts(los, 0, 0),
         **({"by_heights": by_heights} if len(by_heights) > 1 else {}),
-        "file_bytes": los.path.stat().st_size,
+        "file_bytes": size,
         "format_version": los.format_version,
         "fingerprint": los.fingerprint,
     }
+    visible = "{visible_share:.2%} of {pairs:,} pairs"
+    if len(stored) > 1:
+        visible += ", from height {from_height} to {to_height}"
+    first, *others = [visible.format(**each) for each in by_heights] or [_NOT_COUNTED]
+    return facts, [
+        ("file", f"{name}, {format_bytes(size)}"),
+        *map_lines,
+        ("rules", str(los.rules)),
+        ("visible", first),
+        *(("", count) for count in others),
+    ]
 
 
 def _pair_counts(los: LineOfSight, low: int, high: int) -> dict[str, Any]:
@@ -50,22 +61,6 @@ def _pair_counts(los: LineOfSight, low: int, high: int) -> dict[str, Any]:
     visible = int(los.exposure(heights=(low, high)).sum(dtype=int)) // repeats
     share = visible / pairs if pairs else 0.0
     return {"pairs": pairs, "visible_pairs": visible, "visible_share": share}
-
-
-def file_fact_lines(los: LineOfSight, facts: dict[str, Any]) -> list[tuple[str, str]]:
-    visible = "{visible_share:.2%} of {pairs:,} pairs"
-    if "by_heights" in facts:
-        visible += ", from height {from_height} to {to_height}"
-    if not facts["matrix"]:
-        visible = "not stored: this file has no matrix, so readers work each line out"
-    counts = [visible.format(**each) for each in facts.get("by_heights", [facts])]
-    return [
-        ("file", f"{facts['file']}, {format_bytes(facts['file_bytes'])}"),
-        *map_fact_lines(los.map),
-        ("rules", str(los.rules)),
-        ("visible", counts[0]),
-        *(("", count) for count in counts[1:]),
-    ]
 
 
 def lines_over_holes(los: LineOfSight) -> str | None:
@@ -88,7 +83,7 @@ def lines_over_holes(los: LineOfSight) -> str | None:
     )
 
 
-def estimate_text(estimate: "Estimate") -> str:
+def estimate_text(estimate: "hexlos.Estimate") -> str:
     threads = counted(estimate.threads, "thread")
     return (
         f"about {format_seconds(estimate.seconds)} on {threads}, for a file "

@@ -6,10 +6,10 @@ from typing import Any
 import click
 
 import hexlos
-from hexlos.cli.file_facts import estimate_text, file_fact_lines, file_facts
+from hexlos.cli.file_facts import estimate_text, file_summary
 from hexlos.cli.grouped_help import GroupedCommand
 from hexlos.cli.loading import load_map
-from hexlos.cli.map_facts import map_fact_lines, map_facts
+from hexlos.cli.map_facts import map_summary
 from hexlos.cli.map_options import is_built, map_options
 from hexlos.cli.output import fact_table, json_option, report
 from hexlos.cli.progress import announcing_compilation
@@ -37,13 +37,13 @@ def command(
     source = sources[0]
     if is_built(sources, options):
         with hexlos.open(source) as los:
-            facts = file_facts(los, source)
-            lines = file_fact_lines(los, facts)
+            facts, lines = file_summary(los, source)
     else:
         contents = contents_for(load_map(sources, options))
         hexmap, rules = contents.hexmap, contents.rules
-        facts = {"file": source, **map_facts(hexmap), "rules": asdict(rules), "estimate": None}
-        lines = [("map", ", ".join(sources)), *map_fact_lines(hexmap), ("rules", str(rules))]
+        facts, lines = map_summary(hexmap)
+        facts = {"file": source, **facts, "rules": asdict(rules), "estimate": None}
+        lines = [("map", ", ".join(sources)), *lines, ("rules", str(rules))]
         if not no_estimate:
             with announcing_compilation():
                 estimate = hexlos.estimate(hexmap, rules=rules, threads=threads)

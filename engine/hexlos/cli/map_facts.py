@@ -11,13 +11,15 @@ from hexlos.lengths import format_length, format_lengths
 from hexlos.terrain import HexMap
 from hexlos.terrain.names import CREST
 
+Summary = tuple[dict[str, Any], list[tuple[str, str]]]
+"""Facts as plain JSON values, with lengths in metres; and named lines of text."""
 
-def map_facts(hexmap: HexMap) -> dict[str, Any]:
-    """Plain JSON values. Lengths are in metres."""
+
+def map_summary(hexmap: HexMap) -> Summary:
     ids = np.flatnonzero(hexmap.present)
     levels = hexmap.level[ids]
     across, down = spacings(hexmap.layout)
-    return {
+    facts: dict[str, Any] = {
         "hexes": hexmap.hex_count,
         "holes": hexmap.grid.size - hexmap.hex_count,
         "columns": hexmap.grid.cols,
@@ -42,10 +44,6 @@ def map_facts(hexmap: HexMap) -> dict[str, Any]:
         "terrain": _terrain_counts(hexmap),
         "notes": [with_flags(note) for note in hexmap.notes],
     }
-
-
-def map_fact_lines(hexmap: HexMap) -> list[tuple[str, str]]:
-    facts = map_facts(hexmap)
     upward = ", rows counted from the bottom" * (facts["rows_from"] == "bottom")
     hex_size, level_height = format_length(hexmap.hex_size), format_length(hexmap.level_height)
     terrain = ", ".join(f"{name} {count:,}" for name, count in facts["terrain"].items())
@@ -68,7 +66,7 @@ def map_fact_lines(hexmap: HexMap) -> list[tuple[str, str]]:
         ("Holes", f"{facts['holes']:,}"),
         *(("Note", note) for note in facts["notes"]),
     ]
-    return [(name, text) for name, text in lines if text]
+    return facts, [(name, text) for name, text in lines if text]
 
 
 def _terrain_counts(hexmap: HexMap) -> dict[str, int]:

@@ -18,8 +18,8 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 """What a terminal obeys, but for tabs and new lines; and what reorders the rest of a line."""
 
 
-class _StandardError(io.FileIO):
-    """No job is worth stopping for a remark that cannot be shown."""
+class _Outlet(io.FileIO):
+    """A lost answer ends the command. No job is worth stopping for a lost remark."""
 
     broken = False
 
@@ -28,20 +28,15 @@ class _StandardError(io.FileIO):
             return len(data) if self.broken else super().write(data)
         except OSError as error:
             self.broken = True  # or the last flush would fail again, as Python exits
-            self.fail(error)
+            if self.fileno() == 1:
+                raise _ending(error) from error
             return len(data)
 
-    def fail(self, error: OSError) -> None:
-        pass
 
-
-class _StandardOutput(_StandardError):
-    """A lost answer ends the command, quietly if the reader has left."""
-
-    def fail(self, error: OSError) -> None:
-        if error.errno in _NOBODY_READS:
-            raise click.exceptions.Exit(1)
-        raise click.ClickException(f"cannot write to standard output: {reason(error)}")
+def _ending(error: OSError) -> Exception:
+    if error.errno in _NOBODY_READS:
+        return click.exceptions.Exit(1)
+    return click.ClickException(f"cannot write to standard output: {reason(error)}")
 
 
 class _PlainText(io.TextIOBase):
@@ -66,7 +61,17 @@ class _PlainText(io.TextIOBase):
 
 @contextmanager
 def guarded_streams() -> Iterator[None]:
-    _survive_faults()
+    # In this order, a closed one gets its own number back, so that no file of ours takes it.
+    for name in ("stdin", "stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is None:
+            setattr(sys, name, io.TextIOWrapper(io.FileIO(os.devnull, "r+"), "utf-8", "replace"))
+        elif name != "stdin" and _is_plain_file(stream):
+            raw = io.BufferedWriter(_Outlet(stream.fileno(), "w", closefd=False))
+            by_line = stream.line_buffering or stream.write_through
+            setattr(sys, name, io.TextIOWrapper(raw, stream.encoding, stream.errors, None, by_line))
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(errors="backslashreplace")  # labels outside the console's code page
     with redirect_stdout(_PlainText(sys.stdout)), redirect_stderr(_PlainText(sys.stderr)):
         yield
 
@@ -81,21 +86,7 @@ def rewrite_line(text: str) -> bool:
     return True
 
 
-def _survive_faults() -> None:
-    """Streams that a calling program has put in their place are left alone."""
-    # In this order, a closed one gets its own number back, so that no file of ours takes it.
-    for name, kind in (("stdin", None), ("stdout", _StandardOutput), ("stderr", _StandardError)):
-        stream = getattr(sys, name)
-        if stream is None:
-            setattr(sys, name, io.TextIOWrapper(io.FileIO(os.devnull, "r+"), "utf-8", "replace"))
-        elif kind and stream is getattr(sys, f"__{name}__") and not _is_windows_console(stream):
-            raw = io.BufferedWriter(kind(stream.fileno(), "w", closefd=False))
-            by_line = stream.line_buffering or stream.write_through
-            setattr(sys, name, io.TextIOWrapper(raw, stream.encoding, stream.errors, None, by_line))
-    if hasattr(sys.stdout, "reconfigure"):
-        sys.stdout.reconfigure(errors="backslashreplace")  # labels outside the console's code page
-
-
-def _is_windows_console(stream: io.TextIOWrapper) -> bool:
-    """That is no file: it takes text, not bytes."""
-    return sys.platform == "win32" and stream.isatty()
+def _is_plain_file(stream: io.TextIOWrapper) -> bool:
+    """Not one that a calling program has put in place, nor Windows' console, which takes text."""
+    is_console = sys.platform == "win32" and stream.isatty()
+    return stream in (sys.__stdout__, sys.__stderr__) and not is_console
