@@ -40,9 +40,11 @@ def summary(los):
     hexes = np.flatnonzero(hexmap.present).tolist()
     first_centre = hexmap.placement and [round(float(v), 6) for v in hexmap.xy(hexes[0])]
     own = {} if los.rules.is_built_in else {"own": json.loads(json.dumps(los.rules.given()))}
+    contours = {"contours": list(hexmap.contours)} if hexmap.contours else {}
     return (
         beyond_version_1(los, hexes)
         | own
+        | contours
         | {
             "rules": [
                 getattr(los.rules, name)
