@@ -2,12 +2,12 @@
 from hexlos.tactics.charges.charging import Charge as Charge
 from hexlos.tactics.charges.charging import View as View
 from hexlos.tactics.charges.charging import charge as charge
+from hexlos.tactics.charges.phase import Decisions as Decisions
+from hexlos.tactics.charges.phase import Declaration as Declaration
+from hexlos.tactics.charges.phase import Event as Event
+from hexlos.tactics.charges.phase import Outcome as Outcome
+from hexlos.tactics.charges.phase import Phase as Phase
 from hexlos.tactics.charges.phase import charge_phase as charge_phase
-from hexlos.tactics.charges.phase_values import Decisions as Decisions
-from hexlos.tactics.charges.phase_values import Declaration as Declaration
-from hexlos.tactics.charges.phase_values import Event as Event
-from hexlos.tactics.charges.phase_values import Outcome as Outcome
-from hexlos.tactics.charges.phase_values import Phase as Phase
 from hexlos.tactics.combat.fight import Combatant as Combatant
 from hexlos.tactics.combat.fight import Fight as Fight
 from hexlos.tactics.combat.modifiers import Shift as Shift

@@ -3,8 +3,9 @@
 import dataclasses
 import functools
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, dataclass_transform
 
@@ -60,17 +61,18 @@ class Record:
             try:
                 validate(self, *args, **keys)
             except ValidationError as error:
-                given = dict(zip(self.__match_args__, args, strict=False)) | keys
-                raise _first_fault(error, "", given, self.__match_args__) from None
+                raise _first_fault(error, "", self.__match_args__) from None
 
         cls.__init__ = init  # type: ignore[method-assign]
 
-    @pydantic.model_validator(mode="before")
+    @pydantic.model_validator(mode="wrap")
     @classmethod
-    def _known_keys(cls, keys: Any) -> Any:
-        if isinstance(keys, Mapping):
-            require_known(keys, key_names(cls))
-        return keys
+    def _from_table(cls, given: Any, validate: Callable[[Any], Any]) -> Any:
+        """A table inside another is made by its own class, which words its faults."""
+        if not isinstance(given, Mapping):
+            return validate(given)
+        require_known(given, key_names(cls))
+        return cls(**given)
 
 
 def key_names(kind: Any) -> list[str]:
@@ -82,36 +84,32 @@ def checked(value: Any, hint: Any, key: str) -> Any:
     try:
         return _adapter(hint).validate_python(value)
     except ValidationError as error:
-        raise _first_fault(error, key, value) from None
+        raise _first_fault(error, key) from None
 
 
 _adapter = functools.cache(TypeAdapter)
 
 
-def _first_fault(
-    error: ValidationError, key: str, given: Any, positional: tuple[str, ...] = ()
-) -> TacticsError:
+def _first_fault(error: ValidationError, key: str, positional: Sequence[str] = ()) -> TacticsError:
     """In one line, led by the key at fault, as in "units['Orcs'].at[1] is nan"."""
     fault = error.errors()[0]
-    for step in fault["loc"]:
+    for before, step in pairwise(("", *fault["loc"])):
         if isinstance(step, int) and not key and step < len(positional):
-            step = positional[step]
-        if isinstance(step, int):
-            given = given[step] if isinstance(given, list | tuple) and given[step:] else None
-            key = item_key(key, step + 1, given)
-        elif not (isinstance(given, Mapping) and given.get("order") == step):  # a union's tag
-            given = given.get(step) if isinstance(given, Mapping) else None
-            key += f".{one_line(step)}"
+            key = positional[step]
+        elif isinstance(step, int):
+            key = item_key(key, step + 1, fault["input"])
+        elif not isinstance(before, int) and step != "[key]":  # an order's tag follows its index
+            key += "." * bool(key) + one_line(step)
     cause = fault.get("ctx", {}).get("error")
     if isinstance(cause, TacticsError):
-        return TacticsError(f"{key}.{cause}".lstrip("."))
+        return TacticsError(f"{key}.{cause}" if key else str(cause))
     if fault["type"] == "union_tag_invalid":
         orders = fault["ctx"]["expected_tags"].replace("'", "")
-        return refuse(f"{key}.order".lstrip("."), fault["ctx"]["tag"], f"use one of {orders}")
+        return refuse(f"{key}.order", fault["ctx"]["tag"], f"use one of {orders}")
     if fault["type"].startswith("missing"):
-        return TacticsError(f"{key.lstrip('.')} is missing; add it")
+        return TacticsError(f"{key} is missing; add it")
     fix = _FIXES.get(fault["type"]) or str(cause or fault["msg"]).replace("Input should", "it must")
-    return refuse(key.lstrip("."), fault["input"], one_line(fix, 200))
+    return refuse(key, fault["input"], one_line(fix, 200))
 
 
 def read_keys(path: FilePath, known: list[str]) -> dict[str, Any]:

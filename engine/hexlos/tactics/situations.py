@@ -7,8 +7,7 @@ from hexlos import lookup, sources
 from hexlos.files.built import is_hexlos_file
 from hexlos.files.text import is_remote
 from hexlos.tactics import records
-from hexlos.tactics.charges.phase import charge_phase
-from hexlos.tactics.charges.phase_values import Decisions, Declaration, Phase
+from hexlos.tactics.charges.phase import Decisions, Declaration, Phase, charge_phase
 from hexlos.tactics.combat.fight import Fight
 from hexlos.tactics.combat.resolution import Comparison, Melee, compare, melee
 from hexlos.tactics.combat.system import System, is_system_file, load_system

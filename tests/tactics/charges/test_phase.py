@@ -4,7 +4,7 @@ import pytest
 from pytest import approx
 
 from hexlos.tactics import Decisions, Declaration, Table, TacticsError, charge_phase
-from hexlos.tactics.charges.phase_values import Stage
+from hexlos.tactics.charges.phase import Stage
 from hexlos.tactics.reports.text import forced_moves
 from tests.tactics.tables import blue, box, red, rules_of
 

@@ -1,19 +1,17 @@
 """Does this charge reach, and on which face?"""
 
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hexlos.tactics import dice
 from hexlos.tactics.charges import zones
 from hexlos.tactics.charges.approach import best_path
-from hexlos.tactics.charges.closing import close_up
-from hexlos.tactics.charges.straight import charge_allowance
 from hexlos.tactics.charges.zones import Face
 from hexlos.tactics.records import TacticsError, checked, refuse
 from hexlos.tactics.tabletop import outlines
 from hexlos.tactics.tabletop.battlefield import Battlefield
-from hexlos.tactics.tabletop.manoeuvre import Step, Violation, carry_out
+from hexlos.tactics.tabletop.manoeuvre import Step, Violation, move
 from hexlos.tactics.tabletop.sweeps import TOUCH
 from hexlos.tactics.tabletop.table import Table
 from hexlos.tactics.tabletop.units import Unit, cm, figure
@@ -31,7 +29,7 @@ class View:
     blocker: str | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Charge:
     """The verdict on one charge.
 
@@ -43,7 +41,7 @@ class Charge:
     closed_up  the charger after that, square to the face; None without contact, or without room
     """
 
-    legal: bool
+    legal: bool = False
     start: Unit
     target: Unit
     view: View | None
@@ -51,12 +49,11 @@ class Charge:
     tied: tuple[Face, ...]
     face: Face
     allowance: float
-    cost: float | None
-    steps: tuple[Step, ...]
-    contact: tuple[float, float] | None
+    cost: float | None = None
+    steps: tuple[Step, ...] = ()
+    contact: tuple[float, float] | None = None
     final: Unit
     violations: tuple[Violation, ...]
-    _: KW_ONLY
     closed_up: Unit | None = None
 
     @property
@@ -92,17 +89,13 @@ def charge(
     fullest = tuple(face for face, count in counts.items() if count == max(counts.values()))
     view, unseen = _look(table, unit, enemy)
     declared = Charge(
-        legal=False,
         start=unit,
         target=enemy,
         view=view,
         zones=counts,
         tied=fullest if len(fullest) > 1 else (),
         face=_settle(fullest, checked(choice, Face | None, "choice"), seed),
-        allowance=charge_allowance(unit),
-        cost=None,
-        steps=(),
-        contact=None,
+        allowance=unit.charge_allowance,
         final=unit,
         violations=(unseen,) if unseen else (),
     )
@@ -129,23 +122,44 @@ def measure(table: Table, declared: Charge, *, may_wheel: bool = True) -> Charge
         message = f"no path {how} reaches {what}, and a charge may not switch to another face"
         return replace(failed, violations=(Violation("face-blocked", message),))
 
-    steps: list[Step] = []
-    for order in path.orders:
-        steps.append(carry_out(table, steps[-1].after if steps else unit, order)[0])
-    cost, final = sum((step.cost for step in steps), 0.0), steps[-1].after if steps else unit
-    measured = replace(failed, cost=cost, steps=tuple(steps), violations=())
+    moved = move(table, unit.name, path.orders)
+    cost, final = float(moved.cost), moved.final
+    measured = replace(failed, cost=cost, steps=moved.steps, violations=())
     if (excess := cost - declared.allowance) > TOUCH:
         message = f"reaching {what} takes {cm(cost)}, so the charge is {cm(excess)} short"
         return replace(measured, violations=(Violation("reach", message, excess, "cm"),))
     contact = outlines.nearest_point(edge, final.corners[:2])
-    return closed(table, replace(measured, legal=True, contact=contact, final=final))
+    return close_up(table, replace(measured, legal=True, contact=contact, final=final))
 
 
-def closed(table: Table, verdict: Charge) -> Charge:
-    """A charge that makes contact, with `closed_up` as this table has room for it."""
-    assert verdict.contact is not None
-    unit = close_up(table, verdict.final, verdict.target, verdict.face, verdict.contact)
-    return replace(verdict, closed_up=unit)
+def close_up(table: Table, verdict: Charge) -> Charge:
+    """A charge that makes contact, with `closed_up` as this table has room for it.
+
+    The charger swings about the point of contact. Then it slides along the face, keeping that point
+    on its front, as little as brings the most of the two edges together.
+    """
+    charger, target, face, contact = verdict.final, verdict.target, verdict.face, verdict.contact
+    assert contact is not None
+    half = charger.frontage / 2
+    facing = target.facing + 90 * zones.FACES.index(face) + 180
+    # Places along the face are counted to the charger's right, from the point of contact.
+    centred = replace(charger, at=contact, facing=facing % 360)
+    swung = -charger.to_own(contact)[0]
+    left, right = np.sort(centred.to_own(zones.face_edge(target, face))[:, 0])
+
+    # Sliding is an advance, for a block that faces sideways.
+    sliding = centred.placed((-half, 0)).turned_by(1)
+    solid, _ = table.around(sliding, charger.frontage)
+    meets, leaves = sliding.block.advance_spans(solid.corners)
+    beside_others = np.concatenate([meets, leaves]) - half
+    places = np.clip([swung, left + half, right - half, *beside_others], -half, half)
+
+    def merit(place: float) -> tuple[float, float]:
+        together = min(place + half, right) - max(place - half, left)
+        return -round(together, 6), abs(place - swung)
+
+    units = (centred.placed((place, 0)) for place in sorted(set(places.tolist()), key=merit))
+    return replace(verdict, closed_up=next((u for u in units if not table.overlaps(u)), None))
 
 
 def _settle(fullest: tuple[Face, ...], choice: Face | None, seed: int) -> Face:

@@ -4,13 +4,9 @@ import math
 
 import numpy as np
 
-from hexlos.tactics.tabletop.sweeps import TOUCH, Block, merged
+from hexlos.tactics.tabletop.sweeps import TOUCH, merged
 from hexlos.tactics.tabletop.table import Table
 from hexlos.tactics.tabletop.units import Unit
-
-
-def charge_allowance(unit: Unit) -> float:
-    return 2 * unit.move
 
 
 def run_ahead(
@@ -28,7 +24,7 @@ def run_ahead(
 
 def enemy_ahead(table: Table, unit: Unit) -> Unit | None:
     """What a straight charge would run into first, if that is an enemy."""
-    reach = _distance_for(table, unit, charge_allowance(unit))
+    reach = _distance_for(table, unit, unit.charge_allowance)
     distance, name = min(_in_the_way(table, unit, reach + TOUCH), default=(math.inf, ""))
     met = (enemy for enemy in table.enemies(unit) if enemy.name == name)
     return next(met, None) if distance <= reach + TOUCH else None
@@ -36,14 +32,14 @@ def enemy_ahead(table: Table, unit: Unit) -> Unit | None:
 
 def _in_the_way(table: Table, unit: Unit, reach: float) -> list[tuple[float, str]]:
     solid, _ = table.around(unit, reach)
-    starts, _ = Block(unit.frontage, unit.depth).advance_spans(solid.corners)
+    starts, _ = unit.block.advance_spans(solid.corners)
     return list(zip(np.round(starts, 9).tolist(), solid.names, strict=True))
 
 
 def _distance_for(table: Table, unit: Unit, allowance: float) -> float:
     """How far an allowance goes, with slow ground."""
     _, slow = table.around(unit, allowance)
-    spans = merged(Block(unit.frontage, unit.depth).advance_spans(slow.corners))
+    spans = merged(unit.block.advance_spans(slow.corners))
     speed, distance = table.settings.hindered_speed, allowance
     for start, end in zip(*spans, strict=True):
         start = max(start, 0)

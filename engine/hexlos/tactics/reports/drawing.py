@@ -14,7 +14,7 @@ from hexlos.pictures.lettering import Font, printable
 from hexlos.pictures.pen import FAINT_INK, INK, PAPER, Colour
 from hexlos.tactics.charges import zones
 from hexlos.tactics.charges.charging import Charge, View
-from hexlos.tactics.charges.phase_values import Outcome, Phase
+from hexlos.tactics.charges.phase import Outcome, Phase
 from hexlos.tactics.records import FilePath
 from hexlos.tactics.reports.text import forced_moves, headline
 from hexlos.tactics.tabletop import outlines

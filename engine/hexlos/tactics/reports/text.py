@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from hexlos.tactics.charges.charging import Charge
-from hexlos.tactics.charges.phase_values import Outcome, Phase
+from hexlos.tactics.charges.phase import Outcome, Phase
 from hexlos.tactics.combat.resolution import Chance, Comparison, Force, Melee
 from hexlos.tactics.tabletop.manoeuvre import Move, Step, Violation
 from hexlos.tactics.tabletop.orders import Advance, ChangeFormation, Order, Turn, Wheel

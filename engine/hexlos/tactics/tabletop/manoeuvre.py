@@ -20,7 +20,7 @@ from hexlos.tactics.tabletop.orders import (
     Turn,
     Wheel,
 )
-from hexlos.tactics.tabletop.sweeps import TOUCH, Block, covered, merged
+from hexlos.tactics.tabletop.sweeps import TOUCH, covered, merged
 from hexlos.tactics.tabletop.table import Pieces, Table
 from hexlos.tactics.tabletop.units import Unit, cm, figure
 from hexlos.tactics.tabletop.wheels import wheel_cost
@@ -59,9 +59,6 @@ class Step:
     swept: Floats = field(repr=False, compare=False)
 
 
-_StepAndViolations = tuple[Step, list[Violation]]
-
-
 @dataclass(frozen=True)
 class Move:
     """The verdict on a list of orders. `final` is where they lead, legal or not."""
@@ -96,7 +93,11 @@ def move(table: Table, unit: str, orders: Sequence[Order], *, march: bool = Fals
         if isinstance(order, ChangeFormation | Reform) and (order.files or 0) > now.models:
             fix = f"it cannot be more than the {now.models} models"
             raise refuse(f"orders[{number}].files", order.files, fix)
-        step, broken = carry_out(table, now, order, march=march)
+        if isinstance(order, Advance | Wheel):
+            step, broken = _travel(table, now, order, march)
+        else:
+            step = _rearrange(now, order)
+            broken = [*_faults_in_place(table, now, step, march)]
         steps.append(step)
         violations += [replace(violation, step=number) for violation in broken]
         now = step.after
@@ -120,27 +121,11 @@ def move(table: Table, unit: str, orders: Sequence[Order], *, march: bool = Fals
     )
 
 
-def carry_out(table: Table, unit: Unit, order: Order, *, march: bool = False) -> _StepAndViolations:
-    """One order, and the rules that it breaks by itself."""
-    if isinstance(order, Advance | Wheel):
-        return _travel(table, unit, order, march)
-    if isinstance(order, Turn):
-        after = unit.turned_by(_QUARTERS[order.direction])
-        step, broken = Step(order, unit.move / 4, 0, after, unit.corners), list[Violation]()
-    else:
-        step, broken = (
-            _reform(unit, order) if isinstance(order, Reform) else _change_formation(unit, order)
-        )
-        broken += _no_room(table, step.after)
-    if march:
-        message = f"a march allows only advances and wheels, so the {order.order} is one too many"
-        broken.append(Violation("march-orders", message, 1, "orders"))
-    return step, broken
-
-
-def _travel(table: Table, unit: Unit, order: Advance | Wheel, march: bool) -> _StepAndViolations:
+def _travel(
+    table: Table, unit: Unit, order: Advance | Wheel, march: bool
+) -> tuple[Step, list[Violation]]:
     """An advance or a wheel. Its `extent` is in centimetres or in degrees."""
-    block, advancing = Block(unit.frontage, unit.depth), isinstance(order, Advance)
+    block, advancing = unit.block, isinstance(order, Advance)
     if isinstance(order, Advance):
         extent = plain_cost = order.distance
         after, swept = unit.advanced(extent), outlines.advance_outline(unit, extent)
@@ -154,8 +139,13 @@ def _travel(table: Table, unit: Unit, order: Advance | Wheel, march: bool) -> _S
         hits, slowed = (block.wheel_spans(near.corners, order.sign) for near in (solid, slow))
 
     def overruns(rule: str, verb: str, pieces: Pieces, starts: Floats) -> Iterator[Violation]:
+        """One for each unit or patch of ground that is met, soonest first."""
         show = cm if advancing else lambda angle: f"{figure(angle)}°"
-        for name, first in _first_meetings(pieces, starts, extent - TOUCH * advancing).items():
+        firsts, met = np.maximum(starts.min(axis=1), 0), dict[str, float]()
+        for index in np.argsort(firsts, kind="stable"):
+            if firsts[index] < extent - TOUCH * advancing:
+                met.setdefault(pieces.names[index], float(firsts[index]))
+        for name, first in met.items():
             message = f"the {order.order} {verb} {name} after {show(first)}"
             message += f", and goes {show(extent - first)} too far"
             yield Violation(rule, message, extent - first, "cm" if advancing else "degrees")
@@ -168,51 +158,42 @@ def _travel(table: Table, unit: Unit, order: Advance | Wheel, march: bool) -> _S
     return Step(order, plain_cost + hindrance, hindrance, after, swept), broken
 
 
-def _first_meetings(pieces: Pieces, starts: Floats, before: float) -> dict[str, float]:
-    """How far into a move each unit or patch of ground is met, soonest first."""
-    firsts = np.maximum(starts.min(axis=1), 0)
-    met: dict[str, float] = {}
-    for index in np.argsort(firsts, kind="stable"):
-        if firsts[index] < before:
-            met.setdefault(pieces.names[index], float(firsts[index]))
-    return met
+def _rearrange(unit: Unit, order: Turn | ChangeFormation | Reform) -> Step:
+    if isinstance(order, Turn):
+        after, cost = unit.turned_by(_QUARTERS[order.direction]), unit.move / 4
+    elif isinstance(order, ChangeFormation):
+        formed = replace(unit, files=order.files, turned=0)
+        growth = formed.frontage - unit.frontage
+        after = formed.placed(({"left": -growth, "both": 0, "right": growth}[order.flank] / 2, 0))
+        is_small = abs(order.files - unit.abreast) <= SMALL_CHANGE
+        cost = 0 if formed == unit else unit.move / 2 if is_small else unit.move
+    else:
+        x, y = unit.to_table((0, -unit.place[1] / 2))
+        facing = unit.facing if order.facing is None else order.facing
+        files, fleeing = order.files or unit.abreast, unit.fleeing and not isinstance(order, Rally)
+        formed = replace(unit, at=(x, y), facing=facing, files=files, turned=0, fleeing=fleeing)
+        after, cost = formed.advanced(unit.base[1] / 2), unit.move
+    return Step(order, cost, 0, after, after.corners)
 
 
-def _change_formation(unit: Unit, order: ChangeFormation) -> _StepAndViolations:
-    formed = replace(unit, files=order.files, turned=0)
-    growth = formed.frontage - unit.frontage
-    after = formed.placed(({"left": -growth, "both": 0, "right": growth}[order.flank] / 2, 0))
-    change = abs(order.files - unit.abreast)
-    cost = 0 if formed == unit else unit.move / 2 if change <= SMALL_CHANGE else unit.move
-    broken = []
-    if (excess := change - LARGE_CHANGE) > 0:
-        message = f"the front rank changes by {change} models, {excess} more than a change allows"
-        broken.append(Violation("formation-change", message, excess, "models"))
-    return Step(order, cost, 0, after, after.corners), broken
-
-
-def _reform(unit: Unit, order: Reform) -> _StepAndViolations:
-    x, y = unit.to_table((0, -unit.place[1] / 2))
-    after = replace(
-        unit,
-        at=(x, y),
-        facing=unit.facing if order.facing is None else order.facing,
-        files=order.files or unit.abreast,
-        turned=0,
-        fleeing=unit.fleeing and not isinstance(order, Rally),
-    ).advanced(unit.base[1] / 2)
-    walk = longest_walk(unit.model_centres, after.model_centres)
-    broken = []
-    if (excess := walk - 2 * unit.move) > TOUCH:
-        message = f"a model must move {cm(walk)}, {cm(excess)} more than twice the allowance"
-        broken.append(Violation("reform-distance", message, excess, "cm"))
-    return Step(order, unit.move, 0, after, after.corners), broken
-
-
-def _no_room(table: Table, unit: Unit) -> Iterator[Violation]:
-    for name, depth in table.overlaps(unit).items():
-        message = f"the new formation stands {cm(depth)} into {name}"
-        yield Violation("collision", message, depth, "cm")
+def _faults_in_place(table: Table, unit: Unit, step: Step, march: bool) -> Iterator[Violation]:
+    """The rules that a turn, a change of formation or a reform breaks."""
+    order, change = step.order, abs(step.after.files - unit.abreast)
+    if isinstance(order, ChangeFormation) and (more := change - LARGE_CHANGE) > 0:
+        message = f"the front rank changes by {change} models, {more} more than a change allows"
+        yield Violation("formation-change", message, more, "models")
+    if isinstance(order, Reform):
+        walk = longest_walk(unit.model_centres, step.after.model_centres)
+        if (excess := walk - 2 * unit.move) > TOUCH:
+            message = f"a model must move {cm(walk)}, {cm(excess)} more than twice the allowance"
+            yield Violation("reform-distance", message, excess, "cm")
+    if not isinstance(order, Turn):  # which covers the same ground
+        for name, depth in table.overlaps(step.after).items():
+            message = f"the new formation stands {cm(depth)} into {name}"
+            yield Violation("collision", message, depth, "cm")
+    if march:
+        message = f"a march allows only advances and wheels, so the {order.order} is one too many"
+        yield Violation("march-orders", message, 1, "orders")
 
 
 def _enemies_near(table: Table, unit: Unit, steps: Sequence[Step]) -> Iterator[Violation]:

@@ -20,7 +20,7 @@ from hexlos.tactics.records import (
 )
 from hexlos.tactics.tabletop import outlines
 from hexlos.tactics.tabletop.battlefield import Battlefield
-from hexlos.tactics.tabletop.sweeps import TOUCH, Block, in_box
+from hexlos.tactics.tabletop.sweeps import TOUCH, in_box
 from hexlos.tactics.tabletop.units import Distance, Point, Unit, cm
 from hexlos.tactics.tabletop.wheels import WheelMethod
 
@@ -105,7 +105,7 @@ class Table(Record):
     def overlaps(self, unit: Unit, margin: float = TOUCH) -> dict[str, float]:
         """How deep the unit stands in each other unit and each patch of impassable ground."""
         solid, _ = self.around(unit, 0)
-        depths = Block(unit.frontage, unit.depth).overlap(solid.corners)
+        depths = unit.block.overlap(solid.corners)
         deepest_last = sorted(zip(depths.tolist(), solid.names, strict=True))
         return {name: depth for depth, name in deepest_last if depth > margin}
 

@@ -15,6 +15,7 @@ from pydantic import Field
 
 from hexlos.grid.layout import Floats
 from hexlos.tactics.records import Real, Record, Text, Whole, refuse
+from hexlos.tactics.tabletop.sweeps import Block
 
 MAX_MODELS = 500
 
@@ -70,6 +71,14 @@ class Unit(Record):
     @property
     def depth(self) -> float:
         return (self.files if self.turned % 180 else self.ranks) * self.place[1]
+
+    @property
+    def block(self) -> Block:
+        return Block(self.frontage, self.depth)
+
+    @property
+    def charge_allowance(self) -> float:
+        return 2 * self.move
 
     @property
     def diagonal(self) -> float:
