@@ -26,9 +26,16 @@ def is_warm(pixels):
     return pixels[:, 0] > pixels[:, 2]
 
 
+def has_colour(image, colour):
+    red, green, blue = (
+        np.asarray(band) == part for band, part in zip(image.split(), colour, strict=True)
+    )
+    return red & green & blue
+
+
 def where(picture, colour):
     """The (x, y) of every pixel of exactly this colour."""
-    return np.argwhere((np.asarray(picture.image) == colour).all(axis=2))[:, ::-1]
+    return np.argwhere(has_colour(picture.image, colour))[:, ::-1]
 
 
 def hexes_of(los):

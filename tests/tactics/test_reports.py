@@ -3,13 +3,13 @@
 import json
 from pathlib import Path
 
-import numpy as np
 import pytest
 from pytest import approx
 
 import hexlos
 from hexlos import tactics
 from hexlos.tactics import Advance, Table
+from tests.pictures.test_render import has_colour
 from tests.tactics.tables import blue, box
 
 CASES = Path(__file__).with_name("cases")
@@ -17,7 +17,7 @@ BLUE, ALARM = (0, 114, 178), (213, 94, 0)
 
 
 def area_of(colour, image):
-    return (np.asarray(image) == colour).all(axis=-1).sum()
+    return has_colour(image, colour).sum()
 
 
 def test_a_charger_that_touches_at_a_corner_closes_up(cli):

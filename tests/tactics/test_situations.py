@@ -10,11 +10,11 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from PIL import Image, ImageFilter
+from PIL import Image
 
 import hexlos
 from hexlos import tactics
-from tests.pictures.test_render import HEIGHTMAP_SCENARIO
+from tests.pictures.test_render import HEIGHTMAP_SCENARIO, has_colour
 from tests.tactics.tables import EXAMPLES
 
 SIDES, ALARM = ((0, 114, 178), (230, 159, 0)), (213, 94, 0)
@@ -74,9 +74,10 @@ def assert_shows_units_where_they_end(image, table, verdict):
         units = [closed.get(unit.name) or unit for unit in verdict.units]
     sides = dict(zip(dict.fromkeys(unit.side for unit in table.units), SIDES, strict=False))
     pixels = np.asarray(image)
-    coloured = np.any([(pixels == colour).all(axis=-1) for colour in (*SIDES, ALARM)], axis=0)
-    solid = np.argwhere(Image.fromarray(coloured).convert("L").filter(ImageFilter.MinFilter(11)))
-    solid, corners = solid[:, ::-1], np.vstack([unit.corners for unit in units])
+    coloured = np.any([has_colour(image, colour) for colour in (*SIDES, ALARM)], axis=0)
+    for axis in (0, 1):  # leaves the middles of solid squares, 11 pixels across
+        coloured = np.all([np.roll(coloured, shift, axis) for shift in range(-5, 6)], axis=0)
+    solid, corners = np.argwhere(coloured)[:, ::-1], np.vstack([unit.corners for unit in units])
     scale = (np.ptp(solid, axis=0) + 14) / np.ptp(corners, axis=0)
     assert scale[0] == pytest.approx(scale[1], rel=0.06)
     for unit in units:

@@ -114,6 +114,7 @@ class Pen(ABC):
         self.lines(ends[0] + places[..., None] / count * (ends[1] - ends[0]), colour, width)
 
     def dot(self, radius: float, colour: Colour) -> None:
+        """Centred on (0, 0), as every symbol is."""
         self.symbol("dot", radius, colour)
 
     def symbol(self, name: str, unit: float, colour: Colour) -> None:

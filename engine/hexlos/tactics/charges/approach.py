@@ -176,13 +176,13 @@ class _Search:
 
         # The lane is a little wide for the target, since corner to corner is contact.
         wide = self.block.frontage / 2 + _MARGIN
-        to_face = lane_extent(seen(self.face), wide)[0][:, 0]
-        to_target = lane_extent(seen(self.target), wide)[0][:, 0]
+        both = np.concatenate([self.face[:, [0, 1, 1, 1]], self.target])
+        to_face, to_target = lane_extent(seen(both), wide)[0].T
         meets = np.isfinite(to_face) & (to_face >= -2 * _MARGIN) & (to_face <= to_target + _MARGIN)
         distances, costs = np.maximum(to_face, 0), np.full(len(degrees), np.inf)
 
         batches = meets.sum() * (len(self.solid) + len(self.slow)) // _PAIRS_AT_ONCE + 1
-        for batch in np.array_split(np.flatnonzero(meets), batches):
+        for batch in np.array_split(np.flatnonzero(meets), batches) if meets.any() else ():
             starts, _ = self.block.advance_spans(seen(self.solid, batch))
             batch = batch[distances[batch] <= starts.min(axis=1, initial=np.inf) + 2 * _MARGIN]
             slow = self.block.advance_spans(seen(self.slow, batch))

@@ -116,12 +116,13 @@ def in_box(pieces: Floats, low: Floats, high: Floats) -> NDArray[np.bool_]:
 def lane_extent(pieces: Floats, half_width: float) -> tuple[Floats, Floats]:
     """How far ahead each piece begins and ends within a lane; (inf, -inf) if it is outside."""
     across, ahead = pieces[..., 0], pieces[..., 1]
-    next_across, next_ahead = np.roll(across, -1, axis=-1), np.roll(ahead, -1, axis=-1)
+    following = np.arange(1, across.shape[-1] + 1) % across.shape[-1]
+    next_across, rise = across[..., following], ahead[..., following] - ahead
     found = [np.where(abs(across) <= half_width, ahead, np.nan)]
     for side in (-half_width, half_width):
         crosses = (across < side) != (next_across < side)
         share = (side - across) / np.where(crosses, next_across - across, np.nan)
-        found.append(ahead + share * (next_ahead - ahead))
+        found.append(ahead + share * rise)
     points = np.concatenate(found, axis=-1)
     return (
         np.fmin.reduce(points, axis=-1, initial=np.inf),
