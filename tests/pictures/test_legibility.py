@@ -9,7 +9,7 @@ from hexlos.pictures import borders, colours
 from hexlos.pictures.image_pen import ImagePen
 from hexlos.pictures.lettering import Font
 from hexlos.pictures.pen import INK
-from hexlos.pictures.view import Viewport, Window
+from hexlos.pictures.view import Viewport
 from hexlos.terrain.known import TERRAINS
 from hexlos.terrain.looks import map_looks
 from tests.pictures.test_render import hexes_of, is_warm, sample, where
@@ -79,10 +79,8 @@ def test_contours_part_the_levels_and_keep_their_weight():
 
 def test_contours_among_small_hexes_lie_at_their_heights():
     ramp = HexMap.from_arrays(np.indices((40, 200))[1] * 3 - 100, layout="odd-q")
-    view = Viewport(Window.whole(ramp.grid), 3, np.zeros(2))
-    light, heavy = borders.Contours(
-        ramp, view, borders.inner_sides(ramp, view.window), False
-    ).weights
+    view = Viewport.whole(ramp.grid).scaled(3)
+    light, heavy = borders.Contours(ramp, view, borders.inner_sides(ramp, view), False).weights
     assert heavy[0] == 5 * light[0]
     for interval, strokes, _ in (light, heavy):
         heights = strokes[..., 0] / view.pitch / (3**0.5 / 2) * 3 - 100 + 0.5

@@ -9,7 +9,7 @@ from hexlos import HexMap
 from hexlos.grid import NOWHERE
 from hexlos.pictures import colours, profile
 from hexlos.pictures.lettering import printable
-from hexlos.pictures.view import Viewport, Window
+from hexlos.pictures.view import Viewport
 
 LUMA = (0.3, 0.59, 0.11)
 BESIDE_THE_TEXT = (-0.38, 0.1)
@@ -44,12 +44,12 @@ def hexes_of(los):
 
 def test_pixels_belong_to_the_hex_that_the_grid_says(hills):
     grid = hills.map.grid
-    window = Window(grid, range(1, 5), range(3, 9))
-    view = Viewport.fitting(window, 17.3)
+    view = Viewport(grid, range(1, 5), range(3, 9), 17.3)
+    view = view.moved(*-view.bounds()[0])
     x, y = (np.arange(-20, size + 20) + 0.37 for size in view.bounds()[1])
     ids = grid.id_at_point(*np.meshgrid((x - view.origin[0]) / 17.3, (y - view.origin[1]) / 17.3))
-    drawn = np.append(window.ids, NOWHERE)[view.places(x, y)]
-    assert np.array_equal(drawn, np.where(np.isin(ids, window.ids), ids, NOWHERE))
+    drawn = np.append(view.ids, NOWHERE)[view.places_at(x, y)]
+    assert np.array_equal(drawn, np.where(np.isin(ids, view.ids), ids, NOWHERE))
 
 
 def test_a_viewshed_colours_exactly_the_hexes_seen(hills):

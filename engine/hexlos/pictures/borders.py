@@ -10,7 +10,7 @@ from hexlos.grid import NEIGHBOURS, Ints
 from hexlos.grid.layout import CORNER_RADIUS, Floats
 from hexlos.pictures.legend import Entry, icon
 from hexlos.pictures.pen import PAPER, Colour, Pen
-from hexlos.pictures.view import Viewport, Window
+from hexlos.pictures.view import Viewport
 from hexlos.terrain import HexMap
 
 CONTOUR: Colour = (104, 62, 24)
@@ -28,22 +28,22 @@ _HEAVY = 5
 """Every fifth contour is heavier."""
 
 
-def inner_sides(hexmap: HexMap, window: Window) -> Ints:
-    """A row of two ids for each pair of the window's hexes that touch."""
-    return np.concatenate([_groups(hexmap, window, step) for step in _ONE_WAY])
+def inner_sides(hexmap: HexMap, view: Viewport) -> Ints:
+    """A row of two ids for each pair of the view's hexes that touch."""
+    return np.concatenate([_groups(hexmap, view, step) for step in _ONE_WAY])
 
 
-def _groups(hexmap: HexMap, window: Window, *steps: tuple[int, int]) -> Ints:
-    """Rows of an id and those at these axial steps from it, where the window has all the hexes."""
-    ids = window.ids.ravel()
+def _groups(hexmap: HexMap, view: Viewport, *steps: tuple[int, int]) -> Ints:
+    """Rows of an id and those at these axial steps from it, where the view has all the hexes."""
+    ids = view.ids.ravel()
     q, r = hexmap.grid.axial(ids)
     groups = np.stack([ids, *(hexmap.grid.id_at_axial(q + dq, r + dr) for dq, dr in steps)], axis=1)
-    return np.asarray(groups[(window.holds(groups) & hexmap.present[groups]).all(axis=1)])
+    return np.asarray(groups[(view.holds(groups) & hexmap.present[groups]).all(axis=1)])
 
 
 def side_lines(view: Viewport, sides: NDArray[Any], shortest: float = 0) -> Floats:
-    """The two ends of each of these sides that touches the view's window."""
-    sides = sides[view.window.holds(sides).any(axis=1)]
+    """The two ends of each of these sides that touches the view."""
+    sides = sides[view.holds(sides).any(axis=1)]
     a, b = view.centres(sides[:, 0]), view.centres(sides[:, 1])
     along = (b - a)[:, ::-1] * (1, -1) * max(CORNER_RADIUS, shortest / view.pitch) / 2
     return np.stack([(a + b) / 2 - along, (a + b) / 2 + along], axis=1)
@@ -102,7 +102,7 @@ class Contours:
 def _between_centres(hexmap: HexMap, view: Viewport, interval: int) -> tuple[Floats, Ints]:
     """Strokes across the triangles that join hexes' centres, and which contour each is of."""
     first, second, third = _ONE_WAY
-    corners = np.concatenate([_groups(hexmap, view.window, one, second) for one in (first, third)])
+    corners = np.concatenate([_groups(hexmap, view, one, second) for one in (first, third)])
     corners = np.take_along_axis(corners, hexmap.level[corners].argsort(axis=1), axis=1)
 
     bands = hexmap.level[corners].astype(np.int64) // interval

@@ -17,7 +17,7 @@ from hexlos.pictures.lettering import Font, printable
 from hexlos.pictures.pen import INK, Colour, Pen
 from hexlos.pictures.scenes import Colouring, MapScene
 from hexlos.pictures.sheet import sheet
-from hexlos.pictures.view import Viewport, Window
+from hexlos.pictures.view import Viewport
 from hexlos.terrain.fields import FIELDS
 
 _SAME: Colour = (226, 226, 222)
@@ -50,7 +50,7 @@ class DifferenceScene(MapScene):
         )
         ids = np.hstack([found.hexes, self._sides.flat, np.flatnonzero(found.gained + found.lost)])
         if len(ids):
-            self.window = Window.around(self.map.grid, ids, 2)
+            self.window = Viewport.around(self.map.grid, ids, 2)
 
     def colour(self, ids: Ints) -> Colouring:
         gained, lost = self._found.gained[ids], self._found.lost[ids]

@@ -13,7 +13,6 @@ from hexlos.pictures.legend import Entry
 from hexlos.pictures.lettering import Font, printable
 from hexlos.pictures.pen import INK, PAPER, Pen, Shades
 from hexlos.pictures.scenes import Colouring, MapScene
-from hexlos.pictures.view import Viewport
 
 LEAST_LABEL_SIZE = 9
 _BARE_MARGINS, _NUMBERED_MARGINS = np.full((2, 2), 6), np.array([(44, 26), (14, 10)])
@@ -54,8 +53,9 @@ class Drawing:
             size = min(size, pitch * _LABEL_ROOM / _widest_label(scene, font))
         self._label_size, self.labelled = int(size), size >= LEAST_LABEL_SIZE
         margins = _BARE_MARGINS if self.labelled else _NUMBERED_MARGINS
-        self.view = Viewport.fitting(scene.window, pitch).moved(*margins[0])
-        self.size: Floats = scene.window.extent * pitch + margins.sum(axis=0)
+        view = scene.window.scaled(pitch)
+        self.view = view.moved(*(margins[0] - view.bounds()[0]))
+        self.size: Floats = view.extent + margins.sum(axis=0)
         self._symbols_in_a_hex = min(int(pitch / _PITCH_OF_A_SYMBOL), _MOST_SYMBOLS)
 
     @classmethod
@@ -83,11 +83,11 @@ class Drawing:
             if len(shown) > _MOST_IN_KEY:
                 entries.append(legend.remark(f"and {len(shown) - _MOST_IN_KEY:,} more"))
         for name, places in scene.extras.items() if symbols else ():
-            if view.window.holds(places).any():
+            if view.holds(places).any():
                 entries.append(legend.swatch(name, symbol=name.split()[0]))
         entries += self._contours.key() if self._contours else []
         entries += legend.uneven_contours(scene.map, ids)
-        if view.window.holds(scene.map.walls.table[:, :2]).any():
+        if view.holds(scene.map.walls.table[:, :2]).any():
             entries.append(borders.wall_icon("wall", view.pitch))
         entries += marks.hindrance_key(view, scene.map) if scene.shows_hindrance else []
         entries += scene.mark_key(view, self.labelled)
@@ -98,7 +98,7 @@ class Drawing:
 
     def hexes_between(self, low: Floats, high: Floats) -> Ints:
         """Those that may show between these corners."""
-        ids = self.view.cropped(low, high).window.ids.ravel()
+        ids = self.view.cropped(low, high).ids.ravel()
         centres = self.view.centres(ids)
         reach = self.scene.map.grid.corners.max(axis=0) * self.view.pitch
         near = ((centres + reach > low) & (centres - reach < high)).all(axis=1)
@@ -108,7 +108,7 @@ class Drawing:
         """All of it, or at least what lies between the corners of `part`."""
         scene, hexmap = self.scene, self.scene.map
         view = self.view if part is None else self.view.cropped(*part)
-        ids = view.window.ids.ravel()
+        ids = view.ids.ravel()
         shades, present = self._shades[scene.window.places(ids)], hexmap.present[ids]
         pen.hexes(view, shades, present, float(view.pitch >= _LEAST_PITCH_FOR_EDGES))
         if self._contours:
@@ -195,7 +195,7 @@ class Drawing:
 
     @cached_property
     def _sides(self) -> Ints:
-        return borders.inner_sides(self.scene.map, self.view.window)
+        return borders.inner_sides(self.scene.map, self.view)
 
     @cached_property
     def _contours(self) -> borders.Contours | None:

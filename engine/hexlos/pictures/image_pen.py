@@ -106,7 +106,7 @@ class ImagePen(Pen):
         strip = max(1, _HEX_SAMPLES_AT_ONCE // (len(x) * fine))
         for top in range(first, last, strip) if right > left else ():
             y = top + (np.arange(-pad, min(strip, last - top) * fine + pad) + 0.5) / fine
-            places = view.places(x, y)
+            places = view.places_at(x, y)
             entries = places[pad:-pad, pad:-pad] % len(on_map)
             if edge:
                 entries = entries + _near_edges(places, pad) * len(on_map)

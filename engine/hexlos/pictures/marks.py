@@ -52,7 +52,7 @@ def draw_hindrance(pen: Pen, view: Viewport, hexmap: HexMap, ids: Ints) -> None:
 
 
 def hindrance_key(view: Viewport, hexmap: HexMap) -> list[Entry]:
-    if view.pitch < _LEAST_PITCH_FOR_DOTS or not hexmap.hindrance[view.window.ids].any():
+    if view.pitch < _LEAST_PITCH_FOR_DOTS or not hexmap.hindrance[view.ids].any():
         return []
     if view.pitch >= _LEAST_PITCH_FOR_BADGES:
         return [icon("points of hindrance", draw_badge)]
@@ -71,7 +71,7 @@ def mark_hexes(
 ) -> None:
     """A frame round a labelled hex, which leaves its level in sight. Any other gets a ring and
     a tag on this side, or a dot where so many would hide the map."""
-    shown = [hex_id for hex_id in ids if view.window.holds(hex_id)]
+    shown = [hex_id for hex_id in ids if view.holds(hex_id)]
     if labelled:
         _frame(pen, view, shown, INK)
     elif len(ids) > _MOST_TAGS:
@@ -94,7 +94,7 @@ def _frame(pen: Pen, view: Viewport, ids: list[int], colour: Colour) -> None:
 def mark_line(pen: Pen, view: Viewport, hexmap: HexMap, sight: Sight, labelled: bool) -> None:
     """Solid from the lower end, where the rule starts, and dashed from the blocker on."""
     a, b = hexmap.id(sight.lower), hexmap.id(sight.higher)
-    holds = view.window.holds
+    holds = view.holds
     if view.pitch >= _LEAST_PITCH_FOR_OUTLINES:
         crossed = [*filter(holds, [*(passed.id for passed in sight.line), a, b])]
         pen.lines(view.outlines(crossed), INK, max(1.7, view.pitch / 30))
@@ -142,7 +142,7 @@ def _tag(
 
 def number_edges(pen: Pen, view: Viewport) -> None:
     """Column numbers above the map, and row numbers to its left."""
-    grid, ids = view.window.grid, view.window.ids
+    grid, ids = view.grid, view.ids
     apart, (left, top) = spacings(grid.layout), view.bounds()[0]
     for axis, edge in enumerate((ids[0], ids[:, 0])):
         numbers = grid.numbers(edge)[axis]
@@ -161,7 +161,7 @@ def number_edges(pen: Pen, view: Viewport) -> None:
 def label_some(pen: Pen, view: Viewport, hexmap: HexMap) -> None:
     """For a map with labels of its own, where column and row numbers would mean little."""
     step = math.ceil(170 / view.pitch)
-    ids = view.window.ids
+    ids = view.ids
     some = ids[min(step, len(ids)) // 2 :: step, min(step, ids.shape[1]) // 2 :: step].ravel()
     for hex_id in some[hexmap.present[some]].tolist():
         there = pen.moved(*view.centres(hex_id))

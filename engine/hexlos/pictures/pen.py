@@ -133,7 +133,7 @@ class Pen(ABC):
 
     @abstractmethod
     def hexes(self, view: Viewport, shades: Shades, present: Mask, edge: float) -> None:
-        """The arrays follow the window's flat ids. `edge` is the width of the hexes' sides."""
+        """The arrays follow the view's flat ids. `edge` is the width of the hexes' sides."""
 
     def _at(self, points: ArrayLike) -> Floats:
         return np.asarray(points, np.float64) * self.scale + self._origin

@@ -27,7 +27,7 @@ from hexlos.pictures.printing.paper import MM, Paper
 from hexlos.pictures.printing.pdf import is_our_pdf, pdf_bytes
 from hexlos.pictures.printing.tiles import true_size
 from hexlos.pictures.sheet import LEAST_WIDTH, MOST_WIDTH, sheet
-from hexlos.pictures.view import Viewport, Window
+from hexlos.pictures.view import Viewport
 from hexlos.terrain import Hex, Hexes, HexMap
 
 _USUAL_RADIUS = 15
@@ -159,7 +159,7 @@ def render(
         if around is not None:
             radius = _USUAL_RADIUS if radius is None else radius
             reach = checks.whole(radius, "the radius", 0, MAX_NUMBER, QueryError)
-            scene.window = Window.around(hexmap.grid, np.array([hexmap.id(around)]), reach)
+            scene.window = Viewport.around(hexmap.grid, np.array([hexmap.id(around)]), reach)
         elif radius is not None:
             raise Conflict("`radius` needs a hex to be `around`")
         if pitch:

@@ -18,7 +18,7 @@ from hexlos.pictures.colours import VIRIDIS, Ramp
 from hexlos.pictures.legend import Column, Entry
 from hexlos.pictures.lettering import printable
 from hexlos.pictures.pen import INK, Colour, Pen, Shades
-from hexlos.pictures.view import Viewport, Window
+from hexlos.pictures.view import Viewport
 from hexlos.terrain import HexMap
 from hexlos.terrain.looks import MapLooks, map_looks
 
@@ -44,7 +44,9 @@ class MapScene:
 
     def __init__(self, source: HexMap | Queries) -> None:
         hexmap = source if isinstance(source, HexMap) else source.map
-        self.map, self.window, grid = hexmap, Window.whole(hexmap.grid), hexmap.grid
+        self.map, grid = hexmap, hexmap.grid
+        self.window = Viewport.whole(grid)
+        """The part of the map that is shown, at a pitch of 1."""
         self._placed = source.placed if isinstance(source, Queries) else lambda name: {}
         self.shows_hindrance = isinstance(source, HexMap) or bool(source.rules.hindrance_limit)
         """False under rules that ignore hindrance."""
@@ -88,7 +90,7 @@ class MapScene:
         marks.mark_hexes(pen, view, self.map, self.marked, labelled, (0, -1))
 
     def mark_key(self, view: Viewport, labelled: bool) -> list[Entry]:
-        if not view.window.holds(np.fromiter(self.marked, np.int64)).any():
+        if not view.holds(np.fromiter(self.marked, np.int64)).any():
             return []
         return [legend.icon(self.marked_as, marks.mark_icon(len(self.marked), labelled))]
 
@@ -134,16 +136,16 @@ class ViewshedScene(MapScene):
         return Colouring(shades, entries, np.where(counts > 0, on_seen * (most == 1), on_unseen))
 
 
-def _window(watch: Watch) -> Window:
+def _window(watch: Watch) -> Viewport:
     grid = watch.los.map.grid
     limit, area = captions.reach_of(watch.los, watch.max_range), np.flatnonzero(watch.area)
     unlimited = limit is None or not len(watch.ids)
-    reach = Window.whole(grid) if unlimited else Window.around(grid, watch.ids, limit or 0)
+    reach = Viewport.whole(grid) if unlimited else Viewport.around(grid, watch.ids, limit or 0)
     if (watch.within is None and watch.arc is None) or not len(area):
         return reach
     if watch.within is None:
         area = area[reach.holds(area)]
-    return Window.around(grid, np.append(watch.ids, area), 1)
+    return Viewport.around(grid, np.append(watch.ids, area), 1)
 
 
 class ExposureScene(MapScene):
@@ -183,7 +185,7 @@ class LineScene(MapScene):
         self.title = f"{' to '.join(names)}: {'clear' if sight else 'blocked'}"
         given = captions.conditions(los, heights)
         self.caption = f"Range {sight.range}. {printable(sight.verdict, 900)} {given}"
-        self.window = Window.around(self.map.grid, np.array(self.ends), max(3, sight.range // 8))
+        self.window = Viewport.around(self.map.grid, np.array(self.ends), max(3, sight.range // 8))
 
     def mark(self, pen: Pen, view: Viewport, labelled: bool) -> None:
         marks.mark_line(pen, view, self.map, self.sight, labelled)

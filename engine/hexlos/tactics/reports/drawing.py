@@ -135,7 +135,7 @@ class _TableTop:
         """Higher ground is darker."""
         hexmap, pitch = battlefield.los.map, battlefield.cm_per_hex * self.scale
         view = battlefield.view.cropped(self.low, self.high).moved(*-self.low).scaled(self.scale)
-        ids = view.window.ids.ravel()
+        ids = view.ids.ravel()
         if not (present := hexmap.present[ids]).any():
             return
         levels = hexmap.ground[ids]

@@ -11,7 +11,7 @@ from hexlos.checks import choice
 from hexlos.grid import NOWHERE
 from hexlos.grid.layout import Floats, Ints
 from hexlos.lookup.queries import Queries
-from hexlos.pictures.view import Viewport, Window
+from hexlos.pictures.view import Viewport
 from hexlos.tactics.records import Items, Real, Record, TacticsError, Text
 from hexlos.terrain.known import known, usual_spelling
 from hexlos.terrain.names import TERRAIN_HEIGHTS, or_blank
@@ -42,7 +42,7 @@ class Battlefield(Record):
     @property
     def view(self) -> Viewport:
         """The whole map, in the table's centimetres."""
-        return Viewport(Window.whole(self.los.map.grid), self.cm_per_hex, np.zeros(2))
+        return Viewport.whole(self.los.map.grid).scaled(self.cm_per_hex)
 
     def centre(self, hex_: str | int) -> tuple[float, float]:
         """Where a hex's centre lies on the table."""
@@ -72,7 +72,7 @@ class Battlefield(Record):
 
     def hexes(self, terrains: Iterable[str], low: Floats, high: Floats) -> list[tuple[str, Floats]]:
         """The terrain and the corners of each hex of these terrains near a box."""
-        terrain, near = self.los.map.terrain, self.view.cropped(low, high).window.ids
+        terrain, near = self.los.map.terrain, self.view.cropped(low, high).ids
         ids = self.holding(terrains, near[self.los.map.present[near]])
         if len(ids) > MAX_HEXES_IN_REACH:
             raise TacticsError(
