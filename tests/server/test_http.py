@@ -82,11 +82,11 @@ def test_a_body_of_no_stated_length_is_limited_too(server):
     assert server.send("POST", "/api/query", chunks).refusal == (413, "too-large")
 
 
-def test_a_client_that_leaves_mid_body_logs_nothing(ridge):
-    with serving(ridge.path) as server:
-        with server.connect() as connection:
-            connection.request("POST", "/api/query", b"{", {"Content-Length": "100"})
-        assert [server.get("/api/map").status for _ in range(5)] == [200] * 5
+def test_a_client_that_leaves_mid_body_logs_nothing(server):
+    """The fixture reads the log, once the server has ended."""
+    with server.connect() as connection:
+        connection.request("POST", "/api/query", b"{", {"Content-Length": "100"})
+    assert [server.get("/api/map").status for _ in range(5)] == [200] * 5
 
 
 def test_only_a_loopback_host_is_answered(server):
@@ -138,9 +138,17 @@ def test_a_slow_query_does_not_stall_the_others(ridge):
         assert not answered
 
 
+@pytest.fixture(scope="module")
+def following(tmp_path_factory):
+    """A server, and its file, which each test first replaces."""
+    hexlos.build(hills(seed=9), path := tmp_path_factory.mktemp("served") / "map.h5").close()
+    with serving(path) as server:
+        yield server, path
+
+
 @replaces_open_files
-def test_answers_follow_a_rebuild_without_a_gap(tmp_path):
-    path, expected = tmp_path / "map.h5", {}
+def test_answers_follow_a_rebuild_without_a_gap(following):
+    (server, path), expected = following, {}
 
     def rebuild(seed):
         with hexlos.build(hills(seed=seed, shape=(12 + seed, 19)), path) as los:
@@ -148,7 +156,8 @@ def test_answers_follow_a_rebuild_without_a_gap(tmp_path):
             return los.fingerprint
 
     rebuild(0)
-    with serving(path) as server, ThreadPoolExecutor(4) as pool:
+    assert server.get("/api/info").body["fingerprint"] in expected
+    with ThreadPoolExecutor(4) as pool:
         for seed in range(1, 4):
             during = [pool.submit(server.get, "/api/exposure") for _ in range(40)]
             newest = rebuild(seed)
@@ -158,37 +167,35 @@ def test_answers_follow_a_rebuild_without_a_gap(tmp_path):
 
 
 @replaces_open_files
-def test_new_terrain_names_change_the_checksum_and_not_the_fingerprint(tmp_path):
-    path, hexmap, headers = tmp_path / "map.h5", hills(), []
+def test_new_terrain_names_change_the_checksum_and_not_the_fingerprint(following):
+    (server, path), hexmap, headers = following, hills(), []
     fields = TerrainNames(("field",), np.zeros(hexmap.grid.size, np.uint16))
     hexlos.build(hexmap, path).close()
-    with serving(path) as server:
-        for terrain in (hexmap.terrain, fields, hexmap.terrain):
-            hexlos.update(path, dataclasses.replace(hexmap, terrain=terrain))
-            got = server.get("/api/hex?hex=03.00")
-            assert ("field" in str(got.body)) == (terrain is fields)
-            headers.append([got.headers[f"Hexlos-{name}"] for name in ("Fingerprint", "Checksum")])
+    for terrain in (hexmap.terrain, fields, hexmap.terrain):
+        hexlos.update(path, dataclasses.replace(hexmap, terrain=terrain))
+        got = server.get("/api/hex?hex=03.00")
+        assert ("field" in str(got.body)) == (terrain is fields)
+        headers.append([got.headers[f"Hexlos-{name}"] for name in ("Fingerprint", "Checksum")])
     fingerprints, checksums = zip(*headers, strict=True)
     assert len(set(fingerprints)) == 1
     assert checksums[0] == checksums[2] != checksums[1]
 
 
 @replaces_open_files
-def test_a_lost_or_spoilt_file(tmp_path):
-    path, junk = tmp_path / "map.h5", tmp_path / "junk"
+def test_a_lost_or_spoilt_file(following, tmp_path):
+    (server, path), junk = following, tmp_path / "junk"
     hexlos.build(hills(), path).close()
     whole = path.read_bytes()
-    with serving(path) as server:
-        before = server.get("/api/exposure")[:2]
-        path.unlink()
-        assert server.get("/api/exposure")[:2] == before
-        junk.write_bytes(b"not a map")
-        junk.replace(path)
-        assert server.get("/api/exposure")[:2] == before
-        path.write_bytes(whole)
-        assert server.get("/api/exposure")[:2] == before
-        path.write_bytes(whole[:100])
-        assert server.get("/api/exposure")[:2] == before
+    before = server.get("/api/exposure")[:2]
+    path.unlink()
+    assert server.get("/api/exposure")[:2] == before
+    junk.write_bytes(b"not a map")
+    junk.replace(path)
+    assert server.get("/api/exposure")[:2] == before
+    path.write_bytes(whole)
+    assert server.get("/api/exposure")[:2] == before
+    path.write_bytes(whole[:100])
+    assert server.get("/api/exposure")[:2] == before
 
 
 @replaces_open_files

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import shutil
 from collections import defaultdict
 from contextlib import ExitStack, contextmanager
 from urllib.parse import parse_qs, urlencode, urlsplit
@@ -21,6 +22,8 @@ OFFLINE = (
     "--disable-sync",
     "--disable-quic",
 )
+# No new compositor for each page, and no threads that optimise scripts which run once.
+QUICK_LOADS = ("--disable-features=RenderDocument,PaintHolding", "--js-flags=--single-threaded")
 # Otherwise Firefox starts a process for nearly every page.
 ONE_CONTENT_PROCESS = {
     "fission.autostart": False,
@@ -86,10 +89,10 @@ class Browsers:
                 firefox_user_prefs=ONE_CONTENT_PROCESS,
             )
         # The shell is the same engine, but spends nothing on tabs and toolbars.
-        program = tool(
-            "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "chrome"
-        )
-        return self._playwright.chromium.launch(executable_path=program, args=OFFLINE)
+        shell = shutil.which("chromium-headless-shell")
+        program = shell or tool("chromium", "chromium-browser", "google-chrome", "chrome")
+        flags = (*OFFLINE, *QUICK_LOADS) if shell else OFFLINE
+        return self._playwright.chromium.launch(executable_path=program, args=flags)
 
 
 @pytest.fixture(scope="module")

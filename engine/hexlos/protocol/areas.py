@@ -12,7 +12,6 @@ from hexlos.protocol import answers, limits
 from hexlos.protocol.answers import Answer
 from hexlos.protocol.deadline import Deadline, part
 from hexlos.protocol.fields import Fields, number, whole, with_id_keys
-from hexlos.protocol.refusals import require_at_most
 
 _COMMANDING_HEXES = 10
 _UNITS_AT_ONCE = 4
@@ -86,16 +85,8 @@ def commanding(request: Fields, deadline: Deadline) -> Answer:
 
 
 def _observers(request: Fields) -> Ints:
-    for key in with_id_keys("from"):
-        request.get(key, _require_few)
-    ids = request.ids("from", limits.LIST_ITEMS)
+    ids = request.ids("from", limits.LIST_ITEMS, most_listed=limits.OBSERVERS)
     return request.los.map.members(ids) if request.has("from_id") else ids
-
-
-def _require_few(observers: object, key: str) -> None:
-    """A zone counts as one, however large."""
-    if isinstance(observers, list):
-        require_at_most(len(observers), limits.OBSERVERS, f"hexes in {key}")
 
 
 def _asks_for_an_area(request: Fields) -> bool:

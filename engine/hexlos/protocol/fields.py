@@ -83,11 +83,14 @@ class Fields:
         given = self._given[self._key(name)]
         return isinstance(given, list) or names_a_zone(given, self.los.map.labels)
 
-    def ids(self, name: str, limit: int) -> Ints:
-        """The checked ids of one hex, a zone, or a list of them."""
+    def ids(self, name: str, limit: int, most_listed: int | None = None) -> Ints:
+        """The checked ids of one hex, a zone, or a list of them.
+
+        Against `most_listed`, a zone counts as one, however large.
+        """
         given = self._given[key := self._key(name)]
         hexes = given if isinstance(given, list) else [given]
-        require_at_most(len(hexes), limit, f"hexes in {key}")
+        require_at_most(len(hexes), most_listed or limit, f"hexes in {key}")
         kind = str if key == name else int
         for wrong in (hex_ for hex_ in hexes if type(hex_) is not kind):
             _one_hex(key, wrong)  # raises
