@@ -53,23 +53,34 @@ def assert_built(path):
 
 
 def test_each_worker_gets_the_map_once_even_if_idle_copies_are_dropped(client, tmp_path):
-    def drop_idle_copies(done, total):
-        client.amm.run_once()
-        time.sleep(0.01)
+    def of_the_map(keys):
+        return [key for key in keys if str(key).startswith("hexlos-map")]
 
+    def transfers(dask_worker):
+        return sum(len(of_the_map(each["keys"])) for each in dask_worker.transfer_incoming_log)
+
+    def drop_idle_copies(done, total):
+        # Not before each worker has used its copy, and the batches then under way are back: the
+        # copy could go between a worker's asking for the map and the batch that answers it.
+        settled.append(any(settled) or all(client.run(lambda: bool(cluster._prepared)).values()))
+        if sum(settled) > 6:
+            client.amm.run_once()
+            holders = client.who_has()
+            copies.extend(len(holders[key]) for key in of_the_map(holders))
+        else:
+            time.sleep(0.02)
+
+    settled, copies = [], []
+    client.amm.stop()
+    client.run(lambda: cluster._prepared.clear())
+    client.run(lambda hexmap: hexlos.build(hexmap).close(), LARGE)  # so that neither starts late
+    before = client.run(transfers)
     hexlos.build(LARGE, tmp_path / "map.h5", executor=client, progress=drop_idle_copies).close()
     assert_built(tmp_path / "map.h5")
-    # One worker has it from the scheduler, and the other from that one. The first fetches it back
-    # if its copy was dropped before it had asked for it.
-    received = client.run(
-        lambda dask_worker: [
-            key
-            for transfer in dask_worker.transfer_incoming_log
-            for key in transfer["keys"]
-            if str(key).startswith("hexlos-map")
-        ]
-    )
-    assert sorted(map(len, received.values())) in ([0, 1], [1, 1])
+    # One worker has it from the scheduler, and the other from that one.
+    received = [count - before[worker] for worker, count in client.run(transfers).items()]
+    assert sorted(received) == [0, 1]
+    assert 1 in copies[:-6]  # a copy was dropped while batches were still to be sent
 
 
 def test_heights_woods_and_walls_on_the_cluster(client, tmp_path):

@@ -59,10 +59,18 @@ def signal_at(moment, number, job, path):
 
 
 @pytest.mark.parametrize("name", ["SIGKILL", "SIGINT"])
-@pytest.mark.parametrize("job", JOBS.values(), ids=JOBS)
-def test_a_signal_at_any_moment(job, name, earlier, long_build):
+@pytest.mark.parametrize("kind", JOBS)
+def test_a_signal_at_any_moment(kind, name, earlier, long_build):
+    def job(path, **options):
+        if kind == "build":
+            hexlos.build(edited, path, **options).close()
+        else:
+            hexlos.update(path, edited, **options)
+
     forking()
-    old, new, calls, outcomes = built(hills(1)), built(EDITED), itertools.count(), set()
+    edited = hills(1, side=24).replace(obstacle={100: 9})  # more batches would only repeat moments
+    old, new, calls, outcomes = built(hills(1, side=24)), built(edited), itertools.count(), set()
+    earlier.write_bytes(old)
     job(earlier)  # loads the kernel, which opens files too
     earlier.write_bytes(old)
     watch_disk_calls(job, earlier, calls.__next__)

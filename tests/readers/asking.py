@@ -27,6 +27,7 @@ The drivers only make the calls: what to ask, and what is right, is in Python, o
     set A FIELDS...              ok: level, crest, obstacle, hindrance, smoke's levels and points,
                                  opaque, enemy and friendly
     set_wall A B LEVELS, mark    ok
+    churn_wall A B N             ok; N changes of that wall, to 1 and 2 levels in turn
     undo N                       ok, to the Nth mark since the file was opened, from 0
     copy PATH|OVER               ok; writes one file over another, as `cp` does
 """

@@ -59,15 +59,15 @@ def test_a_copy_has_the_marks_made_so_far(ask, fields):
 
 
 def test_a_refused_change_takes_no_room_in_a_full_log(cpp, fields):
-    changes = ["set_wall 1 2 1", "set_wall 1 2 2"] * 2**18
-    requests = [f"open {fields[0]}", "live", "mark", *changes[1:], "set_wall 1 2 16001", "undo 0"]
-    assert cpp(requests)[-2:] == [BAD_VALUE, "ok"]
+    changes = f"churn_wall 1 2 {2**19 - 1}"
+    requests = [f"open {fields[0]}", "live", "mark", changes, "set_wall 1 2 16001", "undo 0"]
+    assert cpp(requests)[-3:] == ["ok", BAD_VALUE, "ok"]
 
 
 def test_a_long_game_forgets_only_its_oldest_marks(ask, fields):
-    changes = ["set_wall 1 2 1", "set_wall 1 2 2"] * (2**17 - 1)
-    requests = [f"open {fields[0]}", "live", "mark", *changes, "set_wall 1 2 7", *changes[:4]]
-    requests += ["set_wall 1 2 5", "mark", *changes, "undo 0", "undo 1", "wall 1 2"]
+    changes = f"churn_wall 1 2 {2**18 - 2}"
+    requests = [f"open {fields[0]}", "live", "mark", changes, "set_wall 1 2 7", "churn_wall 1 2 4"]
+    requests += ["set_wall 1 2 5", "mark", changes, "undo 0", "undo 1", "wall 1 2"]
     assert ask(requests)[-3:] == ["no such mark", "ok", "5"]
 
 

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import hexlos
 import hexlos.jit
+from hexlos.lookup import verification
 from hexlos.matrix import packed
 from hexlos.matrix.packed import TILE_RECORD
 from tests.store.forgery import (
@@ -32,6 +33,23 @@ EXTREMES = (0, 1, 2, 7, 255, 2**26, 2**31 - 1, 2**31, 2**32 - 1)
 each_version = pytest.mark.parametrize("version", [1, 2])
 TIERS = {1: "sight/0/tiles", 2: "sight/tiers"}
 BLOCKS = {1: "sight/0/blocks", 2: "sight/words"}
+
+
+@pytest.fixture(scope="module", autouse=True)
+def lines_worked_once():
+    """Most forgeries leave the map alone, and `verify` would work the same lines for each."""
+    work, known = verification.line_is_clear, {}
+
+    def line_is_clear(contents, *line):
+        hexmap = contents.hexmap
+        key = contents.fingerprint, hexmap.hex_size, hexmap.level_height, line
+        if key not in known:
+            known[key] = work(contents, *line)
+        return known[key]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(verification, "line_is_clear", line_is_clear)
+        yield
 
 
 def edit_a_corner(path):

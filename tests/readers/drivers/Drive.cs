@@ -106,6 +106,8 @@ static class Drive
         if (op == "mark") marks.Add(game.Mark());
         if (op == "undo") game.Undo(marks[n[0]]);
         if (op == "set_wall") game.SetWall(n[0], n[1], n[2]);
+        if (op == "churn_wall")
+            for (int i = 0; i < n[2]; i++) game.SetWall(n[0], n[1], 1 + i % 2);
         if (op != "set") return;
         game.Set(n[0], n[1], n[2] > 0, n[3], n[4], n[5], n[6], n[7] > 0, n[8] > 0, n[9] > 0);
     }

@@ -104,6 +104,9 @@ public final class Drive {
         if (op.equals("mark")) marks.add(game.mark());
         if (op.equals("undo")) game.undo(marks.get(n[0]));
         if (op.equals("set_wall")) game.setWall(n[0], n[1], n[2]);
+        if (op.equals("churn_wall")) {
+            for (int i = 0; i < n[2]; i++) game.setWall(n[0], n[1], 1 + i % 2);
+        }
         if (!op.equals("set")) return;
         LineOfSight.Hex hex = new LineOfSight.Hex();
         hex.level = n[1];

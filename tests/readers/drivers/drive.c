@@ -148,6 +148,13 @@ static int set(const int *n) {
     return hexlos_set(&los, n[0], &hex);
 }
 
+static int churn_wall(const int *n) {
+    int error = HEXLOS_OK;
+    for (int i = 0; i < n[2] && error >= 0; i++)
+        error = hexlos_set_wall(&los, n[0], n[1], 1 + i % 2);
+    return error;
+}
+
 static void put_answer(const char *op, const char *rest) {
     int n[64] = {0};
     size_t count = 0;
@@ -168,6 +175,7 @@ static void put_answer(const char *op, const char *rest) {
     else if (IS("live")) put_done(start_game());
     else if (IS("set")) put_done(set(n));
     else if (IS("set_wall")) put_done(hexlos_set_wall(&los, n[0], n[1], n[2]));
+    else if (IS("churn_wall")) put_done(churn_wall(n));
     else if (IS("mark")) put_done(marks[mark_count++] = hexlos_mark(&los));
     else if (IS("undo")) put_done(hexlos_undo(&los, marks[n[0]]));
     else put_seen(op, n, count);

@@ -93,6 +93,9 @@ export async function answerAll(requests, openers, copy) {
     live: () => void (los = los.live()),
     set: (n) => set(los, ...n),
     set_wall: (n) => los.setWall(...n),
+    churn_wall: ([a, b, times]) => {
+      for (let i = 0; i < times; i++) los.setWall(a, b, 1 + (i % 2));
+    },
     mark: () => void marks.push(los.mark()),
     undo: (n) => los.undo(marks[n[0]]),
   };
