@@ -27,7 +27,7 @@ from hexlos.kernel.live.changes import make_mark, set_field, undo_to
 from hexlos.kernel.live.handle import Handle, Parts
 from hexlos.kernel.live.stored import StoredBits, layer_of, stored_bit
 from hexlos.kernel.simd import signed
-from hexlos.kernel.walk import cells, landscape
+from hexlos.kernel.walk import landscape
 from hexlos.kernel.walk.lines import points_between
 from hexlos.kernel.walk.sightline import BLOCKED
 from hexlos.limits import MAX_ABOVE_GROUND, MAX_HEIGHT, MAX_POINTS
@@ -131,7 +131,7 @@ def distance(compiled: Handle, a: int, b: int) -> int:
     """The range between two positions, holes included. For an id off the map it is 2**31 - 1."""
     if not _on_grid(compiled.parts.matrix, a, b):
         return _BEYOND_ANY_RANGE
-    return cells.distance(compiled.parts.live.land, a, b)
+    return landscape.hex_range(compiled.parts.live.land.places, a, b)
 
 
 @_compile

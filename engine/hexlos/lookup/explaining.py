@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from hexlos.grid import NOWHERE, Ints, line_offsets
 from hexlos.limits import MAX_HEIGHT
+from hexlos.lookup.changeable import PLACED
 from hexlos.lookup.heights import too_high
 from hexlos.rules import LineWall, Rules, Sight
 from hexlos.rules.plain import Crossing, End, Judge, Passed, Step
@@ -18,8 +19,6 @@ from hexlos.terrain import NO_GROUND, FineGround, HexMap
 
 if TYPE_CHECKING:
     from hexlos.lookup.live_map import LiveMap
-
-_IN_PLAY = ("smoke_levels", "smoke_points", "opaque", "enemy", "friendly")
 
 
 class _Standing(NamedTuple):
@@ -119,11 +118,11 @@ def _passed(now: _Standing, rules: Rules, low: int, ids: Ints, levels: Ints) -> 
     runs, cover = hexmap.grid.distance(np.array(low), ids), crests + now.get("obstacle", ids)
     columns = (values.tolist() for values in (ids, runs, levels, cover, levels + cover))
     line: list[Passed | None] = list(map(Passed, hexmap.labels.many(ids), *columns))
-    extras = np.zeros((1 + len(_IN_PLAY), len(ids)), np.int64)
+    extras = np.zeros((1 + len(PLACED), len(ids)), np.int64)
     if rules.hindrance_limit:
         extras[0] = now.get("hindrance", ids)
     if now.changes:
-        extras[1:] = [now.changes.get(name, ids) for name in _IN_PLAY]
+        extras[1:] = [now.changes.get(name, ids) for name in PLACED]
     for at in np.flatnonzero(extras.any(axis=0)).tolist():
         points, smoke_levels, smoke_points, opaque, enemy, friendly = extras[:, at].tolist()
         passed: Any = line[at]

@@ -59,5 +59,5 @@ def require_taller_blocks(test: BlockTest) -> None:
 
 def ranges_and_runs(distances: Ints) -> tuple[Ints, Ints]:
     """Each of some ascending distances as a range, with each shorter one as a run."""
-    longer, shorter = np.tril_indices(len(distances), -1)
+    longer, shorter = np.tri(len(distances), k=-1, dtype=np.bool_).nonzero()
     return distances[longer], distances[shorter]

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numba import uint64, uintp
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from hexlos.grid import Ints
@@ -49,11 +48,12 @@ from hexlos.kernel.walk.landscape import wall_tops
 from hexlos.matrix.tiling import PLACES, SIDE
 from hexlos.rules import Rules
 from hexlos.rules.allowance import ranges_and_runs
-from hexlos.rules.tables import UNREACHABLE, SlopeTable
+from hexlos.rules.tables import SlopeTable
 from hexlos.terrain import HexMap
 
 _TALLEST = 255
 """Heights run from 1, the lowest end, to this. A hole is at 0."""
+MOST_RELIEF = _TALLEST - 2
 _MOST_TILED_BYTES = 1 << 27
 _MOST_TABLE_BYTES = 1 << 26
 _CASES_A_LINE = 8
@@ -118,18 +118,16 @@ def relief(hexmap: HexMap, rules: Rules) -> int:
     return highest - int(ground.min()) - rules.eye
 
 
-def fits_table(hexmap: HexMap, rules: Rules) -> bool:
-    return relief(hexmap, rules) + 1 < _TALLEST
-
-
 class TabledWalk:
     """Lines that the table cannot hold, by their length or the relief, are walked one by one."""
 
     def __init__(self, hexmap: HexMap, rules: Rules, table: SlopeTable) -> None:
         planes = make_planes(hexmap, rules, margin=2 * SIDE)
         things = make_obstacles(planes, hexmap, rules, np.uint8)
-        width = min(relief(hexmap, rules), _TALLEST) // LOOKUP_WIDTH * LOOKUP_WIDTH + LOOKUP_WIDTH
-        reach = min(planes.reach, _longest_tabled(planes, hexmap, rules, width))
+        tallest = relief(hexmap, rules)
+        width = min(tallest, _TALLEST) // LOOKUP_WIDTH * LOOKUP_WIDTH + LOOKUP_WIDTH
+        reach = _longest_tabled(planes, hexmap, rules, width) if tallest <= MOST_RELIEF else 1
+        reach = min(planes.reach, reach)
         lowest = int(hexmap.ground[hexmap.present].min()) + rules.eye
         self._singles = SingleLines(planes, hexmap, rules, table, reach)
         arrays = [_narrowed(planes.heights, lowest), _narrowed(things.tops, lowest), things.points]
@@ -159,8 +157,6 @@ class TabledWalk:
 
 def _longest_tabled(planes: Planes, hexmap: HexMap, rules: Rules, width: int) -> int:
     """The range up to which a table fits in memory, and saves more time than it takes."""
-    if not fits_table(hexmap, rules):
-        return 1
     rows = _MOST_TABLE_BYTES // width
     if rules.rule_set.tests:
         units = hexmap.hex_count * planes.layers
@@ -177,11 +173,13 @@ def _narrowed(heights: NDArray[np.int16], lowest: int) -> NDArray[np.uint8]:
 
 def _as_tiles(planes: Planes, values: NDArray[Any]) -> NDArray[Any]:
     """At each address the whole tile there, so that it takes one load in place of eight."""
-    starts = [row_start(planes, row) for row in range(SIDE)]
-    rows = sliding_window_view(np.pad(values, (0, starts[-1] + SIDE)), SIDE)
+    starts, row = [row_start(planes, y) for y in range(SIDE)], f"V{SIDE * values.itemsize}"
+    padded = np.concatenate([values, np.zeros(starts[-1] + SIDE, values.dtype)])
+    # As single items, rows are copied several times as fast.
+    rows = np.ndarray(len(padded) - SIDE, row, padded, strides=(values.itemsize,))
     tiles = aligned(len(values) * PLACES, values.dtype).reshape(-1, SIDE, SIDE)
-    for row, start in enumerate(starts):
-        tiles[:, row] = rows[start : start + len(values)]
+    for y, start in enumerate(starts):
+        tiles.view(row)[:, y, 0] = rows[start : start + len(values)]
     return tiles
 
 
@@ -191,8 +189,9 @@ def _allowed_by_slopes(table: SlopeTable, reach: int, width: int) -> NDArray[np.
         return np.stack([(runs * climb // spans).astype(np.uint8) for climb in climbs], axis=1)
     need = table.need[np.minimum(np.arange(reach + 1), len(table.need) - 1)]
     steeper = np.array([row.searchsorted(climbs, "right") for row in need], np.int16)
-    allowed = np.pad(need, ((0, 0), (0, 1)), constant_values=UNREACHABLE) - 1
-    return np.minimum(allowed, _TALLEST).astype(np.uint8)[runs[:, None], steeper[spans]]  # type: ignore[no-any-return]
+    allowed = np.full((len(need), need.shape[1] + 1), _TALLEST, np.uint8)
+    allowed[:, :-1] = np.minimum(need - 1, _TALLEST)
+    return allowed[runs[:, None], steeper[spans]]
 
 
 @inlined

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from hexlos.grid import NOWHERE
 from hexlos.kernel.compiler import inlined
 from hexlos.kernel.peaks.ground import AXES, PEAK_COL, PEAK_ROW, Peaks
-from hexlos.kernel.peaks.line import hex_range, least_slope
+from hexlos.kernel.peaks.line import least_slope
 from hexlos.kernel.simd import signed
+from hexlos.kernel.walk.landscape import hex_range
 from hexlos.matrix.tiling import PLACES, Tiling
 from hexlos.rules import Rules
 from hexlos.rules.tables import UNREACHABLE

@@ -10,7 +10,7 @@ from hexlos.rules import Rules
 from hexlos.rules.tables import UNREACHABLE, SlopeTable
 from hexlos.terrain import NO_GROUND, HexMap
 
-Q, R, PEAK_ROW, PEAK_COL = 0, 1, 3, 4
+PEAK_ROW, PEAK_COL = 3, 4
 AXES = 3
 SUMMIT = 2 * AXES
 STRETCH = 8

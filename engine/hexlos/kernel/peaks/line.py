@@ -11,9 +11,9 @@ from numba import uintp
 from numpy.typing import NDArray
 
 from hexlos.kernel.compiler import inlined, not_inlined
-from hexlos.kernel.peaks.ground import AXES, PEAK_COL, PEAK_ROW, STRETCH, SUMMIT, Peaks, Q, R
+from hexlos.kernel.peaks.ground import AXES, PEAK_COL, PEAK_ROW, STRETCH, SUMMIT, Peaks
 from hexlos.kernel.simd import signed
-from hexlos.kernel.walk.landscape import Landscape
+from hexlos.kernel.walk.landscape import Landscape, hex_range
 from hexlos.kernel.walk.lines import points_between
 from hexlos.kernel.walk.sightline import BLOCKED
 from hexlos.limits import MAX_FINE_CELLS
@@ -43,13 +43,6 @@ class _Line(NamedTuple):
     sideways: int
     drift: int
     """How far a step goes sideways, in fixed point."""
-
-
-@inlined
-def hex_range(hexes: NDArray[np.int32], a: int, b: int) -> int:
-    dq = hexes[uintp(b), Q] - hexes[uintp(a), Q]
-    dr = hexes[uintp(b), R] - hexes[uintp(a), R]
-    return (abs(dq) + abs(dr) + abs(dq + dr)) >> 1  # type: ignore[no-any-return]
 
 
 @inlined

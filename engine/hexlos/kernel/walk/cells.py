@@ -16,21 +16,13 @@ from hexlos.kernel.walk.landscape import (
     LEVEL,
     Cells,
     Landscape,
-    Q,
-    R,
+    hex_range,
 )
 from hexlos.kernel.walk.sightline import BLOCKED, Sightline, judge_hex
 from hexlos.terrain import NO_GROUND
 
 Heading = tuple[int, int, int, int]
 """A line's extent down and across, and the steps between cells in those directions."""
-
-
-@inlined
-def distance(land: Landscape, a: int, b: int) -> int:
-    dq = land.places[uintp(b), Q] - land.places[uintp(a), Q]
-    dr = land.places[uintp(b), R] - land.places[uintp(a), R]
-    return max(abs(dq), abs(dr), abs(dq + dr))  # type: ignore[no-any-return]
 
 
 @inlined
@@ -80,7 +72,7 @@ def walk_cells(land: Landscape, cells: Cells, line: Sightline, low: int, high: i
         address = signed(land.places[uintp(owner), ADDRESS])
         unit = land.fields[uintp(address), ENEMY] | land.fields[uintp(address), FRIENDLY]
         solid, _ = judge_hex(
-            land, line, address, level, distance(land, low, owner), line.low + line.climb
+            land, line, address, level, hex_range(land.places, low, owner), line.low + line.climb
         )
         if solid or (unit and line.span <= land.rule.units_reach):
             return BLOCKED

@@ -131,6 +131,14 @@ def wall_field(one: int, other: int, stride: int) -> tuple[int, int]:
 
 
 @inlined
+def hex_range(places: NDArray[np.int32], a: int, b: int) -> int:
+    """From any table, by id, whose columns start with Q and R."""
+    dq = places[uintp(b), Q] - places[uintp(a), Q]
+    dr = places[uintp(b), R] - places[uintp(a), R]
+    return (abs(dq) + abs(dr) + abs(dq + dr)) >> 1  # type: ignore[no-any-return]
+
+
+@inlined
 def ground_at(land: Landscape, address: int) -> int:
     return land.fields[uintp(address), LEVEL] + land.fields[uintp(address), CREST]  # type: ignore[no-any-return]
 

@@ -5,9 +5,9 @@ from numba import uintp
 from hexlos.kernel.compiler import inlined, kernel
 from hexlos.kernel.references import by_reference
 from hexlos.kernel.simd import signed
-from hexlos.kernel.walk.cells import distance, walk_cells
+from hexlos.kernel.walk.cells import walk_cells
 from hexlos.kernel.walk.centres import make_course, walk_centres
-from hexlos.kernel.walk.landscape import ADDRESS, Cells, Landscape, Q, R, ground_at
+from hexlos.kernel.walk.landscape import ADDRESS, Cells, Landscape, Q, R, ground_at, hex_range
 from hexlos.kernel.walk.sightline import BLOCKED, Sightline, make_sightline
 
 
@@ -30,7 +30,7 @@ def _walk_upward(land: Landscape, cells: Cells | None, line: Sightline, low: int
 def points_between(land: Landscape, a: int, b: int, a_end: int, b_end: int) -> int:
     """The hindrance between two hexes whose ends are at these heights, or BLOCKED."""
     land = by_reference(land)
-    span = distance(land, a, b)
+    span = hex_range(land.places, a, b)
     if span <= 1 or span > land.rule.reach:
         return 0 if span <= 1 else BLOCKED
     low, high = (a, b) if a_end <= b_end else (b, a)
