@@ -26,6 +26,7 @@ WINDOWS, ARM = FOLDER / "windows", FOLDER / "arm"
 class Platform:
     folder: Path
     conda: list[str]  # what micromamba is asked for, beside Python
+    packages: list[str]  # what pip is asked for, beside hexlos
     wheel_tags: list[str]
     site_packages: str
     first: list[list[str]]  # commands to run once
@@ -50,8 +51,7 @@ class Platform:
         install += ["--only-binary=:all:", "--python-version=3.11"]
         install += [f"--platform={tag}" for tag in self.wheel_tags]
         install += [f"--target={prefix / self.site_packages}"]
-        # pip reads markers for the host, so it would leave out what only Windows needs.
-        self.run(*install, ".[test]", "colorama", "tzdata", check=True)
+        self.run(*install, ".[test]", *self.packages, check=True)
         for command in self.first:
             self.run(*command, check=True)
         done.write_bytes(wanted)
@@ -64,6 +64,9 @@ PLATFORMS = {
     "windows": Platform(
         WINDOWS,
         conda=["--platform=win-64"],
+        # pip reads markers for the host, so it would leave out what only Windows needs. And a
+        # later pydantic needs bcryptprimitives.dll, which Wine 8 lacks.
+        packages=["colorama", "tzdata", "pydantic<2.8"],
         wheel_tags=["win_amd64"],
         site_packages="Lib/site-packages",
         first=[["wineboot", "--init"], ["wine", "winecfg", "-v", "win10"]],
@@ -81,6 +84,7 @@ PLATFORMS = {
     "arm": Platform(
         ARM,
         conda=["--platform=linux-aarch64", "sysroot_linux-aarch64=2.28", "libstdcxx"],
+        packages=[],
         wheel_tags=[f"manylinux{glibc}_aarch64" for glibc in ("_2_28", "_2_27", "_2_26", "2014")],
         site_packages="lib/python3.11/site-packages",
         first=[],

@@ -38,9 +38,9 @@ BLOCKS = {1: "sight/0/blocks", 2: "sight/words"}
 @pytest.fixture(scope="module", autouse=True)
 def lines_worked_once():
     """Most forgeries leave the map alone, and `verify` would work the same lines for each."""
-    work, known = verification.line_is_clear, {}
+    work, known = verification.explain_line, {}
 
-    def line_is_clear(contents, *line):
+    def explain_line(contents, *line):
         hexmap = contents.hexmap
         key = contents.fingerprint, hexmap.hex_size, hexmap.level_height, line
         if key not in known:
@@ -48,7 +48,7 @@ def lines_worked_once():
         return known[key]
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(verification, "line_is_clear", line_is_clear)
+        patch.setattr(verification, "explain_line", explain_line)
         yield
 
 

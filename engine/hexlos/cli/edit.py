@@ -9,11 +9,13 @@ import click
 
 import hexlos
 from hexlos.cli.grouped_help import GroupedCommand
+from hexlos.cli.loading import parted
 from hexlos.cli.map_options import map_options
 from hexlos.cli.output import json_option, report
-from hexlos.cli.rule_options import rule_options, take_rule_flags
+from hexlos.cli.rule_options import rule_options
 from hexlos.cli.serve import port_option
 from hexlos.errors import needing_packages
+from hexlos.rules.files import changed_rules
 
 
 @click.command("edit", cls=GroupedCommand)
@@ -41,8 +43,8 @@ def command(
         from hexlos.editor.underlay import read_underlay
         from hexlos.server.listening import serve
 
-    rules_over = take_rule_flags(options)
-    draft = Draft(source, options, rules_over)
+    options, rule_flags = parted(options)
+    draft = Draft(source, options, lambda rules: changed_rules(rules, rule_flags))
     editor = Editor(draft, read_underlay(underlay) if underlay else None)
     for warning in draft.warnings:
         warnings.warn(f"{source}: {warning}", hexlos.MapWarning, stacklevel=1)

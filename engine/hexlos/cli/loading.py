@@ -21,7 +21,7 @@ from hexlos.terrain.names import or_blank
 
 def load_map(sources: Sequence[str], flags: Mapping[str, Any]) -> HexMap:
     """A map or a built file's, under the rule flags. A built file takes no map flags."""
-    options, rule_flags = _parted(flags)
+    options, rule_flags = parted(flags)
     if is_built(sources, options):
         with hexlos.open(sources[0]) as los:
             return with_rule_flags(los.map, rule_flags)
@@ -31,7 +31,7 @@ def load_map(sources: Sequence[str], flags: Mapping[str, Any]) -> HexMap:
 
 def load_map_again(file: str, sources: Sequence[str], flags: Mapping[str, Any]) -> HexMap:
     """The map as the build of `file` would load it now, with these flags over that build's."""
-    options, rule_flags = _parted(flags)
+    options, rule_flags = parted(flags)
     with hexlos.open(file) as los:
         built = los.map
 
@@ -72,7 +72,7 @@ def _signs_of_options(built: HexMap, hexmap: HexMap) -> Iterator[tuple[str, str]
             yield "terrain", sign.format(name, *was.traits(name), *now.traits(name))
 
 
-def _parted(flags: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+def parted(flags: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     """The map options that are given, and the rule flags."""
     given = {name: value for name, value in flags.items() if value is not None}
     options = {name: value for name, value in given.items() if name in OPTIONS}

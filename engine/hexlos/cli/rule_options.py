@@ -1,15 +1,12 @@
 """The flags that choose the rules, made from the fields of `Rules`."""
 
-from collections.abc import Callable
 from dataclasses import fields
-from typing import Any
 
 import click
 
 from hexlos.cli.map_options import Command
 from hexlos.cli.output import flag_for
 from hexlos.rules import Rules
-from hexlos.rules.files import changed_rules
 
 _FLAGS = [rule for rule in fields(Rules) if rule.metadata]
 
@@ -31,10 +28,3 @@ def rule_options(command: Command) -> Command:
             settings["help"] += f"  [default: {default}]"
         command = click.option(flag, rule.name, default=None, **settings)(command)
     return command
-
-
-def take_rule_flags(options: dict[str, Any]) -> Callable[[Rules | None], Rules]:
-    """Removes the rule flags from `options`. The result lays them over a scenario's rules."""
-    flags = {rule.name: options.pop(rule.name) for rule in _FLAGS}
-    given = {name: value for name, value in flags.items() if value is not None}
-    return lambda rules: changed_rules(rules, given)

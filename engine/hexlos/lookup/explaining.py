@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterator, Sequence
-from itertools import pairwise, permutations
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -50,36 +50,6 @@ def explain_line(
     contents: Contents, a: int, b: int, heights: tuple[int, int], changes: "LiveMap | None" = None
 ) -> Sight:
     """Works the rule for two checked ids. It reads nothing from the matrix."""
-    hexmap, looks = contents.hexmap, _looks(contents, changes, a, b, heights)
-    look = next(looks)
-    sight = look.judge.look(look.steps, look.crossings)
-    if sight.clear and (other := next(looks, None)):
-        back = other.judge.look(other.steps, other.crossings)
-        if not back.clear or back.hindrance > sight.hindrance:
-            look, sight = other, back
-    if contents.rules.sightline != "peak" and all(map(all, look.steps)):
-        return sight  # the walk met no hole
-    holes = tuple(map(hexmap.labels.label, holes_between(hexmap, *look.ends)))
-    return dataclasses.replace(sight, holes=holes) if holes else sight
-
-
-def line_is_clear(contents: Contents, a: int, b: int, heights: tuple[int, int]) -> bool:
-    """`explain_line(...).clear` on the bare map, without the cost of showing the working."""
-    looks = _looks(contents, None, a, b, heights)
-    return all(look.judge.is_clear(look.steps, look.crossings) for look in looks)
-
-
-class _Look(NamedTuple):
-    judge: Judge
-    ends: tuple[int, int]
-    steps: Sequence[Step]
-    crossings: Sequence[Crossing]
-
-
-def _looks(
-    contents: Contents, changes: "LiveMap | None", a: int, b: int, heights: tuple[int, int]
-) -> Iterator[_Look]:
-    """The line from its lower end; between level ends, from each."""
     hexmap, rules = contents.hexmap, contents.rules
     now, has_walls = _Standing(hexmap, changes), changes.may_have_walls if changes else hexmap.walls
     if changes and changes.reach:
@@ -89,14 +59,26 @@ def _looks(
         (i, End(hexmap.labels.label(i), now.ground(i) + rules.eye + height, height))
         for i, height in zip((a, b), heights, strict=True)
     ]
-    if max(end.height for _, end in ends) > MAX_HEIGHT:
+    (low, lower), (high, higher) = sorted(ends, key=lambda end: end[1].height)
+    if higher.height > MAX_HEIGHT:
         raise too_high()
     gradient, span = hexmap.level_height / hexmap.hex_size, hexmap.grid.distance(a, b)
-    for (low, lower), (high, higher) in permutations(ends):
-        if lower.height <= higher.height:
-            judge = Judge(rules, contents.table, gradient, lower, higher, span)
-            crossings = list(_crossings(now, low, high)) if has_walls else []
-            yield _Look(judge, (low, high), _steps(now, rules, low, high), crossings)
+
+    def look(start: int, stop: int, near: End, far: End) -> Sight:
+        steps = _steps(now, rules, start, stop)
+        crossings = list(_crossings(now, start, stop)) if has_walls else []
+        sight = Judge(rules, contents.table, gradient, near, far, span).look(steps, crossings)
+        if rules.sightline != "peak" and all(map(all, steps)):
+            return sight  # the walk met no hole
+        holes = tuple(map(hexmap.labels.label, holes_between(hexmap, start, stop)))
+        return dataclasses.replace(sight, holes=holes) if holes else sight
+
+    sight = look(low, high, lower, higher)
+    if sight.clear and lower.height == higher.height:
+        back = look(high, low, higher, lower)
+        if not back.clear or back.hindrance > sight.hindrance:
+            return back
+    return sight
 
 
 def _steps(now: _Standing, rules: Rules, low: int, high: int) -> Sequence[Step]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from hexlos.checks import listed
 from hexlos.errors import StaleFile
-from hexlos.lookup.explaining import line_is_clear
+from hexlos.lookup.explaining import explain_line
 from hexlos.lookup.line_of_sight import LineOfSight
 from hexlos.store import StoredFile, contents_for
 from hexlos.store.header import damaged, wrong_answer
@@ -65,7 +65,7 @@ def _work_sample(los: LineOfSight, name: str) -> int:
                 targets = random.choice(pool, min(_TARGETS_EACH, len(pool)), replace=False)
                 for target in targets.tolist():
                     # The stored bit is read both alone and as part of the viewshed.
-                    clear = line_is_clear(los.contents, observer, target, (own, far))
+                    clear = explain_line(los.contents, observer, target, (own, far)).clear
                     if not clear == seen[target] == los.sees(observer, target, (own, far)):
                         raise wrong_answer(name, los.map.label(observer), los.map.label(target))
                     pairs += 1

@@ -48,18 +48,6 @@ Crossing = Sequence[Sequence[LineWall]]
 """The walls met on each way past one place: there is one way, or two round a hexside."""
 
 
-class _Findings(NamedTuple):
-    reason: str
-    blocker: str | None
-    fails: dict[int, str]
-    """By id, the step that a hex fails."""
-    points: dict[str, int]
-    """By label, the hindrance that counts."""
-    at_limit: str | None
-    crossings: Sequence[Crossing]
-    wall: LineWall | None
-
-
 @dataclass(frozen=True)
 class Judge:
     """One line, from its lower end. Between level ends, the caller looks from both."""
@@ -72,30 +60,8 @@ class Judge:
     higher: End
     span: int
 
-    def is_clear(self, steps: Sequence[Step], crossings: Sequence[Crossing]) -> bool:
-        """The answer of `look`, without the working."""
-        return self._work(steps, crossings).reason == "clear"
-
     def look(self, steps: Sequence[Step], crossings: Sequence[Crossing]) -> Sight:
-        found, lower, higher = self._work(steps, crossings), self.lower, self.higher
-        return Sight(
-            found.reason == "clear",
-            found.reason,
-            self.span,
-            *(lower.label, higher.label, lower.height, higher.height),
-            *self._described(higher.height, self.span),
-            found.blocker,
-            tuple([self._shown(hex_, step, found) for step in steps for hex_ in step if hex_]),
-            lower_unit_height=lower.unit_height,
-            higher_unit_height=higher.unit_height,
-            hindrance=sum(found.points.values()),
-            wall=found.wall if found.reason == "wall" else None,
-            walls=tuple(met for ways in found.crossings for way in ways for met in way),
-            rules=self.rules,
-        )
-
-    def _work(self, steps: Sequence[Step], crossings: Sequence[Crossing]) -> _Findings:
-        fails: dict[int, str] = {}
+        fails: dict[int, str] = {}  # by id, the step that a hex fails
         units: dict[int, str] = {}
         blockers: dict[str, str] = {}
         units_block = 1 < self.span <= self.rules.units_reach
@@ -124,7 +90,23 @@ class Judge:
         reason = next((step for step in in_order if step in blockers), "clear")
         if self.rules.max_range is not None and self.span > self.rules.max_range:
             reason = "out-of-range"
-        return _Findings(reason, blockers.get(reason), fails, points, last, crossings, wall)
+        lower, higher = self.lower, self.higher
+        line = [self._shown(h, step, fails, points, last) for step in steps for h in step if h]
+        return Sight(
+            reason == "clear",
+            reason,
+            self.span,
+            *(lower.label, higher.label, lower.height, higher.height),
+            *self._described(higher.height, self.span),
+            blockers.get(reason),
+            tuple(line),
+            lower_unit_height=lower.unit_height,
+            higher_unit_height=higher.unit_height,
+            hindrance=sum(points.values()),
+            wall=wall if reason == "wall" else None,
+            walls=tuple(met for ways in crossings for way in ways for met in way),
+            rules=self.rules,
+        )
 
     @property
     def _both(self) -> bool:
@@ -212,15 +194,23 @@ class Judge:
         firsts = [next((wall for wall in way if wall.blocks), None) for way in ways]
         return None if self._both and None in firsts else next(filter(None, firsts), None)
 
-    def _shown(self, passed: Passed, step: Step, found: _Findings) -> LineHex:
+    def _shown(
+        self,
+        passed: Passed,
+        step: Step,
+        fails: dict[int, str],
+        counts: dict[str, int],
+        last: str | None,
+    ) -> LineHex:
+        """`counts` has the hindrance that counts, and the hex `last` brings that to the limit."""
         label, hex_id, run, level, cover, top, soft, _, _ = passed
-        blocks = found.fails.get(hex_id)
+        blocks = fails.get(hex_id)
         top = top if blocks in (None, "overlay") else level + cover
         slope, degrees, percent = self._described(top, run)
-        blocks = blocks or ("hindrance" if label == found.at_limit else None)
+        blocks = blocks or ("hindrance" if label == last else None)
         other = step[1] if len(step) == 2 and step[0] is passed else step[0]
         beside = other.label if other and other is not passed else None
-        points, counted = (self._points(passed), found.points.get(label, 0)) if soft else (0, 0)
+        points, counted = (self._points(passed), counts.get(label, 0)) if soft else (0, 0)
         # A frozen dataclass sets its fields one by one, which would take a fifth of `explain`.
         shown = object.__new__(LineHex)
         vars(shown).update(
