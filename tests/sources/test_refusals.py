@@ -104,6 +104,18 @@ def test_cells_that_are_cut_off_are_not_read_as_0(tmp_path, raster, refusal, nam
     assert name != "a.nc" or "cut short: it has" in refusal(mosaic)
 
 
+@pytest.mark.parametrize(
+    ("driver", "name", "cells"),
+    [("EHdr", "a.flt", "a.flt"), ("RRASTER", "a.grd", "a.gri"), ("PCRaster", "a.map", "a.map")],
+)
+def test_bare_cells_must_all_be_there(tmp_path, raster, refusal, driver, name, cells):
+    path, cells = tmp_path / name, tmp_path / cells
+    rasterio.shutil.copy(raster(np.full((60, 60), 61, "float32")), path, driver=driver)
+    assert hexlos.load(path).level[0] == 10
+    cells.write_bytes(cells.read_bytes()[:-4])
+    assert "cut short" in refusal(path)
+
+
 def test_a_netcdf_file_must_hold_all_its_records(write, refusal):
     """Each of its three records holds a time and 5 by 5 heights, both padded by two bytes."""
     whole = (Path(__file__).with_name("maps") / "records.nc").read_bytes()

@@ -52,16 +52,16 @@ _DESCRIPTION = re.compile(
 )
 # In case a check misses something: GDAL may fetch only the URL "none", and run no Python.
 _OFFLINE = {"CPL_VSIL_CURL_ALLOWED_FILENAME": "none", "GDAL_VRT_ENABLE_PYTHON": "NO"}
-_CACHE_BYTES = 96 << 20
+# Reading many rows at once, GDAL takes the missing end of a .bil or the like for zeros.
+_SETTINGS = {"GDAL_CACHEMAX": 96 << 20, "GDAL_ONE_BIG_READ": "NO"}
 _MAX_DEPTH = 8
 
 
 @contextmanager
 def open_raster(name: str, allow_remote: bool, variable: str | None = None) -> Iterator[Dataset]:
     """The open raster. Any GDAL error while it is open becomes a MapError."""
-    settings = {} if allow_remote else _OFFLINE
     try:
-        with rasterio.Env(GDAL_CACHEMAX=_CACHE_BYTES, **settings), ExitStack() as stack:
+        with rasterio.Env(**_SETTINGS, **({} if allow_remote else _OFFLINE)), ExitStack() as stack:
             dataset = stack.enter_context(_open_checked(name, allow_remote, stack))
             if not dataset.count:
                 drivers = ("netCDF", "HDF5Image", "GPKG")

@@ -1,4 +1,4 @@
-"""Refuses a file that is cut short, in the formats whose missing cells GDAL would read as 0."""
+"""Refuses a file that is cut short, in the formats whose missing cells GDAL would make up."""
 
 import math
 import os
@@ -12,6 +12,7 @@ from hexlos.errors import MapError
 
 _CLASSIC = {b"CDF\1": (4, 4), b"CDF\2": (4, 8), b"CDF\5": (8, 8)}
 """By the start of a classic netCDF file: the bytes of a count, and of an offset."""
+_HEADER_BYTES = {"ENVI": 0, "PCRaster": 256}
 _TYPE_BYTES = {1: 1, 2: 1, 3: 2, 4: 4, 5: 4, 6: 8, 7: 1, 8: 2, 9: 4, 10: 8, 11: 8}
 
 
@@ -22,9 +23,9 @@ def refuse_truncated(dataset: Any) -> None:
     header = dataset.tags(ns="ENVI")
     if dataset.driver == "netCDF":
         classic_dimensions(path)
-    elif dataset.driver == "ENVI" and header.get("file_compression", "0") == "0":
-        offset = header.get("header_offset", "")
-        start = int(offset) if offset.isdecimal() and len(offset) < 20 else 0
+    elif dataset.driver in _HEADER_BYTES and header.get("file_compression", "0") == "0":
+        offset, usual = header.get("header_offset", ""), _HEADER_BYTES[dataset.driver]
+        start = int(offset) if offset.isdecimal() and len(offset) < 20 else usual
         cell_bytes = dataset.count * np.dtype(dataset.dtypes[0]).itemsize
         with Path(path).open("rb") as file:
             _require(file, start + dataset.width * dataset.height * cell_bytes)
