@@ -1,6 +1,7 @@
 """Walls, hindrance and their rules, in CSV files and scenarios, and out again by `convert`."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -119,6 +120,15 @@ def test_joined_sheets_keep_walls_and_points_and_may_have_a_wall_between_them(wr
     assert hexmap.hindrance[hexmap.id("B01.01")] == 4
     write(rows.replace("NE=3", "NW=3"))
     assert "map.csv: line 3, column walls: there is no hex NW" in refusal(write(scenario, "s.toml"))
+
+
+def test_joined_sheets_keep_the_walls_of_tiled_maps(write, load):
+    write((Path(__file__).with_name("maps") / "tile-walls.tmx").read_text(), "a.tmx")
+    sheets = 'A = { source = "a.tmx" }\nB = { source = "a.tmx", hex = "00.00", col = 0, row = 1 }'
+    assert labelled(load(f"[sheets]\n{sheets}", "s.toml")) == {
+        "A02.00/A03.00": 2,
+        "B02.00/B03.00": 2,
+    }
 
 
 def test_points_add_up_in_a_hex_unless_something_solid_stands_there(write, load):

@@ -13,7 +13,7 @@ from hexlos.sources import values
 from hexlos.sources.hexlist import HexList, assemble
 from hexlos.sources.options import MapOptions
 from hexlos.sources.remarks import ListedWall
-from hexlos.sources.walls import with_listed_walls
+from hexlos.sources.walls import walls_of, with_listed_walls
 from hexlos.terrain import HexMap
 from hexlos.terrain.edits import with_default_terrain, with_rules
 from hexlos.terrain.fields import OPTIONAL_FIELDS
@@ -142,7 +142,8 @@ def join_sheets(
             terrain = terrain.overriding(name, new_ids[ids])
         for name, ids in sheet.hexmap.zones.items():
             zones[name] = np.append(new_ids[ids], zones.get(name, ids[:0]))
-        moved += (w._replace(hex_id=new_ids.item(w.hex_id)) for w in walls.get(sheet.name, []))
+        own = walls.get(sheet.name) or walls_of(sheet.hexmap, f"sheet {sheet.name}")
+        moved += (wall._replace(hex_id=new_ids.item(wall.hex_id)) for wall in own)
     whole = with_rules(replace(whole, terrain=terrain, zones=zones), next(iter(rules), None))
     return with_listed_walls(whole, moved)
 

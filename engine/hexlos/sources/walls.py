@@ -49,10 +49,19 @@ def written_cells(hexmap: HexMap) -> dict[int, str]:
     return {hex_id: " ".join(walls) for hex_id, walls in cells.items()}
 
 
+def walls_of(hexmap: HexMap, place: str) -> list[ListedWall]:
+    grid, walls = hexmap.grid, hexmap.walls.items()
+    return [ListedWall(a, _direction(grid, a, b), levels, place) for (a, b), levels in walls]
+
+
 def side_towards(grid: Grid, a: int, b: int) -> str:
     """The name of the side of `a` that it shares with `b`."""
+    return _sides(grid)[_direction(grid, a, b)]
+
+
+def _direction(grid: Grid, a: int, b: int) -> int:
     (aq, ar), (bq, br) = grid.axial(a), grid.axial(b)
-    return _sides(grid)[NEIGHBOURS.index((bq - aq, br - ar))]
+    return NEIGHBOURS.index((bq - aq, br - ar))
 
 
 def with_wall(cell: str, side: str, levels: int) -> str:

@@ -58,7 +58,7 @@ def of_properties(given: dict[str, Any], options: MapOptions) -> Meaning:
 
 
 def of_layer(layer: Node, options: MapOptions) -> Meaning:
-    """Its properties, over a name such as "Level 2". A name such as "Woods" adds to any terrain."""
+    """Its properties, over a name such as "Level 2". A name such as "Woods" replaces nothing."""
     name, own = member(layer, "name", ""), of_properties(properties(layer), options)
     if match := _LEVEL_LAYER.fullmatch(name.strip().lower()):
         return {"level": values.of_field(LEVEL, match[1], "its level")} | own
