@@ -66,7 +66,7 @@ class HeightBand:
         rounded_scale = abs(self.scale) not in (1, FOOT) and np.float32(self.scale) == self.scale
         return float(np.finfo(np.float32).eps) if single or rounded_scale else EXACT
 
-    def read(self, area: cells.Area) -> NDArray[np.float64]:
+    def read(self, area: cells.CellBox) -> NDArray[np.float64]:
         """NaN where there is no data."""
         stored, valid = cells.read(self.dataset, self.index, area, use_nodata=self.nodata != "none")
         if isinstance(self.nodata, float):

@@ -20,7 +20,7 @@ _MAX_BLOCK_CELLS = 1 << 28
 _NEVER_DATA = 1e30
 
 
-class Area(NamedTuple):
+class CellBox(NamedTuple):
     """A rectangle of cells; `right` and `bottom` are just outside it."""
 
     left: int
@@ -36,22 +36,22 @@ class Area(NamedTuple):
     def size(self) -> int:
         return self.shape[0] * self.shape[1]
 
-    def around(self, x: Floats, y: Floats, margin: float) -> "Area":
+    def around(self, x: Floats, y: Floats, margin: float) -> "CellBox":
         """The part whose cell centres are within `margin` cells of these points' bounding box."""
         if not (np.isfinite(x).all() and np.isfinite(y).all()):
             return self
         starts = (int(np.ceil(axis.min() - margin - 0.5)) for axis in (x, y))
         ends = (int(np.floor(axis.max() + margin + 0.5)) for axis in (x, y))
-        return self.overlap(Area(*starts, *ends))
+        return self.overlap(CellBox(*starts, *ends))
 
-    def overlap(self, other: "Area") -> "Area":
-        return Area(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
+    def overlap(self, other: "CellBox") -> "CellBox":
+        return CellBox(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
 
     def holds(self, x: Floats, y: Floats) -> NDArray[np.bool_]:
         return (x >= self.left) & (x < self.right) & (y >= self.top) & (y < self.bottom)
 
 
-def pieces(dataset: Dataset, band: int, area: Area) -> Iterator[Area]:
+def pieces(dataset: Dataset, band: int, area: CellBox) -> Iterator[CellBox]:
     """The area in parts of about PIECE_CELLS, cut along the edges of the file's blocks."""
     block_rows, block_cols = dataset.block_shapes[band - 1]
     if area.size > MAX_CELLS:
@@ -69,11 +69,11 @@ def pieces(dataset: Dataset, band: int, area: Area) -> Iterator[Area]:
         cols = cols // block_cols * block_cols or cols
     for top in range(area.top - area.top % rows, area.bottom, rows):
         for left in range(area.left - area.left % cols, area.right, cols):
-            yield area.overlap(Area(left, top, left + cols, top + rows))
+            yield area.overlap(CellBox(left, top, left + cols, top + rows))
 
 
 def read(
-    dataset: Dataset, band: int, area: Area, *, use_nodata: bool = True
+    dataset: Dataset, band: int, area: CellBox, *, use_nodata: bool = True
 ) -> tuple[NDArray[Any], NDArray[np.bool_]]:
     """The stored values, and which of them the file calls data."""
     window = (area.top, area.bottom), (area.left, area.right)

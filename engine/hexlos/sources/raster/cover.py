@@ -110,7 +110,7 @@ def _majority(dataset: Dataset, locator: CellLocator) -> Ints:
     return classes
 
 
-def _classes(dataset: Dataset, area: cells.Area) -> Ints:
+def _classes(dataset: Dataset, area: cells.CellBox) -> Ints:
     stored, valid = cells.read(dataset, 1, area)
     values = stored.real[valid]
     odd = values[(values < 0) | (values > MAX_CLASS) | (values != np.floor(values))]

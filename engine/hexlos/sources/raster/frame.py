@@ -16,7 +16,7 @@ from hexlos.files.text import REMOTE_FIX
 from hexlos.grid.layout import LINE_SPACING, Floats
 from hexlos.limits import MAX_SIDE
 from hexlos.sources.options import MapOptions
-from hexlos.sources.raster.cells import Area
+from hexlos.sources.raster.cells import CellBox
 from hexlos.sources.raster.netcdf import read_axes
 from hexlos.sources.raster.network import proj_is_online
 from hexlos.sources.raster.opening import Dataset
@@ -42,8 +42,8 @@ class Frame:
     """Without a transform, the coordinates are the cell positions, and y runs down."""
 
     @property
-    def extent(self) -> Area:
-        return Area(0, 0, *self.shape[::-1])
+    def extent(self) -> CellBox:
+        return CellBox(0, 0, *self.shape[::-1])
 
     @cached_property
     def in_degrees(self) -> bool:

@@ -9,7 +9,7 @@ from rasterio.crs import CRS
 
 from hexlos.grid import Grid, Ints
 from hexlos.grid.layout import Floats
-from hexlos.sources.raster.cells import Area
+from hexlos.sources.raster.cells import CellBox
 from hexlos.sources.raster.fitting import rim_of
 from hexlos.sources.raster.frame import Frame
 from hexlos.terrain.placement import Placement, reproject, wrapped
@@ -39,7 +39,7 @@ class CellLocator:
         return own not in (None, other) and CRS.from_wkt(own) != CRS.from_wkt(other)
 
     @cached_property
-    def area(self) -> Area:
+    def area(self) -> CellBox:
         """All of the raster that any hex needs, wherever a window ends."""
         frame, middle, rim = self.frame, self.frame.middle_x, rim_of(self.grid, margin=1.2)
         cells = np.array(self.to_cells(*rim))
@@ -66,7 +66,7 @@ class CellLocator:
             x = wrapped(x, self.frame.middle_x)
         return self.frame.positions(x, y)
 
-    def cells(self, piece: Area) -> Iterator[tuple[slice, Ints, Floats, Floats]]:
+    def cells(self, piece: CellBox) -> Iterator[tuple[slice, Ints, Floats, Floats]]:
         """A few rows of the piece at a time: each cell centre's hex, and its page point."""
         cols = np.arange(piece.left + 0.5, piece.right, dtype=np.float64)
         rows = np.arange(piece.top + 0.5, piece.bottom, dtype=np.float64)
@@ -83,7 +83,7 @@ class CellLocator:
                 x, y = self.to_page(cols[None, :], rows[some, None])
             yield some, self.grid.id_at_point(x, y), x, y
 
-    def under(self, ids: Ints) -> Iterator[tuple[Area, Ints, Floats, Floats]]:
+    def under(self, ids: Ints) -> Iterator[tuple[CellBox, Ints, Floats, Floats]]:
         """The hexes whose centres are on the raster, a few at a time.
 
         With them come an area that holds the cells around them, and their positions in it.

@@ -49,7 +49,7 @@ class RgbBand:
         self.dataset, self.nodata, self.remarks = dataset, options.nodata, remarks
         self.scale, self.offset = _ENCODINGS[str(options.rgb)]
 
-    def read(self, area: cells.Area) -> Floats:
+    def read(self, area: cells.CellBox) -> Floats:
         """NaN where there is no data."""
         red, green, blue, *alpha = self._colours(area)
         number = red * 65536 + green * 256 + blue
@@ -72,7 +72,7 @@ class RgbBand:
             self.remarks.notes.append("stray colours that give no likely height count as no data")
         return np.where(wild, np.nan, metres)
 
-    def _colours(self, area: cells.Area) -> list[Floats]:
+    def _colours(self, area: cells.CellBox) -> list[Floats]:
         """Red, green and blue, and any layers that are 0 where there is no data."""
         dataset = self.dataset
         window = (area.top, area.bottom), (area.left, area.right)

@@ -13,7 +13,7 @@ from hexlos.limits import MAX_FINE_CELLS, MAX_HEIGHT
 from hexlos.sources.heights import to_levels
 from hexlos.sources.holes import enclosed_holes
 from hexlos.sources.options import MapOptions
-from hexlos.sources.raster.cells import MAX_CELLS, Area
+from hexlos.sources.raster.cells import MAX_CELLS, CellBox
 from hexlos.sources.raster.curvature import Curvature
 from hexlos.sources.raster.locating import CellLocator
 from hexlos.sources.raster.tiles import Surface
@@ -121,7 +121,7 @@ def _nearest(metres: Floats, batches: Iterable[_Batch]) -> None:
 
 
 def _highest_and_fine(
-    metres: Floats, batches: Iterable[_Batch], area: Area, options: MapOptions, error: float
+    metres: Floats, batches: Iterable[_Batch], area: CellBox, options: MapOptions, error: float
 ) -> FineGround:
     """Also keeps every cell, as the fine ground for peak-to-peak lines."""
     level, owner = np.empty(area.shape, np.int16), np.empty(area.shape, np.int32)
@@ -140,7 +140,9 @@ def _highest_and_fine(
     return FineGround(level, owner, *chosen[:, :-1])
 
 
-def _ranks(locator: CellLocator, piece: Area, rows: slice, ids: Ints, x: Floats, y: Floats) -> Ints:
+def _ranks(
+    locator: CellLocator, piece: CellBox, rows: slice, ids: Ints, x: Floats, y: Floats
+) -> Ints:
     """Sort keys for cells: by distance from their hex's centre, then in reading order.
 
     A key modulo MAX_CELLS is the cell's index in the flattened area.

@@ -15,7 +15,7 @@ from hexlos.grid.layout import Floats
 from hexlos.sources.options import MapOptions
 from hexlos.sources.raster import cells
 from hexlos.sources.raster.band import HeightBand
-from hexlos.sources.raster.cells import Area
+from hexlos.sources.raster.cells import CellBox
 from hexlos.sources.raster.decompression import refuse_many_cells
 from hexlos.sources.raster.frame import Frame, read_frame
 from hexlos.sources.raster.opening import open_raster
@@ -38,7 +38,7 @@ class Tile:
     name: str
     frame: Frame
     band: HeightBand | RgbBand
-    area: Area
+    area: CellBox
     """The surface's cells whose centres are on the tile."""
     to_own: Affine
     """From the surface's cell positions to the tile's."""
@@ -46,7 +46,7 @@ class Tile:
     def __str__(self) -> str:
         return one_line(Path(self.name).name, 80)
 
-    def read(self, area: Area) -> Floats:
+    def read(self, area: CellBox) -> Floats:
         """For each of the surface's cells, the height of the tile's cell under its centre."""
         move, own = self.to_own, self.frame.extent
         x = (np.arange(area.left, area.right) + 0.5) * move.a + move.c
@@ -92,8 +92,8 @@ class Surface:
                 edges[axis] = max(round(edges[axis] + move), first)
                 edges[2 + axis] = min(round(edges[2 + axis] + move), last)
                 back = Affine.translation(*((0, -move) if axis else (-move, 0)))
-                if Area(*edges).size:
-                    placed.append(replace(own, area=Area(*edges), to_own=own.to_own @ back))
+                if CellBox(*edges).size:
+                    placed.append(replace(own, area=CellBox(*edges), to_own=own.to_own @ back))
         if placed:
             self._lay_out(placed)
 
@@ -106,15 +106,15 @@ class Surface:
         cols, rows = areas[:, 2:].max(axis=0).tolist()
         self.frame = replace(self.frame, transform=self.frame.transform @ shift, shape=(rows, cols))
         self._tiles = [
-            replace(tile, area=Area(*area), to_own=tile.to_own @ shift)
+            replace(tile, area=CellBox(*area), to_own=tile.to_own @ shift)
             for tile, area in zip(placed, areas.tolist(), strict=True)
         ]
 
-    def pieces(self, area: Area) -> Iterator[Area]:
+    def pieces(self, area: CellBox) -> Iterator[CellBox]:
         refuse_many_cells(area.size, self._datasets)
         return cells.pieces(self._finest.band.dataset, self._finest.band.index, area)
 
-    def read(self, area: Area) -> Floats:
+    def read(self, area: CellBox) -> Floats:
         """NaN where there is no data, or no tile."""
         if self.frame is self._finest.frame:  # one raster, as it is stored
             return self._finest.band.read(area)
@@ -198,7 +198,7 @@ def _on_cells_of(finest: Tile, tile: Tile, remarks: Remarks) -> Tile:
     if max(abs(move.b), abs(move.d)) * max(frame.shape) > _ALIGNED:
         raise MapError(f"{tile} is turned against {finest}; put both on one grid, as with gdalwarp")
     edges = np.sort([move @ (0, 0), move @ frame.extent[2:]], axis=0).ravel()
-    area = Area(*np.ceil(edges.clip(-_FAR, _FAR) - 0.5).astype(np.int64).tolist())
+    area = CellBox(*np.ceil(edges.clip(-_FAR, _FAR) - 0.5).astype(np.int64).tolist())
     if area.shape != frame.shape or np.abs(edges - edges.round()).max() > _ALIGNED:
         remarks.notes.append(f"{tile} has other cells than {finest}, and is read at the nearest")
     return replace(tile, area=area, to_own=~move)
