@@ -160,6 +160,14 @@ def test_a_scenario_chooses_properties_and_features_add_to_cover(flat, raster, w
     assert (names(hexmap)[0], hexmap.obstacle[0], hexmap.crest[0]) == ("orchard+41", 5, True)
 
 
+def test_woods_that_are_drawn_twice_have_their_points_once(drawn, raster):
+    cover = {"cover": raster(np.full((60, 60), 7, "u1"), "c.tif"), "cover_classes": {7: "woods"}}
+    square, soft = shapely.box(0, 0, 200, 200), {"woods.hindrance": 1}
+    woods, crested = (square, {"terrain": "woods"}), (square, {"terrain": "woods", "crest": True})
+    for hexmap in (drawn(woods, terrain=soft, **cover), drawn(woods, crested, terrain=soft)):
+        assert (names(hexmap)[0], hexmap.obstacle[0], hexmap.hindrance[0]) == ("woods", 3, 1)
+
+
 @pytest.mark.parametrize(
     ("shape", "properties", "doubt"),
     [

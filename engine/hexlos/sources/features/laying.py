@@ -1,7 +1,8 @@
 """Named shapes in page coordinates, as a map's terrain and walls."""
 
-from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,54 +10,54 @@ from numpy.typing import NDArray
 from hexlos.checks import counted, listed
 from hexlos.errors import MapError
 from hexlos.grid import NOWHERE, Ints
-from hexlos.limits import MAX_POINTS
 from hexlos.sources.features import hexes
 from hexlos.sources.features.geojson import Shape
 from hexlos.sources.features.names import Thing
 from hexlos.sources.remarks import Remarks
 from hexlos.terrain import HexMap, TerrainNames
-from hexlos.terrain.names import MAX_KINDS, combined
+from hexlos.terrain.names import CREST, MAX_KINDS, combined
 from hexlos.terrain.walls import Side, Walls
 
 Drawn = dict[Thing, list[Shape]]
 
 
 def with_areas(hexmap: HexMap, areas: Drawn, remarks: Remarks) -> HexMap:
-    """Different names in a hex add up. Of the polygons of one name, only the tallest counts."""
     old = hexmap.terrain
     assert old is not None
-    texts, codes = list(old.kinds), old.codes.astype(np.int64)
-    obstacle, points = hexmap.obstacle.copy(), hexmap.hindrance.astype(np.int32)
-    solid, covered = (obstacle > 0) & (points == 0), np.zeros_like(hexmap.present)
-    own = {field: np.zeros_like(hexmap.present) for field in ("obstacle", "hindrance")}
-    by_name, missed = defaultdict(list), 0
-    for thing in sorted(areas, key=lambda thing: _tallest_first(*_effect(thing, old))):
-        by_name[thing.name].append(thing)
-    for name, things in sorted(by_name.items()):
+    kinds = [tuple(map(Thing, kind.split("+"))) for kind in old.kinds]  # in hex i: kinds[codes[i]]
+    codes, missed = old.codes.astype(np.int64), 0
+    in_order = sorted(areas, key=lambda thing: (thing.name, _tallest_first(thing, old)))
+    for _, things in groupby(in_order, lambda thing: thing.name):
         free = hexmap.present.copy()
         for thing in things:
             ids, lost = _take(areas[thing], hexmap, free)
-            height, own_points = _effect(thing, old)
-            obstacle[ids] = np.maximum(obstacle[ids], height)
-            points[ids] += own_points
-            solid[ids] |= height > 0 and not own_points
-            for field, given in own.items():
-                given[ids] |= getattr(thing, field) is not None
-            missed += lost
-        taken = hexmap.present & ~free
-        covered |= taken
-        texts = _add_name(name, taken, texts, codes)
-    remarks.notes.append(f"features give terrain to {counted(covered.sum(), 'hex')}")
+            under, places = np.unique(codes[ids], return_inverse=True)
+            codes[ids], missed = len(kinds) + places, missed + lost
+            kinds += [(*kinds[code], thing) for code in under]
+        if len(kinds) > MAX_KINDS:
+            raise MapError(f"the limit is {MAX_KINDS:,} kinds of terrain")
+    covered = np.count_nonzero(codes >= len(old.kinds))
+    remarks.notes.append(f"features give terrain to {counted(covered, 'hex')}")
     if missed:
         remarks.notes.append(
             f"left out as under a quarter of a hex wide: {counted(missed, 'polygon')}"
         )
-    terrain, implied = old.renamed(texts, codes)
-    hindrance = np.where(solid, 0, points.clip(max=MAX_POINTS)).astype(np.uint8)
-    for field, given in own.items():  # so that a rule's own terrain heights leave these alone
-        terrain = terrain.overriding(field, np.flatnonzero(given))
+    used, codes = np.unique(codes, return_inverse=True)
+    kinds = [kinds[code] for code in used]
+    terrain, implied = old.renamed(["+".join(t.name for t in kind) for kind in kinds], codes)
+    for field in ("obstacle", "hindrance"):  # so that a rule's terrain leaves own values alone
+        own = [any(getattr(thing, field) is not None for thing in kind) for kind in kinds]
+        terrain = terrain.overriding(field, np.flatnonzero(np.array(own)[codes]))
+    obstacle, hindrance = np.array([_together(kind, old) for kind in kinds], np.int16)[codes].T
     crest = hexmap.crest | implied["crest"]
     return replace(hexmap, terrain=terrain, obstacle=obstacle, hindrance=hindrance, crest=crest)
+
+
+def _together(things: Iterable[Thing], terrain: TerrainNames) -> tuple[int, int]:
+    """Different names add up. Of one name, only the tallest counts."""
+    rising = sorted(things, key=lambda thing: _tallest_first(thing, terrain), reverse=True)
+    tallest = {thing.name.removesuffix(f"+{CREST}"): thing for thing in rising}
+    return combined(_effect(thing, terrain) for thing in tallest.values())
 
 
 def _effect(thing: Thing, terrain: TerrainNames) -> tuple[int, int]:
@@ -68,7 +69,8 @@ def _effect(thing: Thing, terrain: TerrainNames) -> tuple[int, int]:
     )
 
 
-def _tallest_first(height: int, points: int) -> tuple[int, bool, int]:
+def _tallest_first(thing: Thing, terrain: TerrainNames) -> tuple[int, bool, int]:
+    height, points = _effect(thing, terrain)
     return -height, points > 0, -points
 
 
@@ -86,17 +88,6 @@ def _take(shapes: list[Shape], hexmap: HexMap, free: NDArray[np.bool_]) -> tuple
         free[found[-1]] = False
     under_thin = hexes.middles(polygons[hexes.widths(polygons) < hexes.TOO_THIN], grid)
     return np.concatenate(found), int(free[under_thin[under_thin != NOWHERE]].sum())
-
-
-def _add_name(name: str, taken: NDArray[np.bool_], texts: list[str], codes: Ints) -> list[str]:
-    """Changes `codes` in place, and returns the texts that they now stand for."""
-    codes[taken] += len(texts)
-    used = np.bincount(codes, minlength=2 * len(texts)) > 0
-    if used.sum() > MAX_KINDS:
-        raise MapError(f"its names make over {MAX_KINDS:,} kinds of terrain, which is the limit")
-    codes[:] = (used.cumsum() - 1)[codes]
-    kept, joined = (np.flatnonzero(half) for half in np.split(used, 2))
-    return [texts[code] for code in kept] + [f"{texts[code]}+{name}" for code in joined]
 
 
 def with_walls(hexmap: HexMap, lines: Drawn, remarks: Remarks) -> HexMap:
