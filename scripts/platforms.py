@@ -66,7 +66,7 @@ PLATFORMS = {
         conda=["--platform=win-64"],
         # pip reads markers for the host, so it would leave out what only Windows needs. And a
         # later pydantic needs bcryptprimitives.dll, which Wine 8 lacks.
-        packages=["colorama", "tzdata", "pydantic<2.8"],
+        packages=["colorama", "tzdata", "pydantic==2.7.1"],
         wheel_tags=["win_amd64"],
         site_packages="Lib/site-packages",
         first=[["wineboot", "--init"], ["wine", "winecfg", "-v", "win10"]],
