@@ -5,7 +5,7 @@ import os
 import pytest
 
 import hexlos
-from hexlos.editor.map_file import ChangedMeanwhile
+from hexlos.protocol.refusals import Refusal
 from tests.editor.conftest import Editing
 from tests.editor.test_saving import GRID, SCENARIO
 
@@ -29,7 +29,7 @@ def merge(request):
 def test_a_file_that_has_changed_is_refused_and_can_be_merged(editing, merge):
     edit = editing("grid.csv", GRID).paint("level", 9, "01.01")
     edit.path.write_text(theirs := GRID.replace(",,1", ",,6"))
-    with pytest.raises(ChangedMeanwhile):
+    with pytest.raises(Refusal, match="has changed"):
         edit.draft.save()
     edit.draft.follow_file()
     assert edit.path.read_text() == theirs and edit.draft.outdated
@@ -40,7 +40,7 @@ def test_so_is_a_scenario_whose_source_has_changed(editing, tmp_path):
     (tmp_path / "field.csv").write_text(GRID)
     edit = editing("summer.toml", SCENARIO).paint("level", 9, "01.02")
     (tmp_path / "field.csv").write_text(GRID.replace(",,1", ",,16"))
-    with pytest.raises(ChangedMeanwhile, match="names has changed"):
+    with pytest.raises(Refusal, match="names has changed"):
         edit.paint("level", 8, "01.02").draft.save()
     assert edit.path.read_text() == SCENARIO
     edit.draft.merge()
@@ -166,7 +166,7 @@ def test_a_deleted_file_is_made_again(editing, merge):
 def test_a_new_map_does_not_replace_a_file_that_has_appeared(tmp_path, merge):
     edit = Editing(tmp_path / "new.csv").paint("level", 9, "01.01")
     edit.path.write_text(GRID)
-    with pytest.raises(ChangedMeanwhile):
+    with pytest.raises(Refusal, match="has changed"):
         edit.draft.save()
     assert merge(edit).saved() == GRID.replace("1,0,", "1,9,")
 
@@ -201,7 +201,7 @@ def test_undo_takes_restored_work_back_and_leaves_no_file(editing):
     edit = editing("grid.csv", GRID).paint("level", 9, "01.01")
     draft = Editing(edit.path).draft
     assert draft.map.level[0] == 9 and "restored" in draft.notice
-    draft.undo()
+    draft.move(-1)
     assert not draft.unsaved and not draft.recovery.path.exists()
 
 

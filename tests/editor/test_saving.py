@@ -142,7 +142,7 @@ def test_a_grid_takes_walls_zones_and_new_hexes(editing):
         ",1,2,3\n1,0,4 Woods+Crest,2 S=1\n2,0 crest,4,1\n"
     )
     for _ in range(4):
-        edit.draft.undo()
+        edit.draft.move(-1)
     assert edit.saved() == GRID
 
 
@@ -220,7 +220,7 @@ def test_whatever_is_painted_loads_back(editing, sample_maps, tmp_path, name, se
             draft.save()
             assert_same(hexlos.load(edit.path), draft.map)
     while draft.history.can_undo:
-        draft.undo()
+        draft.move(-1)
     draft.save()
     assert_same(hexlos.load(edit.path), first)
 

@@ -80,7 +80,7 @@ def test_every_setting_is_saved_and_can_be_undone(path):
     assert built.rules == hexlos.Rules("battletech", max_range=9, heights=(0, 2))
     while draft.text != first:
         assert draft.history.can_undo
-        draft.undo()
+        draft.move(-1)
 
 
 def test_a_rule_file_is_saved_whole(path, tmp_path):

@@ -28,9 +28,9 @@ def _values(sent: Sent, allowed: Collection[str]) -> Sent:
     values = sent.get("values")
     if not isinstance(values, dict):
         raise bad_request("values must be an object")
-    return {
-        choice(key, "the setting", allowed, bad_request): value for key, value in values.items()
-    }
+    for key in values:
+        choice(key, "the setting", allowed, bad_request)
+    return values
 
 
 def _options(sent: Sent, allowed: Collection[str]) -> Sent:
@@ -82,8 +82,8 @@ ACTIONS: dict[str, Callable[[Draft, Sent], None]] = {
     "rules": _set_rules,
     "rule_file": _load_rule_file,
     "line_up": _line_up,
-    "undo": lambda draft, _: draft.undo(),
-    "redo": lambda draft, _: draft.redo(),
+    "undo": lambda draft, _: draft.move(-1),
+    "redo": lambda draft, _: draft.move(1),
     "save": lambda draft, _: draft.save(),
     "merge": lambda draft, _: draft.merge(),
     "dismiss": lambda draft, _: draft.dismiss(),
@@ -110,7 +110,6 @@ def state_of(draft: Draft, typed: object) -> Sent:
         "line_ups": draft.line_ups,
         "terrain_names": [*terrain.heights, *terrain.defaults, *TERRAIN_HEIGHTS],
         "brush": {
-            "typed": typed,
             "traits": [(name, *terrain.traits(name)) for name in names],
             "warning": terrain.warning_for(names),
         },

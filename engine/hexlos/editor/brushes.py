@@ -68,9 +68,8 @@ def _wall(hexmap: HexMap, value: Any, ids: Ints) -> HexMap:
 
 def _zone(join: Callable[[Ints, Ints], Ints], hexmap: HexMap, value: Any, ids: Ints) -> HexMap:
     name = zone_key(_name(_name(value, "a zone").removeprefix("@"), "a zone"))
-    return with_zones(
-        hexmap, {name: join(hexmap.zones.get(name, NO_HEXES), ids[hexmap.present[ids]])}
-    )
+    joined = join(hexmap.zones.get(name, NO_HEXES), ids[hexmap.present[ids]])
+    return with_zones(hexmap, {name: joined})
 
 
 def _name(value: Any, what: str) -> str:

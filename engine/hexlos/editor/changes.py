@@ -60,9 +60,8 @@ def with_zones(hexmap: HexMap, zones: dict[str, Ints]) -> HexMap:
 def terrain_names(hexmap: HexMap) -> NDArray[np.object_]:
     """By id: `terrain_texts` without crests."""
     terrain = or_blank(hexmap.terrain, hexmap.grid.size)
-    return np.array(["" if kind == "clear" else kind for kind in terrain.kinds], object)[
-        terrain.codes
-    ]
+    kinds = ["" if kind == "clear" else kind for kind in terrain.kinds]
+    return np.array(kinds, object)[terrain.codes]
 
 
 def terrain_texts(hexmap: HexMap) -> NDArray[np.object_]:

@@ -12,20 +12,18 @@ from hexlos.editor.brushes import painted
 from hexlos.editor.changes import MapChanges
 from hexlos.editor.history import DraftState, History
 from hexlos.editor.levels import with_converted_edits
-from hexlos.editor.map_file import ChangedMeanwhile, MapFile
+from hexlos.editor.map_file import MapFile
 from hexlos.editor.merging import Merge, carried_over
 from hexlos.editor.recovery import Recovery, Unsaved
-from hexlos.editor.saving.map_text import MapText
+from hexlos.editor.saving.map_text import MapText, RulesOver
 from hexlos.editor.saving.zone_items import with_following_zones
 from hexlos.editor.showing import shown
 from hexlos.errors import FileError, HexlosError, MapError
 from hexlos.files.inputs import stamp_of
-from hexlos.rules import Rules
+from hexlos.protocol.refusals import Refusal
 from hexlos.server.latest import Build
 from hexlos.sources.remarks import naming
 from hexlos.terrain import HexMap
-
-RulesOver = Callable[[Rules | None], Rules]
 
 _MOST_HEXES_REWRITTEN = 2000
 """Past this many changes, later strokes start from the text that holds them."""
@@ -59,8 +57,7 @@ class Draft:
             with naming(name):
                 settings = self.file.kind.settings_for(options, self.file.path.parent)
                 text = self.file.kind.with_settings(text, settings) if settings else text
-            loaded = self.file.loaded(text)
-            return loaded.with_rules(rules_over(loaded.map.rules))
+            return self.file.loaded(text).with_rules(rules_over)
 
         given = sorted(options.items())
         if self.is_new:  # unless it has been deleted
@@ -71,12 +68,12 @@ class Draft:
             text = blank_text({key: options.pop(key) for key in GRID_OPTIONS if key in options})
         else:
             raise MapError(f"{name}: no such file; to start a map, name a .csv file in a folder")
-        first = DraftState.of(with_flags(text))
+        first = DraftState(with_flags(text))
         self._show(first.map)
         self.history = History(first)
         self._untouched: str | None = self.text
         """The text while it has only what the command's flags would give again."""
-        self._flags = repr((given, (first.map.rules or Rules()).given()))
+        self._flags = repr((given, first.base.rules.given()))
         if kept.text is not None:  # the same flags again must not undo what was set in the page
             load = self.file.loaded if kept.flags == self._flags else with_flags
             self._restore(kept.file_text, kept.text, load)
@@ -135,7 +132,7 @@ class Draft:
         if self._stroke and self._stroke.name != stroke:
             self.finish_stroke()
         if stroke is not None and self._last_stroke == (stroke, self.history.now):
-            self.history.undo()  # it was ended early, as by Ctrl+S during a drag
+            self.history.move(-1)  # it was ended early, as by Ctrl+S during a drag
         with self._or_no_stroke():
             now = self.history.now
             new = painted(now.map, brush, value, hexes)
@@ -156,16 +153,15 @@ class Draft:
             with naming(f"{self.file.path.name} cannot hold this"):
                 loaded = base.showing(wanted)
             few = len(MapChanges.between(base.map, wanted).hexes) <= _MOST_HEXES_REWRITTEN
-            self._add(DraftState.of(loaded, base if few else None))
+            self._add(DraftState(loaded, base if few else None))
         self._last_stroke = None if self.history.now is before else (name, self.history.now)
 
     def set_options(self, options: dict[str, Any]) -> None:
         before = self._finished()
-        self._add(DraftState.of(with_converted_edits(before, before.with_options(options))))
+        self._add(DraftState(with_converted_edits(before, before.with_options(options))))
 
     def set_rules(self, rules_over: RulesOver) -> None:
-        loaded = self._finished()
-        self._add(DraftState.of(loaded.with_rules(rules_over(loaded.map.rules))))
+        self._add(DraftState(self._finished().with_rules(rules_over)))
 
     def resize(self, options: dict[str, Any]) -> None:
         """Gives a new map another grid. What is painted stays, where its hexes do."""
@@ -174,19 +170,20 @@ class Draft:
         mine = self._finished()
         before, after = (mine.reread(blank_like(mine, each)) for each in ({}, options))
         both = Merge(before, mine.map, after)
-        self._add(DraftState.of(both.text, after))
+        self._add(DraftState(both.text, after))
         self.notice = f"The new size leaves out {listed(both.lost)}." if both.lost else None
 
-    def undo(self) -> None:
-        self._move(self.history.undo)
-
-    def redo(self) -> None:
-        self._move(self.history.redo)
+    def move(self, steps: int) -> None:
+        """Through the history: -1 is Undo, and 1 is Redo."""
+        self.finish_stroke()
+        self.history.move(steps)
+        self._show(self.map)
+        self._keep()
 
     def save(self) -> None:
         self.finish_stroke()
         if outdated := self.outdated:
-            raise ChangedMeanwhile(outdated)
+            raise Refusal("changed", f"{outdated}, so nothing was saved")
         self.file.write(self.text)
         self._untouched = self.notice = None
         self._keep()
@@ -224,7 +221,7 @@ class Draft:
         self._untouched = None
         try:
             if self.file.text in (old, None):
-                self._add(DraftState.of(load(mine)))
+                self._add(DraftState(load(mine)))
             else:
                 self._carry_over(old, load(mine), self.file.text)
         except HexlosError as error:
@@ -238,9 +235,9 @@ class Draft:
     def _carry_over(self, old: str | None, mine: MapText, theirs: str) -> None:
         both = carried_over(self.file, old, mine, theirs)
         self._show(both.text.map)
-        self.history = History(DraftState.of(both.base))
+        self.history = History(DraftState(both.base))
         if both.text is not both.base:
-            self.history.add(DraftState.of(both.text, both.base))
+            self.history.add(DraftState(both.text, both.base))
         words = [f"Both sides changed {listed(both.clashes)}; yours holds."] if both.clashes else []
         if both.lost:
             words.append(f"The map now has no place for your changes to {listed(both.lost)}.")
@@ -271,12 +268,6 @@ class Draft:
             self.history.add(step)
         self._keep()
 
-    def _move(self, move: Callable[[], None]) -> None:
-        self.finish_stroke()
-        move()
-        self._show(self.map)
-        self._keep()
-
     def _show(self, hexmap: HexMap) -> None:
         self._shown, self._build_warnings = shown(hexmap, self.file.path)
 
@@ -288,12 +279,8 @@ class Draft:
     def _keep(self) -> None:
         try:
             self._take_others_work()
-            unsaved = Unsaved(set_aside=list(self.set_aside), line_ups=self.line_ups)
-            if self.has_work:
-                unsaved = replace(
-                    unsaved, text=self.text, file_text=self.file.text, flags=self._flags
-                )
-            self.recovery.keep(unsaved)
+            work = Unsaved(self.text, self.file.text, self._flags) if self.has_work else Unsaved()
+            self.recovery.keep(replace(work, set_aside=[*self.set_aside], line_ups=self.line_ups))
             self._keeping_fault = None
         except FileError as error:
             self._keeping_fault = str(error)

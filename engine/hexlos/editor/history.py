@@ -1,28 +1,19 @@
 """The states of a draft, for Undo and Redo."""
 
-from dataclasses import dataclass
-from typing import Self
-
 from hexlos.editor.saving.map_text import MapText
-from hexlos.terrain import HexMap
 
 MOST_STEPS = 200
 _MOST_HEXES_KEPT = 20_000_000
 """In all the steps together, so a very large map has fewer."""
 
 
-@dataclass(frozen=True, eq=False)
 class DraftState:
-    base: MapText
-    """Strokes are written into this text, all at once, so that one painted back leaves no trace."""
-    map: HexMap
-    text: str
-    """What Save would write. It loads as `map`."""
-    warnings: list[str]
+    """What Save would write, and the map that it loads as."""
 
-    @classmethod
-    def of(cls, loaded: MapText, base: MapText | None = None) -> Self:
-        return cls(base or loaded, loaded.map, loaded.text, loaded.warnings)
+    def __init__(self, loaded: MapText, base: MapText | None = None) -> None:
+        self.text, self.map, self.warnings = loaded.text, loaded.map, loaded.warnings
+        self.base = base or loaded
+        """Strokes are written into this, all at once, so that one painted back leaves no trace."""
 
     @property
     def loaded(self) -> MapText:
@@ -50,8 +41,5 @@ class History:
         self._steps = [*self._steps[: self._at + 1][-most:], step]
         self._at = len(self._steps) - 1
 
-    def undo(self) -> None:
-        self._at -= self.can_undo
-
-    def redo(self) -> None:
-        self._at += self.can_redo
+    def move(self, steps: int) -> None:
+        self._at = min(max(self._at + steps, 0), len(self._steps) - 1)

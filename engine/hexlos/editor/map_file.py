@@ -11,16 +11,13 @@ from hexlos.errors import FileError, MapError
 from hexlos.files.inputs import Stamp, stamp_of
 from hexlos.files.text import MAX_TEXT_BYTES, is_remote, read_start, read_text, saved_like
 from hexlos.files.writing import replacing
+from hexlos.protocol.refusals import Refusal
 from hexlos.sources.importers import is_csv, is_scenario
 from hexlos.sources.options import MapOptions
 from hexlos.sources.remarks import naming
 
 _LIKE_A_NEW_FILE = "\ufeff\n".encode()
 """Without the byte-order mark, Excel reads UTF-8 in a local code page."""
-
-
-class ChangedMeanwhile(FileError):
-    """Another program has changed the file, or what it is made from."""
 
 
 class MapFile:
@@ -81,7 +78,7 @@ class MapFile:
         with replacing(self.path) as partial:
             partial.write_bytes(data)
             if self._holds_other_bytes():
-                raise ChangedMeanwhile(f"{self.path.name} has changed since it was read")
+                raise Refusal("changed", f"{self.path.name} has changed, so nothing was saved")
         self._stamp, self._bytes, self.text = stamp_of(self.path), data, text
 
     def _holds_other_bytes(self) -> bool:

@@ -121,12 +121,10 @@ class Merge:
         zones = {}
         for name, ids in self._changes.zones.items():
             old = self._old.zones.get(name, NO_HEXES)
-            added, removed = np.setdiff1d(ids, old), np.setdiff1d(old, ids)
-            places, gone = (
-                np.array([*map(self._place, i.tolist())], int) for i in (added, removed)
-            )
+            added, removed = np.setdiff1d(ids, old), np.setdiff1d(old, ids).tolist()
+            places = np.array([*map(self._place, added.tolist())], int)
             fits = (places != NOWHERE) & hexmap.present[places]
             self.lost += map(self._mine.labels.label, added[~fits].tolist())
-            kept = np.setdiff1d(hexmap.zones.get(name, NO_HEXES), gone)
+            kept = np.setdiff1d(hexmap.zones.get(name, NO_HEXES), [*map(self._place, removed)])
             zones[name] = np.union1d(kept, places[fits])
         return with_zones(hexmap, zones)

@@ -16,7 +16,6 @@ from hexlos.checks import choice
 from hexlos.editor.actions import ACTIONS, state_of
 from hexlos.editor.downloads import ENDINGS, made
 from hexlos.editor.draft import Draft
-from hexlos.editor.map_file import ChangedMeanwhile
 from hexlos.errors import MapError
 from hexlos.protocol.messages import parse
 from hexlos.protocol.refusals import Refusal, bad_request
@@ -52,10 +51,7 @@ class Editor:
             return JSONResponse(await run_in_threadpool(self._act, sent))
 
     def _act(self, sent: dict[str, Any]) -> dict[str, Any]:
-        try:
-            ACTIONS[choice(sent.get("action"), "action", ACTIONS, bad_request)](self._draft, sent)
-        except ChangedMeanwhile as error:
-            raise Refusal("changed", f"{error}, so nothing was saved") from None
+        ACTIONS[choice(sent.get("action"), "action", ACTIONS, bad_request)](self._draft, sent)
         return state_of(self._draft, sent.get("terrain")) | {"scan": self._scan_name}
 
     async def _download(self, request: Request) -> Response:

@@ -188,10 +188,9 @@ class CsvText(MapText):
         if not typed:
             return None
         prefixes = {re.sub("[^A-Z]", "", label.upper()) for label in typed}
+        letters = self._table.options.letters or letter_style(prefixes)
         try:
-            like = labels_like(
-                typed[0], grid, self._table.options.letters or letter_style(prefixes)
-            )
+            like = labels_like(typed[0], grid, letters)
         except MapError:  # they are names, and other columns place the hexes
             return None
         width = min(len(label.rpartition(".")[2]) for label in typed)

@@ -1,7 +1,7 @@
 """A map together with the text that loads as it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
@@ -16,6 +16,7 @@ from hexlos.sources.remarks import Remarks
 from hexlos.sources.review import review
 from hexlos.terrain import HexMap
 
+RulesOver = Callable[[Rules | None], Rules]
 Settings = dict[Any, Any]
 """A text's options and rules, under keys of its own kind. None removes one."""
 
@@ -43,7 +44,7 @@ class MapText(ABC):
         with recording_inputs() as inputs:
             remarks = self._load(like)
         review(self.map, remarks)
-        self.warnings = remarks.doubts
+        self.rules, self.warnings = self.map.rules or Rules(), remarks.doubts
         self.sources = {path: stamp_of(path) for path in inputs} | self.sources
 
     @abstractmethod
@@ -74,24 +75,22 @@ class MapText(ABC):
         return self if text == self.text else type(self)(self.path, text, self.reading, self)
 
     def with_options(self, options: Mapping[str, Any]) -> Self:
-        settings = self.settings_for(options, self.path.parent)
+        return self._with(self.settings_for(options, self.path.parent))
+
+    def _with(self, settings: Settings) -> Self:
         return self.reread(self.with_settings(self.text, settings))
 
-    def with_rules(self, rules: Rules) -> Self:
+    def with_rules(self, rules_over: RulesOver) -> Self:
         """If that will do, only the keys that change are written. So a rule file stays named."""
-        if rules == (self.map.rules or Rules()):
+        if (rules := rules_over(self.map.rules)) == self.rules:
             return self
-        old, new = map(self._rule_settings, (self.map.rules or Rules(), rules))
+        old, new = map(self._rule_settings, (self.rules, rules))
         with suppress(MapError):
-            text = self.reread(self.with_settings(self.text, differences(old, new)))
-            if (text.map.rules or Rules()) == rules:
+            if (text := self._with(differences(old, new))).rules == rules:
                 return text
-        text = self.reread(self.with_settings(self.text, self._rule_settings(rules, whole=True)))
-        if (text.map.rules or Rules()) != rules:
-            raise MapError(
-                "a scenario cannot take away a rule that its source sets; change it there"
-            )
-        return text
+        if (text := self._with(self._rule_settings(rules, whole=True))).rules == rules:
+            return text
+        raise MapError("a scenario cannot take away a rule that its source sets; change it there")
 
     def showing(self, wanted: HexMap) -> Self:
         """The text that loads as `wanted`, a map on the same grid. Raises MapError if none does."""

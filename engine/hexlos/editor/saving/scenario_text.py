@@ -10,10 +10,9 @@ from typing import Any, Self
 import tomlkit
 
 from hexlos.editor.changes import MapChanges
-from hexlos.editor.saving.comments import with_comments_of
 from hexlos.editor.saving.map_text import MapText, Settings
 from hexlos.editor.saving.scenario_edits import set_edits, set_walls, set_zones, with_edits_added
-from hexlos.editor.saving.toml_tables import inline, put, table_named, typed_key
+from hexlos.editor.saving.toml_tables import inline, put, table_named, typed_key, with_comments_of
 from hexlos.files.text import is_remote
 from hexlos.files.toml import mended, parse_toml, plain_key
 from hexlos.rules import Rules
@@ -108,8 +107,7 @@ class ScenarioText(MapText):
 
 def _relative(name: str, folder: Path) -> str:
     with suppress(ValueError):  # on another drive
-        name = os.path.relpath(name, folder)
-        return Path(name).as_posix()
+        return Path(os.path.relpath(name, folder)).as_posix()
     return str(Path(name).absolute())
 
 

@@ -1,6 +1,7 @@
 """Zones as a file lists them: labels, rectangles such as "01.01..03.04", and other @zones."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 import numpy as np
 
@@ -46,9 +47,7 @@ def _hexes(items: Iterable[str], hexmap: HexMap) -> Ints:
     """Without holes. An item that names nothing on this map adds none."""
     found = [NO_HEXES]
     for item in items:
-        try:
+        with suppress(HexlosError):
             found.append(positions_named(hexmap, item))
-        except HexlosError:
-            continue
     ids = np.hstack(found)
     return ids[hexmap.present[ids]]
