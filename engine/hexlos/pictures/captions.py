@@ -7,7 +7,6 @@ from hexlos.lookup import Queries
 from hexlos.lookup.changeable import HEX_SETS
 from hexlos.lookup.heights import Heights
 from hexlos.pictures.lettering import printable
-from hexlos.terrain import HexMap
 
 _MOST_NAMED = 3
 
@@ -31,10 +30,8 @@ def conditions(los: Queries, heights: Heights, asked: int | None = None) -> str:
     return " ".join(sentences).rstrip()
 
 
-def on_the_map(source: HexMap | Queries) -> str:
+def on_the_map(source: Queries) -> str:
     """Smoke, units and the rest of an overlay or a game."""
-    if isinstance(source, HexMap):
-        return ""
     sentences = []
 
     def places(ids: Collection[int]) -> str:

@@ -47,9 +47,6 @@ class Ramp:
         channels = [np.interp(share, places, channel) for channel in np.transpose(self.stops)]
         return np.stack(channels, axis=-1, dtype=np.float32)
 
-    def value_at(self, share: float) -> int:
-        return round(self.low + (self.high - self.low) * float(share ** (1 / self.power)))
-
 
 class Palette(NamedTuple):
     """`unasked` is for hexes outside the question: in lightness, between seen and hidden."""

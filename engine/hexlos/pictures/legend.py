@@ -98,7 +98,7 @@ def colour_bar(ramp: Ramp) -> Entry:
         ticks = [((i + 0.5) / count, value) for i, value in enumerate(values.tolist())]
     else:
         shades, step = ramp.along(np.linspace(0, 1, _BAR // 3)), 3
-        ticks = [(share, ramp.value_at(share)) for share in (0, 0.5, 1)]
+        ticks = [(at, round(ramp.low + (count - 1) * at ** (1 / ramp.power))) for at in (0, 0.5, 1)]
     length = len(shades) * step
 
     def start(font: Font) -> int:

@@ -16,7 +16,6 @@ from hexlos.errors import FileError, MapWarning, MissingExtra, QueryError, reaso
 from hexlos.files.inputs import note_input
 from hexlos.pictures.scripts import by_direction, needs_shaping
 
-_BUILT_IN = Path(__file__).parent / "font" / "NotoSans-Regular.ttf"
 _STAND_IN = "\N{REPLACEMENT CHARACTER}"
 _IN_NO_FONT = "\U0010ffff"
 _MEASURED_SIZE = 1000
@@ -83,7 +82,7 @@ def _glyph(face: Face, letter: str) -> tuple[float, bytes]:
 
 @cache
 def _built_in() -> Face:
-    return Face(_BUILT_IN)
+    return Face(Path(__file__).parent / "font" / "NotoSans-Regular.ttf")
 
 
 class Font:

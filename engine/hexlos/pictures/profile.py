@@ -53,20 +53,17 @@ def _bars(hexmap: HexMap, sight: Sight) -> list[_Bar]:
 
 
 def profile_key(hexmap: HexMap, sight: Sight) -> list[Entry]:
-    bars, entries = _bars(hexmap, sight), [swatch("ground", GROUND)]
-    if any(bar.top - bar.soft > bar.level for bar in bars):
-        entries.append(swatch("obstacle or crest", COVER))
-    if any(bar.soft for bar in bars):
-        entries.append(swatch("soft obstacle", SOFT))
-    if any(bar.points for bar in bars):
-        entries.append(icon("points that count", draw_badge))
-    if sight.walls:
-        entries.append(icon("wall", lambda pen: pen.line(_POST, WALL, 6)))
-    if sight.lower_unit_height or sight.higher_unit_height:
-        entries.append(icon("unit height", lambda pen: pen.line(_POST, CLEAR, 6)))
-    if any(bar.blocks for bar in bars):
-        entries.append(swatch("in the way", IN_THE_WAY))
-    return entries
+    bars, units = _bars(hexmap, sight), sight.lower_unit_height or sight.higher_unit_height
+    is_shown = {
+        swatch("ground", GROUND): True,
+        swatch("obstacle or crest", COVER): any(bar.top - bar.soft > bar.level for bar in bars),
+        swatch("soft obstacle", SOFT): any(bar.soft for bar in bars),
+        icon("points that count", draw_badge): any(bar.points for bar in bars),
+        icon("wall", lambda pen: pen.line(_POST, WALL, 6)): sight.walls,
+        icon("unit height", lambda pen: pen.line(_POST, CLEAR, 6)): units,
+        swatch("in the way", IN_THE_WAY): any(bar.blocks for bar in bars),
+    }
+    return [entry for entry in is_shown if is_shown[entry]]
 
 
 def draw_profile(pen: Pen, hexmap: HexMap, a: int, b: int, sight: Sight, width: float) -> None:

@@ -54,9 +54,10 @@ class MapScene:
         self.title = f"{counted(grid.cols, 'column')} by {counted(grid.rows, 'row')}"
         step = legend.length_text(hexmap.level_height)
         levels = "with uneven contours" if hexmap.contours else f"{step} a level"
+        added = captions.on_the_map(source) if isinstance(source, Queries) else ""
         self.caption = (
             f"{counted(hexmap.hex_count, 'hex')}, {grid.layout}, rows from the {grid.rows_from}; "
-            f"{legend.length_text(hexmap.hex_size)} a hex, {levels}. {captions.on_the_map(source)}"
+            f"{legend.length_text(hexmap.hex_size)} a hex, {levels}. {added}"
         ).rstrip()
 
     @cached_property

@@ -42,10 +42,8 @@ class Viewport:
         return np.asarray(rows * self.grid.cols + cols, np.int64)
 
     def holds(self, ids: ArrayLike) -> Any:
-        """A bool for one id, and an array for many."""
         (row, col), rows, cols = np.divmod(ids, self.grid.cols), self.rows, self.cols
-        held = (row >= rows.start) & (row < rows.stop) & (col >= cols.start) & (col < cols.stop)
-        return held if np.ndim(held) else bool(held)
+        return (row >= rows.start) & (row < rows.stop) & (col >= cols.start) & (col < cols.stop)
 
     def places(self, ids: Ints) -> Ints:
         """Where ids that it holds are among its flat ids."""

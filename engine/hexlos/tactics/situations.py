@@ -139,7 +139,6 @@ def _battlefield(path: FilePath, keys: object) -> Battlefield:
         records.require_known(keys, ["map", *records.key_names(Battlefield)[1:]])
         source = _beside(path, checked(keys.pop("map"), Text, "map"), "map")
         with prefixed("map: "):
-            los = (
-                lookup.open(source) if is_hexlos_file(source) else lookup.live(sources.load(source))
-            )
+            is_built = is_hexlos_file(source)
+            los = lookup.open(source) if is_built else lookup.live(sources.load(source))
         return Battlefield(los, **keys)

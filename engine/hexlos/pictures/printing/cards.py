@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from itertools import groupby
 
 import numpy as np
 
@@ -115,9 +114,7 @@ def _runs(hexmap: HexMap, ids: Ints) -> list[str]:
     if hexmap.labels.typed:
         return [printable(hexmap.label(hex_id)) for hex_id in ids.tolist()]
     cols, rows = hexmap.grid.numbers(ids)
-    order, runs = np.lexsort((rows, cols)), []
-    starts = zip(cols[order].tolist(), (rows[order] - np.arange(len(ids))).tolist(), strict=True)
-    for _, run in groupby(zip(starts, ids[order].tolist(), strict=True), lambda pair: pair[0]):
-        first, *rest = (hex_id for _, hex_id in run)
-        runs.append("–".join(map(hexmap.label, [first, *rest[-1:]])))
-    return runs
+    order = np.lexsort((rows, cols))
+    breaks = (np.diff(cols[order]) != 0) | (np.diff(rows[order]) != 1)
+    runs = np.split(ids[order], np.flatnonzero(breaks) + 1)
+    return ["–".join(map(hexmap.label, [*run[:1], *run[1:][-1:]])) for run in runs]

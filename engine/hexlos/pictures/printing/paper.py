@@ -33,14 +33,15 @@ _SIDE = r"([0-9]{1,5}(?:\.[0-9]{1,5})?)"
 
 class Paper(NamedTuple):
     name: str
-    size: Floats
-    """Upright, in a pen's units."""
+    ways: Floats
+    """Its size upright, and on its side, in a pen's units."""
 
     @classmethod
     def named(cls, given: object) -> "Paper":
         text = given.strip() if isinstance(given, str) else ""
         if text.capitalize() in PAPERS:
-            return cls(text.capitalize(), np.array(PAPERS[text.capitalize()], float) * MM)
+            short, long = PAPERS[text.capitalize()]
+            return cls(text.capitalize(), np.array([(short, long), (long, short)], float) * MM)
         match = re.fullmatch(rf"{_SIDE} *[x×] *{_SIDE} *(mm|in|)", text.lower())
         if not match:
             fix = f"give one of {', '.join(PAPERS)}, or a size such as 500x700 (mm) or 22x34in"
@@ -49,12 +50,7 @@ class Paper(NamedTuple):
         if sides[0] < _SHORTEST_MM or sides[1] > _LONGEST_MM:
             fix = f"its sides must be from {_SHORTEST_MM} to {_LONGEST_MM:,} mm"
             raise wrong("`paper`", given, fix, QueryError)
-        return cls("{:g}x{:g}".format(*sides), sides * MM)
-
-    @property
-    def ways(self) -> tuple[Floats, Floats]:
-        """Its size upright, and on its side."""
-        return self.size, self.size[::-1]
+        return cls("{:g}x{:g}".format(*sides), np.array([sides, sides[::-1]]) * MM)
 
 
 class Page(NamedTuple):

@@ -103,8 +103,7 @@ class PdfPen(Pen):
         if view.pitch < _LEAST_VECTOR_MM:
             self._hexes_as_image(view, shades, present)
             return
-        pdf, corners = self._pdf, view.grid.corners * view.pitch
-        outlines = view.centres(view.ids.ravel()[present])[:, None] + corners
+        pdf, outlines = self._pdf, view.outlines(view.ids.ravel()[present])[:, :-1]
         colours, which = np.unique(shades[present].round().astype(int), return_inverse=True, axis=0)
         pdf.set_line_width(edge * float(np.interp(view.pitch, *_EDGE_WEIGHTS)) or _SEAM_MM)
         for number, colour in enumerate(colours.tolist()):

@@ -1,9 +1,5 @@
 """Going straight ahead for as long as the ground and the other units allow."""
 
-import math
-
-import numpy as np
-
 from hexlos.tactics.tabletop.sweeps import TOUCH, merged
 from hexlos.tactics.tabletop.table import Table
 from hexlos.tactics.tabletop.units import Unit
@@ -25,15 +21,14 @@ def run_ahead(
 def enemy_ahead(table: Table, unit: Unit) -> Unit | None:
     """What a straight charge would run into first, if that is an enemy."""
     reach = _distance_for(table, unit, unit.charge_allowance)
-    distance, name = min(_in_the_way(table, unit, reach + TOUCH), default=(math.inf, ""))
-    met = (enemy for enemy in table.enemies(unit) if enemy.name == name)
-    return next(met, None) if distance <= reach + TOUCH else None
+    _, name = min(_in_the_way(table, unit, reach + TOUCH), default=(0, None))
+    return next((enemy for enemy in table.enemies(unit) if enemy.name == name), None)
 
 
 def _in_the_way(table: Table, unit: Unit, reach: float) -> list[tuple[float, str]]:
     solid, _ = table.around(unit, reach)
-    starts, _ = unit.block.advance_spans(solid.corners)
-    return list(zip(np.round(starts, 9).tolist(), solid.names, strict=True))
+    starts = unit.block.advance_spans(solid.corners)[0].round(9).tolist()
+    return [met for met in zip(starts, solid.names, strict=True) if met[0] <= reach]
 
 
 def _distance_for(table: Table, unit: Unit, allowance: float) -> float:

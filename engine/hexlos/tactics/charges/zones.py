@@ -24,8 +24,7 @@ def bearings(unit: Unit, points: Floats) -> Floats:
     """The degrees off straight ahead that each point lies, from the front edge's nearest point."""
     across, ahead = unit.to_own(points).T
     beside = np.maximum(abs(across) - unit.frontage / 2 - TOUCH, 0)
-    degrees: Floats = np.degrees(np.arctan2(beside, ahead + TOUCH))
-    return degrees
+    return np.asarray(np.degrees(np.arctan2(beside, ahead + TOUCH)))
 
 
 def bearing_of(unit: Unit, target: Unit) -> float:

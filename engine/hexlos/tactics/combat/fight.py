@@ -1,6 +1,5 @@
 """Who fights in a melee, and where."""
 
-from collections.abc import Iterator
 from dataclasses import KW_ONLY, field
 from typing import Annotated, Literal
 
@@ -58,9 +57,14 @@ class Fight(Record):
         """Raises TacticsError unless the system knows and allows everything in this fight."""
         for name in self.terrains:
             choice(name, "terrain", system.terrains, TacticsError)
-        rated = any(unit.morale is not None for _, _, unit in self._keyed())
-        corps_of: dict[tuple[str, str], str] = {}
-        for side, key, unit in self._keyed():
+        rated = any(unit.morale is not None for unit in (*self.attackers, *self.defenders))
+        for side in ("attackers", "defenders"):
+            self._require_side_fits(side, system, rated)
+
+    def _require_side_fits(self, side: str, system: System, rated: bool) -> None:
+        corps_of: dict[str, str] = {}
+        for number, unit in enumerate(getattr(self, side), 1):
+            key = item_key(side, number, unit)
             if system.formations and unit.formation is not None:
                 choice(unit.formation, f"{key}.formation", system.formations, TacticsError)
             if system.morale and rated and unit.morale is None:
@@ -69,12 +73,7 @@ class Fight(Record):
                 fix = f"morale in {system.name} runs from 0 to {system.morale.highest}"
                 raise refuse(f"{key}.morale", unit.morale, fix)
             if unit.stack and unit.corps and not system.mixed_corps:
-                corps = corps_of.setdefault((side, unit.stack), unit.corps)
+                corps = corps_of.setdefault(unit.stack, unit.corps)
                 if corps != unit.corps:
                     fix = f"it holds corps {corps}, and different corps may not stack; split it"
                     raise refuse(f"{key}.stack", unit.stack, fix)
-
-    def _keyed(self) -> Iterator[tuple[str, str, Combatant]]:
-        for side, units in (("attackers", self.attackers), ("defenders", self.defenders)):
-            for number, unit in enumerate(units, 1):
-                yield side, item_key(side, number, unit), unit

@@ -83,13 +83,10 @@ def _mean_morale(side: Sequence[Combatant]) -> Fraction:
     return Fraction(total, sum(exact(unit.strength) for unit in side))
 
 
-_NO_MODIFIER = Modifier()
-
-
 def _formation(unit: Combatant, system: System) -> Modifier:
     if unit.kind != "infantry" or unit.formation is None:
-        return _NO_MODIFIER
-    return system.formations.get(unit.formation, _NO_MODIFIER)
+        return Modifier()
+    return system.formations.get(unit.formation) or Modifier()
 
 
 def _armour(unit: Combatant, fight: Fight, system: System) -> int:

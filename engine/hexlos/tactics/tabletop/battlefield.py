@@ -67,8 +67,7 @@ class Battlefield(Record):
         if terrain is None:
             return ids[:0]
         matches = np.array([bool(wanted & _counts_as(kind)) for kind in terrain.kinds])
-        chosen: Ints = ids[matches[terrain.codes[ids]]]
-        return chosen
+        return np.asarray(ids[matches[terrain.codes[ids]]])
 
     def hexes(self, terrains: Iterable[str], low: Floats, high: Floats) -> list[tuple[str, Floats]]:
         """The terrain and the corners of each hex of these terrains near a box."""

@@ -14,8 +14,6 @@ from hexlos.tactics.tabletop.units import Unit
 CORNERS = 6
 """Every convex piece has this many corners, repeated if need be, so that pieces form one array."""
 
-_DEGREES_A_STEP = 1
-
 
 def as_piece(corners: Floats) -> Floats:
     return corners[np.minimum(np.arange(CORNERS), len(corners) - 1)]
@@ -58,7 +56,7 @@ def wheel_outline(unit: Unit, degrees: float) -> Floats:
     """
     pivot, opposite = unit.corners[[1, 3] if degrees > 0 else [0, 2]]
     dx, dy = opposite - pivot
-    steps = math.ceil(abs(degrees) / _DEGREES_A_STEP) + 2
+    steps = math.ceil(abs(degrees)) + 2
     angles = math.atan2(dy, dx) + np.radians(np.linspace(0, degrees, steps))
     arc = pivot + unit.diagonal * np.column_stack([np.cos(angles), np.sin(angles)])
     return joined([unit.corners, unit.wheeled(degrees).corners, np.vstack([pivot, arc])])

@@ -41,8 +41,7 @@ class Block:
         projected = (pieces + np.array([0, self.depth / 2])) @ np.stack([cos, sin], axis=-2)
         reach = (self.frontage * abs(cos) + self.depth * abs(sin)) / 2
         depths: Floats = np.minimum(reach - projected.min(axis=-2), reach + projected.max(axis=-2))
-        least: Floats = depths.min(axis=-1)
-        return least
+        return np.asarray(depths.min(axis=-1))
 
     def advance_spans(self, pieces: Floats) -> Spans:
         """From where the front edge meets each piece, to where the rear edge leaves it."""
@@ -76,8 +75,7 @@ class Block:
     def after_wheels(self, pieces: Floats, degrees: Floats, sign: int) -> Floats:
         """The pieces as the block finds them after each wheel, with the wheels as a new axis."""
         pivot = np.array([sign * self.frontage / 2, 0])
-        seen: Floats = _rotated(pieces - pivot, sign * degrees[:, None, None]) + pivot
-        return seen
+        return np.asarray(_rotated(pieces - pivot, sign * degrees[:, None, None]) + pivot)
 
     def grazing_wheels(self, points: Floats, sign: int) -> Floats:
         """The wheels after which a side of the block, going straight on, just touches a point."""
@@ -138,8 +136,7 @@ def covered(spans: Spans, limit: ArrayLike) -> Floats:
     # Sorting starts and ends separately keeps their union, and leaves no span inside another.
     starts, ends = np.sort(starts, axis=-1), np.sort(ends, axis=-1)
     starts[..., 1:] = np.maximum(starts[..., 1:], ends[..., :-1])
-    total: Floats = (ends - starts).sum(axis=-1)
-    return total
+    return np.asarray((ends - starts).sum(axis=-1))
 
 
 def merged(spans: Spans) -> Spans:
@@ -152,8 +149,7 @@ def merged(spans: Spans) -> Spans:
 
 def _normal_angles(pieces: Floats) -> Floats:
     edges = np.roll(pieces, -1, axis=-2) - pieces
-    angles: Floats = np.arctan2(edges[..., 0], -edges[..., 1])
-    return angles
+    return np.arctan2(edges[..., 0], -edges[..., 1])
 
 
 def _rotated(points: Floats, degrees: Floats) -> Floats:
@@ -172,5 +168,4 @@ def _angles_onto(points: Floats, normal: ArrayLike, offset: Floats) -> Floats:
     radius = np.maximum(np.hypot(points[..., 0], points[..., 1]), 1e-12)
     middle = np.asarray(normal) - np.arctan2(points[..., 1], points[..., 0])
     spread = np.arccos(np.clip(offset / radius, -1, 1))
-    angles: Floats = np.degrees(np.stack([middle - spread, middle + spread], axis=-1))
-    return angles
+    return np.asarray(np.degrees(np.stack([middle - spread, middle + spread], axis=-1)))

@@ -106,16 +106,14 @@ class Unit(Record):
     def model_corners(self) -> Floats:
         """The four corners of each model's base, on the table."""
         around = np.array([(-1, 1), (1, 1), (1, -1), (-1, -1)]) * self.place / 2
-        corners: Floats = self.model_centres[:, None] + around @ _axes(self.facing)
-        return corners
+        return np.asarray(self.model_centres[:, None] + around @ _axes(self.facing))
 
     @property
     def front_rank(self) -> Floats:
         """The centres of the foremost models, on the table."""
         centres = self.model_centres
         ahead = self.to_own(centres)[:, 1]
-        foremost: Floats = centres[ahead > ahead.max() - self.place[1] * 0.75]
-        return foremost
+        return np.asarray(centres[ahead > ahead.max() - self.place[1] * 0.75])
 
     @property
     def place(self) -> tuple[float, float]:
@@ -128,13 +126,11 @@ class Unit(Record):
 
     def to_table(self, points: ArrayLike) -> Floats:
         """Points in the unit's own frame, as points on the table."""
-        on_table: Floats = np.asarray(points, np.float64) @ _axes(self.facing) + np.array(self.at)
-        return on_table
+        return np.asarray(np.asarray(points) @ _axes(self.facing) + self.at)
 
     def to_own(self, points: ArrayLike) -> Floats:
         """Points on the table, in the unit's own frame."""
-        own: Floats = (np.asarray(points, np.float64) - np.array(self.at)) @ _axes(self.facing).T
-        return own
+        return np.asarray(np.subtract(points, self.at) @ _axes(self.facing).T)
 
     def advanced(self, distance: float) -> Self:
         return self.placed((0, distance))
@@ -143,9 +139,8 @@ class Unit(Record):
         """Pivoted on the front right corner, or for negative `degrees` on the front left."""
         pivot = np.array([math.copysign(self.frontage / 2, degrees), 0])
         angle = math.radians(degrees)
-        return self.placed(
-            pivot - pivot[0] * np.array([math.cos(angle), -math.sin(angle)]), degrees
-        )
+        front = pivot - pivot[0] * np.array([math.cos(angle), -math.sin(angle)])
+        return self.placed(front, degrees)
 
     def turned_by(self, quarters: int) -> Self:
         """With every model turned clockwise on the spot. The block covers the same ground."""
