@@ -8,9 +8,10 @@ import numpy as np
 from hexlos.grid import Ints
 from hexlos.limits import MAX_NUMBER
 from hexlos.lookup import Watch
+from hexlos.lookup.heights import Heights, pick
 from hexlos.protocol import answers, limits
 from hexlos.protocol.answers import Answer
-from hexlos.protocol.deadline import Deadline, part
+from hexlos.protocol.deadline import Deadline
 from hexlos.protocol.fields import Fields, number, whole, with_id_keys
 
 _COMMANDING_HEXES = 10
@@ -34,9 +35,7 @@ def seen_by(request: Fields, deadline: Deadline) -> Answer:
     view, seen = request.ready_view(deadline, heights), np.zeros_like(request.los.map.present)
     at_once = request.is_stored(heights) and not sector and len(observers) <= limits.OBSERVERS
     for some in [slice(None)] if at_once else deadline.steps(len(observers)):
-        own = {key: part(value, some) for key, value in sector.items()}
-        ends = part(heights[0], some), heights[1]
-        seen |= view.seen_by(observers[some], axis=0, heights=ends, **own)
+        seen |= view.seen_by(observers[some], axis=0, **_share(some, heights, sector))
     return answers.hexes(request, seen)
 
 
@@ -50,9 +49,8 @@ def count_seen_by(request: Fields, deadline: Deadline) -> Answer:
     for start in range(0, len(observers), _UNITS_AT_ONCE):
         deadline.check()
         some = slice(start, start + _UNITS_AT_ONCE)
-        own = {key: part(value, some) for key, value in (sector | {"weights": weights}).items()}
-        ends = part(heights[0], some), heights[1]
-        counts += view.count_seen_by(observers[some], axis=0, heights=ends, **own)
+        own = _share(some, heights, sector | {"weights": weights})
+        counts += view.count_seen_by(observers[some], axis=0, **own)
     return {"counts": answers.numbers(request, counts, counts.dtype)}
 
 
@@ -87,6 +85,12 @@ def commanding(request: Fields, deadline: Deadline) -> Answer:
 def _observers(request: Fields) -> Ints:
     ids = request.ids("from", limits.LIST_ITEMS, most_listed=limits.OBSERVERS)
     return request.los.map.members(ids) if request.has("from_id") else ids
+
+
+def _share(some: slice, heights: Heights, others: dict[str, Any]) -> dict[str, Any]:
+    """The keywords for some of the observers. Each value is an array, or one for all."""
+    own = {key: value[some] if np.ndim(value) else value for key, value in others.items()}
+    return own | {"heights": (pick(heights[0], some), heights[1])}
 
 
 def _asks_for_an_area(request: Fields) -> bool:

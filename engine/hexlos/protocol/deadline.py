@@ -3,9 +3,6 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
-
-import numpy as np
 
 from hexlos.protocol import limits
 from hexlos.protocol.refusals import Refusal
@@ -49,8 +46,3 @@ class Deadline:
             yield
         finally:
             self._end += time.monotonic() - started
-
-
-def part(values: Any, step: slice) -> Any:
-    """A step's share of an array, or of one value for all."""
-    return values[step] if isinstance(values, np.ndarray) else values

@@ -176,7 +176,8 @@ class Fields:
         example, form = ("[2, 1]", "[levels, points]") if name == "smoke" else ("3", "levels")
         if key == name and not isinstance(given, dict):
             raise wrong_kind(key, given, f'an object such as {{"12.34": {example}}}')
-        if key != name and not _is_pairs(given):
+        is_pairs = type(given) is list and all(type(p) is list and len(p) == 2 for p in given)
+        if key != name and not is_pairs:
             raise bad_request(f"{key} must be a list of [id, {form}] pairs")
         require_at_most(len(given), limits.OVERLAY_HEXES, f"hexes in {key}")
         found: dict[int, Any] = {}
@@ -231,9 +232,3 @@ def _one_hex(key: str, value: str | int) -> str | int:
         refusal = wrong_kind(f"a label in {key}", value, 'a string such as "12.34"')
         raise bad_request(f"{refusal}; ids go under {key}_id")
     return value
-
-
-def _is_pairs(value: object) -> bool:
-    return isinstance(value, list) and all(
-        isinstance(pair, list) and len(pair) == 2 for pair in value
-    )

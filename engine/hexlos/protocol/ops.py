@@ -8,10 +8,10 @@ import numpy as np
 
 from hexlos.grid import Ints
 from hexlos.lookup import Queries
-from hexlos.lookup.heights import Heights
+from hexlos.lookup.heights import Heights, pick
 from hexlos.protocol import areas, limits
 from hexlos.protocol.answers import Answer, Op, numbers
-from hexlos.protocol.deadline import Deadline, part
+from hexlos.protocol.deadline import Deadline
 from hexlos.protocol.fields import HEIGHTS, SECTOR, Fields, with_id_keys
 from hexlos.protocol.play import CHANGES
 from hexlos.protocol.refusals import bad_request
@@ -36,9 +36,8 @@ def _sees_many(request: Fields, deadline: Deadline) -> Answer:
 
 
 def _hindrance(request: Fields, deadline: Deadline) -> Answer:
-    points = _for_each_line(
-        request, deadline, Queries.hindrance, walks=bool(request.los.rules.hindrance_limit)
-    )
+    walks = bool(request.los.rules.hindrance_limit)
+    points = _for_each_line(request, deadline, Queries.hindrance, walks)
     return {"hindrance": points if request.is_list("from") or request.is_list("to") else points[0]}
 
 
@@ -53,7 +52,7 @@ def _for_each_line(
         return list(query(view, a, b, heights=heights).tolist())
     a, b = np.broadcast_arrays(a, b)
     for some in deadline.steps(len(a), _FIRST_LINES):
-        ends = part(heights[0], some), part(heights[1], some)
+        ends = pick(heights[0], some), pick(heights[1], some)
         found += query(view, a[some], b[some], heights=ends).tolist()
     return found
 

@@ -9,7 +9,6 @@ from typing import Any
 from starlette.applications import Starlette
 from starlette.datastructures import QueryParams
 from starlette.exceptions import HTTPException
-from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
@@ -47,16 +46,6 @@ def make_app(
     stopping: Callable[[], bool],
 ) -> Starlette:
     """`routes` come before the usual ones. Slow queries give up once `stopping` is true."""
-    middleware = [Middleware(Guard, origins=origins, loopback=loopback)]
-    if origins:
-        cors = Middleware(
-            CORSMiddleware,
-            allow_origins=list(origins),
-            allow_methods=["*"],
-            allow_headers=["*"],
-            expose_headers=[FINGERPRINT_HEADER, CHECKSUM_HEADER],
-        )
-        middleware.append(cors)
     api = _Api(latest, stopping)
     app = Starlette(
         routes=[
@@ -66,10 +55,18 @@ def make_app(
             Route(_VIEWERS_MAP, api, methods=["GET"]),
             *viewer_routes(),
         ],
-        middleware=middleware,
         exception_handlers={HexlosError: _refused, HTTPException: _refused},
     )
     app.router.redirect_slashes = False
+    if origins:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=list(origins),
+            allow_methods=["*"],
+            allow_headers=["*"],
+            expose_headers=[FINGERPRINT_HEADER, CHECKSUM_HEADER],
+        )
+    app.add_middleware(Guard, origins=origins, loopback=loopback)  # the last added runs first
     return app
 
 

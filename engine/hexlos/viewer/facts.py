@@ -33,10 +33,8 @@ def tables_script() -> str:
 
 def map_facts(los: LineOfSight, deadline: Deadline) -> Reply:
     """As JSON: the answers to `info` and to a packed `map`, and how that map is drawn."""
-    info, facts = (
-        reply_to(los, request, deadline)
-        for request in ({"op": "info"}, {"op": "map", "packed": True})
-    )
+    info = reply_to(los, {"op": "info"}, deadline)
+    facts = reply_to(los, {"op": "map", "packed": True}, deadline)
     if facts.code:
         return facts
     drawing = json.dumps(_drawing(los)).encode()
