@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import quote
 
@@ -109,6 +109,9 @@ class Column:
     texts: list[str]
     codes: NDArray[np.int32]
     lines: NDArray[np.int32]
+    separator: str
+    decimal: str | None
+    """The decimal mark, point or comma, where an option gives it."""
     positions: NDArray[Any] | None = None
     """In a grid, how far along its line each cell is."""
 
@@ -136,4 +139,4 @@ class Column:
             return self
         used, codes = np.unique(self.codes[keep], return_inverse=True)
         texts = [self.texts[code] for code in used.tolist()]
-        return Column(self.name, texts, codes.astype(np.int32), self.lines[keep])
+        return replace(self, texts=texts, codes=codes.astype(np.int32), lines=self.lines[keep])

@@ -14,7 +14,6 @@ from hexlos.limits import MAX_SIDE
 from hexlos.sources.csv.cells import SEPARATORS, Column, Row, cleaned, is_comment, lines, rows
 from hexlos.sources.csv.header import EXPECTED
 from hexlos.sources.csv.list_form import checked_levels
-from hexlos.sources.csv.numbers import NumberReader
 from hexlos.sources.hexlist import HexList
 from hexlos.sources.options import MapOptions
 from hexlos.sources.printed import letter_numbers
@@ -71,11 +70,11 @@ def read_grid(
     size = len(across.numbers), len(down.numbers)
     if options.size not in (None, size):
         raise MapError(f"the grid is {size[0]}x{size[1]}, which is not what `size` says")
-    numbers = NumberReader(separator, options.decimal)
     row_lines = {row: line for row, (line, _) in zip(down.numbers, body, strict=True)}
-    hexes = _hexes(body, across, down, numbers, margin)
+    form = GridCells(separator, row_lines, margin)
+    hexes = _hexes(body, across, down, form, options.decimal)
     _check_widths(widths, options, remarks)  # a bad cell, as in woods,road, may be the cause
-    return hexes, replace(options, size=size), GridCells(separator, row_lines, margin)
+    return hexes, replace(options, size=size), form
 
 
 def split_cell(cell: str) -> tuple[str, str, str] | None:
@@ -265,20 +264,20 @@ def _refuse_lookalikes(body: list[Row], width: int, options: MapOptions) -> None
 
 
 def _hexes(
-    body: list[Row], across: _Edge, down: _Edge, numbers: NumberReader, margin: int
+    body: list[Row], across: _Edge, down: _Edge, form: GridCells, decimal: str | None
 ) -> HexList:
     known = {"": 0}
     table = np.zeros((len(body), len(across.numbers)), np.int32)
     for codes, (_, cells) in zip(table, body, strict=True):
         codes[: len(cells)] = [known.setdefault(cell, len(known)) for cell in cells]
     y, x = np.nonzero(table)
-    line_numbers = np.array([line for line, _ in body], np.int32)[y]
-    column = Column("", list(known)[1:], table[y, x] - 1, line_numbers, x + 1 + margin)
+    texts, at = list(known)[1:], np.array([line for line, _ in body], np.int32)[y]
+    column = Column("", texts, table[y, x] - 1, at, form.separator, decimal, x + 1 + form.margin)
     levels, terrain, walls = [], [], []
     for code, cell in enumerate(column.texts):
         parts = split_cell(cell)
         if not parts:
-            hint = "" if margin else f"\nIf this is not a grid: {EXPECTED}"
+            hint = "" if form.margin else f"\nIf this is not a grid: {EXPECTED}"
             raise column.fault(code, f"is not a level; write 3, or 3 woods+crest{hint}")
         levels.append(parts[0])
         terrain.append(parts[1])
@@ -291,7 +290,7 @@ def _hexes(
     return HexList(
         np.array(across.numbers, np.int64)[x],
         np.array(down.numbers, np.int64)[y],
-        checked_levels(replace(column, texts=levels), numbers, _WHOLE_LEVELS),
+        checked_levels(replace(column, texts=levels), _WHOLE_LEVELS),
         terrain,
         column.codes,
         where=lambda first, second: f"{column.place(first)} and {column.place(second)}",

@@ -15,7 +15,7 @@ from hexlos.lengths import FOOT
 from hexlos.limits import MAX_HEIGHT, MAX_SIDE
 from hexlos.sources.csv.cells import Column, Row, cleaned, is_comment, rows
 from hexlos.sources.csv.header import ListHeader
-from hexlos.sources.csv.numbers import NumberReader
+from hexlos.sources.csv.numbers import floats, wholes
 from hexlos.sources.csv.other_columns import Samples, holds_notes, refuse_misnamed, with_gis_scale
 from hexlos.sources.csv.positions import on_sheet, read_positions
 from hexlos.sources.heights import base_height, require_in_limits, to_levels
@@ -42,7 +42,7 @@ def read_list(
 ) -> tuple[HexList, MapOptions]:
     if (count := text.count("\n")) > MAX_LINES:
         raise MapError(f"the file has {count:,} lines; the size limit is {MAX_LINES:,}")
-    columns, others = _columns(text, header)
+    columns, others = _columns(text, header, options.decimal)
     for role in filter(columns.get, ("walls", "hindrance")):
         if holds_notes(role, columns[role].name, columns[role].texts, remarks):
             del columns[role]
@@ -57,10 +57,9 @@ def read_list(
         which = f"of sheet {sheet.name} " if sheet else ""
         raise MapError(f"the map has no hexes: no line {which}under the header gives a height")
 
-    numbers = NumberReader(header.separator, options.decimal)
-    options = with_gis_scale(header, others, numbers, options, remarks)
-    level, options = _levels(columns[height], height, numbers, options)
-    col, row, labels, options = read_positions(columns, header, numbers, options, remarks)
+    options = with_gis_scale(header, others, options, remarks)
+    level, options = _levels(columns[height], height, options)
+    col, row, labels, options = read_positions(columns, header, options, remarks)
     terrain, optional = columns.get("terrain"), (f for f in OPTIONAL_FIELDS if f.name in columns)
     hexes = HexList(
         col,
@@ -69,7 +68,7 @@ def read_list(
         terrain.texts if terrain else [""],
         terrain.codes if terrain else np.zeros(lines.size, np.int32),
         where=lambda first, second: f"lines {lines[first]} and {lines[second]}",
-        overrides={f.name: _overrides(columns[f.name], f, numbers) for f in optional},
+        overrides={f.name: _overrides(columns[f.name], f) for f in optional},
         labels=labels,
         walls=columns.get("walls"),
         lines=lines,
@@ -77,14 +76,16 @@ def read_list(
     return hexes, options
 
 
-def checked_levels(column: Column, numbers: NumberReader, fix: str) -> NDArray[np.int16]:
-    levels = numbers.wholes(column, fix)
+def checked_levels(column: Column, fix: str) -> NDArray[np.int16]:
+    levels = wholes(column, fix)
     column.refuse(np.abs(levels) > MAX_HEIGHT, f"is past the limit of ±{MAX_HEIGHT:,} levels")
     column.refuse(levels == -9999, "looks like a mark for no data; leave the cell empty")
     return levels.astype(np.int16)
 
 
-def _columns(text: str, header: ListHeader) -> tuple[dict[str, Column], Samples]:
+def _columns(
+    text: str, header: ListHeader, decimal: str | None
+) -> tuple[dict[str, Column], Samples]:
     """The columns that have a role, without the rows that hold no hex; samples of the others."""
     width = len(header.titles)
     first_is_used = 0 in header.columns.values()
@@ -126,6 +127,8 @@ def _columns(text: str, header: ListHeader) -> tuple[dict[str, Column], Samples]
             [cleaned(cell) for cell in known.pop(role)],
             np.asarray(codes[role], np.int32),
             np.asarray(lines, np.int32),
+            header.separator,
+            decimal,
         )
         for role, index in header.columns.items()
     }
@@ -154,14 +157,12 @@ def _with_heights(columns: dict[str, Column], height: str, remarks: Remarks) -> 
     return keep & ~np.isin(heights.codes, repeats)
 
 
-def _levels(
-    column: Column, unit: str, numbers: NumberReader, options: MapOptions
-) -> tuple[NDArray[np.int16], MapOptions]:
+def _levels(column: Column, unit: str, options: MapOptions) -> tuple[NDArray[np.int16], MapOptions]:
     """With the options in which a lowest base height has become a length."""
     if unit == "level":
         options.refuse(("base_height",), "heights in levels")
-        return checked_levels(column, numbers, WHOLE_LEVELS), options
-    heights = numbers.floats(column, unit)
+        return checked_levels(column, WHOLE_LEVELS), options
+    heights = floats(column, unit)
     marks = np.isin(heights, _NO_DATA)[column.codes]
     column.refuse(marks, "looks like a mark for no data; leave the cell empty")
     metres = heights * (FOOT if unit == "ft" else 1)
@@ -172,7 +173,7 @@ def _levels(
     return levels.astype(np.int16)[column.codes], options
 
 
-def _overrides(column: Column, field: Field, numbers: NumberReader) -> Ints:
+def _overrides(column: Column, field: Field) -> Ints:
     """A field's value in each cell. An empty cell, or a "no", leaves it to the terrain."""
     if field.is_flag:
         meanings = dict.fromkeys((*_YES, field.name), 1) | dict.fromkeys(_NO, FROM_TERRAIN)
@@ -180,7 +181,7 @@ def _overrides(column: Column, field: Field, numbers: NumberReader) -> Ints:
         if None in answers:
             raise column.fault(answers.index(None), "is neither yes nor no; use 1 or 0")
         return np.array(answers, np.int64)[column.codes]
-    values = numbers.wholes(column, empty=FROM_TERRAIN)
+    values = wholes(column, empty=FROM_TERRAIN)
     beyond = column.filled() & ((values < field.least) | (values > field.most))
     column.refuse(beyond, f"is not from {field.least:,} to {field.most:,}")
     return values

@@ -11,7 +11,7 @@ from hexlos.checks import nearest, shown
 from hexlos.errors import MapError
 from hexlos.sources.csv.cells import Column
 from hexlos.sources.csv.header import GIS_EXTENT, OPTIONAL_ROLES, ListHeader
-from hexlos.sources.csv.numbers import NumberReader
+from hexlos.sources.csv.numbers import floats
 from hexlos.sources.options import MapOptions
 from hexlos.sources.remarks import Remarks
 from hexlos.terrain.known import is_plain
@@ -85,18 +85,14 @@ def refuse_misnamed(
 
 
 def with_gis_scale(
-    header: ListHeader,
-    samples: Samples,
-    numbers: NumberReader,
-    options: MapOptions,
-    remarks: Remarks,
+    header: ListHeader, samples: Samples, options: MapOptions, remarks: Remarks
 ) -> MapOptions:
     """QGIS gives each hex's extent, and its shorter side is the distance between centres."""
     first = {header.names[index]: texts[0] for index, texts in samples.items()}
     edges = [first.get(edge, "") for edge in GIS_EXTENT]
-    cells = np.arange(4, dtype=np.int32)
+    cells, marks = np.arange(4, dtype=np.int32), (header.separator, options.decimal)
     try:
-        left, top, right, bottom = numbers.floats(Column("", edges, cells, cells))
+        left, top, right, bottom = floats(Column("", edges, cells, cells, *marks))
     except MapError:
         return options
     across, along = sorted((abs(right - left), abs(top - bottom)))

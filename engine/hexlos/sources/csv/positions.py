@@ -11,7 +11,7 @@ from hexlos.errors import MapError
 from hexlos.grid import Ints, from_axial, label_key, plain_label
 from hexlos.sources.csv.cells import Column
 from hexlos.sources.csv.header import GIS_EXTENT, POSITIONS, ListHeader
-from hexlos.sources.csv.numbers import NumberReader
+from hexlos.sources.csv.numbers import wholes
 from hexlos.sources.options import MapOptions
 from hexlos.sources.printed import SheetChoice, letter_numbers, parse_labels
 from hexlos.sources.remarks import Remarks
@@ -21,11 +21,7 @@ _DECIMAL = re.compile(r"-?[0-9]{1,10}(?:[.,][0-9]{1,10})?")
 
 
 def read_positions(
-    columns: dict[str, Column],
-    header: ListHeader,
-    numbers: NumberReader,
-    options: MapOptions,
-    remarks: Remarks,
+    columns: dict[str, Column], header: ListHeader, options: MapOptions, remarks: Remarks
 ) -> tuple[Ints, Ints, list[str] | None, MapOptions]:
     """Columns, rows, labels unless they are all CC.RR, and the options with what they imply."""
     ways = header.positions
@@ -42,7 +38,7 @@ def read_positions(
     named = columns.get("hex")
     labels = [named.texts[code] for code in named.codes.tolist()] if named else None
     if ways[0] != "label":
-        col, row, options = _numbered(ways[0], columns, numbers, options)
+        col, row, options = _numbered(ways[0], columns, options)
         return col, row, _as_names(named, labels, col, row, remarks), options
 
     assert named is not None and labels is not None
@@ -52,10 +48,10 @@ def read_positions(
         if len(ways) == 1 or (ways[1] == "id" and not options.size):
             raise
         remarks.notes.append(f"hexes placed by {' and '.join(POSITIONS[ways[1]])}, not by label")
-        col, row, options = _numbered(ways[1], columns, numbers, options)
+        col, row, options = _numbered(ways[1], columns, options)
         return col, row, _as_names(named, labels, col, row, remarks), options
     if "col-row" in ways and columns["col"].filled().all() and columns["row"].filled().all():
-        other_col, other_row, _ = _numbered("col-row", columns, numbers, options)
+        other_col, other_row, _ = _numbered("col-row", columns, options)
         if not (np.array_equal(col, other_col) and np.array_equal(row, other_row)):
             if _were_numbers(labels, other_col, other_row):
                 names = _as_names(named, labels, other_col, other_row, remarks)
@@ -96,12 +92,12 @@ def _labelled(
 
 
 def _numbered(
-    way: str, columns: dict[str, Column], numbers: NumberReader, options: MapOptions
+    way: str, columns: dict[str, Column], options: MapOptions
 ) -> tuple[Ints, Ints, MapOptions]:
     if way == "col-row":
-        return _columns(columns["col"], numbers, options), numbers.wholes(columns["row"]), options
+        return _columns(columns["col"], options), wholes(columns["row"]), options
     if way == "axial":
-        q, r = numbers.wholes(columns["q"]), numbers.wholes(columns["r"])
+        q, r = wholes(columns["q"]), wholes(columns["r"])
         col, row = from_axial(options.layout or "odd-q", q, r)
         return col, -row if options.rows_from == "bottom" else row, options
     if options.size is None:
@@ -110,15 +106,15 @@ def _numbered(
             "or give `size`, as in 62x34, if the ids run along the rows from 0"
         )
     grid = options.grid(cols=options.size[0], rows=options.size[1])
-    ids = numbers.wholes(columns["id"])
+    ids = wholes(columns["id"])
     outside = (ids < 0) | (ids >= grid.size)
     columns["id"].refuse(outside, f"is off the map; ids run from 0 to {grid.size - 1}")
     return *grid.numbers(ids), replace(options, first_col=grid.first_col, first_row=grid.first_row)
 
 
-def _columns(column: Column, numbers: NumberReader, options: MapOptions) -> Ints:
+def _columns(column: Column, options: MapOptions) -> Ints:
     if not all(re.fullmatch("[A-Za-z]{1,9}", text) for text in column.texts):
-        return numbers.wholes(column)
+        return wholes(column)
     return letter_numbers(column.texts, options.letters)[0][column.codes]
 
 
