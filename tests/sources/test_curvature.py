@@ -81,6 +81,7 @@ def test_a_curved_map_is_built_exactly_and_stays_curved_as_a_list(sea, tmp_path,
     scenario = '[map]\nsource = "dem.tif"\ncurvature = true\n[rules]\neye = 2'
     assert load(scenario, "s.toml", hex_size="8km").rules.name == "exact"
     assert load("# curved = true\n# rules.eye = 2\n0,0\n").rules.name == "exact"
+    assert load("# rules.eye = 2\n0,0\n", curved=True).rules == hexlos.Rules("exact", eye=2)
 
 
 def test_rules_that_name_no_set_are_exact_on_a_curved_map(sea):

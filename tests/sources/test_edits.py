@@ -25,10 +25,17 @@ def scenario(write):
 
 
 @pytest.mark.parametrize(
-    ("level", "expected"), [('"+2"', 9), ('"-2"', 5), ('"− 2"', 5), ("-2", -2), ('"2"', 2)]
+    ("level", "expected"),
+    [('"+2"', 9), ('"+2.0"', 9), ('"-2"', 5), ('"− 2"', 5), ("-2", -2), ('"2"', 2)],
 )
 def test_a_level_in_quotes_with_a_sign_is_relative(scenario, level, expected):
     assert scenario(f'[edits]\n"01.01" = {{ level = {level} }}').level[4] == expected
+
+
+@pytest.mark.parametrize("level", ["1,000", "1.000"])
+def test_a_level_that_may_be_a_thousand_is_refused(scenario, level):
+    with pytest.raises(MapError, match="whole number"):
+        scenario(f'[edits]\n"01.01" = {{ level = "{level}" }}')
 
 
 def test_edits_of_zones_and_rectangles_are_made_in_order(scenario):

@@ -94,7 +94,7 @@ def test_ragged_edges_margins_and_ramps_load(load, content, shape, hexes):
         ("l,2\n3,1\n", "line 1, cell 1: 'l'"),
         ("1,2\n3,4 5\n", "line 2, cell 2"),
         ("1,2\n3,woods\n", "line 2, cell 2"),
-        ("1,2.5\n", "whole levels"),
+        ("1,2.5\n", "whole numbers"),
         (",1,2\n1,0,0\n2,0,0,0\n", "line 3"),
         ("x,y,z\n1,1,0\n", "not a header"),
         ("0," * 5000, "4,096"),

@@ -1,6 +1,5 @@
 """Reading a scenario's `[edits]` table."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping
 
@@ -13,7 +12,6 @@ from hexlos.terrain import HexMap
 from hexlos.terrain.edits import edited
 from hexlos.terrain.fields import LEVEL, OPTIONAL_FIELDS, VALUE_FIELDS
 
-_RELATIVE = re.compile(r"[-+][0-9]{1,6}")
 _KEYS = (*(field.name for field in VALUE_FIELDS), "terrain", "hole")
 
 
@@ -62,21 +60,18 @@ def settled_fields(edits: Mapping[str, object]) -> dict[str, set[str]]:
     """By label: the fields that its edit replaces, on which two sheets may therefore differ."""
     settled = {}
     for label, edit in edits.items():
-        keys = set(edit) if isinstance(edit, dict) else set()
-        if isinstance(edit, dict) and _rise(edit) is not None:
-            keys.remove("level")
-        keys |= {field.name for field in OPTIONAL_FIELDS if "terrain" in keys}
-        settled[label] = set(_KEYS) if isinstance(edit, dict) and edit.get("hole") is True else keys
+        if isinstance(edit, dict):  # `apply_edits` refuses any other
+            keys = set(_KEYS if edit.get("hole") is True else edit)
+            keys |= {field.name for field in OPTIONAL_FIELDS if "terrain" in keys}
+            settled[label] = keys if _rise(edit) is None else keys - {"level"}
     return settled
 
 
 def _rise(edit: Mapping[str, object]) -> int | None:
     """What a level in quotes and with a sign, such as "+2", adds to the old one."""
     level = edit.get("level")
-    relative = isinstance(level, str) and _RELATIVE.fullmatch(
-        level.replace(" ", "").replace("−", "-")
-    )
-    return int(relative[0]) if relative else None
+    text = level.replace(" ", "").replace("−", "-") if isinstance(level, str) else ""
+    return values.number(text, "level") if text.startswith(("+", "-")) else None
 
 
 def _keyed(edit: object) -> dict[str, object]:

@@ -28,7 +28,8 @@ _BY_START = {
     rb"version https://git-lfs": "a Git LFS pointer; fetch the file itself with git lfs pull",
     rb"(?i)\s*<(!doctype html|html)": "a web page, as a failed download leaves; fetch it again",
 }
-_NUMBER = re.compile(r"[-+]?[0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]+)?")
+_FRACTION = r"[-+]?\d*[.,]\d+(e[-+]?\d+)?"
+_COORDINATE = rf"{_FRACTION}|[-+]?\d{{5,}}"
 _POINT_NAMES = re.compile(r"\W*(x|y|lon|lat|east|north)[a-z]*\W+(x|y|lon|lat|east|north)", re.I)
 
 
@@ -54,32 +55,24 @@ def is_text_grid(path: Path) -> bool:
 def table_of_heights(path: Path) -> str | None:
     """What to call text that holds a survey's points or a raster's cells, and not hexes."""
     lines = [line for line in _first_lines(path) if not line.startswith("#")]
-    named = bool(lines and _POINT_NAMES.match(lines[0]))
-    rows = [_words(line) for line in lines[named:]]
+    rows = [re.findall(r'[^\s;"]+' if re.search("[;\t]", s) else r'[^\s,"]+', s) for s in lines]
     rows = rows[:-1] or rows  # the last may be cut short
-    words = [word for row in rows for word in row]
-    numbers = [word for word in words if _NUMBER.fullmatch(word)]
-    if 2 * len(numbers) <= len(words):
-        return None
-    fractions = 2 * sum("." in number for number in numbers) > len(numbers)
-    far = 2 * sum(abs(float(number)) > 20_000 for number in numbers) > len(numbers)
-    if named or ({len(row) for row in rows} == {3} and (fractions or far)):
+    words = [word.lower() for row in rows for word in row]
+
+    def mostly(pattern: str) -> bool:
+        return 2 * sum(bool(re.fullmatch(pattern, word)) for word in words) > len(words)
+
+    if _POINT_NAMES.match("".join(lines[:1])) or ({*map(len, rows)} == {3} and mostly(_COORDINATE)):
         return (
             "a list of points, x y z; if they lie on a regular grid, with numbers only and in "
             "rows, give it the ending .xyz, and if not, grid them with gdal_grid"
         )
-    if fractions:
+    if mostly(_FRACTION):
         return (
             "a grid of heights; to read it as a raster, put five lines above it: "
             "ncols N, nrows N, xllcorner 0, yllcorner 0 and cellsize METRES"
         )
     return None
-
-
-def _words(line: str) -> list[str]:
-    if ";" in line or "\t" in line:
-        line = line.replace(",", ".")
-    return re.findall(r'[^\s,;"]+', line)
 
 
 def _first_lines(path: Path) -> list[str]:

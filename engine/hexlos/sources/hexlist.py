@@ -1,6 +1,6 @@
 """A list of hexes in any order, and how it becomes a HexMap."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -29,8 +29,6 @@ class HexList:
     level: NDArray[Any]
     terrain_texts: Sequence[str]
     terrain: NDArray[Any]
-    where: Callable[[int, int], str]
-    """Where two entries came from, such as "lines 15 and 46"."""
     overrides: Mapping[str, NDArray[Any]]
     """By the name of a field, such as obstacle: values that override the terrain's."""
     labels: Sequence[str] | None = None
@@ -105,9 +103,13 @@ def _require_agreement(
         first = int(original[again])
         place = int(hexes.col[first]), int(hexes.row[first])
         label = one_line(hexes.labels[first]) if hexes.labels else plain_label(*place)
+        if hexes.lines is not None:
+            where = f"lines {hexes.lines[first]} and {hexes.lines[again]}"
+        else:  # on the seam of two sheets
+            where = f"{label} and {(hexes.labels or ())[again]}"
         raise MapError(
-            f"{hexes.where(first, again)}: hex {label} is there twice, "
-            f"with different {name}; keep one, or make them agree"
+            f"{where}: hex {label} is there twice, with different {name}; "
+            "keep one, or make them agree"
         )
 
 

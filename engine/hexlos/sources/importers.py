@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from pkgutil import resolve_name
@@ -52,14 +53,11 @@ _OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".fods", ".numbers")
 
 def file_names(given: object) -> list[str]:
     """The different names in one path, or a list of paths."""
-    paths = given if isinstance(given, list | tuple) and given else [given]
-    names: list[Any] = [
-        os.fspath(path) if isinstance(path, os.PathLike) else path for path in paths
-    ]
-    for name in names:
-        if not isinstance(name, str):
-            raise MapError(f"a map is named by its path, not by {shown(name)}")
-    return list(dict.fromkeys(names))
+    paths: Any = given if isinstance(given, list | tuple) and given else [given]
+    for path in paths:
+        if not (isinstance(path, str | os.PathLike) and isinstance(os.fspath(path), str)):
+            raise MapError(f"a map is named by its path, not by {shown(path)}")
+    return list(dict.fromkeys(map(os.fspath, paths)))
 
 
 def map_name(names: Sequence[str]) -> str:
@@ -72,19 +70,16 @@ def read_files(names: Sequence[str], options: MapOptions, remarks: Remarks) -> H
     name, *others = names
     if len(names) > MAX_TILES:
         raise MapError(f"the limit is {MAX_TILES} rasters; join more in a VRT, with gdalbuildvrt")
-    for tile in names if others else ():
-        with naming(tile):
-            refuse_remote(tile, options.allow_remote)
-            if is_scenario(tile) or _importer(Path(tile)) is not _RASTERS:
-                raise MapError(
-                    "only rasters join into one map; for others, see a scenario's [sheets]"
-                )
-    options = replace(options, other_tiles=tuple(others) or None)
-    refuse_remote(name, options.allow_remote)
+    for file in names:
+        with naming(file) if others else nullcontext():
+            refuse_remote(file, options.allow_remote)
+            importer = _importer(Path(file))
+            if others and (is_scenario(file) or importer is not _RASTERS):
+                raise MapError("only rasters join; for other maps, see a scenario's [sheets]")
+            if importer is _RASTERS and not is_unicode(Path(file)):
+                raise MapError(GDAL_NAME_FIX)
     note_input(name)
-    importer = _importer(Path(name))
-    if importer is _RASTERS and not is_unicode(Path(name)):
-        raise MapError(GDAL_NAME_FIX)
+    options = replace(options, other_tiles=tuple(others) or None)
     unfit = (n for n, option in OPTIONS.items() if {n, option.group}.isdisjoint(importer.takes))
     options.refuse(unfit, importer.what)
     remarks.named_terrain |= {terrain for terrain, _ in options.terrain or ()}
@@ -108,6 +103,4 @@ def _importer(path: Path) -> Importer:
         raise MapError(f"{ending} workbooks are not read; save it as .xlsx, or its sheet as CSV")
     importer = next((each for each in IMPORTERS if ending in each.endings), _RASTERS)
     # ArcGIS and GRASS save their text rasters as .txt.
-    if importer is _RASTERS or is_text_grid(path):
-        return _RASTERS
-    return importer
+    return _RASTERS if importer is _RASTERS or is_text_grid(path) else importer

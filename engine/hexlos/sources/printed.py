@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import reduce
 from typing import NamedTuple
 
@@ -34,13 +33,12 @@ class SheetChoice(NamedTuple):
     """Whether the file is the scenario's one source, where only prefixes tell the sheets apart."""
 
 
-@dataclass(frozen=True)
-class Printed:
-    """What each of some labels says. `sheet` is upper case, and "" for no prefix."""
+class Printed(NamedTuple):
+    """What some labels say. `sheets` are their prefixes in upper case, with "" for none."""
 
     col: Ints
     row: Ints
-    sheet: Sequence[str]
+    sheets: set[str]
     note: str | None = None
 
 
@@ -50,18 +48,19 @@ def parse_labels(labels: Sequence[str], letters: str | None, place: Place) -> Pr
         sheets, cols, marks, rows = _split(_SEPARATED, labels, place)
         if set(marks) <= {".", ","}:
             _refuse_decimals(labels, cols, rows, place)
-        return Printed(_numbers(cols), _numbers(rows), _upper(sheets))
+        return Printed(_numbers(cols), _numbers(rows), {sheet.upper() for sheet in sheets})
     prefixes, digits = _split(_UNSEPARATED, labels, place)
     if any(prefixes) and not all(prefixes):
         raise _other_style(labels, [bool(p) for p in prefixes].index(not prefixes[0]), place)
     if not prefixes[0] or (letters is None and {len(d) for d in digits} in ({4}, {6})):
         half = _half_width(labels, digits, place)
         col, row = np.divmod(_numbers(digits), 10**half)
-        return Printed(col, row, _upper(prefixes), f"labels read as {'C' * half}{'R' * half}")
+        note = f"labels read as {'C' * half}{'R' * half}"
+        return Printed(col, row, {sheet.upper() for sheet in prefixes}, note)
     col, style = letter_numbers(prefixes, letters)
     past_z = "AA, BB" if style == "doubled" else "AA, AB"
-    note = f"columns after Z read as {past_z} (`letters`)" if col.max() > 26 else None
-    return Printed(col, _numbers(digits), [""] * len(labels), note)
+    how = f"columns after Z read as {past_z} (`letters`)" if col.max() > 26 else None
+    return Printed(col, _numbers(digits), {""}, how)
 
 
 def refuse_h3(text: str, place: str) -> None:
@@ -138,9 +137,8 @@ def _split(style: re.Pattern[str], labels: Sequence[str], place: Place) -> list[
         matches = [style.fullmatch(label) for label in labels[start : start + BATCH]]
         if None in matches:
             raise _other_style(labels, start + matches.index(None), place)
-        for part, texts in zip(
-            parts, zip(*(m.groups() for m in matches if m), strict=True), strict=True
-        ):
+        groups = zip(*(match.groups() for match in matches if match), strict=True)
+        for part, texts in zip(parts, groups, strict=True):
             part.extend(map(shared.setdefault, texts, texts))
     return parts
 
@@ -153,11 +151,9 @@ def _other_style(labels: Sequence[str], index: int, place: Place) -> MapError:
         fix = f"if a spreadsheet made it a date, {_AS_TEXT}" if dated else "use 12.34, 1234 or B7"
         return MapError(f"{place(index)}: {shown(label)} is not a hex label; {fix}")
     clash = f"{place(index)}: the label {shown(label)} is not in the style of {shown(labels[0])}"
-    if all(re.fullmatch(r"[-\d.,]+", text) for text in (label, labels[0])):
-        return MapError(
-            f"{clash}; a spreadsheet probably turned the labels into numbers: {_AS_TEXT}"
-        )
-    return MapError(f"{clash}; use one style throughout")
+    numeric = all(re.fullmatch(r"[-\d.,]+", text) for text in (label, labels[0]))
+    fix = f"a spreadsheet probably turned the labels into numbers: {_AS_TEXT}"
+    return MapError(f"{clash}; {fix if numeric else 'use one style throughout'}")
 
 
 def _refuse_decimals(labels: Sequence[str], cols: list[str], rows: list[str], place: Place) -> None:
@@ -186,12 +182,11 @@ def _refuse_decimals(labels: Sequence[str], cols: list[str], rows: list[str], pl
         return
     index = next(i for i, row in enumerate(rows) if row in cut)
     label = one_line(labels[index])
-    same = np.flatnonzero(
-        (_numbers(cols) == int(cols[index])) & (_numbers(rows) == int(rows[index]))
-    )
+    across, down = _numbers(cols), _numbers(rows)
+    same = np.flatnonzero((across == across[index]) & (down == down[index])).tolist()
     fault = f"{place(index)}: the label {label} has fewer digits than others"
-    if same.size > 1:
-        fault = f"hex {label} is there twice, at {place(int(same[0]))} and {place(int(same[1]))}"
+    if len(same) > 1:
+        fault = f"hex {label} is there twice, at {place(same[0])} and {place(same[1])}"
     raise MapError(
         f"{fault}; a spreadsheet probably turned the label "
         f"{label}{'0' * (width - len(rows[index]))} into a number.\nTo mend it, {_AS_TEXT}"
@@ -220,8 +215,3 @@ def _half_width(labels: Sequence[str], digits: list[str], place: Place) -> int:
 
 def _numbers(texts: list[str]) -> Ints:
     return np.fromiter(map(int, texts), np.int64, len(texts))
-
-
-def _upper(texts: list[str]) -> list[str]:
-    upper = {text: text.upper() for text in set(texts)}
-    return [upper[text] for text in texts]

@@ -147,7 +147,7 @@ def _plain(value: Any) -> Any:
     if hasattr(value, "to_wkt"):  # a CRS
         return value.to_wkt()
     if hasattr(value, "tolist"):  # from NumPy
-        return value.tolist()
+        return _plain(value.tolist())
     if isinstance(value, Iterable) and not isinstance(value, str):
         return [_plain(item) for item in value]
     # As text, since JSON has no NaN, and a no-data value may be one.

@@ -1,14 +1,12 @@
 """What a loader hands back beside the map: notes, warnings, and what joining sheets needs."""
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from hexlos.checks import one_line
 from hexlos.errors import MapError, QueryError, RulesError
-from hexlos.terrain.names import split_names
 
 
 class ListedWall(NamedTuple):
@@ -36,13 +34,6 @@ class Remarks:
     """The names that the caller or a scenario gave a height or points."""
     wall_names: set[str] = field(default_factory=set)
     """The terrain names that stand for walls' heights, and so are used though in no hex."""
-
-    def name_walls(self, texts: Iterable[str]) -> None:
-        """Notes the terrain whose names stand for walls' heights, as in "hedge" or "NE=hedge"."""
-        for text in texts:
-            self.wall_names.update(
-                *map(split_names, re.split(r"(?:^|[\s,;])[A-Za-z]+ ?[=:]", text))
-            )
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from typing import Any
 
 from hexlos.checks import shown, unknown
 from hexlos.errors import MapError
-from hexlos.files.text import REMOTE_FIX, is_remote, refuse_remote
+from hexlos.files.text import is_remote, refuse_remote
 from hexlos.files.toml import plain_key, read_toml
 from hexlos.rules.files import changed_rules
 from hexlos.sources import values
@@ -64,28 +64,25 @@ def laid_over(hexmap: HexMap, path: Path, document: Table, remarks: Remarks) -> 
         with naming("[rules]"):
             keys = _keyed(tables["rules"], None)
             hexmap = with_rules(hexmap, changed_rules(hexmap.rules, keys, path.parent))
-    if tables["zones"]:
-        with naming("[zones]"):
-            hexmap = apply_zones(hexmap, tables["zones"])
+    with naming("[zones]"):
+        hexmap = apply_zones(hexmap, tables["zones"])
     if tables["edits"]:
         with naming("[edits]"):
             hexmap = apply_edits(hexmap, tables["edits"])
         hexmap = apply_zones(hexmap, tables["zones"])  # again, for hexes that edits have added
     if tables["walls"]:
         with naming("[walls]"):
-            hexmap = apply_walls(hexmap, tables["walls"])
-        remarks.name_walls(map(str, tables["walls"].values()))
+            hexmap = apply_walls(hexmap, tables["walls"], remarks)
     return hexmap
 
 
 def _tables(document: Table) -> dict[str, Table]:
-    for name, table in document.items():
-        if name in _MAP_KEYS and not isinstance(table, dict):
+    for name in (name for name, table in document.items() if not isinstance(table, dict)):
+        if name in _MAP_KEYS:
             raise MapError(f"{name} belongs under a [map] line")
-    tables = _keyed(document, _TABLES)
-    for name, table in tables.items():
-        if not isinstance(table, dict):
+        if plain_key(name) in _TABLES:
             raise MapError(f"{name} must be a table: start it with a [{name}] line")
+    tables = _keyed(document, _TABLES)
     return {name: tables.get(name, {}) for name in _TABLES}
 
 
@@ -112,25 +109,21 @@ def _options(settings: dict[str, Any], scenario: Path, given: MapOptions) -> Map
         if "LENGTH" in OPTIONS[name].form and any(v != 0 and not isinstance(v, str) for v in items):
             raise values.wrong(name, value, 'give a length with a unit, as in "330ft"')
         if OPTIONS[name].form == "FILE" and not getattr(given, name):
-            settings[name] = _beside(scenario, value, name, given)
+            settings[name] = _beside(scenario, value, name)
     return MapOptions.checked(settings)
 
 
-def _beside(scenario: Path, value: object, key: str, options: MapOptions) -> str:
+def _beside(scenario: Path, value: object, key: str) -> str:
     """A file that the scenario names, relative to itself."""
     name = values.text(value, key)
-    if not is_remote(name):
-        return str(scenario.parent / name.replace("\\", "/"))
-    if not options.allow_remote:
-        raise MapError(f"{key} is {shown(name)}, which is not a local file; {REMOTE_FIX}")
-    return name
+    return name if is_remote(name) else str(scenario.parent / name.replace("\\", "/"))
 
 
 def _source(source: object, scenario: Path, options: MapOptions, remarks: Remarks) -> HexMap:
     if source is None:
         raise MapError('no map is named; add source = "FILE" under [map]')
     listed = source if isinstance(source, list) and source else [source]
-    names = file_names([_beside(scenario, each, "source", options) for each in listed])
+    names = file_names([_beside(scenario, each, "source") for each in listed])
     name = map_name(names)
     if is_scenario(name):
         raise MapError("source is another scenario; name a map, such as a CSV file or a raster")
@@ -142,29 +135,26 @@ def _source(source: object, scenario: Path, options: MapOptions, remarks: Remark
 
 
 def _joined(
-    scenario_tables: Table, source: object, scenario: Path, options: MapOptions, remarks: Remarks
+    tables: Table, source: object, scenario: Path, options: MapOptions, remarks: Remarks
 ) -> HexMap:
-    tables = scenario_tables["sheets"]
     options.refuse(("size", "curvature"), "joined sheets")
-    names = tuple(name.strip().upper() for name in tables)
+    names = tuple(name.strip().upper() for name in tables["sheets"])
     if len(names) > MAX_SHEETS or len(set(names)) < len(names):
         raise MapError(f"[sheets]: there may be {MAX_SHEETS} sheets, each with its own name")
     sheets = []
-    for name, table in zip(names, tables.values(), strict=True):
+    for name, table in zip(names, tables["sheets"].values(), strict=True):
         with naming(f"[sheets.{name}]"):
             if not name.isalpha() or len(name) > 9:
                 raise MapError("a sheet's name is the letters in front of its labels")
             settings = _keyed(table, _SHEET_KEYS)
-            own = MapOptions.checked({k: settings.get(k) for k in ("layout", "sheet")}).over(
-                options
-            )
+            own = MapOptions.checked({key: settings.get(key) for key in ("layout", "sheet")})
             choice = SheetChoice(name, names, {"source", "sheet"}.isdisjoint(settings))
-            own = replace(own, joined_sheet=choice)
+            own = replace(own.over(options), joined_sheet=choice)
             hexmap = _source(settings.get("source", source), scenario, own, remarks)
             if choice.shares_file and len(names) > 1 and hexmap.labels.typed is None:
                 raise MapError("the labels of the map's source name no sheets; give each a source")
             sheets.append(Sheet.placed(name, hexmap, settings))
     with naming("[sheets]"):
-        settled = settled_fields(scenario_tables["edits"])
+        settled = settled_fields(tables["edits"])
         joined = join_sheets(sheets, options, remarks.sheet_walls, settled)
         return apply_zones(joined, remarks.shared_zones)

@@ -16,7 +16,7 @@ from hexlos.sources.remarks import ListedWall
 from hexlos.sources.walls import walls_of, with_listed_walls
 from hexlos.terrain import HexMap
 from hexlos.terrain.edits import with_default_terrain, with_rules
-from hexlos.terrain.fields import OPTIONAL_FIELDS
+from hexlos.terrain.fields import VALUE_FIELDS
 
 
 @dataclass(frozen=True)
@@ -58,15 +58,13 @@ class Sheet:
         col, row = from_axial(joined.layout, q - pin_q + to_q, r - pin_r + to_r)
         return col, row * down
 
-    def labels(self) -> list[str]:
-        own = map(self.hexmap.labels.label, self.ids.tolist())
-        if self.hexmap.labels.typed is None:
-            return [self.name + label for label in own]
-        return [label if _has_prefix(label, self.name) else self._prefixed(label) for label in own]
-
-    def _prefixed(self, label: str) -> str:
+    def label(self, hex_id: int) -> str:
+        label = self.hexmap.labels.label(hex_id)
+        rest = label[len(self.name) :].strip()
+        if label.upper().startswith(self.name) and len(rest) > 2 and not rest[0].isalpha():
+            return label  # A12.34 and A1234 are on sheet A already; A7 is in column A
         # Without the dash, column B of sheet A would be column AB.
-        return f"{self.name}-{label}" if label[0].isalpha() else self.name + label
+        return self.name + "-" * label[0].isalpha() + label
 
 
 def join_sheets(
@@ -80,55 +78,41 @@ def join_sheets(
     `settled` gives, by label, the fields that may differ, since an edit replaces them.
     """
     first = sheets[0].hexmap
+    joined = Grid(1, 1, options.layout or first.layout, rows_from=first.grid.rows_from)
+    scale = {name: getattr(first, name) for name in ("hex_size", "level_height", "contours")}
     for sheet in sheets:
         other = sheet.hexmap
         if other.curved:
             raise MapError(f"sheet {sheet.name} is curved about its own middle, so it cannot join")
-        scale = ("hex_size", "level_height", "contours")
-        if any(getattr(other, name) != getattr(first, name) for name in scale):
+        if any(getattr(other, name) != value for name, value in scale.items()):
             raise MapError(f"sheet {sheet.name} has another scale; set one for all under [map]")
-        if other.grid.flat_topped != first.grid.flat_topped:
-            raise MapError(f"the hexes of sheet {sheet.name} point another way; check its layout")
+        if other.grid.flat_topped != joined.flat_topped:
+            raise MapError(f"the hexes of sheet {sheet.name} point another way; check the layouts")
     rules = [sheet.hexmap.rules for sheet in sheets if sheet.hexmap.rules]
     if any(each != rules[0] for each in rules):
         raise MapError("the sheets' files name different rules; make them agree")
-    joined = Grid(1, 1, options.layout or first.layout, rows_from=first.grid.rows_from)
-    if joined.flat_topped != first.grid.flat_topped:
-        raise MapError("the sheets' hexes point another way than the map's; check the layouts")
     # Sheets are compared without their rules' terrain, which the joined map takes as a whole.
     sheets = [replace(s, hexmap=with_default_terrain(s.hexmap, None)) for s in sheets]
     texts: list[str] = []
     traits: dict[tuple[str, str], int] = {}
-    parts = []
+    codes = []
     for sheet in sheets:
-        hexmap, ids = sheet.hexmap, sheet.ids
-        assert hexmap.terrain is not None
-        codes = len(texts) + hexmap.terrain.codes[ids].astype(int)
-        texts += hexmap.terrain.kinds
-        traits |= values.traits_of(hexmap.terrain)
-        parts.append((*sheet.numbers(joined), hexmap.level[ids], codes))
-    col, row, level, codes = map(np.concatenate, zip(*parts, strict=True))
+        assert sheet.hexmap.terrain is not None
+        codes.append(len(texts) + sheet.hexmap.terrain.codes[sheet.ids].astype(int))
+        texts += sheet.hexmap.terrain.kinds
+        traits |= values.traits_of(sheet.hexmap.terrain)
+    col, row = np.hstack([sheet.numbers(joined) for sheet in sheets])
     fields = {
         field.name: np.concatenate([getattr(s.hexmap, field.name)[s.ids] for s in sheets])
-        for field in OPTIONAL_FIELDS
+        for field in VALUE_FIELDS
     }
-    labels = [label for sheet in sheets for label in sheet.labels()]
+    labels = [sheet.label(hex_id) for sheet in sheets for hex_id in sheet.ids.tolist()]
     keys = {label_key(label): names for label, names in settled.items()}
-    entries = {"level": level, **fields}
     for entry, label in enumerate(labels if keys else ()):
-        for name in keys.get(label_key(label), set()) & entries.keys():
-            entries[name][(col == col[entry]) & (row == row[entry])] = entries[name][entry]
-    hexes = HexList(
-        col, row, level, texts, codes, lambda a, b: f"{labels[a]} and {labels[b]}", fields, labels
-    )
-    shared = MapOptions(
-        layout=joined.layout,
-        rows_from=joined.rows_from,
-        hex_size=first.hex_size,
-        level_height=first.level_height,
-        contours=first.contours,
-        terrain=traits,
-    )
+        for name in keys.get(label_key(label), set()) & fields.keys():
+            fields[name][(col == col[entry]) & (row == row[entry])] = fields[name][entry]
+    hexes = HexList(col, row, fields.pop("level"), texts, np.concatenate(codes), fields, labels)
+    shared = MapOptions(layout=joined.layout, rows_from=joined.rows_from, terrain=traits, **scale)
     whole = assemble(hexes, shared)
     assert whole.terrain is not None
     terrain = replace(whole.terrain, overridden={})  # every value was handed over as an override
@@ -146,9 +130,3 @@ def join_sheets(
         moved += (wall._replace(hex_id=new_ids.item(wall.hex_id)) for wall in own)
     whole = with_rules(replace(whole, terrain=terrain, zones=zones), next(iter(rules), None))
     return with_listed_walls(whole, moved)
-
-
-def _has_prefix(label: str, name: str) -> bool:
-    """A12.34 and A1234 are on sheet A; A7 is in column A."""
-    rest = label[len(name) :].strip()
-    return label.upper().startswith(name) and len(rest) > 2 and not rest[0].isalpha()

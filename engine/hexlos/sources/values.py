@@ -21,6 +21,7 @@ from hexlos.terrain.names import CREST, TerrainNames, split_names
 
 LOWEST = "lowest"
 """In place of a base height: that of the lowest hex."""
+_WHOLE = re.compile(r"([-+]?[0-9]{1,18})(?![.,]000$)(?:[.,]0*)?")  # 1,000 may be a thousand
 _TRAITS = {"height": OBSTACLE, "hindrance": HINDRANCE}
 
 Traits = Mapping[tuple[str, str], int]
@@ -42,7 +43,6 @@ class Height(NamedTuple):
 
 wrong = partial(checks.wrong, error=MapError)
 switch = partial(checks.switch, error=MapError)
-height = partial(parse_length, signed=True)
 
 
 def text(value: object, name: str) -> str:
@@ -61,9 +61,9 @@ def choice(value: object, name: str, choices: tuple[str, ...]) -> str:
 
 
 def whole(value: object, name: str, least: int, most: int) -> int:
-    """As `checks.whole`, but "3" and 3.0 count as 3."""
-    if isinstance(value, str) and re.fullmatch(r"\s*[-+]?[0-9]{1,18}\s*", value):
-        value = int(value.strip())
+    """As `checks.whole`, but "3", "3.0" and 3.0 count as 3."""
+    if isinstance(value, str) and (match := _WHOLE.fullmatch(value.strip())):
+        value = int(match[1])
     elif isinstance(value, float) and value.is_integer():
         value = int(value)
     return checks.whole(value, name, least, most, MapError)
@@ -134,12 +134,12 @@ def crs(value: Any, name: str) -> str:
 def base_height(value: object, name: str) -> float | str:
     if isinstance(value, str) and value.strip().lower() == LOWEST:
         return LOWEST
-    return height(value, name)
+    return parse_length(value, name, signed=True)
 
 
 def height_range(value: object, name: str) -> tuple[Height, ...]:
     return tuple(
-        Height(height(end, name), True)
+        Height(parse_length(end, name, signed=True), True)
         if isinstance(end, str) and end.strip()[-1:].isalpha()
         else Height(_finite(end, name), False)
         for end in _items(value, name, 2, "LOW HIGH")

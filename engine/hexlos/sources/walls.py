@@ -2,14 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from hexlos.checks import one_line, shown, unknown
 from hexlos.errors import MapError
 from hexlos.grid import NEIGHBOURS, NOWHERE, Grid
 from hexlos.sources import values
-from hexlos.sources.remarks import ListedWall, naming
+from hexlos.sources.remarks import ListedWall, Remarks, naming
 from hexlos.sources.zones import position
 from hexlos.terrain import HexMap
 from hexlos.terrain.fields import OBSTACLE
@@ -24,7 +24,7 @@ _SIDE_NAMED = re.compile(r"(?<![^\s,;+])([A-Za-z]+) ?[=:]")
 _TABLE_FORM = 'write a wall as "12.34/12.35" = 1, with the quotes'
 
 
-def read_cell(text: str, hexmap: HexMap) -> list[tuple[int, int]]:
+def read_cell(text: str, hexmap: HexMap, remarks: Remarks) -> list[tuple[int, int]]:
     """The walls in a cell, each as its index in NEIGHBOURS and its levels."""
     before, *parts = _SIDE_NAMED.split(" ".join(text.split()))
     if before.strip("0.,"):
@@ -37,7 +37,7 @@ def read_cell(text: str, hexmap: HexMap) -> list[tuple[int, int]]:
                 f"{shape}-topped hexes have no side {shown(side)}; "
                 f"use one of {', '.join(sides)}, or check `layout`"
             )
-        walls.append((sides.index(side), _levels(height.strip(" ,;+"), hexmap)))
+        walls.append((sides.index(side), _levels(height.strip(" ,;+"), hexmap, remarks)))
     return walls
 
 
@@ -49,19 +49,16 @@ def written_cells(hexmap: HexMap) -> dict[int, str]:
     return {hex_id: " ".join(walls) for hex_id, walls in cells.items()}
 
 
-def walls_of(hexmap: HexMap, place: str) -> list[ListedWall]:
-    grid, walls = hexmap.grid, hexmap.walls.items()
-    return [ListedWall(a, _direction(grid, a, b), levels, place) for (a, b), levels in walls]
+def walls_of(hexmap: HexMap, place: str) -> Iterator[ListedWall]:
+    grid = hexmap.grid
+    for (a, b), levels in hexmap.walls.items():
+        yield ListedWall(a, _sides(grid).index(side_towards(grid, a, b)), levels, place)
 
 
 def side_towards(grid: Grid, a: int, b: int) -> str:
     """The name of the side of `a` that it shares with `b`."""
-    return _sides(grid)[_direction(grid, a, b)]
-
-
-def _direction(grid: Grid, a: int, b: int) -> int:
     (aq, ar), (bq, br) = grid.axial(a), grid.axial(b)
-    return NEIGHBOURS.index((bq - aq, br - ar))
+    return _sides(grid)[NEIGHBOURS.index((bq - aq, br - ar))]
 
 
 def with_wall(cell: str, side: str, levels: int) -> str:
@@ -106,14 +103,14 @@ def with_listed_walls(hexmap: HexMap, listed: Iterable[ListedWall]) -> HexMap:
     return replace(hexmap, walls=Walls({side: wall.levels for side, wall in found.items()}))
 
 
-def apply_walls(hexmap: HexMap, table: Mapping[str, object]) -> HexMap:
+def apply_walls(hexmap: HexMap, table: Mapping[str, object], remarks: Remarks) -> HexMap:
     """The map after `table`, which holds a height for each "LABEL/LABEL". 0 removes a wall."""
     heights: dict[Side, int] = {}
     for key, given in table.items():
         with naming(f"wall {shown(key)}"):
             if isinstance(given, dict):  # TOML splits a bare 12.34 at the point
                 raise MapError(_TABLE_FORM)
-            side, levels = side_named(key, hexmap), _levels(given, hexmap)
+            side, levels = side_named(key, hexmap), _levels(given, hexmap, remarks)
             if heights.setdefault(side, levels) != levels:
                 raise MapError("this wall is there twice, with different heights; keep one")
     return hexmap.replace(walls=heights)
@@ -138,15 +135,15 @@ def side_named(key: str, hexmap: HexMap) -> Side:
     return a, b
 
 
-def _levels(given: object, hexmap: HexMap) -> int:
+def _levels(given: object, hexmap: HexMap, remarks: Remarks) -> int:
     """A wall's height, from a number or a terrain's name."""
     if isinstance(given, str) and hexmap.terrain:
         terrain, name = hexmap.terrain, "+".join(split_names(given))
         if name in terrain.heights or name == "clear" or terrain.height(name):
+            remarks.wall_names.update(name.split("+"))
             return terrain.height(name)
         if name[:1].isalpha():
             tall = [*terrain.heights, *(row.name for row in TERRAINS if row.height)]
             error = unknown("terrain", given, tall, MapError)
             raise MapError(f"a wall needs a height, or a terrain that has one: {error}")
-        given = re.sub(r"[.,]0+$", "", given)
     return values.of_field(OBSTACLE, given, "a wall's height")

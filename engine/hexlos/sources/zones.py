@@ -12,8 +12,6 @@ from hexlos.sources.remarks import naming
 from hexlos.terrain import HexMap
 from hexlos.terrain.zones import zone_key
 
-_FORM = 'list its hexes in quotes, as in ford = ["12.34", "14.30..16.33"]'
-
 
 def apply_zones(hexmap: HexMap, table: Mapping[str, object]) -> HexMap:
     """The map with these zones. One may take in those before it, or replace one of the map's."""
@@ -25,7 +23,7 @@ def apply_zones(hexmap: HexMap, table: Mapping[str, object]) -> HexMap:
                 raise MapError("a zone needs a name of its own; capitals make no difference")
             named.add(key)
             if not items or not all(isinstance(item, str) for item in items):
-                raise MapError(_FORM)
+                raise MapError('list its hexes in quotes, as in ford = ["12.34", "14.30..16.33"]')
             ids = np.hstack([positions_named(hexmap, str(item)) for item in items])
             hexmap = replace(hexmap, zones={**hexmap.zones, key: ids})
     return hexmap

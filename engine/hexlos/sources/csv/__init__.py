@@ -1,6 +1,7 @@
 """CSV files as people and spreadsheets save them, in list form or grid form."""
 
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,7 +23,6 @@ from hexlos.sources.staggered import Stagger, unstaggered
 from hexlos.sources.walls import read_cell, with_listed_walls
 from hexlos.sources.zones import apply_zones
 from hexlos.terrain import HexMap
-from hexlos.terrain.edits import with_rules
 
 
 class ParsedTable(NamedTuple):
@@ -79,9 +79,8 @@ def read_table(
         remarks.notes.append(f"hex size {USUAL_HEX_SIZE} assumed (`hex_size`)")
     if in_units and not (options.level_height or options.contours):
         remarks.notes.append(f"level height {USUAL_LEVEL_HEIGHT} assumed (`level_height`)")
-    hexmap = with_rules(assemble(hexes, options), own.rules(Path(name).parent))
-    walls = _listed_walls(hexes, hexmap)
-    remarks.name_walls(hexes.walls.texts if hexes.walls else ())
+    hexmap = own.ruled(assemble(hexes, options), Path(name).parent)
+    walls = _listed_walls(hexes, hexmap, remarks)
     if sheet := options.joined_sheet:
         remarks.sheet_walls[sheet.name] = [w._replace(place=f"{name}: {w.place}") for w in walls]
     else:
@@ -93,15 +92,12 @@ def read_table(
     return ParsedTable(hexmap, hexes, form, options, stagger)
 
 
-def _listed_walls(hexes: HexList, hexmap: HexMap) -> Iterator[ListedWall]:
-    column = hexes.walls
-    if column is None:
+def _listed_walls(hexes: HexList, hexmap: HexMap, remarks: Remarks) -> Iterator[ListedWall]:
+    if (column := hexes.walls) is None:
         return
     ids = hexmap.grid.id_at(hexes.col, hexes.row)
-    read: dict[int, list[tuple[int, int]]] = {}
+    read = cache(lambda text: read_cell(text, hexmap, remarks))
     for cell in np.flatnonzero(column.filled()).tolist():
-        code, place = int(column.codes[cell]), column.place(cell)
-        if code not in read:
-            with naming(place):
-                read[code] = read_cell(column.texts[code], hexmap)
-        yield from (ListedWall(int(ids[cell]), *wall, place) for wall in read[code])
+        with naming(place := column.place(cell)):
+            walls = read(column.texts[column.codes[cell]])
+        yield from (ListedWall(int(ids[cell]), *wall, place) for wall in walls)

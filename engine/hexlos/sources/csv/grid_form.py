@@ -24,7 +24,6 @@ _CELL = re.compile(r"([-+−–]?[\d.,]+(?:[eE][-+]?\d+)?)(?:[\s+]+([^\d\s+].*))
 _EDGE_NUMBER = re.compile(r"[-+−]?\d{1,10}(?:[.,]\d{1,18})?(?:[eE][-+]?0{0,2}\d)?")
 _CORNER = re.compile(r"|rows?|(row|col|column|[xy]) ?[/\\] ?(row|col|column|[xy])", re.IGNORECASE)
 _STARTS_A_NUMBER = re.compile(r"[-+−–]?\d")
-_WHOLE_LEVELS = "a grid holds whole levels. For elevation_m or elevation_ft, use list form"
 _LONGEST_RAMP = 8
 """One edge that counts by one for this many cells is more likely numbering than a slope."""
 _MARGIN = 200
@@ -60,13 +59,11 @@ def read_grid(
         frame = {"first_col": across.numbers[0], "first_row": min(down.numbers)}
         clashes = (name for name, first in frame.items() if getattr(options, name) != first)
         options.refuse(clashes, "a grid with its own numbers")
-        options = replace(options, first_col=across.numbers[0], first_row=min(down.numbers))
     else:
         body, margin = _bare(table, options, remarks)
         grid = options.grid(cols=max(len(cells) for _, cells in body), rows=len(body))
         across = _Edge(grid.numbers(np.arange(grid.cols))[0].tolist())
         down = _Edge(grid.numbers(np.arange(grid.rows) * grid.cols)[1].tolist())
-        options = replace(options, first_col=grid.first_col, first_row=grid.first_row)
     size = len(across.numbers), len(down.numbers)
     if options.size not in (None, size):
         raise MapError(f"the grid is {size[0]}x{size[1]}, which is not what `size` says")
@@ -74,7 +71,8 @@ def read_grid(
     form = GridCells(separator, row_lines, margin)
     hexes = _hexes(body, across, down, form, options.decimal)
     _check_widths(widths, options, remarks)  # a bad cell, as in woods,road, may be the cause
-    return hexes, replace(options, size=size), form
+    options = replace(options, size=size, first_col=across.numbers[0], first_row=min(down.numbers))
+    return hexes, options, form
 
 
 def split_cell(cell: str) -> tuple[str, str, str] | None:
@@ -222,18 +220,13 @@ def _bare(table: list[Row], options: MapOptions, remarks: Remarks) -> tuple[list
     double_spaced = len(filled) > 2 and body[::2] == filled
     if height == len(filled) or (height is None and double_spaced):
         body = filled
-    elif height is None and (empty := [line for line, cells in body if not cells]):
-        raise MapError(
-            f"line {listed(empty)} is empty; delete it. If it is a row of holes, set `size` to "
-            f"{width}x{len(body)}"
-        )
+    sized = f"set `size` to {width}x{len(body)}"
+    if height is None and (empty := listed([line for line, cells in body if not cells])):
+        raise MapError(f"line {empty} is empty; delete it. If it is a row of holes, {sized}")
     if cols == width:
         margin = 0
     elif margin and cols is None and not above:
-        raise MapError(
-            f"the first column is empty; delete it. If it is holes, set `size` to "
-            f"{width}x{len(body)}"
-        )
+        raise MapError(f"the first column is empty; delete it. If it is holes, {sized}")
     elif margin:
         remarks.notes.append("the empty cells on the left are a margin, unless `size` counts them")
     body = [(line, cells[margin:]) for line, cells in body]
@@ -273,15 +266,11 @@ def _hexes(
     y, x = np.nonzero(table)
     texts, at = list(known)[1:], np.array([line for line, _ in body], np.int32)[y]
     column = Column("", texts, table[y, x] - 1, at, form.separator, decimal, x + 1 + form.margin)
-    levels, terrain, walls = [], [], []
-    for code, cell in enumerate(column.texts):
-        parts = split_cell(cell)
-        if not parts:
-            hint = "" if form.margin else f"\nIf this is not a grid: {EXPECTED}"
-            raise column.fault(code, f"is not a level; write 3, or 3 woods+crest{hint}")
-        levels.append(parts[0])
-        terrain.append(parts[1])
-        walls.append(parts[2])
+    split = [*map(split_cell, texts)]
+    if None in split:
+        hint = "" if form.margin else f"\nIf this is not a grid: {EXPECTED}"
+        raise column.fault(split.index(None), f"is not a level; write 3, or 3 woods+crest{hint}")
+    levels, terrain, walls = ([parts[part] for parts in split if parts] for part in range(3))
     labels = None
     if across.letters and not down.letters:
         labels = [f"{across.letters[i]}{down.numbers[j]}" for i, j in zip(x, y, strict=True)]
@@ -290,10 +279,9 @@ def _hexes(
     return HexList(
         np.array(across.numbers, np.int64)[x],
         np.array(down.numbers, np.int64)[y],
-        checked_levels(replace(column, texts=levels), _WHOLE_LEVELS),
+        checked_levels(replace(column, texts=levels)),
         terrain,
         column.codes,
-        where=lambda first, second: f"{column.place(first)} and {column.place(second)}",
         overrides={},
         labels=labels,
         walls=replace(column, texts=walls),

@@ -2,7 +2,6 @@
 
 import re
 from array import array
-from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -18,7 +17,7 @@ from hexlos.sources.csv.header import ListHeader
 from hexlos.sources.csv.numbers import floats, wholes
 from hexlos.sources.csv.other_columns import Samples, holds_notes, refuse_misnamed, with_gis_scale
 from hexlos.sources.csv.positions import on_sheet, read_positions
-from hexlos.sources.heights import base_height, require_in_limits, to_levels
+from hexlos.sources.heights import based_on, to_levels, within_limits
 from hexlos.sources.hexlist import FROM_TERRAIN, HexList
 from hexlos.sources.options import MapOptions
 from hexlos.sources.printed import BATCH
@@ -28,8 +27,8 @@ from hexlos.terrain.fields import OPTIONAL_FIELDS, Field
 MAX_LINES = MAX_SIDE * MAX_SIDE + 100_000
 """The largest map, with room for titles and seams."""
 
-WHOLE_LEVELS = (
-    "levels are whole numbers. For metres or feet, name the column elevation_m or elevation_ft"
+_WHOLE_LEVELS = (
+    "levels are whole numbers. For metres or feet, name a list's column elevation_m or elevation_ft"
 )
 _NO_DATA = (-9999, -32767, -32768, 32767, -99999)
 _YES, _NO = ("1", "true", "yes", "y", "x"), ("", "0", "false", "no", "n")
@@ -67,7 +66,6 @@ def read_list(
         level,
         terrain.texts if terrain else [""],
         terrain.codes if terrain else np.zeros(lines.size, np.int32),
-        where=lambda first, second: f"lines {lines[first]} and {lines[second]}",
         overrides={f.name: _overrides(columns[f.name], f) for f in optional},
         labels=labels,
         walls=columns.get("walls"),
@@ -76,8 +74,8 @@ def read_list(
     return hexes, options
 
 
-def checked_levels(column: Column, fix: str) -> NDArray[np.int16]:
-    levels = wholes(column, fix)
+def checked_levels(column: Column) -> NDArray[np.int16]:
+    levels = wholes(column, _WHOLE_LEVELS)
     column.refuse(np.abs(levels) > MAX_HEIGHT, f"is past the limit of ±{MAX_HEIGHT:,} levels")
     column.refuse(levels == -9999, "looks like a mark for no data; leave the cell empty")
     return levels.astype(np.int16)
@@ -161,16 +159,13 @@ def _levels(column: Column, unit: str, options: MapOptions) -> tuple[NDArray[np.
     """With the options in which a lowest base height has become a length."""
     if unit == "level":
         options.refuse(("base_height",), "heights in levels")
-        return checked_levels(column, WHOLE_LEVELS), options
+        return checked_levels(column), options
     heights = floats(column, unit)
     marks = np.isin(heights, _NO_DATA)[column.codes]
     column.refuse(marks, "looks like a mark for no data; leave the cell empty")
     metres = heights * (FOOT if unit == "ft" else 1)
-    levels = to_levels(metres, options)
-    if options.base_height is not None:
-        options = replace(options, base_height=base_height(metres, options))
-    require_in_limits(levels, options)
-    return levels.astype(np.int16)[column.codes], options
+    options = based_on(metres, options)
+    return within_limits(to_levels(metres, options), options)[column.codes], options
 
 
 def _overrides(column: Column, field: Field) -> Ints:

@@ -14,11 +14,12 @@ from hexlos.rules import RULE_SETS, Rules
 from hexlos.rules.files import changed_rules
 from hexlos.rules.options import KEYS
 from hexlos.sources.csv.cells import escaped
-from hexlos.sources.csv.rule_lines import add_rule_line, names_rules, rule_path, typed
+from hexlos.sources.csv.rule_lines import add_rule_line, rule_path, typed
 from hexlos.sources.options import OPTIONS, MapOptions
 from hexlos.sources.remarks import Remarks, naming
 from hexlos.sources.zones import runs
 from hexlos.terrain import HexMap
+from hexlos.terrain.edits import with_rules
 from hexlos.terrain.known import known
 from hexlos.terrain.zones import zone_key
 
@@ -75,13 +76,12 @@ class OptionLines:
         self._first_rule: re.Match[str] | None = None
         self.rest = _LINE.sub(self._blanked, text) if "=" in text or ":" in text else text
 
-    def rules(self, folder: Path) -> Rules | None:
-        """Any file that they name is in `folder`."""
+    def ruled(self, hexmap: HexMap, folder: Path) -> HexMap:
+        """The map with the lines' rules over its own. Any file that they name is in `folder`."""
         if self._first_rule is None:
-            return None
+            return hexmap
         with naming(f"the rules from {self._place(self._first_rule)}"):
-            usual = Rules("exact") if self.options.curved else None
-            return changed_rules(usual, self._rule_keys, folder)
+            return with_rules(hexmap, changed_rules(hexmap.rules, self._rule_keys, folder))
 
     def _place(self, line: re.Match[str]) -> str:
         return f"line {self._text.count(chr(10), 0, line.start()) + 1}"
@@ -99,11 +99,12 @@ class OptionLines:
         is_meant = line[1] == "#" and line[3] == "="
         first, dot, entry = (part.strip() for part in name.partition("."))
         key = re.sub(r"[- ]", "_", name.lower())
+        names_rules = value.lower() in RULE_SETS or value.lower().endswith(".toml")
         if is_meant and name.lower().startswith("zones."):
             hexes = self.zones.setdefault(zone := zone_key(unquote(entry)), [])
             hexes += map(zone_item, value.split())
             self._note(line, f"zones.{zone}", value)
-        elif first.lower() == "rules" and (entry or names_rules(value)):
+        elif first.lower() == "rules" and (entry or names_rules):
             self._first_rule = self._first_rule or line
             add_rule_line(self._rule_keys, entry or "name", value)
             self._note(line, ".".join(["rules", *rule_path(entry or "name")]), value)

@@ -34,7 +34,6 @@ _POINTS = re.compile(r"[-+]?\d+([.,]0*)?")
 _SOME = re.compile(r"[0.,]*[1-9][\d.,]*|true|yes|[xy]", re.IGNORECASE)
 _WRITE_WALLS = "with sides and heights, as in NE=1 SW=2"
 _FORMS = {"walls": f", {_WRITE_WALLS}", "terrain": ", with names such as woods"}
-_AS_NOTES = "to leave it out, call it notes"
 
 
 def holds_notes(role: str, title: str, texts: Sequence[str], remarks: Remarks) -> bool:
@@ -48,7 +47,7 @@ def holds_notes(role: str, title: str, texts: Sequence[str], remarks: Remarks) -
     if role == "walls" and (sides := next(filter(_SIDES_ALONE.fullmatch, said), None)):
         raise MapError(
             f"the column {shown(title)} has sides with no heights, such as {shown(sides)}; "
-            f"write it {_WRITE_WALLS}, or {_AS_NOTES}"
+            f"write it {_WRITE_WALLS}, or to leave it out, call it notes"
         )
     wanted = _WRITE_WALLS if role == "walls" else "with whole numbers of points"
     remarks.doubts.append(

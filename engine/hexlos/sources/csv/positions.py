@@ -80,8 +80,7 @@ def _labelled(
     column: Column, labels: list[str], options: MapOptions, remarks: Remarks
 ) -> tuple[Ints, Ints]:
     printed = parse_labels(labels, options.letters, lambda cell: f"line {column.lines[cell]}")
-    sheets = sorted(set(printed.sheet))
-    if len(sheets) > 1:
+    if len(sheets := sorted(printed.sheets)) > 1:
         raise MapError(
             f"the labels are on several sheets ({listed([s or 'none' for s in sheets])}); "
             "place each under [sheets] in a scenario file"
@@ -95,7 +94,10 @@ def _numbered(
     way: str, columns: dict[str, Column], options: MapOptions
 ) -> tuple[Ints, Ints, MapOptions]:
     if way == "col-row":
-        return _columns(columns["col"], options), wholes(columns["row"]), options
+        across, row = columns["col"], wholes(columns["row"])
+        if all(re.fullmatch("[A-Za-z]{1,9}", text) for text in across.texts):
+            return letter_numbers(across.texts, options.letters)[0][across.codes], row, options
+        return wholes(across), row, options
     if way == "axial":
         q, r = wholes(columns["q"]), wholes(columns["r"])
         col, row = from_axial(options.layout or "odd-q", q, r)
@@ -110,12 +112,6 @@ def _numbered(
     outside = (ids < 0) | (ids >= grid.size)
     columns["id"].refuse(outside, f"is off the map; ids run from 0 to {grid.size - 1}")
     return *grid.numbers(ids), replace(options, first_col=grid.first_col, first_row=grid.first_row)
-
-
-def _columns(column: Column, options: MapOptions) -> Ints:
-    if not all(re.fullmatch("[A-Za-z]{1,9}", text) for text in column.texts):
-        return wholes(column)
-    return letter_numbers(column.texts, options.letters)[0][column.codes]
 
 
 def _as_names(

@@ -20,10 +20,6 @@ def rule_lines(rules: Rules) -> list[tuple[str, str]]:
     return [(f"rules.{key}", text) for name, value in entries for key, text in _lines(name, value)]
 
 
-def names_rules(text: str) -> bool:
-    return text.lower() in RULE_SETS or text.lower().endswith(".toml")
-
-
 def rule_path(key: str) -> list[str]:
     """The rule that follows "rules.", and any entry in it, which keeps its own spelling."""
     first, *entries = (part.strip() for part in key.split(".", 1))

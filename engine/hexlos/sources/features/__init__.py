@@ -35,7 +35,8 @@ def with_features(hexmap: HexMap, file: str, options: MapOptions, remarks: Remar
         lines: Drawn = defaultdict(list)
         for shape, origin in zip(shapes, origins, strict=True):
             (areas if isinstance(shape, shapely.Polygon) else lines)[named[origin][0]].append(shape)
-        hexmap = with_walls(with_areas(hexmap, areas, remarks), lines, remarks)
+        hexmap = with_areas(hexmap, areas, remarks)
+        hexmap = with_walls(hexmap, lines, options.terrain_names, remarks)
     if away := sorted({thing.name for thing, _ in named} - {t.name for t in (*areas, *lines)}):
         remarks.notes.append(f"features that are all off the map: {listed(away)}")
     return hexmap

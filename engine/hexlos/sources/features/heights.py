@@ -44,7 +44,7 @@ def own_field(properties: Mapping[str, Any], field: Field, remarks: Remarks) -> 
     if not re.search(r"\d", str(value)):  # OpenStreetMap has obstacle=vegetation
         remarks.doubts.append(f"{field.name} is ignored where it is not a number")
         return None
-    return values.of_field(field, _without_zeros(value), field.name)
+    return values.of_field(field, value, field.name)
 
 
 def own_height(properties: Mapping[str, Any], level: float, remarks: Remarks) -> int | None:
@@ -76,10 +76,6 @@ def _meant(key: str) -> str | None:
     """Which of our properties this is a slip for. "weight" and "height_source" are not slips."""
     ours = [name for name in _OURS if name[0] == key[:1] and name != key]
     return nearest(key, ours, 0.8) if key.isalpha() else None
-
-
-def _without_zeros(value: object) -> object:
-    return re.sub(r"[.,]0*\s*$", "", value) if isinstance(value, str) else value
 
 
 def _metres(text: str, unit: float) -> float | None:

@@ -36,7 +36,7 @@ def with_areas(hexmap: HexMap, areas: Drawn, remarks: Remarks) -> HexMap:
             kinds += [(*kinds[code], thing) for code in under]
         if len(kinds) > MAX_KINDS:
             raise MapError(f"the limit is {MAX_KINDS:,} kinds of terrain")
-    covered = np.count_nonzero(codes >= len(old.kinds))
+    covered = (codes >= len(old.kinds)).sum()
     remarks.notes.append(f"features give terrain to {counted(covered, 'hex')}")
     if missed:
         remarks.notes.append(
@@ -90,9 +90,7 @@ def _take(shapes: list[Shape], hexmap: HexMap, free: NDArray[np.bool_]) -> tuple
     return np.concatenate(found), int(free[under_thin[under_thin != NOWHERE]].sum())
 
 
-def with_walls(hexmap: HexMap, lines: Drawn, remarks: Remarks) -> HexMap:
-    terrain = hexmap.terrain
-    assert terrain is not None
+def with_walls(hexmap: HexMap, lines: Drawn, terrain: TerrainNames, remarks: Remarks) -> HexMap:
     heights: dict[Side, int] = {}
     unknown = set()
     for thing in sorted(lines, key=lambda thing: _effect(thing, terrain)):  # the tallest last

@@ -64,21 +64,16 @@ def named_shapes(
         remarks.notes.append(f"left out as underground: {counted(len(buried), 'feature')}")
     if unnamed:
         others = Counter(one_line(key) for at in sorted(unnamed) for key in features[at].properties)
-        lack = f"no {' or '.join(map(one_line, keys))}; " + (
-            f"name a property with `feature_property`: they have {_commonest(others)}"
-            if others
-            else "give them a property such as terrain"
-        )
+        fix = "give them a property such as terrain"
+        if commonest := [key for key, _ in others.most_common()]:
+            fix = f"name a property with `feature_property`: they have {listed(commonest)}"
+        lack = f"no {' or '.join(map(one_line, keys))}; {fix}"
         if not found:
             raise MapError(f"its features have {lack}")
         remarks.doubts.append(f"left out: {counted(len(unnamed), 'feature')}, with {lack}")
     # Exporters such as osmium write a closed way twice: as a polygon, and as its outline.
     areas = {(thing, shape.bounds) for thing, shape in found if isinstance(shape, shapely.Polygon)}
     return [(t, s) for t, s in found if not (_is_ring(s) and (t, s.bounds) in areas)]
-
-
-def _commonest(counts: Counter[str]) -> str:
-    return listed([key for key, _ in counts.most_common()])
 
 
 def _things(
@@ -95,10 +90,11 @@ def _things(
     is_area = isinstance(shape, shapely.Polygon)
     # A barrier on an area runs round it, unless area=yes says that it fills it.
     fence = names.pop("barrier") if is_area and "barrier" in names and area != "yes" else ""
-    if not options.feature_property and "terrain" not in names:  # a wet forest is a forest
-        names = {key: name for key, name in names.items() if _is_tall(name, options)} or names
+    # A wet forest is a forest.
+    if len(names) > 1 and not options.feature_property and "terrain" not in names:
+        names = {key: name for key, name in names.items() if options.stands_up(name)} or names
     name = next(iter(names.values()), "")
-    if fence and not _is_tall(name, options):  # the height of a walled park is its wall's
+    if fence and not options.stands_up(name):  # the height of a walled park is its wall's
         inside, around = Thing(name), _with_own_values(fence, feature, options, remarks)
     elif name or is_area or not is_blank(feature.properties.get(OBSTACLE.name)):
         inside, around = _with_own_values(name, feature, options, remarks), Thing(fence)
@@ -114,18 +110,10 @@ def _things(
 
 def _with_own_values(name: str, feature: Feature, options: MapOptions, remarks: Remarks) -> Thing:
     obstacle = own_field(feature.properties, OBSTACLE, remarks)
-    if obstacle is None and not _is_ground(name):  # a lake's or a cliff's height is the ground's
+    is_ground = name in _LANDFORMS or ((row := known(name)) and not row.height)
+    if obstacle is None and not is_ground:  # a lake's or a cliff's height is the ground's
         obstacle = own_height(feature.properties, options.metres_a_level, remarks)
     return Thing(name, obstacle, own_field(feature.properties, HINDRANCE, remarks))
-
-
-def _is_tall(name: str, options: MapOptions) -> bool:
-    row = known(name)
-    return bool(options.terrain_names.heights.get(name, row and row.height))
-
-
-def _is_ground(name: str) -> bool:
-    return name in _LANDFORMS or bool((row := known(name)) and not row.height)
 
 
 def _is_ring(shape: Shape) -> bool:

@@ -1,5 +1,7 @@
 """Shapes from their own coordinates onto the page of hexes."""
 
+from contextlib import suppress
+
 import numpy as np
 import shapely
 from rasterio import Env
@@ -7,14 +9,14 @@ from rasterio.crs import CRS
 from rasterio.errors import CRSError
 
 from hexlos.errors import MapError
-from hexlos.grid import Ints
+from hexlos.grid import Grid, Ints
 from hexlos.grid.layout import Floats
 from hexlos.sources.features.geojson import Shapes
 from hexlos.sources.options import MapOptions
 from hexlos.sources.raster.network import refuse_online_shift
 from hexlos.sources.remarks import Remarks
 from hexlos.terrain import HexMap
-from hexlos.terrain.placement import WGS84, reproject, wrapped
+from hexlos.terrain.placement import WGS84, Placement, reproject, wrapped
 
 MAX_OUTLINE = 1 << 23
 """The longest that all lines and outlines on the map may be together, in hexes."""
@@ -53,7 +55,7 @@ def on_page(
         return page
 
     # Far from the map a projection fails, or folds back, so shapes are cut to it beforehand.
-    low, high = _window(hexmap, crs, in_degrees)
+    low, high = _window(hexmap.grid, placement, crs, in_degrees)
     turns = (-360, 0, 360) if in_degrees else (0,)
     windows = [shapely.box(low[0] + turn, low[1], high[0] + turn, high[1]) for turn in turns]
     which, near = shapely.STRtree(shapes).query(windows)
@@ -67,20 +69,15 @@ def on_page(
 
 
 def _in_degrees(code: str) -> bool:
-    try:
-        with Env():  # or GDAL prints its errors
-            crs = CRS.from_authority(*code.split(":"))
-    except CRSError:
-        raise MapError(f"its crs, {code}, is unknown; save it in WGS 84") from None
-    if not (crs.is_geographic or crs.is_projected):
-        raise MapError(f"its crs, {code}, is not a map's; save it in WGS 84")
-    return bool(crs.is_geographic)
+    with Env(), suppress(CRSError):  # without Env, GDAL prints its errors
+        crs = CRS.from_authority(*code.split(":"))
+        if crs.is_geographic or crs.is_projected:
+            return bool(crs.is_geographic)
+    raise MapError(f"its crs, {code}, is unknown, or is not a map's; save it in WGS 84")
 
 
-def _window(hexmap: HexMap, crs: str | None, in_degrees: bool) -> tuple[Floats, Floats]:
+def _window(grid: Grid, placement: Placement, crs: str | None, in_degrees: bool) -> Floats:
     """The low and high corners of a rectangle in `crs` that holds the map."""
-    grid, placement = hexmap.grid, hexmap.placement
-    assert placement is not None
     across, down = (np.linspace(-2, end + 2, 33) for end in grid.centres(grid.size - 1))
     x, y = placement.to_source(*np.meshgrid(across, down))
     if crs:
@@ -92,7 +89,7 @@ def _window(hexmap: HexMap, crs: str | None, in_degrees: bool) -> tuple[Floats, 
     if in_degrees:
         points[:, 0] = wrapped(points[:, 0], points[len(points) // 2, 0])
     margin = _MARGIN * np.ptp(points, axis=0)
-    return points.min(axis=0) - margin, points.max(axis=0) + margin
+    return np.array([points.min(axis=0) - margin, points.max(axis=0) + margin])
 
 
 def single_parts(shapes: Shapes, origins: Ints) -> tuple[Shapes, Ints]:

@@ -9,7 +9,7 @@ from rasterio.errors import NotGeoreferencedWarning
 from hexlos.checks import counted
 from hexlos.errors import MapError
 from hexlos.lengths import format_length
-from hexlos.sources.heights import base_height, require_in_limits, to_levels
+from hexlos.sources.heights import based_on, to_levels, within_limits
 from hexlos.sources.options import MapOptions
 from hexlos.sources.raster.cover import with_cover
 from hexlos.sources.raster.curvature import USUAL_REFRACTION, Curvature
@@ -55,8 +55,8 @@ def _ground(names: list[str], options: MapOptions, remarks: Remarks) -> HexMap:
         curvature = Curvature(grid, hex_size, refraction) if options.curvature else None
         if options.base_height == LOWEST:
             # A pass of its own, since sampling turns cells into levels as it goes.
-            metres = sample(surface, locator, replace(options, base_height=0), curvature).metres
-            options = replace(options, base_height=base_height(metres, options))
+            metres, *_ = sample(surface, locator, replace(options, base_height=0), curvature)
+            options = based_on(metres, options)
             remarks.notes.append(f"level 0 starts at the lowest hex, {options.base_height:,.2f} m")
         metres, interpolated, fine, why_no_fine = sample(surface, locator, options, curvature)
     if interpolated:
@@ -80,8 +80,7 @@ def _ground(names: list[str], options: MapOptions, remarks: Remarks) -> HexMap:
         assumed = format_length(options.metres_a_level)
         remarks.notes.append(f"{assumed} a level assumed{mean} (`level_height`)")
     levels = np.nan_to_num(to_levels(metres, options, surface.error), copy=False)
-    require_in_limits(levels, options)
-    level = levels.astype(np.int16)
+    level = within_limits(levels, options)
 
     if fine and filled.any():
         fine = fine.flattened(filled, level)

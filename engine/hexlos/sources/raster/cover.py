@@ -38,7 +38,7 @@ def with_cover(hexmap: HexMap, name: str, options: MapOptions, remarks: Remarks)
         if bare.size and _NO_CLASS not in names:
             _refuse_beyond(locator, bare)
             remarks.notes.append(f"the cover has no data in {counted(bare.size, 'hex')}")
-    found, codes = np.unique(classes[hexmap.present], return_inverse=True)
+    found = np.unique(classes[hexmap.present])
     used = {_NO_CLASS, *found.tolist()}
     if unnamed := sorted(used - {_NO_CLASS, *names}):
         remarks.doubts.append(f"cover classes without a name add no height: {listed(unnamed)}")
@@ -46,8 +46,7 @@ def with_cover(hexmap: HexMap, name: str, options: MapOptions, remarks: Remarks)
         remarks.doubts.append(
             f"cover classes that are named but in no hex do nothing: {listed(unused)}"
         )
-    by_id = np.zeros(classes.size, np.int64)
-    by_id[hexmap.present] = codes + 1
+    by_id = np.where(hexmap.present, np.searchsorted(found, classes) + 1, 0)
     texts = ["", *(names.get(number, "") for number in found.tolist())]
     terrain, implied = options.terrain_names.renamed(texts, by_id)
     return replace(hexmap, terrain=terrain, **implied)
@@ -99,11 +98,10 @@ def _majority(dataset: Dataset, locator: CellLocator) -> Ints:
         pairs = (ids * (MAX_CLASS + 1) + found)[(ids != NOWHERE) & (found != _NO_CLASS)]
         tallies.append(np.unique(pairs, return_counts=True))
     pairs, which = np.unique(np.concatenate([p for p, _ in tallies]), return_inverse=True)
-    counts = np.bincount(which, np.concatenate([c for _, c in tallies])).astype(np.int64)
-    ids, found = np.divmod(pairs, MAX_CLASS + 1)
-    scores = np.zeros(locator.grid.size, np.int64)
-    np.maximum.at(scores, ids, counts * (MAX_CLASS + 1) + MAX_CLASS - found)
-    classes[ids] = MAX_CLASS - scores[ids] % (MAX_CLASS + 1)
+    counts = np.bincount(which, np.concatenate([c for _, c in tallies]))
+    ids, found = np.divmod(pairs[np.argsort(-counts, kind="stable")], MAX_CLASS + 1)
+    ids, commonest = np.unique(ids, return_index=True)
+    classes[ids] = found[commonest]
 
     for near, ids, x, y in locator.under(np.flatnonzero(~has_cells[:-1])):
         classes[ids] = _classes(dataset, near)[y.astype(np.int64), x.astype(np.int64)]

@@ -94,7 +94,7 @@ def _anchored(frame: Frame, x: Floats, y: Floats, options: MapOptions, remarks: 
     anchors = options.anchor or ()
     names = [anchor.label for anchor in anchors]
     printed = parse_labels(names, options.letters, lambda _: "anchor")
-    lettered = names[0][0].isalpha() and not printed.sheet[0]
+    lettered = names[0][0].isalpha() and "" in printed.sheets
     if lettered and options.first_col is None:
         options = replace(options, first_col=1)
     at = np.array([a.x for a in anchors]), np.array([a.y for a in anchors])

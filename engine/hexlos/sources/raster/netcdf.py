@@ -1,7 +1,6 @@
 """A netCDF variable's axes, in any order, direction and unit. GDAL assumes that x comes last."""
 
 import os
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,8 +38,7 @@ class _Axis(NamedTuple):
     """Whether the unit is degrees east or north."""
 
 
-@dataclass(frozen=True)
-class Axes:
+class Axes(NamedTuple):
     transform: Affine
     """For the variable as it is read with `bottom_up`."""
     bottom_up: bool

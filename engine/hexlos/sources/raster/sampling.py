@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 from rasterio.fill import fillnodata
@@ -24,18 +23,10 @@ _Batch = tuple[Ints, Floats, Callable[[], Ints]]
 """Cells' hexes and heights, and a function for their `_ranks`, which are slow to work out."""
 
 
-class Sampled(NamedTuple):
-    metres: Floats
-    """By id; NaN at a hole."""
-    interpolated: int
-    """How many hexes hold no cell centre, and took the value between cells."""
-    fine: FineGround | None
-    why_no_fine: str
-
-
 def sample(
     surface: Surface, locator: CellLocator, options: MapOptions, curvature: Curvature | None
-) -> Sampled:
+) -> tuple[Floats, int, FineGround | None, str]:
+    """Heights by id, NaN at a hole; how many lie between cells; the fine ground, or why not."""
     grid, area, method = locator.grid, locator.area, options.sample or "max"
     size = grid.size + 1  # the last entry takes NOWHERE
     has_cells = np.zeros(size, np.bool_)
@@ -72,8 +63,8 @@ def sample(
     elif interpolated:
         why = "its raster is not finer than its hexes; use a finer raster or a larger `hex_size`"
     else:
-        return Sampled(metres, 0, fine, "")
-    return Sampled(metres, interpolated, None, why)
+        return metres, 0, fine, ""
+    return metres, interpolated, None, why
 
 
 def fill_voids(grid: Grid, metres: Floats, curvature: Curvature | None) -> Ints:

@@ -4,10 +4,9 @@ import re
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 from hexlos.checks import shown
 from hexlos.errors import MapError, reason
@@ -24,8 +23,7 @@ _DIGITS_AS_ZEROS = str.maketrans("123456789", "0" * 9)
 _CHUNK, _LONGEST_WORD, _HEADER_LINES = 1 << 20, 400, 64
 
 
-@dataclass(frozen=True)
-class _Header:
+class _Header(NamedTuple):
     values: dict[str, str]
     cells: int
     separator: str

@@ -27,8 +27,15 @@ def refuse_truncated(dataset: Any) -> None:
         offset, usual = header.get("header_offset", ""), _HEADER_BYTES[dataset.driver]
         start = int(offset) if offset.isdecimal() and len(offset) < 20 else usual
         cell_bytes = dataset.count * np.dtype(dataset.dtypes[0]).itemsize
-        with Path(path).open("rb") as file:
-            _require(file, start + dataset.width * dataset.height * cell_bytes)
+        _require(path, start + dataset.width * dataset.height * cell_bytes)
+
+
+def _require(path: str, end: int) -> None:
+    if end > (size := Path(path).stat().st_size):
+        raise MapError(
+            f"the file is cut short: it has {size:,} bytes, and its header calls for at least "
+            f"{end:,}; fetch or export it again"
+        )
 
 
 def classic_dimensions(path: str) -> dict[str, list[str]] | None:
@@ -41,17 +48,9 @@ def classic_dimensions(path: str) -> dict[str, list[str]] | None:
         return widths and _read_header(file, *widths)
 
 
-def _require(file: BinaryIO, end: int) -> None:
-    if end > (size := os.fstat(file.fileno()).st_size):
-        raise MapError(
-            f"the file is cut short: it has {size:,} bytes, and its header calls for at least "
-            f"{end:,}; fetch or export it again"
-        )
-
-
 def _read_header(file: BinaryIO, count_bytes: int, offset_bytes: int) -> dict[str, list[str]]:
     def padded(size: int) -> bytes:
-        _require(file, file.tell() + size)
+        _require(file.name, file.tell() + size)
         return file.read(size + -size % 4)[:size]
 
     def number(size: int = count_bytes) -> int:
@@ -76,11 +75,11 @@ def _read_header(file: BinaryIO, count_bytes: int, offset_bytes: int) -> dict[st
         number()  # the size again, which overflows in a large file
         end = number(offset_bytes) + size
         if all(length for _, length in own):
-            _require(file, end)
+            _require(file.name, end)
         else:  # a dimension of length 0 runs over the records, which hold such variables in turn
             record_end = max(record_end, end)
             record_sizes.append(size)
     if records:
         padding = sum(-size % 4 for size in record_sizes) if len(record_sizes) > 1 else 0
-        _require(file, record_end + (records - 1) * (sum(record_sizes) + padding))
+        _require(file.name, record_end + (records - 1) * (sum(record_sizes) + padding))
     return dimensions

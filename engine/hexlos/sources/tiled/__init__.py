@@ -8,7 +8,7 @@ import numpy as np
 
 from hexlos.checks import LISTED, listed, nearest, shown
 from hexlos.errors import MapError
-from hexlos.grid import NEIGHBOURS, Grid, Ints, plain_label
+from hexlos.grid import LAYOUTS, NEIGHBOURS, Grid, Ints, plain_label
 from hexlos.limits import MAX_SIDE
 from hexlos.sources import values
 from hexlos.sources.hexlist import FROM_TERRAIN, HexList, assemble
@@ -56,11 +56,10 @@ def _own_options(document: Node, given: MapOptions) -> MapOptions:
     own = {}
     for key, value in properties(document).items():
         meant = "hex_size" if key == "scale" else nearest(key, _MAP_PROPERTIES, 0.85)
+        is_length = re.fullmatch(r"[\d.]+ ?[a-z]+", str(value))
         if key == meant:
             own[key] = str(value)
-        elif (
-            meant and getattr(given, meant) is None and re.fullmatch(r"[\d.]+ ?[a-z]+", str(value))
-        ):
+        elif meant and is_length and getattr(given, meant) is None:
             raise MapError(f"the map's property {shown(key)} is not read; call it {meant}")
     return MapOptions.checked(own)
 
@@ -93,9 +92,8 @@ def _walls(hexmap: HexMap, layers: list[TileLayer], ids: list[Ints], remarks: Re
         for code, meaning in enumerate(layer.meanings):
             if "walls" not in meaning:
                 continue
-            remarks.name_walls([meaning["walls"]])
             with naming(layer.tiles[code].place):
-                walls = read_cell(meaning["walls"], hexmap)
+                walls = read_cell(meaning["walls"], hexmap, remarks)
             own = places[layer.codes == code]
             q, r = hexmap.grid.axial(own)
             for direction, levels in walls:
@@ -123,11 +121,9 @@ def _page(document: Node, infinite: bool, layers: list[TileLayer]) -> Grid:
 def _renumbered(page: Grid, options: MapOptions) -> MapOptions:
     """For the same hexes with the user's numbers, which may turn odd into even."""
     own = MapOptions(first_col=page.first_col, first_row=page.first_row, size=page.shape[::-1])
-    moved = replace(options.over(own), layout=page.layout)
-    if moved.grid(cols=page.cols, rows=page.rows).page_layout != page.page_layout:
-        moved = replace(
-            moved, layout=("even" if "odd" in page.layout else "odd") + page.layout[-2:]
-        )
+    tries = (replace(options.over(own), layout=layout) for layout in LAYOUTS)
+    cols, rows = page.cols, page.rows
+    moved = next(t for t in tries if t.grid(cols=cols, rows=rows).page_layout == page.page_layout)
     if options.layout not in (None, moved.layout):
         raise MapError(f"the map's own stagger makes it {moved.layout}; leave out `layout`")
     return moved
@@ -155,7 +151,7 @@ def _hexes(grid: Grid, layers: list[TileLayer], ids: list[Ints], remarks: Remark
     texts, codes = _terrain(grid, layers, ids)
     given = {key for layer in layers for meaning in layer.meanings for key in meaning}
     overrides = {f.name: topmost(f.name, FROM_TERRAIN) for f in OPTIONAL_FIELDS if f.name in given}
-    return HexList(col, row, level, texts, codes[present], lambda *_: "its layers", overrides)
+    return HexList(col, row, level, texts, codes[present], overrides)
 
 
 def _terrain(grid: Grid, layers: list[TileLayer], ids: list[Ints]) -> tuple[list[str], Ints]:

@@ -36,14 +36,13 @@ class Chunk(NamedTuple):
 
 
 def chunks_of(layer: Node, infinite: bool) -> list[Chunk]:
-    def chunk(node: Node, x: int, y: int) -> Chunk:
+    is_split = "chunks" in layer or (infinite and not str(layer.get("data") or "").strip())
+    chunks = []
+    for node in children(layer, "chunks") if is_split else [layer]:
+        x, y = (whole(node, key, -MAX_NUMBER, MAX_NUMBER) if is_split else 0 for key in "xy")
         width, height = (whole(node, key, 0, MAX_SIDE) for key in ("width", "height"))
-        return Chunk(x, y, width, height, node.get("data"))
-
-    if "chunks" in layer or (infinite and not str(layer.get("data") or "").strip()):
-        parts = children(layer, "chunks")
-        return [chunk(c, *(whole(c, key, -MAX_NUMBER, MAX_NUMBER) for key in "xy")) for c in parts]
-    return [chunk(layer, 0, 0)]
+        chunks.append(Chunk(x, y, width, height, node.get("data")))
+    return chunks
 
 
 def placed_tiles(layer: Node, chunks: list[Chunk]) -> NDArray[np.int32]:
