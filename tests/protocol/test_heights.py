@@ -57,6 +57,13 @@ def test_smoke_adds_points_by_label_and_by_id(ask, walled):
         assert ask(request | {"overlay": overlay}, walled)["count"] == expected
 
 
+def test_smoke_of_no_points_lends_no_height_to_other_smoke(ask, walled):
+    ids = walled.map.neighbours(2).tolist()
+    low, high = (walled.overlay(smoke=dict.fromkeys(ids, (n, 2))).viewshed(2).sum() for n in (0, 9))
+    overlay = {"smoke_id": [[i, cloud] for i in ids for cloud in ([9, 0], [0, 2])]}
+    assert ask({"op": "viewshed", "from_id": 2, "overlay": overlay}, walled)["count"] == low != high
+
+
 def test_the_map_and_its_hexes_carry_hindrance_and_walls_only_if_they_have_any(ask, walled, holed):
     hexmap, facts = walled.map, ask({"op": "map"}, walled)
     assert facts["hindrance"] == hexmap.hindrance.tolist()

@@ -187,6 +187,7 @@ class Fields:
             require_at_most(count := count + len(ids), limits.OVERLAY_HEXES, f"hexes in {key}")
             if name == "smoke":
                 value = checked_smoke(sent, self.los.rules, where)
+                ids = ids if value[1] else []  # with no points it is no smoke, and has no height
             else:
                 value = _obstacle(sent, f"the obstacle{where}")
             for i in map(int, ids):  # a hex that is named twice takes the greater
