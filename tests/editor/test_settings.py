@@ -50,6 +50,16 @@ def test_flags_are_an_unsaved_change(path):
     assert (built.rules, built.map.hex_size) == (hexlos.Rules("lob"), 80)
 
 
+def test_another_hex_size_warns_that_edits_to_a_raster_move(editing, sample_maps):
+    source = sample_maps / "jacksboro.tif"
+    edit = editing("hills.toml", f"[map]\nsource = '{source}'\nhex_size = '2km'\n")
+    edit.draft.set_options({"hex_size": "1500m"})
+    edit.paint("terrain", "woods", "05.05").draft.set_options({"level_height": "50m"})
+    assert edit.draft.notice is None
+    edit.draft.set_options({"hex_size": "2km"})
+    assert "other ground" in edit.draft.notice
+
+
 def test_flags_alone_leave_nothing_to_restore(path):
     Editing(path, {"name": "lob"})
     assert not Editing(path).draft.unsaved

@@ -159,6 +159,9 @@ class Draft:
     def set_options(self, options: dict[str, Any]) -> None:
         before = self._finished()
         self._add(DraftState(with_converted_edits(before, before.with_options(options))))
+        resized = before.map.placement and self.map.hex_size != before.map.hex_size
+        if resized and MapChanges.between(before.unedited, before.map):
+            self.notice = "Your edits keep their labels, so at this size they lie on other ground."
 
     def set_rules(self, rules_over: RulesOver) -> None:
         self._add(DraftState(self._finished().with_rules(rules_over)))
