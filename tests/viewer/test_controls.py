@@ -68,6 +68,14 @@ def test_the_legend_names_uneven_contours(view, tmp_path):
     assert "a level" not in viewer.text("#facts")
 
 
+def test_the_scale_bar_is_in_the_maps_own_units(view):
+    viewer = view(dataclasses.replace(hills(), hex_size=804.672)).open(40)  # half a mile
+    for pitch, words, feet in ((40, "1 mi", 5280), (100, "2000 ft", 2000)):
+        assert viewer.follow(pitch).text("#scale-text") == words
+        width = viewer.page.locator("#scale-bar").evaluate("bar => parseFloat(bar.style.width)")
+        assert width == pytest.approx(feet / 2640 * pitch, abs=0.1)
+
+
 def test_no_mark_hides_a_level(view):
     viewer = view().open(48, at="20,17,48")
 

@@ -15,7 +15,8 @@ export class HexMap {
     this.columns = facts.columns;
     this.rows = facts.rows;
     this.size = facts.columns * facts.rows;
-    this.hexSize = facts.hex_size;
+    /** With its unit, as in "330ft". */
+    this.hexSize = drawing.hex_size;
     this.present = unpack(facts.present);
     this.level = unpack(facts.level, Int16Array);
     this.obstacle = unpack(facts.obstacle, Int16Array);

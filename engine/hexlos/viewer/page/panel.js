@@ -4,18 +4,21 @@ import { byId, counted, html, rounded } from "./dom.js";
 import { hasReach } from "./requests.js";
 import { hasMarks } from "./view.js";
 
-const length = (metres) =>
-  metres >= 1000 ? `${rounded(metres / 1000)} km` : `${rounded(metres)} m`;
+/** A multiple of a length such as "330ft" or "100.584m", as a number and a unit of that kind. */
+function measured(length, times = 1) {
+  const [small, large, ratio] = length.endsWith("ft") ? ["ft", "mi", 5280] : ["m", "km", 1000];
+  const amount = parseFloat(length) * times;
+  return amount >= ratio ? [amount / ratio, large] : [amount, small];
+}
 
-/** A length such as "330ft" or "100.584m", in the unit that the editor's fields give it. */
-const inItsUnit = (text) => (text.endsWith("ft") ? `${rounded(parseFloat(text))} ft` : length(parseFloat(text)));
+const written = ([amount, unit]) => `${rounded(amount)} ${unit}`;
 
 export function showFile(info, map, drawing) {
   const { name, sightline, max_range: range, eye, hindrance_limit: limit } = info.rules;
   const facts = [
     `${counted(info.hexes)} hexes`,
-    `${inItsUnit(drawing.hex_size)} a hex`,
-    map.contours.length ? "uneven contours" : `${inItsUnit(drawing.level_height)} a level`,
+    `${written(measured(map.hexSize))} a hex`,
+    map.contours.length ? "uneven contours" : `${written(measured(drawing.level_height))} a level`,
     `${name} rules`,
     sightline === "peak" && "peak to peak",
     eye && `eye ${eye}`,
@@ -36,11 +39,11 @@ export function showStatus(problem, waiting) {
 }
 
 export function showScale(map, camera) {
-  const most = (100 * map.hexSize) / camera.pitch;
+  const [most, unit] = measured(map.hexSize, 100 / camera.pitch);
   const power = 10 ** Math.floor(Math.log10(most));
-  const metres = power * ([5, 2].find((step) => step * power <= most) ?? 1);
-  byId("scale-bar").style.width = `${(100 * metres) / most}px`;
-  byId("scale-text").textContent = length(metres);
+  const amount = power * ([5, 2].find((step) => step * power <= most) ?? 1);
+  byId("scale-bar").style.width = `${(100 * amount) / most}px`;
+  byId("scale-text").textContent = written([amount, unit]);
 }
 
 export function showHex(map, id, exposure) {
