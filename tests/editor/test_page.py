@@ -324,7 +324,7 @@ def test_from_no_file_to_the_players_table(edit, browser, tmp_path):
 
 
 def test_a_second_tab_and_an_outside_change_are_shown(tab, flat, tmp_path):
-    first, second, field = tab().open(pitch=70), tab().open(pitch=70), flat.path
+    first, second, field = *(tab().hurried().open(pitch=70) for _ in range(2)), flat.path
     first.brush("level", 4).drag("02.02")
     second.page.wait_for_selector("#save:enabled")
     assert second.text("#ramp-ticks :last-child") == "4"

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 import shutil
 from collections import defaultdict
 from contextlib import ExitStack, contextmanager
@@ -43,15 +44,24 @@ HEDGEROWS = hexlos.Rules(
 
 # It waits for at least a frame, since input arrives with one, and then for each change of
 # aria-busy. Playwright's own waits back off, and asking in every frame keeps the browser drawing.
+# It gives the address and the canvas's size, which would each cost another round trip.
 _SETTLE = """(idle) => new Promise((resolve, reject) => {
     const end = (settle, value) => (watcher.disconnect(), clearTimeout(timer), settle(value));
-    const check = () => requestAnimationFrame(() => document.querySelector(idle) && end(resolve));
+    const found = () => {
+        const { width, height } = document.getElementById("map").getBoundingClientRect();
+        return { link: location.href, width, height };
+    };
+    const check = () =>
+        requestAnimationFrame(() => document.querySelector(idle) && end(resolve, found()));
     const watcher = new MutationObserver(() => document.querySelector(idle) && check());
     // A server may have to compile.
     const timer = setTimeout(() => end(reject, new Error("the page stays busy")), 180000);
     watcher.observe(document, { subtree: true, attributeFilter: ["aria-busy"] });
     check();
 })"""
+_PICTURE = (
+    "new Promise(requestAnimationFrame).then(() => document.getElementById('map').toDataURL())"
+)
 
 in_both_browsers = pytest.mark.parametrize("browser", ["chromium", "firefox"], indirect=True)
 
@@ -166,6 +176,17 @@ class Viewer:
         self.page.goto(self._link(pitch, fields))
         return self.settled()
 
+    def hurried(self):
+        """Once opened, the page asks the server for news ten times as often."""
+
+        def shorten(route):
+            script, count = re.subn(r"(HEARTBEAT|POLL)_MS = ", r"\g<0>0.1 * ", route.fetch().text())
+            assert count == 1
+            route.fulfill(body=script, content_type="text/javascript")
+
+        self.page.route(re.compile(r"/(viewer/start|editor/main)\.js$"), shorten)
+        return self
+
     def _link(self, pitch, fields):
         x, y = self.los.map.grid.centres(self.ids)
         at = f"{x.mean():.2f},{y.mean():.2f},{pitch}"
@@ -178,13 +199,13 @@ class Viewer:
         return self.settled()
 
     def settled(self):
-        self.page.evaluate(_SETTLE, self.IDLE)
+        self._found = self.page.evaluate(_SETTLE, self.IDLE)
         return self
 
     @property
     def address(self):
         """The fields in the address bar."""
-        return parse_qs(urlsplit(self.settled().page.evaluate("location.href")).fragment)
+        return parse_qs(urlsplit(self.settled()._found["link"]).fragment)
 
     @property
     def camera(self):
@@ -193,7 +214,7 @@ class Viewer:
     def place(self, hexes, aside=0.0):
         """Screen coordinates of the centres, or of points `aside` hexes to their right."""
         left, top, pitch = self.camera
-        box = self.page.locator("#map").bounding_box()
+        box = self._found
         x, y = self.los.map.grid.centres(self.los.map.ids(hexes))
         return (x + aside - left) * pitch + box["width"] / 2, (y - top) * pitch + box["height"] / 2
 
@@ -203,13 +224,12 @@ class Viewer:
     def picture(self, settled=True):
         if settled:
             self.settled()
-        self.page.evaluate("new Promise(requestAnimationFrame)")
-        address = self.page.evaluate("document.getElementById('map').toDataURL()")
+        address = self.page.evaluate(_PICTURE)
         return np.array(Image.open(io.BytesIO(base64.b64decode(address.partition(",")[2]))), int)
 
     def colours(self, hexes=None, aside=0.0):
         x, y = self.place(self.ids if hexes is None else hexes, aside)
-        return self.picture()[y.astype(int), x.astype(int)]
+        return self.picture(settled=False)[y.astype(int), x.astype(int)]
 
     def lightness(self):
         return self.colours()[:, :3] @ LUMA

@@ -46,7 +46,7 @@ def raised(hexmap, hexes):
 
 @replaces_the_file
 def test_an_idle_page_follows_an_update_and_its_viewshed_never_goes_out(view):
-    viewer = view(hills())
+    viewer = view(hills()).hurried()
     los, page = viewer.los, viewer.page
     target = max(np.flatnonzero(los.viewshed(3)), key=lambda i: los.map.distance(3, i))
     between = [passed.id for passed in los.explain(3, target).line]
