@@ -128,7 +128,8 @@ def _travel(
     block, advancing = unit.block, isinstance(order, Advance)
     if isinstance(order, Advance):
         extent = plain_cost = order.distance
-        after, swept = unit.advanced(extent), outlines.advance_outline(unit, extent)
+        after = unit.advanced(extent)
+        swept = np.concatenate([after.corners[:2], unit.corners[2:]])
         solid, slow = table.around(unit, extent)
         hits, slowed = (block.advance_spans(near.corners[:, None]) for near in (solid, slow))
     else:

@@ -43,11 +43,6 @@ def nearest_point(first: Floats, second: Floats) -> tuple[float, float]:
     return point.x, point.y
 
 
-def advance_outline(unit: Unit, distance: float) -> Floats:
-    """The ground that an advance passes over."""
-    return np.concatenate([unit.advanced(distance).corners[:2], unit.corners[2:]])
-
-
 def wheel_outline(unit: Unit, degrees: float) -> Floats:
     """The ground that a wheel passes over, with its arcs in steps of a degree.
 
