@@ -4,12 +4,18 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from hexlos.grid import LAYOUTS, NOWHERE, Grid, Labels, hex_distance, line_steps
+from hexlos.grid import LAYOUTS, NOWHERE, Grid, Labels, hex_distance
+from hexlos.grid.lines import line_offsets
 
 GRIDS = [
     Grid(5, 6, layout, first, first + 1, rows_from)
     for layout, first, rows_from in itertools.product(LAYOUTS, (-1, 0), ("top", "bottom"))
 ]
+
+
+def line_steps(dq, dr):
+    q, r, steps = line_offsets(dq, dr)
+    return tuple(tuple(zip(q[step], r[step], strict=True)) for step in steps)
 
 
 @pytest.mark.parametrize("grid", GRIDS, ids=str)

@@ -34,7 +34,7 @@ def test_a_side_is_named_as_it_lies_on_the_page(load, layout, rows_from):
 
 
 @pytest.mark.parametrize(
-    "cell", ["NE=1 S=2", "ne = 1; s: 2.0", '"NE=Low Hedge, S=town"', "S=2+NE=1 N=0"]
+    "cell", ["NE=1 S=2", "ne = 1; s: 2.0", '"NE=Low Hedge, S=town"', "S=2+NE=1 N=0", "NE=1.000 S=2"]
 )
 def test_a_cell_of_walls_as_people_type_it(load, cell):
     hexmap = load(listed({"01.01": cell, "01.02": "N=2"}, "# terrain.low hedge = 1\n"))

@@ -41,7 +41,7 @@ class Draft:
 
     def __init__(self, name: str, options: dict[str, Any], rules_over: RulesOver) -> None:
         """The map `options` and the rules are set in the text, as an unsaved change."""
-        options = {key: value for key, value in options.items() if value is not None}
+        options = dict(options)
         self.file = MapFile(name, options)
         self.recovery = Recovery(self.file.path)
         self.notice: str | None = None

@@ -10,7 +10,7 @@ from hexlos.files.text import GDAL_NAME_FIX, is_unicode
 from hexlos.grid import Ints
 from hexlos.grid.layout import Floats
 from hexlos.terrain import HexMap, Placement
-from hexlos.terrain.placement import WGS84, reproject, wrapped
+from hexlos.terrain.placement import WGS84, between_knots, reproject, wrapped
 
 NO_DATA = -32768
 _CELLS_A_HEX = 4
@@ -37,8 +37,8 @@ def layer_geotiff(layer: Layer, target: Target) -> None:
     def ids_at(rows: range, cols: range) -> Ints:
         knots = [np.arange(part.start, part.stop + _STRIDE, _STRIDE) + 0.5 for part in (cols, rows)]
         x, y = np.meshgrid(corner[0] + knots[0] * cell[0], corner[1] + knots[1] * cell[1])
-        down = (_interpolated(v, len(rows)) for v in placement.to_page(x, y))
-        page = (_interpolated(v.T, len(cols)).T for v in down)
+        down = (between_knots(v, _STRIDE, np.arange(len(rows))) for v in placement.to_page(x, y))
+        page = (between_knots(v.T, _STRIDE, np.arange(len(cols))).T for v in down)
         return hexmap.grid.id_at_point(*page)
 
     with target(4 * width * height) as path:
@@ -100,13 +100,6 @@ def _raster_frame(hexmap: HexMap, placement: Placement) -> tuple[Floats, Floats,
     if placement.crs is None and a * e > b * d:  # a heightmap, whose y runs down
         return least, cell, counts
     return np.array([least[0], most[1]]), cell * (1, -1), counts
-
-
-def _interpolated(knots: Floats, count: int) -> Floats:
-    """`count` rows, interpolated from every `_STRIDE`th."""
-    before, part = np.divmod(np.arange(count), _STRIDE)
-    rises: Floats = (knots[before + 1] - knots[before]) * (part / _STRIDE)[:, None]
-    return knots[before] + rises
 
 
 def _rings(hexmap: HexMap, placement: Placement, ids: Ints) -> Floats:

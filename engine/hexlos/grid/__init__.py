@@ -2,7 +2,7 @@
 
 from hexlos.grid.labels import Labels, label_key, plain_label
 from hexlos.grid.layout import LAYOUTS, NOWHERE, Grid, Ints, from_axial, hex_distance, to_axial
-from hexlos.grid.lines import NEIGHBOURS, line_offsets, line_steps
+from hexlos.grid.lines import NEIGHBOURS, positions_along
 
 __all__ = [
     "LAYOUTS",
@@ -14,8 +14,7 @@ __all__ = [
     "from_axial",
     "hex_distance",
     "label_key",
-    "line_offsets",
-    "line_steps",
     "plain_label",
+    "positions_along",
     "to_axial",
 ]

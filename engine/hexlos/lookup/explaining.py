@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hexlos.grid import NOWHERE, Ints, line_offsets
+from hexlos.grid import NOWHERE, Ints, positions_along
 from hexlos.limits import MAX_HEIGHT
 from hexlos.lookup.changeable import PLACED
 from hexlos.lookup.heights import too_high
@@ -88,7 +88,7 @@ def _steps(now: _Standing, rules: Rules, low: int, high: int) -> Sequence[Step]:
         highest = _highest_cells(now, hexmap.fine, low, high)
         ids, levels = np.array([[*highest], [*highest.values()]], np.int64)
         return [[passed] for passed in _passed(now, rules, low, ids, levels)]
-    ids, cuts = _positions_along(hexmap, low, high, rules.rule_set.corners)
+    ids, cuts = positions_along(hexmap.grid, low, high, rules.rule_set.corners)
     ids = np.where(hexmap.present[ids], ids, NOWHERE)
     line = _passed(now, rules, low, ids, now.get("level", ids))
     return [line[cut] for cut in cuts]
@@ -125,20 +125,11 @@ def holes_between(hexmap: HexMap, a: int, b: int) -> list[int]:
     """The holes on the line between two centres. One beside a hex, along a side, is not."""
     if hexmap.hex_count == hexmap.grid.size:
         return []
-    ids, cuts = _positions_along(hexmap, a, b)
+    ids, cuts = positions_along(hexmap.grid, a, b)
     present = hexmap.present[ids] & (ids != NOWHERE)
     if present.all():
         return []
     return [i for cut in cuts if not present[cut].any() for i in ids[cut].tolist() if i != NOWHERE]
-
-
-def _positions_along(
-    hexmap: HexMap, a: int, b: int, corners: bool = False
-) -> tuple[Ints, list[slice]]:
-    """`line_offsets` as ids, with NOWHERE for a position off the map."""
-    (aq, ar), (bq, br) = hexmap.grid.axial(a), hexmap.grid.axial(b)
-    q, r, cuts = line_offsets(bq - aq, br - ar, corners)
-    return hexmap.grid.id_at_axial(aq + q, ar + r), cuts
 
 
 def _crossings(now: _Standing, low: int, high: int) -> Iterator[Crossing]:
@@ -158,7 +149,7 @@ def _crossings(now: _Standing, low: int, high: int) -> Iterator[Crossing]:
             if (height := now.wall(near, far))
         ]
 
-    ids, cuts = _positions_along(hexmap, low, high)
+    ids, cuts = positions_along(hexmap.grid, low, high)
     hexes = np.where(hexmap.present[ids], ids, NOWHERE).tolist()
     steps = [[low], *(hexes[cut] for cut in cuts), [high]]
     for number, (before, step) in enumerate(pairwise(steps), 1):

@@ -1,16 +1,7 @@
 """The sight rule: its record, its slope tables and tests, and the plain test of one line."""
 
-from hexlos.rules.options import HEXSIDES, SIGHTLINES, Rules
+from hexlos.rules.options import Rules
 from hexlos.rules.sets import CLOSE_RANGE, RULE_SETS
 from hexlos.rules.sight import LineHex, LineWall, Sight
 
-__all__ = [
-    "CLOSE_RANGE",
-    "HEXSIDES",
-    "RULE_SETS",
-    "SIGHTLINES",
-    "LineHex",
-    "LineWall",
-    "Rules",
-    "Sight",
-]
+__all__ = ["CLOSE_RANGE", "RULE_SETS", "LineHex", "LineWall", "Rules", "Sight"]

@@ -2,7 +2,7 @@
 
 from dataclasses import KW_ONLY, dataclass, field
 
-from hexlos.checks import listed
+from hexlos.checks import counted, listed
 from hexlos.rules.options import Rules
 
 
@@ -111,7 +111,7 @@ class Sight:
         """
         if not (self.clear and self.holes):
             return self._judgement
-        count = "1 hole" if len(self.holes) == 1 else f"{len(self.holes):,} holes"
+        count = counted(len(self.holes), "hole")
         crossed = f"It crosses {count} in the map, where nothing blocks: {listed(self.holes)}."
         return f"{self._judgement} {crossed}"
 

@@ -43,8 +43,7 @@ def with_rule_flags_noted(hexmap: HexMap, flags: Mapping[str, Any]) -> HexMap:
 
 def options_as_first_built(given: Mapping[str, Any], built: HexMap, name: str) -> dict[str, Any]:
     """For loading the file `name` again: the options that `built` had, under those now given."""
-    given = {option: value for option, value in given.items() if value is not None}
-    kept = dict(built.recipe.map_options) if built.recipe else {}
+    given, kept = dict(given), dict(built.recipe.map_options) if built.recipe else {}
     for option, value in given.items():
         earlier = kept.pop(option, None)
         if isinstance(earlier, dict) and isinstance(value, dict):

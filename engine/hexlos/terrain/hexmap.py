@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from hexlos.checks import shown, unknown, whole, wrong
 from hexlos.errors import MapError, MapWarning, QueryError, UnknownHex
-from hexlos.grid import NEIGHBOURS, NOWHERE, Grid, Ints, Labels, line_steps
+from hexlos.grid import NEIGHBOURS, NOWHERE, Grid, Ints, Labels, positions_along
 from hexlos.grid.layout import Floats
 from hexlos.lengths import USUAL_HEX_SIZE, USUAL_LEVEL_HEIGHT, format_length, parse_length
 from hexlos.limits import MAX_ABOVE_GROUND, MAX_HEIGHT, MAX_NUMBER
@@ -403,7 +403,9 @@ class HexMap:
 
     def neighbours(self, a: Hex) -> Ints:
         """The ids of the hexes next to `a`: six, less any holes and any off the map."""
-        return np.array(self._beside(self.id(a), NEIGHBOURS), np.int64)
+        q, r = self.grid.axial(self.id(a))
+        ids = (self.grid.id_at_axial(q + dq, r + dr) for dq, dr in NEIGHBOURS)
+        return np.array([i for i in ids if i != NOWHERE and self.present[i]], np.int64)
 
     def line(self, a: Hex, b: Hex) -> Ints:
         """The ids of the hexes between the centres of `a` and `b`, in order from `a`.
@@ -417,9 +419,9 @@ class HexMap:
 
     def steps(self, a: Hex, b: Hex) -> list[list[int]]:
         """`line`, grouped: each step is one id, or the two of a hexside."""
-        start = self.id(a)
-        (aq, ar), (bq, br) = self.grid.axial(start), self.grid.axial(self.id(b))
-        steps = (self._beside(start, step) for step in line_steps(bq - aq, br - ar))
+        ids, cuts = positions_along(self.grid, self.id(a), self.id(b))
+        hexes = np.where(self.present[ids], ids, NOWHERE).tolist()
+        steps = ([hex_id for hex_id in hexes[cut] if hex_id != NOWHERE] for cut in cuts)
         return [step for step in steps if step]
 
     def xy(self, ids: Hexes) -> tuple[Floats, Floats]:
@@ -435,11 +437,6 @@ class HexMap:
         if name not in self.zones:
             raise unknown("zone", name, self.zones, UnknownHex)
         return self.zones[name]
-
-    def _beside(self, hex_id: int, offsets: Iterable[tuple[int, int]]) -> list[int]:
-        q, r = self.grid.axial(hex_id)
-        ids = (self.grid.id_at_axial(q + dq, r + dr) for dq, dr in offsets)
-        return [other for other in ids if other != NOWHERE and self.present[other]]
 
     def _placed(self) -> Placement:
         if self.placement is None:

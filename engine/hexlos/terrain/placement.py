@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hexlos.errors import MapError
-from hexlos.grid.layout import Floats
+from hexlos.grid.layout import Floats, Ints
 
 WGS84 = "EPSG:4326"
 _MOST_TRIES = 200
@@ -54,6 +54,13 @@ def wrapped(longitude: Floats, centre: float) -> Floats:
     """The same longitudes, within 180 degrees of `centre`."""
     turns: Floats = np.rint((longitude - centre) / 360)
     return longitude - 360 * turns
+
+
+def between_knots(knots: Floats, spacing: int, rows: Ints) -> Floats:
+    """These rows, interpolated from every `spacing`th, which is far quicker than `reproject`."""
+    before, part = np.divmod(rows, spacing)
+    rises: Floats = (knots[before + 1] - knots[before]) * (part / spacing)[:, None]
+    return knots[before] + rises
 
 
 def reproject(

@@ -12,7 +12,7 @@ from hexlos.grid.layout import Floats
 from hexlos.sources.raster.cells import CellBox
 from hexlos.sources.raster.fitting import rim_of
 from hexlos.sources.raster.frame import Frame
-from hexlos.terrain.placement import Placement, reproject, wrapped
+from hexlos.terrain.placement import Placement, between_knots, reproject, wrapped
 
 BATCH = 1 << 15
 """Points worked at once: few enough for the temporary arrays to stay in the processor's cache."""
@@ -73,12 +73,12 @@ class CellLocator:
         spacing = self._knot_spacing(cols, rows)
         if spacing:
             lattice = self.to_page(_knots(cols, spacing)[None, :], _knots(rows, spacing)[:, None])
-            lines = [_between(xy.T, spacing, np.arange(cols.size)).T.copy() for xy in lattice]
+            lines = [between_knots(xy.T, spacing, np.arange(cols.size)).T.copy() for xy in lattice]
         step = max(1, BATCH // cols.size)
         for start in range(0, rows.size, step):
             some = slice(start, start + step)
             if spacing:
-                x, y = (_between(xy, spacing, np.arange(rows.size)[some]) for xy in lines)
+                x, y = (between_knots(xy, spacing, np.arange(rows.size)[some]) for xy in lines)
             else:
                 x, y = self.to_page(cols[None, :], rows[some, None])
             yield some, self.grid.id_at_point(x, y), x, y
@@ -120,10 +120,3 @@ class CellLocator:
 
 def _knots(positions: Floats, spacing: int) -> Floats:
     return np.arange(positions[0], positions[-1] + spacing + 1, spacing)
-
-
-def _between(knots: Floats, spacing: int, rows: Ints) -> Floats:
-    """These rows, interpolated from the `knots`, which are every `spacing`th."""
-    before, part = np.divmod(rows, spacing)
-    rises: Floats = (knots[before + 1] - knots[before]) * (part / spacing)[:, None]
-    return knots[before] + rises
