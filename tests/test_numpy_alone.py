@@ -1,5 +1,6 @@
 """The install of docs/compatibility.md for a bot that only looks answers up."""
 
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -33,9 +34,9 @@ NEED_MORE = [
 def run(tmp_path_factory, ridge_file, sample_maps):
     """Runs code in a Python that finds only its standard library, NumPy and hexlos."""
     packages = tmp_path_factory.mktemp("packages")
-    for folder in (*Path(np.__path__[0]).parent.glob("numpy*"), Path(hexlos.__path__[0])):
-        (packages / folder.name).symlink_to(folder, target_is_directory=True)
-    (packages / "maps").symlink_to(sample_maps, target_is_directory=True)
+    for folder in (*Path(np.__path__[0]).parent.glob("numpy*"), *hexlos.__path__, sample_maps):
+        unused = shutil.ignore_patterns("tests", "*.nb?")
+        shutil.copytree(folder, packages / Path(folder).name, ignore=unused)
 
     def run(code):
         start = f"import hexlos\nlos = hexlos.open({str(ridge_file)!r})\n"

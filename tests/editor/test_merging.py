@@ -165,7 +165,7 @@ def test_a_deleted_file_is_made_again(editing, merge):
 
 def test_a_new_map_does_not_replace_a_file_that_has_appeared(tmp_path, merge):
     edit = Editing(tmp_path / "new.csv").paint("level", 9, "01.01")
-    edit.path.write_text(GRID)
+    edit.path.write_text(GRID, newline="")
     with pytest.raises(Refusal, match="has changed"):
         edit.draft.save()
     assert merge(edit).saved() == GRID.replace("1,0,", "1,9,")
@@ -177,7 +177,7 @@ def test_a_file_that_no_longer_loads_leaves_the_work_as_it_is(editing):
     with pytest.raises(hexlos.MapError, match="layout"):
         edit.draft.merge()
     assert edit.draft.map.level[0] == 9 and edit.draft.outdated
-    edit.path.write_text(GRID)
+    edit.path.write_text(GRID, newline="")
     assert edit.saved() == GRID.replace("1,0,", "1,9,")
 
 

@@ -68,7 +68,7 @@ def serving(path, *flags, **limits):
     finally:
         process.kill()
         _, logged = process.communicate()
-    assert logged == ""
+    assert logged == "", logged
 
 
 def hills(layout="odd-q", *, seed=0, shape=(14, 19), **numbering):

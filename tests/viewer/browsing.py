@@ -6,6 +6,7 @@ import re
 import shutil
 from collections import defaultdict
 from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from urllib.parse import parse_qs, urlencode, urlsplit
 
 import numpy as np
@@ -69,8 +70,12 @@ in_both_browsers = pytest.mark.parametrize("browser", ["chromium", "firefox"], i
 class Browsers:
     """Each starts once. Its windows are used again, since a new one costs as much as a test."""
 
-    def __init__(self, playwright):
-        self._playwright, self._running, self._idle = playwright, {}, defaultdict(list)
+    def __init__(self, stack):
+        self._stack, self._running, self._idle = stack, {}, defaultdict(list)
+
+    @cached_property
+    def _playwright(self):
+        return self._stack.enter_context(library("playwright.sync_api").sync_playwright())
 
     @contextmanager
     def page(self, name, window):
@@ -93,9 +98,10 @@ class Browsers:
 
     def _launch(self, name):
         if name == "firefox":
+            program = tool("firefox-esr", "firefox")
             return self._playwright.firefox.launch(
                 channel="moz-firefox",
-                executable_path=tool("firefox-esr", "firefox"),
+                executable_path=program,
                 firefox_user_prefs=ONE_CONTENT_PROCESS,
             )
         # The shell is the same engine, but spends nothing on tabs and toolbars.
@@ -107,8 +113,8 @@ class Browsers:
 
 @pytest.fixture(scope="module")
 def browsers():
-    with library("playwright.sync_api").sync_playwright() as playwright:
-        yield Browsers(playwright)
+    with ExitStack() as stack:
+        yield Browsers(stack)
 
 
 @pytest.fixture
