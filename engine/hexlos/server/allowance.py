@@ -1,5 +1,6 @@
 """Bounds the memory that clients can tie up, by sending slowly or by never reading."""
 
+import asyncio
 from threading import Lock
 
 from starlette.responses import Response
@@ -45,4 +46,5 @@ async def send_in_parts(response: Response, scope: Scope, receive: Receive, send
     for start in range(0, len(body), PART_BYTES):
         part = bytes(body[start : start + PART_BYTES])
         await send({"type": "http.response.body", "body": part, "more_body": True})
+        await asyncio.sleep(0)  # or a lost connection goes unnoticed, and each part logs a warning
     await send({"type": "http.response.body"})
