@@ -81,6 +81,8 @@ class RiseTable(NamedTuple):
     overtop: bool
     both_ways: bool
     """Whether a line between level ends is walked from each."""
+    is_rising: bool
+    """Whether a greater climb never allows less, so that a hidden unit hides all below it."""
 
     def next_run(self, line: _Line, course: Course, place: Place, clear: Word) -> Place:
         inner, error = retreat(course, place[1], place[2])
@@ -138,8 +140,9 @@ class TabledWalk:
         allowed = allowance(rules.rule_set.tests, max(reach, 2), width)
         if rules.rule_set.slopes:
             allowed = np.minimum(allowed, _allowed_by_slopes(table, max(reach, 2), width))
+        is_rising = planes.layers > 1 and bool((allowed[:, :-1] <= allowed[:, 1:]).all())
         self._judge = RiseTable(
-            allowed.ravel(), width, reach, rules.overtop, rules.level_ends_differ
+            allowed.ravel(), width, reach, rules.overtop, rules.level_ends_differ, is_rising
         )
         self._local = threading.local()
 
@@ -225,21 +228,19 @@ def _walk_offset(
     dq: int,
     dr: int,
 ) -> None:
-    course, offset = (
-        make_course(own, dq, dr, planes.stride, things.corners),
-        dr * planes.stride + dq,
-    )
-    for far in range(own + offset, planes.layers * planes.size, planes.size):
+    course = make_course(own, dq, dr, planes.stride, things.corners)
+    offset, looking = dr * planes.stride + dq, bits(eyes > 0)
+    for layer in range(planes.layers - 1, -1, -1):
+        far = layer * planes.size + own + offset
         ends = tile_of(judge, planes, planes.heights, far)
-        clear = bits(ends >= eyes if offset >= 0 or judge.both_ways else ends > eyes) & bits(
-            eyes > 0
-        )
+        clear = bits(ends >= eyes if offset >= 0 or judge.both_ways else ends > eyes) & looking
         if course.span > judge.reach:
             clear = uint64(0)
         elif clear and course.span > 1:
             line = _aim(judge, eyes, ends, course.span, clear)
             clear = walk_lines(planes, things, judge, line, course, clear)
         found.seen[uintp(far)] = clear
+        looking = clear if judge.is_rising else looking
 
 
 @kernel
