@@ -38,6 +38,11 @@ def test_a_level_that_may_be_a_thousand_is_refused(scenario, level):
         scenario(f'[edits]\n"01.01" = {{ level = "{level}" }}')
 
 
+def test_a_bad_relative_level_names_the_hex_and_the_limit(scenario):
+    with pytest.raises(MapError, match=r"01\.01.* 16,000"):
+        scenario('[edits]\n"01.01" = { level = "+x" }')
+
+
 def test_edits_of_zones_and_rectangles_are_made_in_order(scenario):
     hexmap = scenario("""
         [zones]

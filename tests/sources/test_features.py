@@ -169,6 +169,22 @@ def test_woods_that_are_drawn_twice_have_their_points_once(drawn, raster):
 
 
 @pytest.mark.parametrize(
+    ("properties", "points"),
+    [
+        ({"terrain": "woods+road"}, 1),
+        ({"terrain": "woods+smoke"}, 3),
+        ({"landuse": "forest"}, 1),
+        ({"terrain": "road+woods", "obstacle": 5}, 1),
+    ],
+)
+def test_woods_under_another_name_have_their_points_once(drawn, raster, properties, points):
+    cover = {"cover": raster(np.full((60, 60), 7, "u1"), "c.tif"), "cover_classes": {7: "woods"}}
+    soft = {"woods.hindrance": 1} | ({"smoke.hindrance": 2} if points > 1 else {})
+    hexmap = drawn((shapely.box(0, 0, 200, 200), properties), terrain=soft, **cover)
+    assert hexmap.hindrance[0] == hexmap.terrain.implied()["hindrance"][0] == points
+
+
+@pytest.mark.parametrize(
     ("shape", "properties", "doubt"),
     [
         (shapely.box(0, 0, 90, 90), {"natural": "scrub"}, "adds no height: scrub"),

@@ -2,5 +2,5 @@
 
 from hexlos.errors import needing_packages
 
-with needing_packages("Working out a line that is not stored"):
+with needing_packages("Building, or working out a line that is not stored,"):
     import numba  # noqa: F401

@@ -3,7 +3,7 @@
 An upward block has a word for each target and a bit for each observer.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numba import uintp
@@ -20,16 +20,11 @@ WHOLLY_SEEN = -1
 _PLACE_BITS = np.uint64(1) << np.arange(PLACES, dtype=np.uint64)
 
 
-class Upward(NamedTuple):
-    pairs: NDArray[Any]
-    """Rows of OBSERVER tier, TARGET tier and the NUMBER of their block."""
-    blocks: Words
-
-
 class UpwardBuffer(NamedTuple):
     """Room for upward blocks, and how much of it is filled."""
 
     pairs: NDArray[np.int32]
+    """Rows of OBSERVER tier, TARGET tier and the NUMBER of their block."""
     blocks: Words
     filled: NDArray[np.int64]
     """Pairs, and blocks."""

@@ -21,7 +21,7 @@ class Swept(NamedTuple):
 
     batch: int
     pairs: NDArray[np.int32]
-    """As in `Upward`, but a NUMBER is a packed block's size, or a run as in `merge_wholes`."""
+    """As in `UpwardBuffer`, but a NUMBER is a packed size, or a run as in `merge_wholes`."""
     words: Words
 
 

@@ -1,5 +1,6 @@
 """Reading a scenario's `[edits]` table."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 
@@ -71,7 +72,7 @@ def _rise(edit: Mapping[str, object]) -> int | None:
     """What a level in quotes and with a sign, such as "+2", adds to the old one."""
     level = edit.get("level")
     text = level.replace(" ", "").replace("−", "-") if isinstance(level, str) else ""
-    return values.number(text, "level") if text.startswith(("+", "-")) else None
+    return int(match[1]) if (match := re.fullmatch(r"([-+][0-9]{1,6})(?:\.0)?", text)) else None
 
 
 def _keyed(edit: object) -> dict[str, object]:

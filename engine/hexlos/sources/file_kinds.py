@@ -62,7 +62,8 @@ def table_of_heights(path: Path) -> str | None:
     def mostly(pattern: str) -> bool:
         return 2 * sum(bool(re.fullmatch(pattern, word)) for word in words) > len(words)
 
-    if _POINT_NAMES.match("".join(lines[:1])) or ({*map(len, rows)} == {3} and mostly(_COORDINATE)):
+    is_headed = _POINT_NAMES.match("".join(lines[:1])) and re.search(r"\d$", "".join(lines[1:2]))
+    if is_headed or ({*map(len, rows)} == {3} and mostly(_COORDINATE)):
         return (
             "a list of points, x y z; if they lie on a regular grid, with numbers only and in "
             "rows, give it the ending .xyz, and if not, grid them with gdal_grid"

@@ -16,7 +16,7 @@ from hexlos.checks import shown, unknown
 from hexlos.errors import MapError
 from hexlos.lengths import parse_length
 from hexlos.limits import MAX_NAME_LENGTH, MAX_NUMBER
-from hexlos.terrain.fields import HINDRANCE, LEVEL, OBSTACLE, Field
+from hexlos.terrain.fields import HINDRANCE, OBSTACLE, Field
 from hexlos.terrain.names import CREST, TerrainNames, split_names
 
 LOWEST = "lowest"
@@ -75,8 +75,6 @@ number = partial(whole, least=-MAX_NUMBER, most=MAX_NUMBER)
 
 def of_field(field: Field, value: object, name: str) -> int:
     """One hex's level, obstacle or the like."""
-    if isinstance(value, str) and field is not LEVEL:  # only a level is ever near a thousand
-        value = re.sub(r"[.,]0+\s*$", "", value)
     return switch(value, name) if field.is_flag else whole(value, name, field.least, field.most)
 
 

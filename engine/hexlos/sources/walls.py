@@ -146,4 +146,5 @@ def _levels(given: object, hexmap: HexMap, remarks: Remarks) -> int:
             tall = [*terrain.heights, *(row.name for row in TERRAINS if row.height)]
             error = unknown("terrain", given, tall, MapError)
             raise MapError(f"a wall needs a height, or a terrain that has one: {error}")
+        given = re.sub(r"[.,]0+$", "", given)  # no wall is a thousand levels high
     return values.of_field(OBSTACLE, given, "a wall's height")

@@ -59,7 +59,7 @@ TERRAINS = (
 )
 """Among terrains of one height in a hex, the first here gives the hex its colour."""
 
-_SYNONYMS = {word: t.name for t in TERRAINS for word in (t.name, *t.synonyms.split())}
+SYNONYMS = {word: t.name for t in TERRAINS for word in (t.name, *t.synonyms.split())}
 _BY_WORD = {w: t for t in TERRAINS for w in (t.name, *t.synonyms.split(), *t.kinds.split())}
 DENSITIES = {
     "light": "light",
@@ -87,7 +87,7 @@ def is_plain(name: str) -> bool:
 
 def usual_spelling(name: str) -> str:
     """The same thing in the table's words: "dense_forest" is "heavy woods"."""
-    return " ".join(_SYNONYMS.get(word, word) for word in _words(name)) or name
+    return " ".join(SYNONYMS.get(word, word) for word in _words(name)) or name
 
 
 @lru_cache(maxsize=4096)
@@ -99,7 +99,7 @@ def broader(name: str) -> tuple[str, ...]:
     # The tallest word counts, so that a forest road is in the woods.
     noun = max((w for w in reversed(words) if w in _BY_WORD), key=lambda w: _BY_WORD[w].height)
     row, density = _BY_WORD[noun].name, [word for word in words if word in DENSITIES]
-    narrow = noun if noun not in _SYNONYMS else name
+    narrow = noun if noun not in SYNONYMS else name
     chain = (name, usual_spelling(name), narrow, " ".join([*density, row]), noun, row)
     return (*dict.fromkeys(link for link in chain if link != row), row)
 

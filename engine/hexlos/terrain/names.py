@@ -14,7 +14,7 @@ from hexlos.checks import LISTED, listed, nearest
 from hexlos.errors import MapError
 from hexlos.grid import Ints
 from hexlos.limits import MAX_POINTS
-from hexlos.terrain.known import DENSITIES, TERRAINS, broader, known
+from hexlos.terrain.known import DENSITIES, SYNONYMS, TERRAINS, broader, known
 
 TERRAIN_HEIGHTS: Mapping[str, int] = MappingProxyType({t.name: t.height for t in TERRAINS})
 CREST = "crest"
@@ -139,8 +139,13 @@ class TerrainNames:
         fix = "set heights with `terrain` or a scenario's [terrain]"
         return f"unknown terrain adds no height: {listed(strange)}; {fix}" if strange else None
 
+    def counts_as(self, name: str) -> str:
+        """A forest among woods is more woods, unless it has a height or points of its own."""
+        is_own = name in self.heights or name in self.points or name in self.defaults
+        return name if is_own else SYNONYMS.get(name, name)
+
     def _effect(self, kind: str) -> tuple[int, int]:
-        return combined(map(self.traits, kind.split("+")))
+        return combined(map(self.traits, set(map(self.counts_as, kind.split("+")))))
 
 
 def name_at(terrain: TerrainNames | None, hex_id: int) -> str:

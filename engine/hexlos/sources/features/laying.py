@@ -15,7 +15,7 @@ from hexlos.sources.features.geojson import Shape
 from hexlos.sources.features.names import Thing
 from hexlos.sources.remarks import Remarks
 from hexlos.terrain import HexMap, TerrainNames
-from hexlos.terrain.names import CREST, MAX_KINDS, combined
+from hexlos.terrain.names import MAX_KINDS, combined
 from hexlos.terrain.walls import Side, Walls
 
 Drawn = dict[Thing, list[Shape]]
@@ -55,8 +55,11 @@ def with_areas(hexmap: HexMap, areas: Drawn, remarks: Remarks) -> HexMap:
 
 def _together(things: Iterable[Thing], terrain: TerrainNames) -> tuple[int, int]:
     """Different names add up. Of one name, only the tallest counts."""
-    rising = sorted(things, key=lambda thing: _tallest_first(thing, terrain), reverse=True)
-    tallest = {thing.name.removesuffix(f"+{CREST}"): thing for thing in rising}
+    parts: list[Thing] = []
+    for thing in things:  # values of its own are for all of its names together
+        parts += map(Thing, terrain.names_in(thing.name)) if thing == Thing(thing.name) else [thing]
+    parts.sort(key=lambda thing: _tallest_first(thing, terrain), reverse=True)
+    tallest = {terrain.counts_as(max(t.name.split("+"), key=terrain.height)): t for t in parts}
     return combined(_effect(thing, terrain) for thing in tallest.values())
 
 
