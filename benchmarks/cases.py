@@ -338,7 +338,7 @@ CASES = {
     "sizes": Case(sizes, 1),
     "jacksboro": Case(jacksboro, 7),
     "ground": Case(other_ground, 3),
-    "board": Case(board, 1, needs="board"),
+    "board": Case(board, 3, needs="board"),
     "small": Case(small, 5),
     "update": Case(update, 15),
     "live": Case(live, 15),
