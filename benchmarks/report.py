@@ -152,7 +152,9 @@ def plot(results: Sequence[Result], path: Path) -> None:
         style = {"color": okabe_ito[number % 7], "marker": "oDvPsX*"[number % 7]}
         axes.loglog(*zip(*series[key], strict=True), label=", ".join(key), **style)
     axes.set(xlabel="hexes", ylabel="seconds, one core", title="Sight between every pair of hexes")
-    axes.tick_params(which="minor", labelbottom=False)  # they would run into each other
+    sizes = sorted({hexes for line in series.values() for hexes, _ in line})
+    axes.set_xticks(sizes, [f"{hexes:,}" for hexes in sizes])
+    axes.set_xticks([], minor=True)
     axes.grid(which="major", color="#dddddd")
     figure.legend(loc="outside right center", frameon=False)
     figure.savefig(path, dpi=110)
