@@ -26,7 +26,16 @@ def scenario(write):
 
 @pytest.mark.parametrize(
     ("level", "expected"),
-    [('"+2"', 9), ('"+2.0"', 9), ('"-2"', 5), ('"− 2"', 5), ("-2", -2), ('"2"', 2)],
+    [
+        ('"+2"', 9),
+        ('"+2.0"', 9),
+        ('"+2.00"', 9),
+        ('"-2,0"', 5),
+        ('"-2"', 5),
+        ('"− 2"', 5),
+        ("-2", -2),
+        ('"2"', 2),
+    ],
 )
 def test_a_level_in_quotes_with_a_sign_is_relative(scenario, level, expected):
     assert scenario(f'[edits]\n"01.01" = {{ level = {level} }}').level[4] == expected

@@ -1,6 +1,5 @@
 """Reading a scenario's `[edits]` table."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping
 
@@ -71,8 +70,8 @@ def settled_fields(edits: Mapping[str, object]) -> dict[str, set[str]]:
 def _rise(edit: Mapping[str, object]) -> int | None:
     """What a level in quotes and with a sign, such as "+2", adds to the old one."""
     level = edit.get("level")
-    text = level.replace(" ", "").replace("−", "-") if isinstance(level, str) else ""
-    return int(match[1]) if (match := re.fullmatch(r"([-+][0-9]{1,6})(?:\.0)?", text)) else None
+    text = "".join(level.split()).replace("−", "-") if isinstance(level, str) else ""
+    return int(match[1]) if (match := values.WHOLE.fullmatch(text)) and text[0] in "+-" else None
 
 
 def _keyed(edit: object) -> dict[str, object]:

@@ -21,7 +21,7 @@ from hexlos.terrain.names import CREST, TerrainNames, split_names
 
 LOWEST = "lowest"
 """In place of a base height: that of the lowest hex."""
-_WHOLE = re.compile(r"([-+]?[0-9]{1,18})(?![.,]000$)(?:[.,]0*)?")  # 1,000 may be a thousand
+WHOLE = re.compile(r"([-+]?[0-9]{1,18})(?![.,]000$)(?:[.,]0*)?")  # 1,000 may be a thousand
 _TRAITS = {"height": OBSTACLE, "hindrance": HINDRANCE}
 
 Traits = Mapping[tuple[str, str], int]
@@ -62,7 +62,7 @@ def choice(value: object, name: str, choices: tuple[str, ...]) -> str:
 
 def whole(value: object, name: str, least: int, most: int) -> int:
     """As `checks.whole`, but "3", "3.0" and 3.0 count as 3."""
-    if isinstance(value, str) and (match := _WHOLE.fullmatch(value.strip())):
+    if isinstance(value, str) and (match := WHOLE.fullmatch(value.strip())):
         value = int(match[1])
     elif isinstance(value, float) and value.is_integer():
         value = int(value)
