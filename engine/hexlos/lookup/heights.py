@@ -69,6 +69,6 @@ def for_each(height: Any, count: int, what: str) -> Any:
     return height if type(height) is int else height.ravel()
 
 
-def pick(height: Any, which: Any) -> Any:
-    """Some of a checked height, which may be one for all."""
-    return height if type(height) is int else height[which]
+def pick(values: Any, which: Any) -> Any:
+    """Some of an array, such as of checked heights, or else the one value for all."""
+    return values[which] if isinstance(values, np.ndarray) else values

@@ -89,7 +89,7 @@ def _observers(request: Fields) -> Ints:
 
 def _share(some: slice, heights: Heights, others: dict[str, Any]) -> dict[str, Any]:
     """The keywords for some of the observers. Each value is an array, or one for all."""
-    own = {key: value[some] if np.ndim(value) else value for key, value in others.items()}
+    own = {key: pick(value, some) for key, value in others.items()}
     return own | {"heights": (pick(heights[0], some), heights[1])}
 
 
